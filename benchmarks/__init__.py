@@ -1,0 +1,1 @@
+"""Benchmarks. `python -m benchmarks --help` lists them; docs/benchmarks.md has the results."""

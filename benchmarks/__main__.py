@@ -1,0 +1,32 @@
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import resolver
+from benchmarks.harness import Bench
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (resolver.training, resolver.prediction, resolver.kernels, resolver.mixing)
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option(
+    "--corpora",
+    envvar="COREF_CORPORA",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder that docs/development.md describes.  [default: $COREF_CORPORA]",
+)
+def main(names: tuple[str, ...], corpora: Path) -> None:
+    """Run the named benchmarks, or all of them."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names or BENCHMARKS:
+            print(f"\n{name}: {BENCHMARKS[name].__doc__}", flush=True)
+            BENCHMARKS[name](Bench(corpora.resolve(), Path(folder)))
+
+
+main()

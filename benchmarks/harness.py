@@ -1,0 +1,92 @@
+"""Running `coref` as a whole process, and the inputs that several benchmarks share."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+COREF = Path(sys.executable).with_name("coref")
+
+
+class Measured(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak resident memory of all its processes together
+    driver_megabytes: float
+    out: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+def coref(*arguments: object) -> Measured:
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        began, peak, driver_peak = time.perf_counter(), 0, 0
+        process = psutil.Popen([COREF, *map(str, arguments)], stdout=out, stderr=err)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
+                peak, driver_peak = max(peak, sum(sizes)), max(driver_peak, sizes[0])
+            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
+                process.wait(0.1)
+        seconds = time.perf_counter() - began
+        out.seek(0)
+        err.seek(0)
+        if process.returncode:
+            sys.exit(f"coref {arguments} failed:\n{err.read()}")
+        return Measured(seconds, peak / 1e6, driver_peak / 1e6, out.read())
+
+
+def conll_f1(key: Path, response: Path, *options: object) -> float:
+    return 100 * json.loads(coref("score", key, response, "--json", *options).out)["conll_f1"]
+
+
+def yardstick(path: Path) -> float:
+    """The seconds that one Python loop takes to split every line of a file; the best of three."""
+
+    def once() -> float:
+        began = time.perf_counter()
+        with path.open(encoding="utf-8") as file:
+            for line in file:
+                line.split()
+        return time.perf_counter() - began
+
+    return min(once() for _ in range(3))
+
+
+@dataclass(frozen=True)
+class Bench:
+    corpora: Path
+    folder: Path
+
+    def ontogum(self, name: str) -> Path:
+        return self.corpora / "ontogum" / name
+
+    def repeated(self, path: Path, times: int) -> Path:
+        """A file that holds another several times over, with its documents renamed."""
+        target = self.folder / f"{times}x-{path.name}"
+        if not target.exists():
+            text = path.read_text(encoding="utf-8")
+            with target.open("w", encoding="utf-8") as file:
+                for copy in range(times):
+                    renamed = re.sub(r"(?m)\)(?=; part \d+(\t|$))", f"-{copy})", text)
+                    file.write(re.sub(r"(?m)^# newdoc id = .*", rf"\g<0>-{copy}", renamed))
+        return target
+
+    def classic_model(self) -> Path:
+        path = self.folder / "classic.coref"
+        if not path.exists():
+            coref("train", self.ontogum("train.conll"), "--features", "classic", "--out", path)
+        return path
+
+    def dev_f1(self, model: Path, suffix: str = "conll") -> float:
+        dev, out = self.ontogum(f"dev.{suffix}"), self.folder / f"predicted.{suffix}"
+        coref("predict", dev, "--model", model, "--out", out, "--overwrite")
+        return conll_f1(dev, out)

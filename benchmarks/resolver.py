@@ -1,0 +1,78 @@
+"""The speed and accuracy of training and prediction."""
+
+import re
+import time
+from statistics import mean
+
+import numpy as np
+
+from benchmarks.harness import Bench, coref, yardstick
+from coref_lib.approaches import approach_for
+from coref_lib.approaches.approach import Example
+from coref_lib.features.candidates import find_candidates
+from coref_lib.features.encoding import encode
+from coref_lib.features.slots import new_learner, weight_count
+from coref_lib.mentions.extraction import extract_mentions
+from coref_lib.mentions.records import gold_entities
+from schemas.settings import ModelSettings
+from tests.corpora import read
+from tests.reference_ranker import ReferenceRanker, Text
+
+
+def training(bench: Bench) -> None:
+    """Five epochs with the classic features on OntoGUM train, scored on dev."""
+    coref("run", "--out", bench.folder / "compiled", "--overwrite")
+    for suffix in ("conll", "conllu"):
+        model, classic = bench.folder / f"{suffix}.coref", ("--features", "classic", "--overwrite")
+        trained = coref("train", bench.ontogum(f"train.{suffix}"), "--out", model, *classic)
+        dev = coref(
+            "prepare", bench.ontogum(f"dev.{suffix}"), "--out", bench.folder / "dev", *classic
+        )
+        found = re.findall(r"[\d.]+%", dev.out)[0]
+        print(
+            f"{suffix}: {trained}, F1 {bench.dev_f1(model, suffix):.2f}, {found} of gold mentions"
+        )
+
+
+def prediction(bench: Bench) -> None:
+    """Resolving OntoGUM dev 100 times over, against a loop that splits each of its lines."""
+    path, model = bench.repeated(bench.ontogum("dev.conll"), 100), bench.classic_model()
+    run = coref("predict", path, "--model", model, "--out", bench.folder / "p.conll", "--overwrite")
+    words = int(re.findall(r"([\d,]+) words", run.out)[0].replace(",", ""))
+    unit = yardstick(path)
+    print(f"{run}, {words / run.seconds:,.0f} words/s, {run.seconds / unit:.1f} x {unit:.2f} s")
+
+
+def kernels(bench: Bench) -> None:
+    """One training pass over three dev documents: the kernels against the reference ranker."""
+    ranking, ranker = approach_for(ModelSettings()), ReferenceRanker()
+    learner = new_learner(np.ones(weight_count(22), np.float32) * 0)
+    arcs, compiled, plain = 0, 0.0, 0.0
+    for record in read(bench.ontogum("dev.conll"))[:3]:
+        document, mentions = extract_mentions(record.document)
+        entities = gold_entities([m.span for m in mentions], record.coreference.chains)
+        features, text = encode(document, mentions), Text(document, mentions, entities)
+        example = Example(features, find_candidates(features, None), np.array(entities))
+        ranking.learn(example, 0, 0, learner)  # loads the compiled code
+        began = time.perf_counter()
+        ranking.learn(example, 0, len(mentions), learner)
+        halfway = time.perf_counter()
+        for anaphor in range(len(mentions)):
+            ranker.learn(text, anaphor)
+        compiled, plain = compiled + halfway - began, plain + time.perf_counter() - halfway
+        arcs += len(mentions) * (len(mentions) - 1) // 2
+    print(
+        f"{1e9 * compiled / arcs:.0f} ns an arc, {plain / compiled:.0f} times the reference's speed"
+    )
+
+
+def mixing(bench: Bench) -> None:
+    """Dev F1 at the best of 20 epochs with one shard and with eight, over three seeds."""
+    for shards in (1, 8):
+        scores = []
+        for seed in range(3):
+            data = bench.ontogum("train.conll"), "--dev", bench.ontogum("dev.conll")
+            options = "--features", "classic", "--epochs", 20, "--shards", shards, "--seed", seed
+            run = coref("train", *data, *options, "--out", bench.folder / "m", "--overwrite")
+            scores.append(float(re.findall(r"F1 ([\d.]+)", run.out)[0]))
+        print(f"{shards} shards: mean {mean(scores):.2f} of {scores}")

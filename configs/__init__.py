@@ -1,0 +1,1 @@
+"""Bundled settings and the sample corpus."""

@@ -1,0 +1,1 @@
+"""Coreference as plain functions over one document. Nothing here imports Beam."""

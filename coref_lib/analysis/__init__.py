@@ -1,0 +1,1 @@
+"""Error analysis by spanning trees (chapter 4)."""

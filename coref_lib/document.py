@@ -1,0 +1,103 @@
+"""The one document type, and the chains that travel beside it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+# A word's node is its offset times this, which leaves room for empty nodes between words.
+NODE_STEP = 1024
+
+
+class Span(NamedTuple):
+    """Words `start` up to but not including `end`.
+
+    `nodes` is empty unless the mention has gaps, or begins or ends on an empty node (CorefUD).
+    Then it lists exactly what the mention covers.
+    """
+
+    start: int
+    end: int
+    nodes: tuple[int, ...] = ()
+
+
+Chains = list[list[Span]]
+Phrase = tuple[str, int, int]  # label, start, end
+
+
+class Link(NamedTuple):
+    """A system's decision for one anaphor; no antecedent means that it starts an entity."""
+
+    anaphor: Span
+    antecedent: Span | None
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text as columns of annotation, any of which may be absent. It holds no gold labels."""
+
+    name: str
+    words: list[str]
+    sentence_starts: list[int]
+    part: int | None = None
+    tags: list[str] | None = None
+    heads: list[int] | None = None  # -1 for the root of a sentence
+    relations: list[str] | None = None
+    constituents: list[Phrase] | None = None  # children before their parent
+    names: list[Phrase] | None = None
+    speakers: list[str] | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return document_id(self.name, self.part)
+
+    @property
+    def sentences(self) -> list[tuple[int, int]]:
+        return list(pairwise([*self.sentence_starts, len(self.words)]))
+
+    @cached_property
+    def sentence_of(self) -> list[int]:
+        """The number of each word's sentence."""
+        numbers: list[int] = []
+        for number, (start, end) in enumerate(self.sentences):
+            numbers += [number] * (end - start)
+        return numbers
+
+    @cached_property
+    def lowered(self) -> list[str]:
+        return list(map(str.lower, self.words))
+
+    def text(self, span: Span) -> str:
+        return " ".join(self.words[span.start : span.end])
+
+
+@dataclass(frozen=True)
+class Coreference:
+    """The entities of a document, according to its annotation or to a system."""
+
+    chains: Chains
+    heads: dict[Span, int] = field(default_factory=dict)  # the head's node, where it is known
+    links: list[Link] | None = None
+
+
+class Source(NamedTuple):
+    """A document as it was read, so that writing it back loses nothing."""
+
+    path: str
+    format: str
+    text: str
+    offset: int | None = None  # in bytes of text, for messages about the document
+
+
+@dataclass(frozen=True)
+class Record:
+    document: Document
+    coreference: Coreference
+    source: Source
+
+
+def document_id(name: str, part: int | None) -> str:
+    """One string for a name and a part, as e2e-coref joins them."""
+    return name if part is None else f"{name}_{part}"

@@ -1,0 +1,119 @@
+"""Scoring and updating arcs. Their features are formed here, used, and never stored."""
+
+import numpy as np
+
+from coref_lib.compiled import kernel, kernel_inner
+from coref_lib.features import pairs
+from coref_lib.features.layout import DUMMY, TYPES, Features, Floats, Integers, Weights
+from coref_lib.features.slots import Learner, key_of, nudge, weigh
+
+# Template numbers. Those of mention feature f are MENTION + 3f + its role.
+SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION = range(3)
+MENTION = 64
+OF_ANAPHOR, OF_ANTECEDENT, OF_BOTH = range(3)
+
+
+@kernel_inner
+def _own_key(features: Features, mention: int, feature: int, role: int) -> int:
+    return key_of(MENTION + 3 * feature + role, features.values[mention, feature], 0)
+
+
+@kernel_inner
+def pair_keys(features: Features, anaphor: int, antecedent: int, keys: Integers) -> int:
+    """Write the keys of the features that look at both mentions, and return how many."""
+    values, a, b = features.values, features.rows[anaphor], features.rows[antecedent]
+    count = values.shape[1]
+    for feature in range(count):
+        template = MENTION + 3 * feature + OF_BOTH
+        keys[feature] = key_of(template, values[anaphor, feature], values[antecedent, feature])
+    keys[count] = key_of(SENTENCE_DISTANCE, 0, min(a.sentence - b.sentence, 5))
+    keys[count + 1] = key_of(TOKEN_DISTANCE, 0, min(a.start - (b.end - 1), 10))
+    count += 2
+    found = pairs.relations(features, anaphor, antecedent)
+    for relation in range(pairs.COUNT):
+        if found >> relation & 1:
+            keys[count] = key_of(RELATION, 0, relation)
+            count += 1
+    return count
+
+
+@kernel
+def key_buffer(features: Features) -> Integers:
+    return np.empty(features.values.shape[1] + 2 + pairs.COUNT, np.int64)
+
+
+@kernel_inner
+def _own_score(
+    features: Features, weights: Weights, mention: int, role: int, types: tuple[int, int]
+) -> float:
+    score = 0.0
+    for feature in range(features.values.shape[1]):
+        score += weigh(weights, _own_key(features, mention, feature, role), types[0], types[1])
+    return score
+
+
+@kernel
+def new_memo(mentions: int) -> Floats:
+    """Room for each antecedent's own terms, by anaphor type. It holds while the weights stand.
+
+    A memo for no mentions remembers nothing, and serves while they change.
+    """
+    return np.full((mentions, TYPES), np.nan)
+
+
+@kernel
+def score_arcs(
+    features: Features, weights: Weights, anaphor: int, antecedents: Integers, memo: Floats
+) -> Floats:
+    """The score of the arc from an anaphor to each of these antecedents; the dummy's is 0."""
+    scores = np.zeros(len(antecedents))
+    anaphor_terms = np.full(TYPES, np.nan)
+    _score(
+        features, weights, anaphor, antecedents, memo, anaphor_terms, key_buffer(features), scores
+    )
+    return scores
+
+
+@kernel_inner
+def _score(
+    features: Features,
+    weights: Weights,
+    anaphor: int,
+    antecedents: Integers,
+    memo: Floats,
+    anaphor_terms: Floats,
+    keys: Integers,
+    scores: Floats,
+) -> None:
+    own_type = features.rows[anaphor].type
+    for index, antecedent in enumerate(antecedents):
+        if antecedent == DUMMY:
+            continue
+        other_type = features.rows[antecedent].type
+        types = own_type, other_type
+        if np.isnan(anaphor_terms[other_type]):
+            anaphor_terms[other_type] = _own_score(features, weights, anaphor, OF_ANAPHOR, types)
+        score = memo[antecedent, own_type] if len(memo) else np.nan
+        if np.isnan(score):
+            score = _own_score(features, weights, antecedent, OF_ANTECEDENT, types)
+            if len(memo):
+                memo[antecedent, own_type] = score
+        for key in range(pair_keys(features, anaphor, antecedent, keys)):
+            score += weigh(weights, keys[key], own_type, other_type)
+        scores[index] = score + anaphor_terms[other_type]
+
+
+@kernel
+def update_arc(
+    features: Features, learner: Learner, anaphor: int, antecedent: int, step: float
+) -> None:
+    """Add `step` to the weight of every feature of one arc."""
+    if antecedent == DUMMY:
+        return
+    own_type, other_type = features.rows[anaphor].type, features.rows[antecedent].type
+    for feature in range(features.values.shape[1]):
+        for mention, role in ((anaphor, OF_ANAPHOR), (antecedent, OF_ANTECEDENT)):
+            nudge(learner, _own_key(features, mention, feature, role), own_type, other_type, step)
+    keys = key_buffer(features)
+    for key in range(pair_keys(features, anaphor, antecedent, keys)):
+        nudge(learner, keys[key], own_type, other_type, step)

@@ -1,0 +1,84 @@
+"""From mentions to the numbers that the kernels read."""
+
+from collections import defaultdict
+from functools import lru_cache
+from itertools import chain, count
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from coref_lib.document import Document
+from coref_lib.features import classic, layout
+from coref_lib.features.layout import ROW, Features
+from coref_lib.mentions.mention import FINE_TYPES, Mention
+
+_TYPE_NUMBER = {name: number for number, name in enumerate(FINE_TYPES)}
+_NAME_CLASS = {
+    "PERSON": layout.PERSON,
+    "ORG": layout.ORGANISATION,
+    "GPE": layout.PLACE,
+    "LOC": layout.PLACE,
+    "": layout.UNTYPED,
+}
+_FUNCTION_TAGS = frozenset(["DT", "IN", "TO", "POS"])
+
+
+@lru_cache(maxsize=1 << 18)
+def hash_value(value: str) -> int:
+    return xxhash.xxh32_intdigest(value.encode())
+
+
+def encode(document: Document, mentions: list[Mention]) -> Features:
+    assert document.tags is not None
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    words = np.fromiter(map(numbers.__getitem__, document.lowered), np.int32)
+    can_modify = np.array([tag not in _FUNCTION_TAGS for tag in document.tags], np.bool_)
+    rows = np.array([_row(document, mention, numbers) for mention in mentions], ROW)
+    _add_word_bits(rows, words, can_modify)
+    strings = chain.from_iterable(classic.mention_values(document, m) for m in mentions)
+    values = np.fromiter(map(hash_value, strings), np.uint32)
+    return Features(rows, values.reshape(len(mentions), len(classic.NAMES)), words, can_modify)
+
+
+def _row(document: Document, mention: Mention, numbers: dict[str, int]) -> tuple[int, ...]:
+    start, end, head_word, head_start, head_end = mention[:5]
+    head = " ".join(document.lowered[head_start:head_end])
+    name_class, letters, initials = layout.NO_ALIAS, -1, -2
+    if mention.kind == "name":
+        name_class = _NAME_CLASS.get(mention.name_type, layout.NO_ALIAS)
+        letters = numbers[head.replace(".", "")]
+        capitals = [w[0] for w in document.words[start:end] if w[:1].isupper() and w != "The"]
+        if len(capitals) > 1:
+            initials = numbers["".join(capitals).lower()]
+    return (
+        start,
+        end,
+        head_word,
+        head_start,
+        head_end,
+        document.sentence_of[start],
+        _TYPE_NUMBER[mention.fine_type],
+        name_class,
+        numbers[" ".join(document.lowered[start:end])],
+        numbers[head],
+        numbers[document.speakers[start]] if document.speakers else 0,
+        letters,
+        initials,
+        *(0, 0, 0),
+    )
+
+
+def _add_word_bits(rows: NDArray, words: NDArray[np.int32], can_modify: NDArray[np.bool_]) -> None:
+    """A 64-bit sketch of each set of words, which rules out most containments in one step."""
+    bits = np.uint64(1) << (words & 63).astype(np.uint64)
+
+    def sketch(bits: NDArray[np.uint64], start: str, end: str) -> NDArray[np.uint64]:
+        bounds = np.column_stack([rows[start], rows[end]]).ravel()
+        joined = np.bitwise_or.reduceat(np.append(bits, np.uint64(0)), bounds)[::2]
+        return np.where(rows[start] < rows[end], joined, np.uint64(0))
+
+    rows["word_bits"] = sketch(bits, "start", "end")
+    rows["head_bits"] = sketch(bits, "head_start", "head_end")
+    bits *= can_modify
+    rows["modifier_bits"] = sketch(bits, "start", "head_start") | sketch(bits, "head_end", "end")

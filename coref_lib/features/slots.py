@@ -1,0 +1,69 @@
+"""Where a feature's weights are, with the type conjunctions of §7.4.
+
+A feature is hashed to a slot. Its three conjunctions with the mention types lie at fixed offsets
+from that slot, so the four weights of a feature take two or three cache lines and one hash.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_lib.compiled import kernel_inner
+from coref_lib.features.layout import TYPES, Floats, Integers, Weights
+
+_MARGIN = TYPES + 1 + TYPES * (TYPES + 1)
+
+
+class Learner(NamedTuple):
+    """Weights in training, and what their average over all steps needs."""
+
+    weights: Weights
+    timed_changes: Floats  # each change times the number of steps before it
+    clock: Integers  # one element: the steps so far
+
+
+def weight_count(hash_bits: int) -> int:
+    return (1 << hash_bits) + _MARGIN
+
+
+def new_learner(weights: Weights) -> Learner:
+    return Learner(weights, np.zeros(len(weights)), np.zeros(1, np.int64))
+
+
+@kernel_inner
+def key_of(template: int, first: int, second: int) -> int:
+    """A feature's hash, from the number of its template and one or two 32-bit values."""
+    key = np.uint64(first) << np.uint64(32) | np.uint64(second) & np.uint64(0xFFFFFFFF)
+    key = (key + np.uint64(template + 1) * np.uint64(0x9E3779B97F4A7C15)) * np.uint64(
+        0xBF58476D1CE4E5B9
+    )
+    key = (key ^ key >> np.uint64(32)) * np.uint64(0x94D049BB133111EB)
+    return np.int64(key >> np.uint64(32))  # type: ignore[return-value]
+
+
+@kernel_inner
+def _slots(size: int, key: int, anaphor_type: int, antecedent_type: int) -> tuple:
+    plain = (key & (size - _MARGIN - 1)) + TYPES
+    with_anaphor = plain + 1 + anaphor_type * (TYPES + 1)
+    # Unsigned, so that Numba leaves out its test for a negative index.
+    return (
+        np.uint64(plain),
+        np.uint64(plain - 1 - antecedent_type),
+        np.uint64(with_anaphor),
+        np.uint64(with_anaphor + 1 + antecedent_type),
+    )
+
+
+@kernel_inner
+def weigh(weights: Weights, key: int, anaphor_type: int, antecedent_type: int) -> float:
+    """The weight of a feature and of its conjunctions."""
+    a, b, c, d = _slots(len(weights), key, anaphor_type, antecedent_type)
+    return np.float64((weights[a] + weights[b]) + (weights[c] + weights[d]))
+
+
+@kernel_inner
+def nudge(learner: Learner, key: int, anaphor_type: int, antecedent_type: int, step: float) -> None:
+    """Add `step` to the weight of a feature and of its conjunctions."""
+    for slot in _slots(len(learner.weights), key, anaphor_type, antecedent_type):
+        learner.weights[slot] += step
+        learner.timed_changes[slot] += step * learner.clock[0]

@@ -1,0 +1,197 @@
+"""CoNLL-2012, and its relatives with fewer columns: LitBank, GUM and the scorers' test files."""
+
+import re
+from collections.abc import Iterator
+
+from coref_lib.document import Chains, Coreference, Document, Phrase, Record, Span
+from coref_lib.errors import InputError, quoted
+from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
+from coref_lib.formats.raw import Format, RawDocument, check_length, column_lines, genre_in
+from coref_lib.formats.trees import read_phrases
+
+_BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
+_END = re.compile(r"# ?end document")
+_NAME_AND_PART = re.compile(r"(.*?);?\s*(?:(?<=[;\s])part\s+([0-9]{1,9}))?")
+_BRACKET = re.compile(r"\(([^()|\s]+)(\))?|([^()|\s]+)\)|\|")
+_GUM_ID = re.compile(r"[a-z]+-([0-9]+)(?:-.*)?")
+_ALIGNED_CELL = re.compile(r"[^ \t]+")
+_BLANK = frozenset(["-", "_", ""])
+_LITBANK_FILLER = ["_"] * 8
+
+_WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fourth
+_TAG, _TREE, _SPEAKER, _NAMES = 4, 5, 9, 10
+
+Sentence = tuple[list[int], list[list[str]]]  # line numbers, and the cells of each line
+
+
+def _identify(raw: RawDocument) -> tuple[str, int | None]:
+    header = _BEGIN.search(raw.text)
+    if header is None:
+        raise InputError("there is no '#begin document' line before this one", line=1)
+    match = _NAME_AND_PART.fullmatch(" ".join(header[1][:10_000].split()))
+    assert match is not None
+    name = match[1][1:-1] if match[1].startswith("(") and match[1].endswith(")") else match[1]
+    return name or raw.default_name(), None if match[2] is None else int(match[2])
+
+
+def _cells(line: str) -> list[str]:
+    cells = line.split("\t")
+    if len(cells) == 1 or "" in cells or " " in line:
+        # Tabs alone separate where a word holds a space; otherwise any run of blanks does.
+        padded = " \t" in line or "\t " in line or "  " in line
+        aligned = _ALIGNED_CELL.findall(line)
+        cells = aligned if len(cells) == 1 or padded else [cell for cell in cells if cell]
+    if cells[-1] == "_" and cells[4:] == _LITBANK_FILLER:
+        cells.append("")  # LitBank leaves its last column empty
+    return cells
+
+
+def _sentences(lines: list[str]) -> Iterator[Sentence]:
+    numbers: list[int] = []
+    rows: list[list[str]] = []
+    inside = False
+    for number, line in enumerate(lines, 1):
+        line = line.strip(" \t")
+        if line and (line[0] != "#" or (inside and "\t" in line and not _END.match(line))):
+            if not inside:
+                raise InputError("this line is outside any '#begin document'", line=number)
+            numbers.append(number)
+            rows.append(_cells(line))
+            continue
+        if _BEGIN.match(line):
+            inside = True
+        elif _END.match(line):
+            inside = False
+        elif line:
+            continue
+        if rows:
+            yield numbers, rows
+            numbers, rows = [], []
+    if inside:
+        cause = "'#end document' is missing; is the file cut short?"
+        raise InputError(cause, line=len(lines) - (not lines[-1]))
+
+
+def _columns(sentence: Sentence) -> list[tuple[str, ...]]:
+    numbers, rows = sentence
+    widths = list(map(len, rows))
+    usual = max(set(widths), key=lambda width: (widths.count(width), width))
+    if usual < 2 or widths.count(usual) < len(widths):
+        odd = next((i for i, width in enumerate(widths) if width != usual), 0)
+        cause = f"the line has {widths[odd]} columns where its sentence has {max(usual, 2)}"
+        raise InputError(cause, line=numbers[odd])
+    return list(zip(*rows, strict=True))
+
+
+def _read_chains(cells: list[str], lines: list[int]) -> Chains:
+    chains: dict[str, list[Span]] = {}
+    brackets = OpenBrackets()
+    for word, cell in enumerate(cells):
+        if cell in _BLANK:
+            continue
+        if _BRACKET.sub("", cell):
+            cause = f"the last column should hold chains such as (3) or '-', not {quoted(cell)}"
+            raise InputError(cause, line=lines[word])
+        found = [
+            (_GUM_ID.sub(r"\1", opened or closed), bool(opened), bool(at_once or closed))
+            for opened, at_once, closed in _BRACKET.findall(cell)
+            if opened or closed
+        ]
+        # The reference scorer meets one-word mentions first, and the order of chains decides
+        # which of them keeps a repeated span.
+        for entity, _, _ in sorted(found, key=lambda bracket: not all(bracket[1:])):
+            chains.setdefault(entity, [])
+        for entity, opens, closes in found:
+            if opens:
+                brackets.open(entity, Opening(word, lines[word]))
+            if closes:
+                chains[entity].append(Span(brackets.close(entity, lines[word]).position, word + 1))
+    brackets.finish()
+    return [sorted(chain) for chain in chains.values()]
+
+
+def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
+    name, part = _identify(raw)
+    words: list[str] = []
+    tags: list[str] = []
+    speakers: list[str] = []
+    chain_cells: list[str] = []
+    lines: list[int] = []
+    starts: list[int] = []
+    constituents: list[Phrase] = []
+    names: list[Phrase] = []
+    for sentence in list(_sentences(column_lines(raw.text))):
+        numbers, columns, offset = sentence[0], _columns(sentence), len(words)
+        check_length(offset + len(numbers), numbers[-1])
+        width, blank = len(columns), ["-"] * len(numbers)
+        starts.append(offset)
+        lines += numbers
+        words += columns[_WORD_COLUMN.get(width, 3)]
+        chain_cells += columns[-1]
+        tags += columns[_TAG] if width > _TAG + 1 else blank
+        speakers += columns[_SPEAKER] if width > _SPEAKER + 1 else blank
+        if width > _TREE + 1:
+            constituents += read_phrases(columns[_TREE], offset, numbers, "parse tree")
+        if width > _NAMES + 1:
+            names += read_phrases(columns[_NAMES], offset, numbers, "named entity")
+    if len(words) > 1 and set(words) == {name}:
+        words = ["_"] * len(words)  # only the document's name and the chains are given
+    has_speakers = not _BLANK.issuperset(speakers)
+    document = Document(
+        name=name,
+        part=part,
+        words=words,
+        sentence_starts=starts,
+        tags=None if _BLANK.issuperset(tags) else tags,
+        constituents=constituents or None,
+        names=names if names or constituents else None,
+        speakers=["" if s in _BLANK else s for s in speakers] if has_speakers else None,
+        metadata=genre_in(name),
+    )
+    return document, Coreference(_read_chains(chain_cells, lines))
+
+
+def header(document: Document) -> str:
+    return f"({document.name}); part {document.part or 0:03d}"
+
+
+def chain_cells(chains: Chains) -> dict[int, str]:
+    mentions = (
+        Bracketed(span.start, span.end - 1, str(entity))
+        for entity, chain in enumerate(chains)
+        for span in chain
+    )
+    return bracket_cells(mentions, "|")
+
+
+def _rewrite(record: Record) -> str:
+    lines = record.source.text.rstrip("\n").split("\n")
+    cells = chain_cells(record.coreference.chains)
+    word = 0
+    for numbers, rows in list(_sentences(lines)):
+        for number, row in zip(numbers, rows, strict=True):
+            line = lines[number - 1].rstrip(" \t")
+            kept = line[: -len(row[-1])] if row[-1] else line + "\t"
+            blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 else "-"
+            lines[number - 1] = kept + cells.get(word, blank)
+            word += 1
+    return _named("\n".join(lines) + "\n", record.document)
+
+
+def _named(text: str, document: Document) -> str:
+    """A nameless document took its file's name, and must keep it in any other file."""
+    begin = _BEGIN.search(text)
+    assert begin is not None
+    if begin[1].strip():
+        return text
+    return f"{text[: begin.start()]}#begin document {header(document)}{text[begin.end() :]}"
+
+
+FORMAT = Format(
+    name="conll",
+    recognise=lambda opening: _BEGIN.search(opening) is not None,
+    document_start=re.compile(rb"\n[ \t]*(?:\xef\xbb\xbf)?# ?begin document"),
+    identify=_identify,
+    parse=_parse,
+    rewrite=_rewrite,
+)

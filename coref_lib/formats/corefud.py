@@ -1,0 +1,115 @@
+"""The `Entity=` attribute of CoNLL-U: mentions with heads, gaps and empty nodes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import groupby
+
+from coref_lib.document import NODE_STEP, Coreference, Span
+from coref_lib.errors import InputError, quoted
+from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
+
+DECLARATION = re.compile(r"^#\s*global\.Entity\s*=\s*(\S+)", re.MULTILINE)
+_DEFAULT_FIELDS = "eid-etype-head-other"
+_BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+_PIECE = re.compile(r"(.+)\[([0-9]{1,4})/([0-9]{1,4})\]")
+
+
+class EntityReader:
+    """Collects a document's mentions. `nodes` are its words and empty nodes, in order."""
+
+    def __init__(self, fields: str | None, nodes: list[int]) -> None:
+        names = (fields or _DEFAULT_FIELDS).split("-")
+        self._id_field = next((i for i, name in enumerate(names) if name in ("eid", "GRP")), 0)
+        self._head_field = names.index("head") if "head" in names else None
+        self._nodes = nodes
+        self._brackets = OpenBrackets()
+        self._chains: dict[str, list[Span]] = {}
+        self._heads: dict[Span, int] = {}
+        self._unfinished: dict[str, list[tuple[list[int], int]]] = {}  # nodes so far, and line
+
+    def read(self, value: str, position: int, line: int) -> None:
+        if not value or _BRACKET.sub("", value):
+            raise InputError(f"Entity={quoted(value)} is not a series of brackets", line=line)
+        for opened, at_once, closed in _BRACKET.findall(value):
+            fields = (opened or closed).split("-")
+            entity = fields[self._id_field] if self._id_field < len(fields) else fields[0]
+            if opened:
+                self._chains.setdefault(_PIECE.sub(r"\1", entity), [])
+                self._brackets.open(entity, Opening(position, line, opened))
+            if at_once or closed:
+                opening = self._brackets.close(entity, line)
+                self._add(entity, self._nodes[opening.position : position + 1], opening)
+
+    def _add(self, entity: str, nodes: list[int], opening: Opening) -> None:
+        if piece := _PIECE.fullmatch(entity):
+            entity, number, count = piece[1], int(piece[2]), int(piece[3])
+            unfinished = self._unfinished.setdefault(entity, [])
+            if number > 1:
+                if not unfinished:
+                    cause = f"part {number} of a mention of {quoted(entity)} has no part 1"
+                    raise InputError(cause, line=opening.line)
+                nodes = sorted({*unfinished.pop()[0], *nodes})
+            if number < count:
+                unfinished.append((nodes, opening.line))
+                return
+        span = _span_of(nodes)
+        self._chains[entity].append(span)
+        fields = opening.label.split("-")
+        if self._head_field is not None and self._head_field < len(fields):
+            head = fields[self._head_field]
+            if head.isdecimal() and len(head) < 9:
+                if not 1 <= int(head) <= len(nodes):
+                    cause = f"the head is word {head} of a mention of {len(nodes)} words"
+                    raise InputError(cause, line=opening.line)
+                self._heads[span] = nodes[int(head) - 1]
+
+    def finish(self) -> Coreference:
+        self._brackets.finish()
+        for entity, unfinished in self._unfinished.items():
+            if unfinished:
+                cause = f"a discontinuous mention of {quoted(entity)} lacks its last part"
+                raise InputError(cause, line=unfinished[0][1])
+        return Coreference([sorted(chain) for chain in self._chains.values()], self._heads)
+
+
+def _span_of(nodes: list[int]) -> Span:
+    words = [node // NODE_STEP for node in nodes if node % NODE_STEP == 0]
+    if not words:
+        following = -(-nodes[0] // NODE_STEP)
+        return Span(following, following, tuple(nodes))
+    plain = words[-1] - words[0] + 1 == len(words) and not (
+        nodes[0] % NODE_STEP or nodes[-1] % NODE_STEP
+    )
+    return Span(words[0], words[-1] + 1, () if plain else tuple(nodes))
+
+
+def declaration(coreference: Coreference) -> str:
+    # GRP rather than eid, since entities are numbered within each document.
+    return "# global.Entity = " + ("GRP-etype-head-other" if coreference.heads else "GRP")
+
+
+def entity_cells(coreference: Coreference, nodes: list[int]) -> dict[int, str]:
+    """The value of `Entity=` at each position in `nodes` that has one."""
+    return bracket_cells(_pieces(coreference, nodes), "")
+
+
+def _pieces(coreference: Coreference, nodes: list[int]) -> Iterator[Bracketed]:
+    for entity, chain in enumerate(coreference.chains, 1):
+        for span in chain:
+            positions = [bisect_left(nodes, node) for node in span.nodes] or range(
+                bisect_left(nodes, span.start * NODE_STEP),
+                bisect_right(nodes, (span.end - 1) * NODE_STEP),
+            )
+            attributes = ""
+            if span in coreference.heads:
+                head = bisect_left(nodes, coreference.heads[span])
+                attributes = f"--{positions.index(head) + 1}"
+            if not span.nodes:
+                yield Bracketed(positions[0], positions[-1], str(entity), attributes)
+                continue
+            grouped = groupby(enumerate(positions), key=lambda item: item[1] - item[0])
+            runs = [[position for _, position in run] for _, run in grouped]
+            for number, run in enumerate(runs, 1):
+                piece = f"[{number}/{len(runs)}]" if len(runs) > 1 else ""
+                yield Bracketed(run[0], run[-1], f"{entity}{piece}", attributes)

@@ -1,0 +1,51 @@
+"""A document's text before it is parsed, and what a file format must provide."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from coref_lib import limits
+from coref_lib.document import Coreference, Document, Record
+from coref_lib.errors import InputError
+
+
+class RawDocument(NamedTuple):
+    text: str
+    default_name: Callable[[], str]  # a function, since it may have to count earlier documents
+    declarations: str = ""  # lines near the top of its file that hold for every document
+
+
+@dataclass(frozen=True)
+class Format:
+    """One file format. Its errors count lines from the start of the document's text."""
+
+    name: str
+    recognise: Callable[[str], bool]
+    document_start: re.Pattern[bytes]  # matches from the line feed before a document's first line
+    identify: Callable[[RawDocument], tuple[str, int | None]]  # name and part, without parsing
+    parse: Callable[[RawDocument], tuple[Document, Coreference]]
+    rewrite: Callable[[Record], str]  # the record's source text, with the record's chains
+    declarations: Callable[[str], str] = lambda opening: ""
+
+
+def column_lines(text: str) -> list[str]:
+    """The lines of a document in a format that has a word on each."""
+    lines = text.split("\n")
+    if len(text) > limits.COLUMN_LINE_CHARACTERS:
+        longest = max(lines, key=len)
+        if len(longest) > limits.COLUMN_LINE_CHARACTERS:
+            cause = f"the line is longer than {limits.COLUMN_LINE_CHARACTERS:,} characters"
+            raise InputError(cause, line=lines.index(longest) + 1)
+    return lines
+
+
+def check_length(words: int, line: int) -> None:
+    if words > limits.DOCUMENT_WORDS:
+        raise InputError(f"the document has more than {limits.DOCUMENT_WORDS:,} words", line=line)
+
+
+def genre_in(name: str) -> dict[str, str]:
+    """OntoNotes names begin with their genre, as in nw/wsj/01/wsj_0101."""
+    genre, slash, _ = name.partition("/")
+    return {"genre": genre} if slash and genre else {}

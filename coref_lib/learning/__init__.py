@@ -1,0 +1,1 @@
+"""The averaged perceptron, parameter mixing and the model file."""

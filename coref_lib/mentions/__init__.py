@@ -1,0 +1,1 @@
+"""Finding mentions and their attributes (§8.1.2)."""

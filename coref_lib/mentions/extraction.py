@@ -1,0 +1,48 @@
+"""From a parsed document to its mentions."""
+
+from dataclasses import replace
+
+from coref_lib.document import Document
+from coref_lib.errors import InputError, quoted
+from coref_lib.mentions import constituents, dependencies
+from coref_lib.mentions.attributes import Describer
+from coref_lib.mentions.filters import apply_filters
+from coref_lib.mentions.mention import Candidate, Mention
+
+
+def extract_mentions(document: Document) -> tuple[Document, list[Mention]]:
+    """The document with its dependencies filled in, and its mentions by start, shorter first."""
+    if not document.words:
+        return replace(document, tags=[], heads=[], relations=[]), []
+    _require_text_and_syntax(document)
+    document, candidates = find_candidates(document)
+    # Where a name and a phrase share a span, the phrase's head is the better one.
+    by_span = {candidate[:2]: candidate for candidate in reversed(candidates)}
+    mentions = list(map(Describer(document).describe, by_span.values()))
+    in_apposition = {candidate[:2] for candidate in candidates if candidate.in_apposition}
+    return document, apply_filters(document, mentions, in_apposition)
+
+
+def find_candidates(document: Document) -> tuple[Document, list[Candidate]]:
+    if document.constituents is None:
+        return document, dependencies.noun_phrases(document)
+    phrases, heads, relations = constituents.analyse(document)
+    document = replace(document, heads=heads, relations=relations)
+    return document, phrases + constituents.names_and_possessives(document)
+
+
+def has_syntax(document: Document) -> bool:
+    return bool(document.tags and (document.constituents or document.heads))
+
+
+def _require_text_and_syntax(document: Document) -> None:
+    if document.words[0] == "[WORD]":
+        raise InputError(
+            f"{quoted(document.name)} is an OntoNotes skeleton, with [WORD] in place of its text; "
+            "fill in the words with skeleton2conll.sh"
+        )
+    if not has_syntax(document):
+        raise InputError(
+            f"{quoted(document.name)} has no syntax; finding mentions needs part-of-speech tags "
+            "with parse trees (CoNLL-2012) or dependencies (CoNLL-U)"
+        )

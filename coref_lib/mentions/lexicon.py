@@ -1,0 +1,55 @@
+"""What single words say about gender and semantic class; see scripts/build_lexicon.py."""
+
+import gzip
+import json
+from functools import cache
+from importlib.resources import files
+
+PRONOUNS = {
+    form: forms.split()[0]
+    for forms in (
+        "i me my mine myself",
+        "you your yours yourself yourselves ya y'all thou thee thy thine thyself",
+        "he him his himself",
+        "she her hers herself",
+        "it its itself",
+        "we us our ours ourselves 's ’s",
+        "they them their theirs themselves themself 'em em",
+    )
+    for form in forms.split()
+}
+DEMONSTRATIVES = frozenset(["this", "that", "these", "those"])
+
+# WordNet files most titles and words of kinship under "person", with no gender.
+_MALE = """mr mr. mister sir lord king prince duke emperor father dad daddy papa grandfather grandpa
+    husband brother uncle nephew gentleman chairman spokesman businessman monk pope"""
+_FEMALE = """mrs mrs. ms ms. miss madam madame dame lady queen princess duchess empress mother
+    mom mum mommy mama grandmother grandma sister aunt niece actress chairwoman
+    spokeswoman nun"""
+GENDERED = dict.fromkeys(_MALE.split(), "male") | dict.fromkeys(_FEMALE.split(), "female")
+
+_PLURAL_ENDINGS = (("ies", "y"), ("men", "man"), ("s", ""), ("es", ""), ("ren", ""))
+
+
+@cache
+def _table(name: str) -> dict[str, str]:
+    packed = files("coref_lib.mentions").joinpath("lexicon.json.gz").read_bytes()
+    classes = json.loads(gzip.decompress(packed))[name]
+    return {word: label for label, words in classes.items() for word in words} | GENDERED
+
+
+def noun_class(word: str, plural: bool) -> str | None:
+    """Male, female, person, numeric or object, for a noun in lower case."""
+    nouns = _table("nouns")
+    if plural:
+        if word == "people":
+            return "person"
+        for ending, singular in _PLURAL_ENDINGS:
+            if word.endswith(ending) and (found := nouns.get(word[: -len(ending)] + singular)):
+                return found
+    return nouns.get(word)
+
+
+def name_gender(words: list[str]) -> str | None:
+    """The gender of the first title or first name among these words in lower case."""
+    return next(filter(None, map(_table("names").get, words)), None)

@@ -1,0 +1,1 @@
+"""The standard metrics, as counts that add across documents."""

@@ -1,0 +1,43 @@
+"""The best one-to-one alignment of two sets, given the pairs that have any similarity."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+Pair = tuple[int, int]
+
+# The solver can cycle on rounding errors, so it is given whole numbers.
+_RESOLUTION = 1 << 32
+
+
+def align(similarity: Mapping[Pair, float]) -> list[Pair]:
+    """Memory follows the number of pairs given, so the entities of a whole book can be aligned."""
+    left_degree = Counter(left for left, _ in similarity)
+    right_degree = Counter(right for _, right in similarity)
+    alone = {p for p in similarity if left_degree[p[0]] == right_degree[p[1]] == 1}
+    contested = {pair: value for pair, value in similarity.items() if pair not in alone}
+    return sorted(alone) + (_solve(contested) if contested else [])
+
+
+def _solve(similarity: Mapping[Pair, float]) -> list[Pair]:
+    import numpy as np
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    pairs = np.array(list(similarity))
+    lefts, rows = np.unique(pairs[:, 0], return_inverse=True)
+    rights, columns = np.unique(pairs[:, 1], return_inverse=True)
+    values = np.array(list(similarity.values()), np.float64)
+    values = np.rint(values / values.max() * _RESOLUTION)
+    # A spare column for each row lets it stay unaligned; the 1 keeps that edge from being a zero.
+    spare = np.arange(len(lefts))
+    weights = np.append(values, np.zeros(len(spare))) + 1
+    edges = (
+        np.append(rows, spare).astype(np.int32),
+        np.append(columns, len(rights) + spare).astype(np.int32),
+    )
+    matched = min_weight_full_bipartite_matching(csr_array((weights, edges)), maximize=True)
+    return [
+        (int(lefts[row]), int(rights[column]))
+        for row, column in zip(*matched, strict=True)
+        if column < len(rights)
+    ]

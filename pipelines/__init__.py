@@ -1,0 +1,1 @@
+"""Beam transforms, the jobs composed from them, and the command line."""

@@ -1,0 +1,82 @@
+"""What every subcommand shares: the common flags, Beam's flags and the exit statuses."""
+
+import difflib
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+if TYPE_CHECKING:
+    from pipelines.runners.runner import Runner
+    from pipelines.tally import Tally
+    from schemas.settings import Settings
+
+_BEAM_FLAGS = "coref.beam_flags"
+
+
+class Status(IntEnum):
+    DONE = 0
+    FAILED = 1
+    UNUSABLE = 2
+    REJECTIONS = 3
+    GATE_FAILED = 4
+
+
+def status_of(tally: "Tally") -> Status:
+    return Status.REJECTIONS if tally.rejected else Status.DONE
+
+
+class JobCommand(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.epilog = "Beam's own options, such as --runner, work too."
+        self.params += [
+            click.Option(["--config"], metavar="FILE", help="Settings in YAML; flags win over it."),
+            click.Option(["--workers"], type=int, help="Local workers.  [default: all cores]"),
+            click.Option(["--overwrite"], is_flag=True, help="Replace what coref wrote before."),
+        ]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Take Beam's flags out first; only Beam knows which of them are followed by a value."""
+        known = {flag for param in self.get_params(ctx) for flag in param.opts}
+        ours: list[str] = []
+        beams = ctx.meta[_BEAM_FLAGS] = []
+        rest = iter(args)
+        for argument in rest:
+            flag, equals, _ = argument.partition("=")
+            if argument == "--":
+                ours += [argument, *rest]
+            elif flag in known or not flag.startswith("--"):
+                ours.append(argument)
+            else:
+                from pipelines.runners.options import takes_value
+
+                if (has_value := takes_value(flag)) is None:
+                    close = difflib.get_close_matches(flag, known)
+                    raise click.NoSuchOption(flag, possibilities=close, ctx=ctx)
+                beams += [argument, next(rest, "")] if has_value and not equals else [argument]
+        return super().parse_args(ctx, ours)
+
+
+class Job(NamedTuple):
+    runner: "Runner"
+    settings: "Settings"
+    overwrite: bool
+
+
+@contextmanager
+def open_job(config: str | None, overwrite: bool, **flags: Any) -> Iterator[Job]:
+    from pipelines.config import load_settings
+    from pipelines.runners.runner import open_runner
+
+    if not os.environ.get("COREF_DEBUG"):
+        # Beam logs each failure with its traceback before it raises it.
+        logging.disable()
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    settings = load_settings(config, **flags)
+    with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:
+        yield Job(runner, settings, overwrite)

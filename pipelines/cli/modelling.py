@@ -1,0 +1,84 @@
+"""The subcommands that prepare, train and predict."""
+
+from importlib.resources import files
+from typing import Any
+
+import click
+
+from pipelines.cli.job import JobCommand, Status, open_job, status_of
+
+_INPUTS = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+_FEATURES = click.option("--features", metavar="NAME", help="The feature set.  [default: classic]")
+
+
+@click.command(cls=JobCommand)
+@click.argument("file", metavar="[CONFIG]", required=False)
+@click.option("--out", metavar="DIR", required=True, help="The folder for every result.")
+def run(file: str | None, out: str, config: str | None, **flags: Any) -> Status:
+    """Prepare, train, predict, score and analyse.
+
+    Without a CONFIG, this runs on the bundled sample.
+    """
+    if file and config:
+        raise click.UsageError("Give the config file once.")
+    with open_job(file or config or str(files("configs") / "sample.yaml"), **flags) as job:
+        from pipelines.jobs.run import run
+
+        text, tally = run(job.runner, out, job.settings, job.overwrite)
+    click.echo(f"{text}\nResults are in {out}")
+    return status_of(tally)
+
+
+@click.command(cls=JobCommand)
+@_INPUTS
+@click.option("--out", metavar="DIR", required=True, help="The folder for the records.")
+@_FEATURES
+def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
+    """Store documents, mentions and features as Parquet."""
+    with open_job(**flags) as job:
+        from pipelines.jobs.prepare import prepare
+
+        tally = prepare(job.runner, inputs, out, job.settings, job.overwrite)
+    click.echo(f"Prepared {tally.describe()} in {out}")
+    return status_of(tally)
+
+
+@click.command(cls=JobCommand)
+@_INPUTS
+@click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
+@click.option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
+@click.option("--approach", metavar="NAME", help="The kind of model.  [default: ranking-latent]")
+@_FEATURES
+@click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
+@click.option("--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]")
+@click.option("--seed", type=int, help="Fixes the shards and their order.  [default: 0]")
+def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
+    """Train a model on annotated documents."""
+    with open_job(train=inputs, **flags) as job:
+        from pipelines.jobs.train import train
+
+        trained = train(job.runner, out, job.settings, job.overwrite)
+    history = trained.model.training
+    dev = f" (dev CoNLL F1 {100 * max(f1):.2f})" if (f1 := history["dev_conll_f1"]) else ""
+    click.echo(f"Wrote the model of epoch {history['epoch']}{dev} to {out}")
+    return status_of(trained.tally)
+
+
+@click.command(cls=JobCommand)
+@_INPUTS
+@click.option("--out", metavar="PATH", required=True, help="A .conll or .conllu file, or a folder.")
+@click.option("--model", metavar="MODEL", required=True, help="A file that `coref train` wrote.")
+@click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
+def predict(
+    inputs: tuple[str, ...], out: str, model: str, antecedents: str | None, **flags: Any
+) -> Status:
+    """Resolve documents, keeping all but their chains."""
+    with open_job(**flags) as job:
+        from pipelines.jobs.predict import predict
+
+        tally = predict(job.runner, inputs, out, model, job.settings, antecedents, job.overwrite)
+    click.echo(f"Wrote {tally.describe()} to {out}")
+    return status_of(tally)
+
+
+COMMANDS = (run, prepare, train, predict)

@@ -1,0 +1,162 @@
+"""Reading the documents of a split. No Beam here: small jobs call this directly."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from coref_lib import formats
+from coref_lib.document import Record, Source
+from coref_lib.errors import InputError
+from coref_lib.formats.raw import Format, RawDocument
+from pipelines import decoding
+from pipelines.inputs import Piece
+
+_HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
+_BOM = b"\xef\xbb\xbf"
+
+
+class Rejection(NamedTuple):
+    """A document that could not be read or processed, or a file that was passed over."""
+
+    path: str
+    line: int | None
+    cause: str
+    passed_over: bool = False
+
+    @classmethod
+    def of(cls, error: InputError) -> "Rejection":
+        return cls(error.path or "", error.line, error.cause)
+
+    def error(self) -> InputError:
+        return InputError(self.cause, self.path, self.line)
+
+
+@dataclass
+class TextFile:
+    """A piece of a text file. What comes before the piece is counted only if something asks."""
+
+    piece: Piece
+    format: Format
+    declarations: str
+
+    @classmethod
+    def open(cls, piece: Piece) -> "TextFile | None":
+        """None where the file is in no known format."""
+        opening = next(decoding.blocks(piece.path), b"").decode("utf-8-sig", "replace")
+        format = formats.recognise(opening)
+        return None if format is None else cls(piece, format, format.declarations(opening))
+
+    def texts(self, start: int, end: int | None) -> Iterator[tuple[int, bytes]]:
+        """Each document's offset and bytes. Comments that open the file join the first."""
+        path, boundary = self.piece.path, self.format.document_start
+        if 0 < start <= self._first_boundary:
+            start = self._first_boundary + 1
+            if end is not None and end <= start:
+                return
+        if start == 0 and end is not None:
+            end = max(end, self._first_boundary + 1)
+        opening = b""
+        for offset, data in decoding.pieces(path, boundary, start, end):
+            if offset == 0 and not _HAS_CONTENT.search(data.removeprefix(_BOM)):
+                opening = data
+            else:
+                yield offset - len(opening), opening + data
+                opening = b""
+
+    @cached_property
+    def _first_boundary(self) -> int:
+        """Where the first document begins, if only comments come before it; otherwise 0."""
+        block = next(decoding.blocks(self.piece.path), b"")
+        match = self.format.document_start.search(block)
+        if match is None or _HAS_CONTENT.search(block[: match.start()].removeprefix(_BOM)):
+            return 0
+        return match.start() + 1
+
+    @cached_property
+    def _documents_before(self) -> int:
+        return sum(1 for _ in self.texts(0, self.piece.start)) if self.piece.start else 0
+
+    def _default_name(self, number: int) -> str:
+        stem = os.path.splitext(os.path.basename(self.piece.path).removesuffix(".gz"))[0]
+        number += self._documents_before
+        return stem if number == 1 else f"{stem}-{number}"
+
+    @cached_property
+    def lines_before(self) -> int:
+        offset, _ = next(self.texts(self.piece.start, self.piece.end))
+        return decoding.lines_before(self.piece.path, offset)
+
+    def documents(self) -> Iterator["Located"]:
+        lines = 0
+        for number, (offset, data) in enumerate(self.texts(self.piece.start, self.piece.end), 1):
+            yield Located(self, offset, data, partial(self._default_name, number), lines)
+            lines += data.count(b"\n")
+
+
+class Located(NamedTuple):
+    """One document's bytes, and where they are."""
+
+    file: TextFile
+    offset: int
+    data: bytes
+    default_name: Callable[[], str]
+    lines: int  # from the piece's first document to this one
+
+    def raw(self) -> RawDocument:
+        return RawDocument(decoding.decode(self.data), self.default_name, self.file.declarations)
+
+    def parse(self) -> Record:
+        raw, format = self.raw(), self.file.format
+        source = Source(self.file.piece.path, format.name, raw.text, self.offset)
+        return Record(*format.parse(raw), source)
+
+    def reject(self, error: InputError) -> Rejection:
+        line = self.file.lines_before + self.lines + (error.line or 1)
+        return Rejection(self.file.piece.path, line, error.cause)
+
+
+def locate(piece: Piece) -> Iterator[Located | Rejection]:
+    """The documents of a piece of a text file, not yet parsed."""
+    try:
+        if (file := TextFile.open(piece)) is not None:
+            yield from file.documents()
+        elif piece.start == 0:
+            yield Rejection(piece.path, None, _why_unknown(piece.path), piece.kind == "found")
+    except InputError as error:
+        yield Rejection.of(error)
+
+
+def _why_unknown(path: str) -> str:
+    opening = next(decoding.blocks(path), b"").removeprefix(_BOM)
+    if not opening.strip():
+        return "the file is empty"
+    if b"\0" in opening:
+        return "this is a binary file, or UTF-16 without a byte order mark"
+    if b"\r" in opening and b"\n" not in opening.rstrip():
+        return "lines end in a bare carriage return; save the file with LF or CRLF"
+    return f"the content is in no known format ({formats.EXPECTED})"
+
+
+def read_piece(piece: Piece) -> Iterator[Record | Rejection]:
+    if piece.kind == "records":
+        yield from _read_records(piece.path)
+        return
+    for located in locate(piece):
+        if isinstance(located, Rejection):
+            yield located
+            continue
+        try:
+            yield located.parse()
+        except InputError as error:
+            yield located.reject(error)
+
+
+def _read_records(path: str) -> Iterator[Record]:
+    from coref_lib.formats.arrow import records_in
+    from pipelines.tables import read_table
+    from schemas.records import DOCUMENTS
+
+    return records_in(read_table(path, DOCUMENTS))

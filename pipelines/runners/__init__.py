@@ -1,0 +1,1 @@
+"""Choosing and starting a Beam runner."""

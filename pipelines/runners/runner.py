@@ -1,0 +1,119 @@
+"""Running pipelines and bringing their small results back to the driver."""
+
+import os
+import pickle
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any, Literal
+
+from coref_lib.errors import InputError, quoted
+from pipelines import storage
+from pipelines.runners import options as beam_options
+from schemas.settings import Settings
+
+# Python code needs processes to use several cores; kernels release the lock, so threads will do.
+Mode = Literal["in_memory", "multi_threading", "multi_processing"]
+
+# Below this much text, starting worker processes takes longer than they save.
+_WORTH_PROCESSES = 12 << 20
+
+
+class JobError(RuntimeError):
+    """A pipeline failed for a reason other than its input."""
+
+
+def mode_for(size: int) -> Mode:
+    return "multi_processing" if size > _WORTH_PROCESSES else "in_memory"
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Runner:
+    def __init__(self, options: dict[str, Any], workers: int | None, scratch: str) -> None:
+        self.options, self._scratch = options, scratch
+        self.workers = workers or options.get("direct_num_workers") or _cores()
+        self.was_named = "runner" in options
+        self.is_local = options.get("runner", "direct").lower().removesuffix("runner") == "direct"
+
+    def scratch(self, purpose: str) -> str:
+        """A new path that workers can reach, removed when the job ends."""
+        return storage.join(self._scratch, f"{purpose}-{uuid.uuid4().hex[:8]}")
+
+    def compute(self, build: Callable[[Any], Any], mode: Mode) -> Any:
+        """Run the pipeline that `build` makes, which ends in one element, and return that."""
+        import apache_beam as beam
+
+        result = self.scratch("result")
+        try:
+            with self._pipeline(mode) as pipeline:
+                build(pipeline) | "SaveResult" >> beam.Map(_save, result)
+        except (InputError, OSError):
+            raise
+        except Exception as error:
+            raise _from_worker(error) from error
+        return pickle.loads(storage.read(result))  # this job's own worker wrote it
+
+    @contextmanager
+    def _pipeline(self, mode: Mode) -> Iterator[Any]:
+        import apache_beam as beam
+        from apache_beam.options.pipeline_options import PipelineOptions
+
+        from pipelines.runners import local
+
+        options: dict[str, Any] = {"save_main_session": False} | self.options
+        runner = None
+        if self.is_local:
+            mode = options.get("direct_running_mode", mode if self.workers > 1 else "in_memory")
+            workers = 1 if mode == "in_memory" else self.workers
+            options |= {"direct_running_mode": mode, "direct_num_workers": workers}
+            runner = local.local_runner(options)
+        with local.confined() if self.is_local else nullcontext():
+            pipeline = beam.Pipeline(runner, PipelineOptions([], **options))
+            yield pipeline
+            pipeline.run().wait_until_finish()
+
+
+def _save(value: Any, path: str) -> None:
+    storage.write(path, pickle.dumps(value))
+
+
+def _from_worker(error: Exception) -> Exception:
+    """An exception on another process arrives as the text of its traceback."""
+    last = (str(error).strip().splitlines() or [type(error).__name__])[-1]
+    last = last.partition(" [while running")[0]
+    _, found, message = last.partition("InputError: ")
+    return InputError(message) if found else JobError(last)
+
+
+@contextmanager
+def open_runner(settings: Settings, flags: Sequence[str] = ()) -> Iterator[Runner]:
+    options = beam_options.parse([*beam_options.as_flags(settings.beam), *flags])
+    if options:
+        _apply(options)
+    root = options.get("temp_location") or tempfile.gettempdir()
+    scratch = storage.join(storage.absolute(root), f"coref-{uuid.uuid4().hex}")
+    if not storage.is_remote(scratch):
+        os.makedirs(scratch, mode=0o700)
+    try:
+        yield Runner(options, settings.workers, scratch)
+    finally:
+        with suppress(OSError):
+            storage.remove(scratch)
+
+
+def _apply(options: dict[str, Any]) -> None:
+    from apache_beam.io.filesystems import FileSystems
+    from apache_beam.options.pipeline_options import PipelineOptions
+    from apache_beam.runners import create_runner
+
+    FileSystems.set_options(PipelineOptions([], **options))
+    try:
+        create_runner(options.get("runner", "DirectRunner"))
+    except (ValueError, ImportError) as error:
+        raise InputError(
+            f"the runner {quoted(options['runner'])} cannot be used: {error}"
+        ) from None

@@ -1,0 +1,68 @@
+"""What the workers did, as a value that adds."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from coref_lib.errors import InputError
+from pipelines.inputs import Inputs
+from pipelines.progress import say
+from pipelines.reading import Rejection
+
+_SHOWN = 5
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    products: list[Any] = field(default_factory=list)  # paths and references, in no order
+    rejections: list[Rejection] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def __iadd__(self, other: "Tally") -> "Tally":
+        self.counts.update(other.counts)
+        self.products += other.products
+        self.rejections += other.rejections
+        self.warnings += other.warnings
+        return self
+
+    @property
+    def rejected(self) -> list[Rejection]:
+        rejected = (rejection for rejection in self.rejections if not rejection.passed_over)
+        return sorted(rejected, key=lambda rejection: (rejection.path, rejection.line or 0))
+
+    def check(self, inputs: Inputs, max_rejected: float) -> None:
+        """Fail if too much was rejected; otherwise say what was."""
+        rejected, done = self.rejected, self.counts["documents"]
+        share = f"{len(rejected):,} of {len(rejected) + done:,} documents"
+        if rejected and (not done or len(rejected) > max_rejected * (len(rejected) + done)):
+            path, line, cause, _ = rejected[0]
+            raise InputError(cause + (f" ({share} rejected)" if rejected[1:] else ""), path, line)
+        warn([f"passed over {r.error()}" for r in self.rejections if r.passed_over])
+        if not done:
+            raise InputError("there are no documents here", str(inputs))
+        warn(self.warnings)
+        if rejected:
+            warn([f"rejected {rejection.error()}" for rejection in rejected])
+            say(f"warning: {share} were rejected")
+
+    def describe(self) -> str:
+        counts = self.counts
+        shown = [name for name in ("documents", "words", "mentions", "entities") if name in counts]
+        text = ", ".join(f"{counts[name]:,} {name}" for name in shown)
+        if gold := counts["gold_mentions"]:
+            text += f" (among them {counts['gold_mentions_found'] / gold:.1%} of the gold ones)"
+        return text
+
+    def summary(self) -> dict[str, Any]:
+        rejected = [{"path": r.path, "line": r.line, "cause": r.cause} for r in self.rejected]
+        counts = dict(sorted(self.counts.items())) | {"rejected": len(rejected)}
+        return {"counts": counts, "rejected": rejected}
+
+
+def warn(messages: list[str]) -> None:
+    distinct = sorted(set(messages))
+    for message in distinct[:_SHOWN]:
+        say(f"warning: {message}")
+    if len(distinct) > _SHOWN:
+        say(f"warning: and {len(distinct) - _SHOWN:,} more")

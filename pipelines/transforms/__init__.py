@@ -1,0 +1,1 @@
+"""The stages from which jobs are composed."""

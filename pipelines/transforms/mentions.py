@@ -1,0 +1,93 @@
+"""From documents to mention and feature records."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import apache_beam as beam
+
+from coref_lib.document import Record
+from coref_lib.features.layout import Features
+from coref_lib.features.records import features_in, features_table
+from coref_lib.formats.arrow import documents_table
+from coref_lib.learning.model import feature_settings
+from coref_lib.mentions.mention import Mention
+from coref_lib.mentions.records import gold_entities, mentions_table
+from coref_lib.resolution import prepare, spans_of
+from pipelines import storage
+from pipelines.tables import read_table, write_table
+from pipelines.tally import Tally
+from pipelines.transforms.stages import Batch, Stage, Stream, continue_with, each_document
+from schemas.records import FEATURES
+from schemas.settings import ModelSettings
+
+_FINGERPRINT = b"coref_feature_settings"
+
+
+class Prepared(NamedTuple):
+    record: Record
+    mentions: list[Mention]  # left empty where stored features were reused
+    features: Features
+
+
+def _fingerprint(settings: ModelSettings) -> bytes:
+    return json.dumps(feature_settings(settings), sort_keys=True).encode()
+
+
+def _stored_features(documents: str, settings: ModelSettings) -> list[Features] | None:
+    """The features beside prepared documents, if the same settings made them."""
+    path = "/features/".join(documents.rsplit("/documents/", 1))
+    if not storage.is_file(path):
+        return None
+    table = read_table(path, FEATURES)
+    is_current = table.schema.metadata.get(_FINGERPRINT) == _fingerprint(settings)
+    return list(features_in(table)) if is_current else None
+
+
+def extract_mentions(batch: Batch, settings: ModelSettings, reuse: bool) -> Iterator[Any]:
+    if reuse and batch.stored_at and (stored := _stored_features(batch.stored_at, settings)):
+        pairs = zip(batch.items, stored, strict=True)
+        yield Batch(batch.name, [Prepared(record, [], features) for record, features in pairs])
+    else:
+        yield from each_document(batch, lambda record: Prepared(record, *prepare(record.document)))
+
+
+class ExtractMentions(Stage):
+    def __init__(self, settings: ModelSettings, reuse: bool = True) -> None:
+        super().__init__()
+        self._settings, self._reuse = settings, reuse
+
+    def expand(self, stream: Stream) -> Stream:
+        return continue_with(stream, beam.FlatMap(extract_mentions, self._settings, self._reuse))
+
+
+def count_prepared(items: list[Prepared]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for record, _, features in items:
+        chains = record.coreference.chains
+        counts.update(
+            documents=1,
+            words=len(record.document.words),
+            mentions=len(features.rows),
+            gold_mentions=len({span for chain in chains for span in chain}),
+            gold_mentions_found=sum(e >= 0 for e in gold_entities(spans_of(features), chains)),
+        )
+    return counts
+
+
+def write_records(batch: Batch, folder: str, settings: ModelSettings) -> Tally:
+    records, mentions, features = zip(*batch.items, strict=True)
+    documents = [record.document for record in records]
+    chains = [record.coreference.chains for record in records]
+    derived = {
+        "mentions": mentions_table(zip(documents, mentions, chains, strict=True)),
+        "features": features_table([document.id for document in documents], features),
+    }
+    tables = {"documents": documents_table(records)}
+    for kind, table in derived.items():
+        metadata = table.schema.metadata | {_FINGERPRINT: _fingerprint(settings)}
+        tables[kind] = table.replace_schema_metadata(metadata)
+    for kind, table in tables.items():
+        write_table(table, storage.join(folder, kind, f"{batch.name}.parquet"))
+    return Tally(count_prepared(batch.items))

@@ -1,0 +1,8 @@
+"""What is stored and what can be set: Arrow schemas, format versions and validated settings."""
+
+VERSION = "0.1.0"
+
+# Raise one of these when its format changes, and keep reading the older ones.
+RECORDS_VERSION = 1
+MODEL_VERSION = 1
+MANIFEST_VERSION = 1

@@ -1,0 +1,99 @@
+"""Arrow schemas of the stored records. Offsets count a document's words; ends are exclusive."""
+
+import pyarrow as pa
+
+from schemas import RECORDS_VERSION
+
+VERSION_KEY = b"coref_records_version"
+
+
+def _versioned(**columns: pa.DataType) -> pa.Schema:
+    return pa.schema(list(columns.items()), metadata={VERSION_KEY: str(RECORDS_VERSION)})
+
+
+_STRINGS = pa.list_(pa.string())
+_INTEGERS = pa.list_(pa.int32())
+_PHRASES = pa.list_(pa.struct([("label", pa.string()), ("start", pa.int32()), ("end", pa.int32())]))
+_SPAN_FIELDS = [("start", pa.int32()), ("end", pa.int32()), ("nodes", pa.list_(pa.int64()))]
+
+# A row per document. A layer that the input lacks is null.
+DOCUMENTS = _versioned(
+    name=pa.string(),
+    part=pa.int32(),
+    metadata=pa.map_(pa.string(), pa.string()),
+    words=_STRINGS,
+    sentence_starts=_INTEGERS,
+    tags=_STRINGS,
+    heads=_INTEGERS,
+    relations=_STRINGS,
+    constituents=_PHRASES,
+    names=_PHRASES,
+    speakers=_STRINGS,
+    chains=pa.list_(pa.list_(pa.struct([*_SPAN_FIELDS, ("head", pa.int64())]))),
+    source_path=pa.string(),
+    source_format=pa.string(),
+    source_text=pa.large_string(),
+)
+
+# A row per extracted mention. `entity` is the gold chain with exactly that span, if any.
+MENTIONS = _versioned(
+    document=pa.string(),
+    text=pa.string(),
+    start=pa.int32(),
+    end=pa.int32(),
+    head=pa.int32(),
+    head_start=pa.int32(),
+    head_end=pa.int32(),
+    kind=pa.string(),
+    fine_type=pa.string(),
+    name_type=pa.string(),
+    gender=pa.string(),
+    number=pa.string(),
+    semantic_class=pa.string(),
+    entity=pa.int32(),
+)
+
+# What the kernels compare between two mentions. Strings are numbered within their document.
+MENTION_ROW = pa.struct(
+    [
+        *(
+            (name, pa.int32())
+            for name in (
+                *(
+                    "start",
+                    "end",
+                    "head_word",
+                    "head_start",
+                    "head_end",
+                    "sentence",
+                    "type",
+                    "name_class",
+                ),
+                *("string", "head", "speaker", "letters", "initials"),
+            )
+        ),
+        *((name, pa.uint64()) for name in ("word_bits", "head_bits", "modifier_bits")),
+    ]
+)
+
+# A row per document; `rows` and `values` have an entry per mention, the others one per word.
+FEATURES = _versioned(
+    document=pa.string(),
+    rows=pa.list_(MENTION_ROW),
+    values=pa.list_(pa.list_(pa.uint32())),
+    words=_INTEGERS,
+    can_modify=pa.list_(pa.bool_()),
+)
+
+# A row per decision. The antecedent is null where the mention was taken to be new.
+ANTECEDENTS = _versioned(
+    document=pa.string(),
+    anaphor_start=pa.int32(),
+    anaphor_end=pa.int32(),
+    antecedent_start=pa.int32(),
+    antecedent_end=pa.int32(),
+    score=pa.float64(),
+)
+
+# The rows of a model file: its non-zero weights.
+WEIGHTS = pa.schema([("slot", pa.int32()), ("weight", pa.float32())])

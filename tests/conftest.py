@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from pipelines.cli import execute
+from tests.corpora import SAMPLE, unavailable
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    folder = os.environ.get("COREF_CORPORA")
+    if not folder or not Path(folder).is_dir():
+        unavailable("COREF_CORPORA does not name the folder of real corpora")
+    return Path(folder).resolve()
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def coref(capfd):
+    """Runs a command line in this process."""
+
+    def run(*arguments):
+        capfd.readouterr()
+        status = execute([str(argument) for argument in arguments])
+        return Result(status, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "sample.coref"
+    assert execute(["train", str(SAMPLE / "train.conll"), "--out", str(path), "--epochs", "3"]) == 0
+    return path

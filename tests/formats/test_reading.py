@@ -1,0 +1,120 @@
+import gzip
+from dataclasses import replace
+
+import pytest
+
+from coref_lib.document import Coreference, Span
+from coref_lib.formats import FORMATS
+from coref_lib.formats.arrow import documents_table, records_in
+from pipelines import decoding, inputs
+from pipelines.reading import Rejection
+from tests.corpora import SAMPLE, parse, read
+
+BOTH = pytest.mark.parametrize("name", ["dev.conll", "dev.conllu"])
+
+
+def content(records):
+    return [(record.document, record.coreference) for record in records]
+
+
+def test_the_sample_has_the_same_words_and_chains_in_both_formats():
+    def essence(path):
+        return [(r.document.words, sorted(r.coreference.chains)) for r in read(path)]
+
+    assert essence(SAMPLE / "train.conll") == essence(SAMPLE / "train.conllu")
+
+
+SAVED_AS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "no final newline": lambda text: text.rstrip("\n").encode(),
+    "trailing blanks": lambda text: text.replace("\n", " \t\n").encode(),
+    "runs of empty lines": lambda text: ("\n\n" + text.replace("\n\n", "\n\n\n\n")).encode(),
+    "a comment first": lambda text: f"# exported today\n{text}".encode(),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip of utf-16": lambda text: gzip.compress(text.encode("utf-16")),
+}
+
+
+@BOTH
+@pytest.mark.parametrize("saved", SAVED_AS)
+def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, name, saved):
+    path = tmp_path / "any.name"
+    path.write_bytes(SAVED_AS[saved]((SAMPLE / name).read_text()))
+    assert content(read(path)) == content(read(SAMPLE / name))
+
+
+@BOTH
+@pytest.mark.parametrize("opening", ["", "# a comment\n" * 9])
+@pytest.mark.parametrize(("split", "block"), [(37, 200), (1000, 150), (5000, 1 << 18)])
+def test_splitting_a_file_anywhere_reads_each_document_once(
+    tmp_path, monkeypatch, name, opening, split, block
+):
+    path = tmp_path / name
+    path.write_text(opening + (SAMPLE / name).read_text())
+    whole = read(path)
+    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", split)
+    monkeypatch.setattr(inputs, "LARGEST_SPLIT", split)
+    monkeypatch.setattr(decoding, "BLOCK", block)
+    assert len(inputs.find_inputs([str(path)]).splits) > 2
+    assert read(path) == whole
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "value", "cause"),
+    [
+        ("dev.conll", -1, "(77", "never closes"),
+        ("dev.conll", -1, "77)", "never opened"),
+        ("dev.conll", -1, "seven", "last column"),
+        ("dev.conll", -1, "x\t-", "columns"),
+        ("dev.conll", 5, "*))))))))))))", "never opened"),
+        ("dev.conll", 5, "NP", "no part of a parse tree"),
+        ("dev.conll", 3, "caf\udce9", "not UTF-8"),
+        ("dev.conllu", 0, "99", "expected word"),
+        ("dev.conllu", 6, "99", "no word of this sentence"),
+        ("dev.conllu", -1, "Entity=(e77", "never closes"),
+        ("dev.conllu", -1, "Entity=e77", "brackets"),
+        ("dev.conllu", -1, "_\t_", "11 tab-separated columns"),
+    ],
+)
+def test_a_fault_names_its_line_and_spares_the_other_documents(
+    tmp_path, monkeypatch, name, column, value, cause
+):
+    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 3000)
+    lines = (SAMPLE / name).read_text().split("\n")
+    at = max(n for n, line in enumerate(lines) if "\t" in line)
+    cells = lines[at].split("\t")
+    cells[column] = value
+    lines[at] = "\t".join(cells)
+    (tmp_path / name).write_bytes("\n".join(lines).encode(errors="surrogateescape"))
+    *good, bad = read(tmp_path / name)
+    assert len(good) == 3 and isinstance(bad, Rejection)
+    assert bad.line == at + 1 and cause in bad.cause
+
+
+@BOTH
+def test_rewriting_changes_the_chains_and_nothing_else(name):
+    chains = [[Span(0, 3), Span(0, 1), Span(5, 6)], [Span(2, 5), Span(4, 5)]]
+    for record in read(SAMPLE / name):
+        text = FORMATS[record.source.format].rewrite(
+            replace(record, coreference=Coreference(chains))
+        )
+        again = parse(text)
+        assert again.document == record.document
+        assert again.coreference.chains == [sorted(chain) for chain in chains]
+
+        def other_columns(text):
+            return [line.split("\t")[:-1] for line in text.split("\n") if "\t" in line]
+
+        assert other_columns(text) == other_columns(record.source.text)
+        assert text.count("SpaceAfter=No") == record.source.text.count("SpaceAfter=No")
+
+
+@BOTH
+def test_documents_survive_arrow(name):
+    records = read(SAMPLE / name)
+    stored = list(records_in(documents_table(records)))
+    assert content(stored) == content(records)
+    assert [r.source[:3] for r in stored] == [r.source[:3] for r in records]

@@ -1,0 +1,44 @@
+"""The same random document, as the kernels and as the reference ranker take it."""
+
+import numpy as np
+
+from coref_lib.approaches.approach import Example
+from coref_lib.features.arcs import new_memo, score_arcs
+from coref_lib.features.candidates import antecedents_of, find_candidates
+from coref_lib.features.encoding import encode
+from coref_lib.features.slots import new_learner, weight_count
+from coref_lib.mentions.records import gold_entities
+from tests.corpora import random_document
+from tests.reference_ranker import Text
+
+# So many slots that features do not collide. Pages that are never touched cost nothing.
+ROOMY = 29
+
+
+def both_ways(seed, **size):
+    document, mentions, chains = random_document(seed, **size)
+    entities = gold_entities([mention.span for mention in mentions], chains)
+    features = encode(document, mentions)
+    example = Example(features, find_candidates(features, None), np.array(entities))
+    return example, Text(document, mentions, entities)
+
+
+def empty_learner(hash_bits=ROOMY):
+    return new_learner(np.zeros(weight_count(hash_bits), np.float32))
+
+
+def kernel_scores(example, weights, remember=False):
+    count = len(example.entities)
+    memo = new_memo(count if remember else 0)
+    return [
+        score
+        for j in range(count)
+        for score in score_arcs(
+            example.features, weights, j, antecedents_of(example.candidates, j), memo
+        )
+    ]
+
+
+def reference_scores(text, ranker, weights=None):
+    count = len(text.mentions)
+    return [ranker.score(text, j, m, weights) for j in range(count) for m in text.candidates(j)]

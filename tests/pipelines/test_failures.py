@@ -1,0 +1,74 @@
+import re
+
+import pytest
+
+from tests.corpora import SAMPLE
+
+DEV = (SAMPLE / "dev.conll").read_text()
+FILES = {
+    "good.conll": DEV,
+    "cut.conll": "\n".join(DEV.split("\n")[:4]) + "\n",
+    "bare.conll": "#begin document (x)\nx 0 0 Oh (1)\nx 0 1 no (1)\n#end document\n",
+    "skeleton.conll": "#begin document (x)\nx 0 0 [WORD] NN (NP*) - - - - * -\n#end document\n",
+    "unlabelled.conll": re.sub(r"(?m)(?<=\t)[^\t\n]+$", "-", DEV),
+    "empty.conll": "",
+    "notes.md": "Just words.\n",
+    "misspelt.yaml": "train: good.conll\nepoks: 3\n",
+    "nested.yaml": "cost:\n  wrong_link: 1\n  false_neww: 3\n",
+    "twice.yaml": "seed: 1\nseed: 2\n",
+    "typed.yaml": "seed: 1\nepochs: many\n",
+    "broken.yaml": "train: [a\nseed: 1\n",
+    "code.yaml": "seed: !!python/object/apply:os.getpid []\n",
+    "beam.yaml": "beam: {runer: x}\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("prepare cut.conll --out out", "cut.conll:4: '#end document' is missing"),
+        ("prepare absent.conll --out out", "absent.conll: no such file"),
+        ("prepare empty.conll --out out", "empty.conll: the file is empty"),
+        ("prepare notes.md --out out", "notes.md: the content is in no known format"),
+        ("prepare bare.conll --out out", "bare.conll:1: 'x' has no syntax"),
+        ("prepare skeleton.conll --out out", "skeleton"),
+        ("prepare good.conll --out .", "files that coref did not write"),
+        ("prepare good.conll --out notes.md/out", "no writable folder"),
+        ("prepare good.conll --out out --runner Nowhere", "'Nowhere' cannot be used"),
+        ("prepare good.conll --out out --config beam.yaml", "Beam has no option 'runer'"),
+        ("train unlabelled.conll --out out", "no coreference chains"),
+        ("train good.conll --out notes.md", "--overwrite"),
+        ("train good.conll --out out --epochs 0", "--epochs: Input should be greater"),
+        ("train good.conll --out out --approach rank", "no approach 'rank'"),
+        (
+            "predict good.conll --out out.conll --model notes.md",
+            "notes.md: this is not a coref model",
+        ),
+        ("predict good.conll --out out.conll --model absent", "absent: no such model"),
+        ("score cut.conll cut.conll", "cut.conll:4: "),
+        (
+            "run misspelt.yaml --out out",
+            "misspelt.yaml:2: there is no setting 'epoks'; did you mean",
+        ),
+        ("run nested.yaml --out out", "nested.yaml:3: there is no setting 'cost.false_neww'"),
+        ("run twice.yaml --out out", "twice.yaml:2: 'seed' is set twice"),
+        ("run typed.yaml --out out", "typed.yaml:2: epochs: "),
+        ("run broken.yaml --out out", "broken.yaml:2: this is not valid YAML"),
+        ("run code.yaml --out out", "code.yaml:1: this is not valid YAML"),
+    ],
+)
+def test_unusable_input_is_one_message_and_leaves_nothing(
+    coref, tmp_path, monkeypatch, command, message
+):
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    result = coref(*command.split())
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err and len(result.err.splitlines()) == 1
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == FILES
+
+
+def test_a_flag_that_nobody_knows_is_an_error(coref):
+    result = coref("train", "x", "--out", "y", "--epoch", "3")
+    assert result.status == 2 and "--epochs" in result.err
