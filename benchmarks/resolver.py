@@ -46,7 +46,7 @@ def prediction(bench: Bench) -> None:
 def kernels(bench: Bench) -> None:
     """One training pass over three dev documents: the kernels against the reference ranker."""
     ranking, ranker = approach_for(ModelSettings()), ReferenceRanker()
-    learner = new_learner(np.ones(weight_count(22), np.float32) * 0)
+    learner = new_learner(np.zeros(weight_count(22), np.float32))
     arcs, compiled, plain = 0, 0.0, 0.0
     for record in read(bench.ontogum("dev.conll"))[:3]:
         document, mentions = extract_mentions(record.document)

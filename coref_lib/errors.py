@@ -18,3 +18,8 @@ class InputError(ValueError):
 def quoted(text: str, limit: int = 60) -> str:
     """A piece of the input, short and free of control characters, for a message."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def counted(count: int, plural: str) -> str:
+    singular = plural[:-3] + "y" if plural.endswith("ies") else plural.removesuffix("s")
+    return f"{count:,} {singular if count == 1 else plural}"

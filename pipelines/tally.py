@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from coref_lib.errors import InputError
+from coref_lib.errors import InputError, counted
 from pipelines.inputs import Inputs
 from pipelines.progress import say
 from pipelines.reading import Rejection
@@ -49,7 +49,7 @@ class Tally:
     def describe(self) -> str:
         counts = self.counts
         shown = [name for name in ("documents", "words", "mentions", "entities") if name in counts]
-        text = ", ".join(f"{counts[name]:,} {name}" for name in shown)
+        text = ", ".join(counted(counts[name], name) for name in shown)
         if gold := counts["gold_mentions"]:
             text += f" (among them {counts['gold_mentions_found'] / gold:.1%} of the gold ones)"
         return text

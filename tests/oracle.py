@@ -1,18 +1,20 @@
 """The same random document, as the kernels and as the reference ranker take it."""
 
+import mmap
+
 import numpy as np
 
 from coref_lib.approaches.approach import Example
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import antecedents_of, find_candidates
 from coref_lib.features.encoding import encode
-from coref_lib.features.slots import new_learner, weight_count
+from coref_lib.features.slots import Learner, weight_count
 from coref_lib.mentions.records import gold_entities
 from tests.corpora import random_document
 from tests.reference_ranker import Text
 
 # So many slots that features do not collide. Pages that are never touched cost nothing.
-ROOMY = 29
+ROOMY = 28
 
 
 def both_ways(seed, **size):
@@ -23,8 +25,18 @@ def both_ways(seed, **size):
     return example, Text(document, mentions, entities)
 
 
+def _sparse_zeros(count, dtype):
+    # NumPy asks for huge pages, with which a few scattered writes would fill gigabytes.
+    pages = mmap.mmap(-1, count * np.dtype(dtype).itemsize, flags=mmap.MAP_PRIVATE)
+    if hasattr(mmap, "MADV_NOHUGEPAGE"):
+        pages.madvise(mmap.MADV_NOHUGEPAGE)
+    return np.frombuffer(pages, dtype)
+
+
 def empty_learner(hash_bits=ROOMY):
-    return new_learner(np.zeros(weight_count(hash_bits), np.float32))
+    count = weight_count(hash_bits)
+    arrays = _sparse_zeros(count, np.float32), _sparse_zeros(count, np.float64)
+    return Learner(*arrays, np.zeros(1, np.int64))
 
 
 def kernel_scores(example, weights, remember=False):

@@ -1,5 +1,6 @@
 """The `coref` command. Each subcommand imports its job when it runs, so that --help is quick."""
 
+import logging
 import os
 import signal
 import sys
@@ -47,6 +48,10 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    if not os.environ.get("COREF_DEBUG"):
+        # Beam logs each failure with its traceback before it raises it.
+        logging.disable()
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # A scheduler's SIGTERM should clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(execute(sys.argv[1:]))

@@ -1,8 +1,6 @@
 """What every subcommand shares: the common flags, Beam's flags and the exit statuses."""
 
 import difflib
-import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -73,10 +71,6 @@ def open_job(config: str | None, overwrite: bool, **flags: Any) -> Iterator[Job]
     from pipelines.config import load_settings
     from pipelines.runners.runner import open_runner
 
-    if not os.environ.get("COREF_DEBUG"):
-        # Beam logs each failure with its traceback before it raises it.
-        logging.disable()
-        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     settings = load_settings(config, **flags)
     with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:
         yield Job(runner, settings, overwrite)
