@@ -3,12 +3,18 @@ from pathlib import Path
 
 import click
 
-from benchmarks import resolver
+from benchmarks import evaluation, resolver
 from benchmarks.harness import Bench
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (resolver.training, resolver.prediction, resolver.kernels, resolver.mixing)
+    for benchmark in (
+        resolver.training,
+        resolver.prediction,
+        resolver.kernels,
+        resolver.mixing,
+        evaluation.scoring,
+    )
 }
 
 

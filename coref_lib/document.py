@@ -48,6 +48,7 @@ class Document:
     names: list[Phrase] | None = None
     speakers: list[str] | None = None
     metadata: dict[str, str] = field(default_factory=dict)
+    raw_text: str | None = None  # before it was cut into words
 
     @property
     def id(self) -> str:
@@ -80,6 +81,8 @@ class Coreference:
     chains: Chains
     heads: dict[Span, int] = field(default_factory=dict)  # the head's node, where it is known
     links: list[Link] | None = None
+    is_corefud: bool = False  # the CorefUD scorer treats repeated spans in its own way
+    notes: tuple[str, ...] = ()  # what the reader had to leave out
 
 
 class Source(NamedTuple):
@@ -101,3 +104,15 @@ class Record:
 def document_id(name: str, part: int | None) -> str:
     """One string for a name and a part, as e2e-coref joins them."""
     return name if part is None else f"{name}_{part}"
+
+
+def without_crossings(chain: list[Span]) -> list[Span]:
+    """Brackets cannot show two mentions of one entity that overlap without nesting."""
+    kept: list[Span] = []
+    reaching: list[Span] = []
+    for span in chain:
+        reaching = [other for other in reaching if other.end > span.start]
+        if not any(other.start < span.start and other.end < span.end for other in reaching):
+            kept.append(span)
+            reaching.append(span)
+    return kept

@@ -1,6 +1,8 @@
 """How large an input may be. Each limit is far above any real corpus; docs/formats.md has them."""
 
 DOCUMENT_BYTES = 256 << 20  # after decompression
+# A gzip file may expand to this size, or to this many times its own. Corpora reach about 15.
+EXPANDED_BYTES, EXPANSION = 32 << 20, 250
 COLUMN_LINE_CHARACTERS = 1 << 20
 DOCUMENT_WORDS = 2_000_000
 TREE_DEPTH = 1_000

@@ -3,18 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
-from coref_lib.document import Document, document_id
-from coref_lib.errors import InputError, quoted
+from coref_lib.document import document_id
 
 Name = tuple[str, int | None]  # a name and a part
-
-_ESCAPES = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"\\/": "/", "\\*": "*", "_": " "},
-}
-# What stands for a word that is left out: in CoNLL-U, in OntoNotes without its licensed text, and
-# in the reference scorer's own keys.
-_PLACEHOLDERS = frozenset(["_", "[WORD]", "jnk"])
 
 
 def _last_step(name: str) -> str:
@@ -25,8 +16,9 @@ def _last_step(name: str) -> str:
 _SPELLINGS: tuple[Callable[[str, int | None], set[Hashable]], ...] = (
     lambda name, part: {(name, part)},
     lambda name, part: {document_id(name, part)},
-    lambda name, part: {document_id(name, part or None), document_id(name, part)},
-    lambda name, part: {document_id(_last_step(name), p) for p in (part, part or None)},
+    lambda name, part: {document_id(name, part), name},
+    lambda name, part: {document_id(_last_step(name), part)},
+    lambda name, part: {document_id(_last_step(name), part), _last_step(name)},
 )
 
 
@@ -53,38 +45,9 @@ def pair_names(key: Sequence[Name], response: Sequence[Name]) -> dict[int, int]:
 
 
 def _may_pair(first: Name, second: Name) -> bool:
-    """A name may lack its folders, but nw/a and bc/a are two documents."""
+    """A name may lack its folders or its part, but nw/a is not bc/a, and part 0 is not part 1."""
+    if _last_step(first[0]) == _last_step(second[0]) and len({first[1], second[1]} - {None}) > 1:
+        return False
     folders = [name.rpartition("/")[0] for name, _ in (first, second)]
     shorter, longer = sorted(folders, key=len)
     return not shorter or f"/{longer}".endswith(f"/{shorter}")
-
-
-def plain_word(word: str) -> str:
-    """A word without the escapes of treebanks."""
-    if word in ("/.", "/?", "/-"):
-        return word[1]
-    for escape, character in _ESCAPES.items():
-        word = word.replace(escape, character)
-    return word
-
-
-def require_same_words(key: Document, response: Document) -> None:
-    """Offsets mean the same only over the same words. A file may leave its words out."""
-    if key.words == response.words or {"-"} in (set(key.words), set(response.words)):
-        return _require_same_length(key, response)
-    for offset, (expected, found) in enumerate(zip(key.words, response.words, strict=False)):
-        if expected == found or _PLACEHOLDERS & {expected, found}:
-            continue
-        if plain_word(expected) != plain_word(found):
-            raise InputError(
-                f"word {offset + 1} of {quoted(key.id)} is {quoted(found)} here "
-                f"but {quoted(expected)} in the key"
-            )
-    _require_same_length(key, response)
-
-
-def _require_same_length(key: Document, response: Document) -> None:
-    if len(key.words) != len(response.words):
-        raise InputError(
-            f"{quoted(key.id)} has {len(response.words)} words here but {len(key.words)} in the key"
-        )

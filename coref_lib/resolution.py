@@ -2,7 +2,15 @@
 
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Arcs
-from coref_lib.document import NODE_STEP, Chains, Coreference, Document, Link, Span
+from coref_lib.document import (
+    NODE_STEP,
+    Chains,
+    Coreference,
+    Document,
+    Link,
+    Span,
+    without_crossings,
+)
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.encoding import encode
 from coref_lib.features.layout import DUMMY, Features
@@ -51,17 +59,5 @@ def chains_of(arcs: Arcs, spans: list[Span]) -> Chains:
     entities: dict[int, list[Span]] = {}
     for mention, span in enumerate(spans):
         entities.setdefault(first_of(mention), []).append(span)
-    chains = (_without_crossings(chain) for chain in entities.values() if len(chain) > 1)
+    chains = (without_crossings(chain) for chain in entities.values() if len(chain) > 1)
     return [chain for chain in chains if len(chain) > 1]
-
-
-def _without_crossings(chain: list[Span]) -> list[Span]:
-    """Brackets cannot show two mentions of one entity that overlap without nesting."""
-    kept: list[Span] = []
-    reaching: list[Span] = []
-    for span in chain:
-        reaching = [other for other in reaching if other.end > span.start]
-        if not any(other.start < span.start and other.end < span.end for other in reaching):
-            kept.append(span)
-            reaching.append(span)
-    return kept

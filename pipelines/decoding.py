@@ -33,6 +33,9 @@ def blocks(path: str, start: int = 0) -> Iterator[bytes]:
             utf16 = not start and block.startswith(_UTF16)
             decoder = codecs.getincrementaldecoder("utf-16")()
             while block:
+                if stream.tell() > max(limits.EXPANDED_BYTES, limits.EXPANSION * file.tell()):
+                    cause = f"the gzip data expands more than {limits.EXPANSION} times"
+                    raise InputError(f"{cause}; if that is right, decompress it first", path)
                 yield decoder.decode(block).encode() if utf16 else block
                 block = stream.read(BLOCK)
             decoder.decode(b"", final=True)
@@ -50,7 +53,7 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError as error:
         cause = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file as UTF-8"
         raise InputError(cause, line=error.object.count(b"\n", 0, error.start) + 1) from error
-    return re.sub(r"\r+(?=\n|\Z)", "", text) if "\r" in text else text
+    return re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", text) if "\r" in text else text
 
 
 def pieces(

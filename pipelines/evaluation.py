@@ -1,19 +1,20 @@
 """Measuring responses against a key, document by document, and adding up the results."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from coref_lib.document import Coreference, Record
 from coref_lib.errors import InputError, quoted
-from coref_lib.pairing import pair_names, require_same_words
+from coref_lib.pairing import pair_names
+from coref_lib.words import on_key_words
 from pipelines.inputs import LARGEST_SPLIT, Inputs
-from pipelines.progress import Progress, progress_bar, say
-from pipelines.references import Reference, index_split, open_reader, require_distinct
+from pipelines.progress import Progress, progress_bar
+from pipelines.references import Reader, Reference, index_split, require_distinct
 from pipelines.runners.runner import Runner, mode_for
-from pipelines.tally import Tally
+from pipelines.tally import Tally, warn
 
 Total = TypeVar("Total")
 Row = list[Reference | None]  # a key document, then each response's
@@ -59,22 +60,26 @@ def _some(references: Sequence[Reference]) -> str:
     return names + (f" and {len(references) - 5:,} more" if references[5:] else "")
 
 
-def _responses_to(key: list[Reference], response: list[Reference], name: str) -> Row:
+def _responses_to(
+    key: list[Reference], response: list[Reference], name: str, warnings: list[str]
+) -> Row:
     pairs = pair_names(*([(r.name, r.part) for r in side] for side in (key, response)))
     if not pairs:
         cause = f"none of its documents ({_some(response[:2])}) is in the key ({_some(key[:2])})"
         raise InputError(cause, name)
     if missing := [reference for k, reference in enumerate(key) if k not in pairs]:
-        say(f"warning: {name} lacks {_some(missing)}; counted as having no mentions")
+        warnings.append(f"{name} lacks {_some(missing)}; counted as having no mentions")
     paired = set(pairs.values())
     if extra := [reference for r, reference in enumerate(response) if r not in paired]:
-        say(f"warning: {name} has {_some(extra)}, which the key lacks; not scored")
+        warnings.append(f"{name} has {_some(extra)}, which the key lacks; not scored")
     return [response[pairs[k]] if k in pairs else None for k in range(len(key))]
 
 
 def _read_pairs(rows: list[Row], progress: Progress) -> Pairs:
     with ExitStack() as stack:
-        key_reader, *readers = (stack.enter_context(open_reader()) for _ in rows[0])
+        key_reader, *readers = (
+            stack.enter_context(closing(Reader(is_key=side == 0))) for side in range(len(rows[0]))
+        )
         for key_reference, *references in rows:
             assert key_reference is not None
             key, responses = key_reader.read(key_reference), []
@@ -82,11 +87,12 @@ def _read_pairs(rows: list[Row], progress: Progress) -> Pairs:
                 if reference is None:
                     responses.append(replace(key, coreference=Coreference([])))
                     continue
-                responses.append(reader.read(reference))
+                response = reader.read(reference)
                 try:
-                    require_same_words(key.document, responses[-1].document)
+                    moved = on_key_words(key.document, response.document, response.coreference)
                 except InputError as error:
                     raise reference.error(error.cause) from None
+                responses.append(replace(response, coreference=moved))
             yield key, responses
             progress.advance(1)
 
@@ -99,7 +105,10 @@ def evaluate(
     runner: Runner, key: Inputs, responses: Sequence[Inputs], measure: Measure, zero: type[Total]
 ) -> Total:
     keys = index(runner, key)
-    columns = [_responses_to(keys, index(runner, inputs), str(inputs)) for inputs in responses]
+    warnings: list[str] = []
+    columns = [
+        _responses_to(keys, index(runner, inputs), str(inputs), warnings) for inputs in responses
+    ]
     tasks: list[tuple[int, list[Row]]] = []
     room = 0
     for reference, *others in zip(keys, *columns, strict=True):
@@ -111,4 +120,6 @@ def evaluate(
     size = key.size + sum(inputs.size for inputs in responses)
     with progress_bar("Evaluating", len(keys), "doc", runner.is_local) as progress:
         work = partial(_measure_task, measure=measure, progress=progress)
-        return add_up(runner, work, tasks, zero, size)
+        total = add_up(runner, work, tasks, zero, size)
+    warn(warnings)
+    return total

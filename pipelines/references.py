@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import Any, BinaryIO, NamedTuple
 
 from coref_lib.document import Record, Source, document_id
@@ -100,7 +100,8 @@ def require_distinct(references: list[Reference]) -> None:
 class Reader:
     """Reads references, keeping the latest file open."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_key: bool) -> None:
+        self._is_key = is_key
         self._path: str | None = None
         self._file: BinaryIO | None = None
         self._table: Any = None
@@ -115,7 +116,7 @@ class Reader:
         self._file.seek(reference.offset)
         try:
             text = decoding.decode(self._file.read(reference.size))
-            raw = RawDocument(text, lambda: reference.name, reference.declarations)
+            raw = RawDocument(text, lambda: reference.name, reference.declarations, self._is_key)
             parsed = FORMATS[reference.format].parse(raw)
         except InputError as error:
             raise reference.error(error.cause, error.line) from None
@@ -134,7 +135,3 @@ class Reader:
         if self._file is not None:
             self._file.close()
         self._path = self._file = self._table = None
-
-
-def open_reader() -> "closing[Reader]":
-    return closing(Reader())

@@ -9,7 +9,7 @@ from pipelines.inputs import Inputs
 from pipelines.progress import say
 from pipelines.reading import Rejection
 
-_SHOWN = 5
+_SHOWN = 8
 
 
 @dataclass

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from coref_lib.errors import InputError, quoted
+from coref_lib.errors import quoted
 from coref_lib.formats import FORMATS
 from coref_lib.formats.antecedents import antecedent_lines, antecedents_table
+from coref_lib.formats.conversion import render
 from pipelines import outputs, storage
 from pipelines.runners.runner import Runner
 from pipelines.tally import Tally
@@ -31,16 +32,18 @@ class ShardWriter:
     format: str | None  # None keeps the format of each input
     antecedent_records: bool = False
     antecedent_lines_in: str | None = None
+    new_chains: bool = True
 
     def __call__(self, batch: "Batch") -> Tally:
+        warnings = set()
         runs = groupby(batch.items, key=lambda record: self.format or record.source.format)
         for number, (name, records) in enumerate(runs):
             texts = []
             for record in records:
-                if record.source.format != name:
-                    cause = f"{quoted(record.document.name)} cannot be written as .{name}"
-                    raise InputError(f"{cause}; name a .{record.source.format} file or a folder")
-                texts.append(FORMATS[name].rewrite(record))
+                text, lost = render(record, name, self.new_chains)
+                texts.append(text)
+                warnings |= {f".{name} output leaves out {loss}" for loss in lost}
+                warnings |= {f"{quoted(record.document.id)}: {n}" for n in record.coreference.notes}
             path = storage.join(self.folder, "documents", f"{batch.name}-{number:05d}.{name}")
             storage.write(path, "".join(texts).encode())
         if self.antecedent_records:
@@ -53,7 +56,8 @@ class ShardWriter:
             storage.write(storage.join(self.antecedent_lines_in, batch.name), lines.encode())
         words = sum(len(record.document.words) for record in batch.items)
         entities = sum(len(record.coreference.chains) for record in batch.items)
-        return Tally(Counter(documents=len(batch.items), words=words, entities=entities))
+        counts = Counter(documents=len(batch.items), words=words, entities=entities)
+        return Tally(counts, warnings=sorted(warnings))
 
 
 def join_shards(folder: str, target: str) -> None:

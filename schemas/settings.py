@@ -42,6 +42,8 @@ class Settings(ModelSettings):
     train: Paths = ()
     dev: Paths = ()
     test: Paths = ()
+    singletons: Literal["keep", "drop"] = "keep"
+    match: Literal["exact", "head"] = "exact"
     workers: int | None = Field(default=None, ge=1)
     beam: dict[str, str | int | float | bool | list[str]] = Field(default_factory=dict)
     max_rejected: float = Field(default=0.2, ge=0, le=1)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from coref_lib.document import Document
 from coref_lib.features import classic, layout
 from coref_lib.features.layout import ROW, Features
+from coref_lib.mentions.heads import head_of
 from coref_lib.mentions.mention import FINE_TYPES, Mention
 
 _TYPE_NUMBER = {name: number for number, name in enumerate(FINE_TYPES)}
@@ -44,6 +45,8 @@ def encode(document: Document, mentions: list[Mention]) -> Features:
 def _row(document: Document, mention: Mention, numbers: dict[str, int]) -> tuple[int, ...]:
     start, end, head_word, head_start, head_end = mention[:5]
     head = " ".join(document.lowered[head_start:head_end])
+    if document.tags and document.heads and document.tags[head_word] == "CC":
+        head_word = head_of(mention.span, document.heads, document.tags)  # as treebanks have it
     name_class, letters, initials = layout.NO_ALIAS, -1, -2
     if mention.kind == "name":
         name_class = _NAME_CLASS.get(mention.name_type, layout.NO_ALIAS)

@@ -8,7 +8,10 @@ import pyarrow as pa
 from coref_lib.document import Coreference, Document, Phrase, Record, Source, Span
 from schemas.records import DOCUMENTS
 
-_PLAIN = ("name", "part", "words", "sentence_starts", "tags", "heads", "relations", "speakers")
+_PLAIN = (
+    *("name", "part", "raw_text", "words", "sentence_starts"),
+    *("tags", "heads", "relations", "speakers"),
+)
 
 
 def documents_table(records: Sequence[Record]) -> pa.Table:
@@ -19,6 +22,7 @@ def _row(record: Record) -> dict[str, Any]:
     document, heads = record.document, record.coreference.heads
     row = {name: getattr(document, name) for name in (*_PLAIN, "constituents", "names", "metadata")}
     row["chains"] = [[(*s, heads.get(s)) for s in chain] for chain in record.coreference.chains]
+    row["is_corefud"] = record.coreference.is_corefud
     row["source_path"], row["source_format"], row["source_text"] = record.source[:3]
     return row
 
@@ -35,7 +39,7 @@ def records_in(table: pa.Table) -> Iterator[Record]:
         chains = [[_span(mention) for mention in chain] for chain in row["chains"]]
         heads = {_span(m): m["head"] for c in row["chains"] for m in c if m["head"] is not None}
         source = Source(row["source_path"], row["source_format"], row["source_text"])
-        yield Record(document, Coreference(chains, heads), source)
+        yield Record(document, Coreference(chains, heads, is_corefud=row["is_corefud"]), source)
 
 
 def _span(mention: dict[str, Any]) -> Span:

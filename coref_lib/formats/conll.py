@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from coref_lib.document import Chains, Coreference, Document, Phrase, Record, Span
 from coref_lib.errors import InputError, quoted
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
-from coref_lib.formats.raw import Format, RawDocument, check_length, column_lines, genre_in
+from coref_lib.formats.raw import Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.trees import read_phrases
 
 _BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
 _END = re.compile(r"# ?end document")
 _NAME_AND_PART = re.compile(r"(.*?);?\s*(?:(?<=[;\s])part\s+([0-9]{1,9}))?")
 _BRACKET = re.compile(r"\(([^()|\s]+)(\))?|([^()|\s]+)\)|\|")
-_GUM_ID = re.compile(r"[a-z]+-([0-9]+)(?:-.*)?")
+_BRACKETS = re.compile(r"(?:\([^()|\s]++\)?|[^()|\s]++\)|\|)++")
+_GUM_ID = re.compile(r"^[a-z]+-([0-9]+)(?:-.*)?$")
 _ALIGNED_CELL = re.compile(r"[^ \t]+")
 _BLANK = frozenset(["-", "_", ""])
 _LITBANK_FILLER = ["_"] * 8
@@ -89,7 +90,7 @@ def _read_chains(cells: list[str], lines: list[int]) -> Chains:
     for word, cell in enumerate(cells):
         if cell in _BLANK:
             continue
-        if _BRACKET.sub("", cell):
+        if not _BRACKETS.fullmatch(cell):
             cause = f"the last column should hold chains such as (3) or '-', not {quoted(cell)}"
             raise InputError(cause, line=lines[word])
         found = [
@@ -122,7 +123,6 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     names: list[Phrase] = []
     for sentence in list(_sentences(column_lines(raw.text))):
         numbers, columns, offset = sentence[0], _columns(sentence), len(words)
-        check_length(offset + len(numbers), numbers[-1])
         width, blank = len(columns), ["-"] * len(numbers)
         starts.append(offset)
         lines += numbers
@@ -152,7 +152,7 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
 
 
 def header(document: Document) -> str:
-    return f"({document.name}); part {document.part or 0:03d}"
+    return f"({' '.join(document.name.split())}); part {document.part or 0:03d}"
 
 
 def chain_cells(chains: Chains) -> dict[int, str]:
@@ -164,7 +164,8 @@ def chain_cells(chains: Chains) -> dict[int, str]:
     return bracket_cells(mentions, "|")
 
 
-def _rewrite(record: Record) -> str:
+def rewrite(record: Record) -> str:
+    """The record's source text, with the record's chains."""
     lines = record.source.text.rstrip("\n").split("\n")
     cells = chain_cells(record.coreference.chains)
     word = 0
@@ -175,11 +176,12 @@ def _rewrite(record: Record) -> str:
             blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 else "-"
             lines[number - 1] = kept + cells.get(word, blank)
             word += 1
-    return _named("\n".join(lines) + "\n", record.document)
+    return named("\n".join(lines), record.document)
 
 
-def _named(text: str, document: Document) -> str:
+def named(text: str, document: Document) -> str:
     """A nameless document took its file's name, and must keep it in any other file."""
+    text = text.rstrip("\n") + "\n"
     begin = _BEGIN.search(text)
     assert begin is not None
     if begin[1].strip():
@@ -193,5 +195,4 @@ FORMAT = Format(
     document_start=re.compile(rb"\n[ \t]*(?:\xef\xbb\xbf)?# ?begin document"),
     identify=_identify,
     parse=_parse,
-    rewrite=_rewrite,
 )

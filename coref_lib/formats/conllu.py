@@ -8,7 +8,7 @@ from coref_lib import limits
 from coref_lib.document import NODE_STEP, Coreference, Document, Record
 from coref_lib.errors import InputError, quoted
 from coref_lib.formats import corefud
-from coref_lib.formats.raw import Format, RawDocument, check_length, column_lines, genre_in
+from coref_lib.formats.raw import Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.tags import penn_tags
 
 _NEWDOC = re.compile(r"^#[ \t]*newdoc(?:[ \t]+id[ \t]*=(.*)|[ \t]*$)", re.MULTILINE)
@@ -121,7 +121,6 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
         starts.append(len(words))
         heads += _read_heads(governors, len(words), sentence.word_lines)
         words += forms
-        check_length(len(words), sentence.word_lines[-1])
         tags += penn_tags(upos, xpos, feats)
         relations += labels
         speakers += [sentence.comments.get("speaker", "")] * len(forms)
@@ -139,7 +138,8 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     return document, _read_entities(raw, nodes)
 
 
-def _rewrite(record: Record) -> str:
+def rewrite(record: Record) -> str:
+    """The record's source text, with the record's chains."""
     lines = record.source.text.rstrip("\n").split("\n")
     nodes = [node for sentence in _sentences(lines) for node in sentence.nodes]
     cells = corefud.entity_cells(record.coreference, [node[0] for node in nodes])
@@ -150,7 +150,7 @@ def _rewrite(record: Record) -> str:
             columns = lines[line - 1].strip(" \t").rpartition("\t")[0]
             lines[line - 1] = f"{columns}\t{'|'.join(entity + kept) or '_'}"
     kept = [line for line in lines if not corefud.DECLARATION.match(line)]
-    text = _named("\n".join(kept) + "\n\n", record.document)
+    text = named("\n".join(kept), record.document)
     newdoc = _NEWDOC.search(text)
     assert newdoc is not None
     return (
@@ -158,8 +158,9 @@ def _rewrite(record: Record) -> str:
     )
 
 
-def _named(text: str, document: Document) -> str:
+def named(text: str, document: Document) -> str:
     """A nameless document took its file's name, and must keep it in any other file."""
+    text = text.rstrip() + "\n\n"
     newdoc, line = _NEWDOC.search(text), f"# newdoc id = {document.name}"
     if newdoc is None:
         return f"{line}\n{text}"
@@ -174,6 +175,5 @@ FORMAT = Format(
     document_start=re.compile(rb"\n(?:\xef\xbb\xbf)?#[ \t]*newdoc(?:[ \t]+id\b|[ \t\r]*\n)"),
     identify=_identify,
     parse=_parse,
-    rewrite=_rewrite,
     declarations=lambda opening: found[0] if (found := corefud.DECLARATION.search(opening)) else "",
 )

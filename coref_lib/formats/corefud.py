@@ -12,7 +12,8 @@ from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket
 DECLARATION = re.compile(r"^#\s*global\.Entity\s*=\s*(\S+)", re.MULTILINE)
 _DEFAULT_FIELDS = "eid-etype-head-other"
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
-_PIECE = re.compile(r"(.+)\[([0-9]{1,4})/([0-9]{1,4})\]")
+_BRACKETS = re.compile(r"(?:\([^()]++\)?|[^()]++\))++")
+_PIECE = re.compile(r"^(.+)\[([0-9]{1,4})/([0-9]{1,4})\]$")
 
 
 class EntityReader:
@@ -22,6 +23,7 @@ class EntityReader:
         names = (fields or _DEFAULT_FIELDS).split("-")
         self._id_field = next((i for i, name in enumerate(names) if name in ("eid", "GRP")), 0)
         self._head_field = names.index("head") if "head" in names else None
+        self._is_corefud = fields is not None and "eid" in names
         self._nodes = nodes
         self._brackets = OpenBrackets()
         self._chains: dict[str, list[Span]] = {}
@@ -29,11 +31,11 @@ class EntityReader:
         self._unfinished: dict[str, list[tuple[list[int], int]]] = {}  # nodes so far, and line
 
     def read(self, value: str, position: int, line: int) -> None:
-        if not value or _BRACKET.sub("", value):
+        if not _BRACKETS.fullmatch(value):
             raise InputError(f"Entity={quoted(value)} is not a series of brackets", line=line)
         for opened, at_once, closed in _BRACKET.findall(value):
             fields = (opened or closed).split("-")
-            entity = fields[self._id_field] if self._id_field < len(fields) else fields[0]
+            entity = fields[self._id_field if self._id_field < len(fields) else 0]
             if opened:
                 self._chains.setdefault(_PIECE.sub(r"\1", entity), [])
                 self._brackets.open(entity, Opening(position, line, opened))
@@ -70,7 +72,8 @@ class EntityReader:
             if unfinished:
                 cause = f"a discontinuous mention of {quoted(entity)} lacks its last part"
                 raise InputError(cause, line=unfinished[0][1])
-        return Coreference([sorted(chain) for chain in self._chains.values()], self._heads)
+        chains = [sorted(chain) for chain in self._chains.values()]
+        return Coreference(chains, self._heads, is_corefud=self._is_corefud)
 
 
 def _span_of(nodes: list[int]) -> Span:

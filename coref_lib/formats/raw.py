@@ -3,17 +3,21 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from coref_lib import limits
-from coref_lib.document import Coreference, Document, Record
+from coref_lib.document import Coreference, Document
 from coref_lib.errors import InputError
+
+_WORD_LINE = re.compile(r"\n[ \t]*+[^#\s]")
 
 
 class RawDocument(NamedTuple):
     text: str
     default_name: Callable[[], str]  # a function, since it may have to count earlier documents
     declarations: str = ""  # lines near the top of its file that hold for every document
+    is_key: bool = False  # decides between gold and predicted chains where it has both
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,15 @@ class Format:
     document_start: re.Pattern[bytes]  # matches from the line feed before a document's first line
     identify: Callable[[RawDocument], tuple[str, int | None]]  # name and part, without parsing
     parse: Callable[[RawDocument], tuple[Document, Coreference]]
-    rewrite: Callable[[Record], str]  # the record's source text, with the record's chains
     declarations: Callable[[str], str] = lambda opening: ""
 
 
 def column_lines(text: str) -> list[str]:
     """The lines of a document in a format that has a word on each."""
+    if text.count("\n") > limits.DOCUMENT_WORDS:  # refuse before making an object of each line
+        beyond = next(islice(_WORD_LINE.finditer(text), limits.DOCUMENT_WORDS, None), None)
+        if beyond is not None:
+            check_length(limits.DOCUMENT_WORDS + 1, text.count("\n", 0, beyond.end()) + 1)
     lines = text.split("\n")
     if len(text) > limits.COLUMN_LINE_CHARACTERS:
         longest = max(lines, key=len)

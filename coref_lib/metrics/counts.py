@@ -6,6 +6,10 @@ from typing import NamedTuple
 # Fractional numerators are held in fixed point, so that a sum is the same in any order.
 ONE = 1 << 48
 
+COUNTED = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc_links", "blanc_non_links", "lea")
+REPORTED = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea")
+CONLL_METRICS = ("muc", "bcub", "ceafe")
+
 
 class Score(NamedTuple):
     recall: float
@@ -53,13 +57,10 @@ class Statistics:
         return Statistics(counts, self.documents + other.documents)
 
     def scores(self) -> dict[str, Score]:
-        scores = {
-            name: self[name].score() for name in ("mentions", "muc", "bcub", "ceafm", "ceafe")
-        }
-        return scores | {"blanc": self._blanc()}
+        return {name: self._blanc() if name == "blanc" else self[name].score() for name in REPORTED}
 
     def conll_f1(self) -> float:
-        return sum(self[name].score().f1 for name in ("muc", "bcub", "ceafe")) / 3
+        return sum(self[name].score().f1 for name in CONLL_METRICS) / len(CONLL_METRICS)
 
     def _blanc(self) -> Score:
         """The mean over the kinds of link that the key contains."""

@@ -1,34 +1,53 @@
-"""MUC, B³, CEAF and BLANC (§2.4) for one document."""
+"""MUC, B³, CEAF and BLANC (§2.4), and LEA (Moosavi and Strube 2016), for one document."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from math import comb, fsum
 
 from coref_lib.metrics.alignment import align
 from coref_lib.metrics.counts import Counts, Statistics
-from coref_lib.metrics.overlap import Entities, Overlap
+from coref_lib.metrics.overlap import CorefUDOverlap, Entities, Overlap, Table
+
+# What one overlap earns, from its table, its pair, and the sizes of its own and the other entity.
+Credit = Callable[[Table, tuple[int, int], int, int], float]
+
+
+def _both_ways(overlap: Overlap, credit: Credit, key_total: int, response_total: int) -> Counts:
+    """Precision is recall with the roles of key and response exchanged."""
+    key, response = overlap.key_sizes, overlap.response_sizes
+    recall, precision = overlap.for_recall, overlap.for_precision
+    return Counts.of(
+        fsum(credit(recall, (k, r), key[k], response[r]) for k, r in recall),
+        key_total,
+        fsum(credit(precision, (k, r), response[r], key[k]) for k, r in precision),
+        response_total,
+    )
 
 
 def mentions(overlap: Overlap) -> Counts:
-    found = len(overlap.response_entity)
-    return Counts.of(found, len(overlap.key_entities), found, overlap.response_mentions)
+    found = len(overlap.found)
+    return Counts.of(found, len(overlap.key_entities), found, len(overlap.response_entities))
 
 
 def muc(overlap: Overlap) -> Counts:
-    correct = sum(shared - 1 for shared in overlap.assigned.values())
-    key, response = (sum(s) - len(s) for s in (overlap.key_sizes, overlap.response_sizes))
-    return Counts.of(correct, key, correct, response)
+    links = (sum(sizes) - len(sizes) for sizes in (overlap.key_sizes, overlap.response_sizes))
+    return _both_ways(overlap, lambda table, pair, size, other: table[pair] - 1, *links)
 
 
 def bcub(overlap: Overlap) -> Counts:
-    credit = {pair: count * overlap.shared[pair] for pair, count in overlap.assigned.items()}
-    return Counts.of(
-        fsum(value / overlap.key_sizes[key] for (key, _), value in credit.items()),
-        sum(overlap.key_sizes),
-        fsum(value / overlap.response_sizes[response] for (_, response), value in credit.items()),
-        sum(overlap.response_sizes),
-    )
+    def credit(table: Table, pair: tuple[int, int], size: int, other: int) -> float:
+        return overlap.bcub_credit(table, pair) / size
+
+    return _both_ways(overlap, credit, sum(overlap.key_sizes), sum(overlap.response_sizes))
+
+
+def lea(overlap: Overlap) -> Counts:
+    def credit(table: Table, pair: tuple[int, int], size: int, other: int) -> float:
+        # A singleton's one link is to itself, which only another singleton has.
+        return other == 1 if size == 1 else size * comb(table[pair], 2) / comb(size, 2)
+
+    return _both_ways(overlap, credit, sum(overlap.key_sizes), sum(overlap.response_sizes))
 
 
 def ceafm(overlap: Overlap) -> Counts:
@@ -72,8 +91,8 @@ def _key_non_links(memberships: Iterable[tuple[int, ...]]) -> int:
 
 def _found_by_response_entity(overlap: Overlap) -> list[list[tuple[int, ...]]]:
     found: dict[int, list[tuple[int, ...]]] = {}
-    for mention, entity in overlap.response_entity.items():
-        found.setdefault(entity, []).append(overlap.key_entities[mention])
+    for keys, (response,) in overlap.found:
+        found.setdefault(response, []).append(keys)
     return list(found.values())
 
 
@@ -84,7 +103,7 @@ def blanc_links(overlap: Overlap) -> Counts:
 
 
 def blanc_non_links(overlap: Overlap) -> Counts:
-    correct = _key_non_links(overlap.key_entities[m] for m in overlap.response_entity)
+    correct = _key_non_links(keys for keys, _ in overlap.found)
     correct -= sum(map(_key_non_links, _found_by_response_entity(overlap)))
     # To the reference scorer, a mention in two entities is a non-link with itself.
     memberships = overlap.key_entities.values()
@@ -93,9 +112,9 @@ def blanc_non_links(overlap: Overlap) -> Counts:
     return Counts.of(correct, key, correct, response)
 
 
-METRICS = (mentions, muc, bcub, ceafm, ceafe, blanc_links, blanc_non_links)
-
-
-def count_document(key: Entities, response: Entities) -> Statistics:
-    overlap = Overlap.of(key, response)
-    return Statistics({metric.__name__: metric(overlap) for metric in METRICS}, documents=1)
+def count_document(key: Entities, response: Entities, as_corefud: bool = False) -> Statistics:
+    reference = Overlap(key, response)
+    overlap = CorefUDOverlap(key, response) if as_corefud else reference
+    counts = {m.__name__: m(overlap) for m in (mentions, muc, bcub, ceafm, ceafe, lea)}
+    counts |= {m.__name__: m(reference) for m in (blanc_links, blanc_non_links)}
+    return Statistics(counts, documents=1)

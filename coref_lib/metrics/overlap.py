@@ -1,60 +1,84 @@
-"""How a key's entities and a response's overlap: the one table from which every metric is read."""
+"""How a key's entities and a response's overlap: the one table from which every metric is read.
+
+The two public scorers differ only where a span is repeated, and each has its class here.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 Entities = Sequence[Sequence[Hashable]]
+Membership = dict[Hashable, tuple[int, ...]]
+Table = Counter[tuple[int, int]]  # by key entity and response entity
 
 
-def entities_by_mention(entities: Entities) -> dict[Hashable, tuple[int, ...]]:
-    found: dict[Hashable, tuple[int, ...]] = {}
+def _distinct(entities: Entities) -> Entities:
+    return [list(dict.fromkeys(entity)) for entity in entities if entity]
+
+
+def _membership(entities: Entities) -> Membership:
+    found: Membership = {}
     for number, entity in enumerate(entities):
         for mention in entity:
             found[mention] = (*found.get(mention, ()), number)
     return found
 
 
-@dataclass(frozen=True)
 class Overlap:
-    """Repeated mentions are treated as the reference scorer (v8.01) treats them."""
+    """As the reference scorer (v8.01) has it."""
 
-    key_sizes: list[int]
-    response_sizes: list[int]
-    key_entities: dict[Hashable, tuple[int, ...]]  # a faulty key has a mention in several
-    response_entity: dict[Hashable, int]  # for the mentions that the key has too
-    response_mentions: int  # distinct ones
+    def __init__(self, key: Entities, response: Entities) -> None:
+        key = _distinct(key)
+        self.key_entities = _membership(key)
+        response = self._without_repeats(response)
+        self.response_entities = _membership(response)
+        self.key_sizes, self.response_sizes = list(map(len, key)), list(map(len, response))
+        # For each mention on both sides, its key entities and its response entities.
+        self.found = [
+            (self.key_entities[mention], entities)
+            for mention, entities in self.response_entities.items()
+            if mention in self.key_entities
+        ]
 
-    @classmethod
-    def of(cls, key: Entities, response: Entities) -> "Overlap":
-        key = [list(dict.fromkeys(entity)) for entity in key if entity]
-        key_entities = entities_by_mention(key)
-        response_entity: dict[Hashable, int] = {}
-        sizes: list[int] = []
-        for entity in response:
-            # A key mention stays in its first chain; a spurious one counts each time.
-            size = 0
+    def _without_repeats(self, response: Entities) -> Entities:
+        """A key mention stays in its first chain; a spurious one counts each time."""
+        seen: set[Hashable] = set()
+        kept: list[list[Hashable]] = [[] for _ in response]
+        for entity, mentions in zip(response, kept, strict=True):
             for mention in entity:
-                if mention not in response_entity:
-                    size += 1
-                    if mention in key_entities:
-                        response_entity[mention] = len(sizes)
-            if size:
-                sizes.append(size)
-        distinct = len({mention for entity in response for mention in entity})
-        return cls(list(map(len, key)), sizes, key_entities, response_entity, distinct)
+                if mention not in seen:
+                    mentions.append(mention)
+                    if mention in self.key_entities:
+                        seen.add(mention)
+        return [mentions for mentions in kept if mentions]
 
     @cached_property
-    def shared(self) -> Counter[tuple[int, int]]:
-        """For each key entity and response entity that overlap, by how many mentions."""
-        return Counter(
-            (key, response)
-            for mention, response in self.response_entity.items()
-            for key in self.key_entities[mention]
-        )
+    def shared(self) -> Table:
+        """By how many mentions each two entities overlap."""
+        return Counter((k, r) for keys, responses in self.found for k in keys for r in responses)
 
     @cached_property
-    def assigned(self) -> Counter[tuple[int, int]]:
+    def for_precision(self) -> Table:
         """Like `shared`, but a mention in several key entities counts for the last alone."""
-        return Counter((self.key_entities[m][-1], r) for m, r in self.response_entity.items())
+        return Counter((keys[-1], r) for keys, responses in self.found for r in responses)
+
+    @cached_property
+    def for_recall(self) -> Table:
+        return self.for_precision
+
+    def bcub_credit(self, table: Table, pair: tuple[int, int]) -> int:
+        return table[pair] * self.shared[pair]
+
+
+class CorefUDOverlap(Overlap):
+    """As the CorefUD scorer has it: a span is in each of its chains, and looked up in the last."""
+
+    def _without_repeats(self, response: Entities) -> Entities:
+        return _distinct(response)
+
+    @cached_property
+    def for_recall(self) -> Table:
+        return Counter((k, responses[-1]) for keys, responses in self.found for k in keys)
+
+    def bcub_credit(self, table: Table, pair: tuple[int, int]) -> int:
+        return table[pair] ** 2

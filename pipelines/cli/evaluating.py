@@ -1,28 +1,118 @@
-"""The subcommands that judge a system's output."""
+"""The subcommands for any system's output."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from pipelines.cli.job import JobCommand, Status, open_job
+from pipelines.cli.job import INPUTS, JobCommand, Status, open_job, status_of
+
+
+def scoring_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    options = (
+        click.option("--json", "as_json", is_flag=True, help="Print unrounded fractions of 1."),
+        click.option(
+            "--singletons", metavar="keep|drop", help="One-mention chains.  [default: keep]"
+        ),
+        click.option("--match", metavar="exact|head", help="Equal mentions.  [default: exact]"),
+        click.option("--seed", type=int, help="Fixes the random draws.  [default: 0]"),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _as_fraction(context: click.Context, option: click.Parameter, f1: float | None) -> float | None:
+    if f1 is not None and not 0 <= f1 <= 100:
+        raise click.BadParameter("give a percentage such as 60.5, or a fraction such as 0.605")
+    return f1 / 100 if f1 is not None and f1 > 1 else f1
 
 
 @click.command(cls=JobCommand)
 @click.argument("key")
 @click.argument("response")
-@click.option("--json", "as_json", is_flag=True, help="Print unrounded fractions and counts.")
-def score(key: str, response: str, as_json: bool, **flags: Any) -> Status:
+@scoring_options
+@click.option("--by", metavar="FIELD", multiple=True, help="Also score each slice, such as genre.")
+@click.option("--per-document", is_flag=True, help="Also score each document.")
+@click.option(
+    "--bootstrap",
+    metavar="N",
+    type=click.IntRange(0, 1_000_000),
+    default=0,
+    help="Give 95% intervals from N samples, such as 1000.",
+)
+@click.option(
+    "--fail-under",
+    metavar="F1",
+    type=float,
+    callback=_as_fraction,
+    help="Exit with 4 if CoNLL F1 is below this, as in 60.5 or 0.605.",
+)
+def score(
+    key: str,
+    response: str,
+    as_json: bool,
+    by: tuple[str, ...],
+    per_document: bool,
+    bootstrap: int,
+    fail_under: float | None,
+    **flags: Any,
+) -> Status:
     """Score a RESPONSE against the gold chains in KEY."""
-    from coref_lib.metrics.table import score_summary, score_table
+    from coref_lib.metrics.table import Detail, score_summary, score_table
     from pipelines.jobs.score import score
 
     with open_job(**flags) as job:
-        statistics = score(job.runner, [key], response)
-    click.echo(
-        json.dumps(score_summary(statistics), indent=2) if as_json else score_table(statistics)
-    )
+        (result,) = score(job.runner, [key], [response], job.settings)
+    summary = score_summary(result, Detail(by, per_document, bootstrap, job.settings.seed))
+    click.echo(json.dumps(summary, indent=2) if as_json else score_table(summary))
+    if fail_under is not None and result.conll_f1 < fail_under:
+        click.echo(f"CoNLL F1 {100 * result.conll_f1:.4f} is below {100 * fail_under:g}", err=True)
+        return Status.GATE_FAILED
     return Status.DONE
 
 
-COMMANDS = (score,)
+@click.command(cls=JobCommand)
+@click.argument("key")
+@click.argument("response_a")
+@click.argument("response_b")
+@scoring_options
+@click.option(
+    "--trials", type=click.IntRange(1), default=10_000, show_default=True, help="Random swaps."
+)
+def compare(
+    key: str, response_a: str, response_b: str, as_json: bool, trials: int, **flags: Any
+) -> Status:
+    """Test whether two responses differ significantly."""
+    from coref_lib.metrics.result import compare
+    from coref_lib.metrics.table import comparison_summary, comparison_table
+    from pipelines.jobs.score import score
+
+    with open_job(**flags) as job:
+        a, b = score(job.runner, [key], [response_a, response_b], job.settings)
+    summary = comparison_summary(a, b, compare(a, b, trials, job.settings.seed))
+    summary["signature"] = f"trials:{trials}|seed:{job.settings.seed}|{a.signature}"
+    click.echo(json.dumps(summary, indent=2) if as_json else comparison_table(summary))
+    return Status.DONE
+
+
+@click.command(cls=JobCommand)
+@INPUTS
+@click.option("--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file.")
+@click.option(
+    "--format",
+    type=click.Choice(["conll", "conllu", "jsonl"]),
+    help="For the shards, where PATH is a folder.",
+)
+def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any) -> Status:
+    """Write documents and their chains in another format."""
+    with open_job(**flags) as job:
+        from pipelines.jobs.convert import convert
+
+        tally = convert(job.runner, inputs, out, job.settings, format, job.overwrite)
+    click.echo(f"Wrote {tally.describe()} to {out}")
+    return status_of(tally)
+
+
+COMMANDS = (score, compare, convert)

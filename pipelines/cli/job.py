@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pipelines.tally import Tally
     from schemas.settings import Settings
 
+INPUTS = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 _BEAM_FLAGS = "coref.beam_flags"
 
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from pipelines.cli.job import JobCommand, Status, open_job, status_of
+from pipelines.cli.job import INPUTS, JobCommand, Status, open_job, status_of
 
-_INPUTS = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 _FEATURES = click.option("--features", metavar="NAME", help="The feature set.  [default: classic]")
 
 
@@ -30,7 +29,7 @@ def run(file: str | None, out: str, config: str | None, **flags: Any) -> Status:
 
 
 @click.command(cls=JobCommand)
-@_INPUTS
+@INPUTS
 @click.option("--out", metavar="DIR", required=True, help="The folder for the records.")
 @_FEATURES
 def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
@@ -44,7 +43,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 
 
 @click.command(cls=JobCommand)
-@_INPUTS
+@INPUTS
 @click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
 @click.option("--approach", metavar="NAME", help="The kind of model.  [default: ranking-latent]")
@@ -65,8 +64,10 @@ def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 
 
 @click.command(cls=JobCommand)
-@_INPUTS
-@click.option("--out", metavar="PATH", required=True, help="A .conll or .conllu file, or a folder.")
+@INPUTS
+@click.option(
+    "--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file, or a folder."
+)
 @click.option("--model", metavar="MODEL", required=True, help="A file that `coref train` wrote.")
 @click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
 def predict(

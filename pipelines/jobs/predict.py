@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from coref_lib.errors import InputError
 from pipelines import outputs, storage
 from pipelines.inputs import find_inputs
 from pipelines.progress import announce_compiling, progress_bar
@@ -24,9 +25,11 @@ def predict(
     antecedents: str | None = None,
     overwrite: bool = False,
 ) -> Tally:
-    inputs, model = find_inputs(paths), load_model(model_path)
     if antecedents:
+        if storage.absolute(antecedents) == storage.absolute(out):
+            raise InputError("--antecedents and --out must be different paths")
         outputs.check_file(antecedents, overwrite)
+    inputs, model = find_inputs(paths), load_model(model_path)
     as_records = antecedents is not None and antecedents.endswith(".parquet")
     lines = runner.scratch("antecedents") if antecedents and not as_records else None
     with publish_documents(runner, out, "predictions", overwrite) as (folder, manifest):

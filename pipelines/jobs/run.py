@@ -5,7 +5,7 @@ from collections import Counter
 from coref_lib.analysis.spanning_trees import by_distance, precision_edges, recall_edges
 from coref_lib.approaches import approach_for
 from coref_lib.errors import InputError
-from coref_lib.metrics.table import score_summary, score_table
+from coref_lib.metrics.table import Detail, score_summary, score_table
 from pipelines.evaluation import Pairs, evaluate
 from pipelines.inputs import find_inputs
 from pipelines.jobs.predict import predict
@@ -47,12 +47,13 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
         train(runner, model, settings.model_copy(update=prepared))
         say(f"Resolving and scoring {judged}")
         predict(runner, prepared[judged], predictions, model, settings)
-        statistics = score(runner, corpora[judged], predictions)
+        (result,) = score(runner, corpora[judged], [predictions], settings)
+        summary = score_summary(result, Detail())
         key, response = find_inputs(corpora[judged]), find_inputs([predictions])
         errors = evaluate(runner, key, [response], _count_errors, Counter)
-        write_json(score_summary(statistics) | dict(errors), staged / "scores.json")
+        write_json(summary | dict(errors), staged / "scores.json")
         staged.manifest |= tally.summary() | {"settings": settings.model_dump(mode="json")}
     counts = (
         f"{errors['recall_errors']} recall errors, {errors['precision_errors']} precision errors"
     )
-    return f"{score_table(statistics)}\n\n{counts}", tally
+    return f"{score_table(summary)}\n\n{counts}", tally

@@ -1,18 +1,48 @@
-"""`coref score`: the metrics, summed over documents."""
+"""`coref score` and `coref compare`: the metrics of each response, summed over documents."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import zip_longest
 
-from coref_lib.metrics.counts import Statistics
-from coref_lib.metrics.definitions import count_document
+from coref_lib.errors import InputError
+from coref_lib.metrics.documents import score_document
+from coref_lib.metrics.result import Result
 from pipelines.evaluation import Pairs, evaluate
 from pipelines.inputs import find_inputs
 from pipelines.runners.runner import Runner
+from pipelines.tally import warn
+from schemas.settings import Settings
 
 
-def _count(task: int, pairs: Pairs) -> Statistics:
-    counts = (count_document(key.coreference.chains, r.coreference.chains) for key, (r,) in pairs)
-    return sum(counts, Statistics())
+class Results:
+    """A result for each response."""
+
+    def __init__(self, each: Sequence[Result] = ()) -> None:
+        self.each = list(each)
+
+    def __iadd__(self, other: "Results") -> "Results":
+        self.each += [Result() for _ in other.each[len(self.each) :]]
+        for own, added in zip_longest(self.each, other.each, fillvalue=Result()):
+            own += added
+        return self
 
 
-def score(runner: Runner, key: Sequence[str], response: str) -> Statistics:
-    return evaluate(runner, find_inputs(key), [find_inputs([response])], _count, Statistics)
+def _score(task: int, pairs: Pairs, singletons: str, match: str) -> Results:
+    results = Results()
+    for key, responses in pairs:
+        count = partial(score_document, key.document, key.coreference)
+        try:
+            results += Results([count(r.coreference, singletons, match) for r in responses])
+        except InputError as error:
+            raise InputError(error.cause, key.source.path) from None
+    return results
+
+
+def score(
+    runner: Runner, key: Sequence[str], responses: Sequence[str], settings: Settings
+) -> list[Result]:
+    measure = partial(_score, singletons=settings.singletons, match=settings.match)
+    inputs = [find_inputs([response]) for response in responses]
+    results = evaluate(runner, find_inputs(key), inputs, measure, Results).each
+    warn([warning for result in results for warning in result.warnings])
+    return results

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -45,6 +45,11 @@ class WatchedProcess(worker_handlers.GrpcWorkerHandler):
     def __init__(self, _command: bytes, *args: Any) -> None:
         super().__init__(*args)
         self._closed = threading.Event()
+        self.control_conn._read_thread = threading.Thread(target=self._read_replies, daemon=True)
+
+    def _read_replies(self) -> None:
+        with suppress(grpc.RpcError):  # the stream breaks when the process ends
+            self.control_conn._read()
 
     def host_from_worker(self) -> str:
         return "127.0.0.1"

@@ -51,7 +51,7 @@ class Runner:
         try:
             with self._pipeline(mode) as pipeline:
                 build(pipeline) | "SaveResult" >> beam.Map(_save, result)
-        except (InputError, OSError):
+        except OSError:
             raise
         except Exception as error:
             raise _from_worker(error) from error
@@ -82,8 +82,9 @@ def _save(value: Any, path: str) -> None:
 
 
 def _from_worker(error: Exception) -> Exception:
-    """An exception on another process arrives as the text of its traceback."""
-    last = (str(error).strip().splitlines() or [type(error).__name__])[-1]
+    """Beam adds the step's name to a message, and from another process sends only the text."""
+    text = f"InputError: {error}" if isinstance(error, InputError) else str(error)
+    last = (text.strip().splitlines() or [type(error).__name__])[-1]
     last = last.partition(" [while running")[0]
     _, found, message = last.partition("InputError: ")
     return InputError(message) if found else JobError(last)

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from coref_lib.document import Coreference, Span
-from coref_lib.formats import FORMATS
 from coref_lib.formats.arrow import documents_table, records_in
+from coref_lib.formats.conversion import render
 from pipelines import decoding, inputs
 from pipelines.reading import Rejection
 from tests.corpora import SAMPLE, parse, read
@@ -98,9 +98,8 @@ def test_a_fault_names_its_line_and_spares_the_other_documents(
 def test_rewriting_changes_the_chains_and_nothing_else(name):
     chains = [[Span(0, 3), Span(0, 1), Span(5, 6)], [Span(2, 5), Span(4, 5)]]
     for record in read(SAMPLE / name):
-        text = FORMATS[record.source.format].rewrite(
-            replace(record, coreference=Coreference(chains))
-        )
+        changed = replace(record, coreference=Coreference(chains))
+        text, _ = render(changed, record.source.format, new_chains=True)
         again = parse(text)
         assert again.document == record.document
         assert again.coreference.chains == [sorted(chain) for chain in chains]

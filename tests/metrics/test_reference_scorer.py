@@ -32,3 +32,35 @@ def test_a_real_systems_output_and_a_key_with_a_doubled_span(coref, corpora):
     ):
         response = corpora / folder / case["response"]
         assert_counts(coref, corpora / "ontogum" / case["key"], response, case)
+
+
+def test_the_case_on_which_the_reference_scorer_aborts_gets_a_score_and_a_warning(coref, corpora):
+    folder = corpora / "scorer-cases/conll"
+    many, one = (coref("score", folder / "TC-A.key", folder / f"TC-A-{n}.response") for n in (9, 8))
+    assert (many.status, many.out) == (0, one.out)
+    assert "the response repeats a span" in many.err
+
+
+def test_the_corefud_scorers_cases(coref, corpora):
+    folder = corpora / "scorer-cases/corefud"
+    all_cases = cases(folder / "expected.jsonl")
+    assert len(all_cases) >= 80
+    for case in all_cases:
+        rules = "--match", case["match"], "--singletons", case["singletons"]
+        result = coref("score", folder / case["key"], folder / case["response"], "--json", *rules)
+        for name, found in json.loads(result.out)["metrics"].items():
+            if name in case:
+                assert list(found.values()) == pytest.approx(case[name], abs=1e-9), (name, case)
+
+
+@pytest.mark.parametrize("key", ["dev.conll", "dev.conllu"])
+@pytest.mark.parametrize("response", ["dev.conll", "dev.conllu"])
+def test_ontogum_scores_against_itself_alike_in_either_format(coref, corpora, key, response):
+    expected = cases(corpora / "peer/expected.jsonl")[1]
+    assert_counts(coref, corpora / "ontogum" / key, corpora / "ontogum" / response, expected)
+
+
+@pytest.mark.parametrize("name", ["litbank", "gum/dev.conllu"])
+def test_a_corpus_without_repeated_spans_is_perfect_against_itself(coref, corpora, name):
+    result = coref("score", corpora / name, corpora / name, "--json")
+    assert {v for m in json.loads(result.out)["metrics"].values() for v in m.values()} == {1}

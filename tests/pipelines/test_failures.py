@@ -45,7 +45,8 @@ FILES = {
             "notes.md: this is not a coref model",
         ),
         ("predict good.conll --out out.conll --model absent", "absent: no such model"),
-        ("score cut.conll cut.conll", "cut.conll:4: "),
+        ("predict good.conll --out a.conll --antecedents a.conll --model m", "must be different"),
+        ("score good.conll cut.conll", "cut.conll:4: "),
         (
             "run misspelt.yaml --out out",
             "misspelt.yaml:2: there is no setting 'epoks'; did you mean",

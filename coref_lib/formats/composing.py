@@ -1,0 +1,111 @@
+"""Writing a document in a format other than the one it was read in."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from coref_lib.document import NODE_STEP, Document, Phrase, Record, Span
+from coref_lib.formats import conll, corefud, jsonlines
+
+
+def _cell(text: str) -> str:
+    return re.sub(r"[ \t\r\n]", "_", text) or "_"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _short_id(document: Document) -> str:
+    return document.id if document.part else document.name
+
+
+def _starred(phrases: Sequence[Phrase], count: int) -> list[str]:
+    bits = ["*"] * count
+    for label, start, end in phrases:
+        bits[start] = f"({label}{bits[start]}"
+        bits[end - 1] += ")"
+    return bits
+
+
+def as_conll(record: Record) -> str:
+    document, count = record.document, len(record.document.words)
+    chains = conll.chain_cells(record.coreference.chains)
+    trees = _starred(document.constituents, count) if document.constituents else ["-"] * count
+    names = _starred(document.names or (), count)
+    lines = [f"#begin document {conll.header(document)}"]
+    for start, end in document.sentences:
+        for word in range(start, end):
+            cells = (
+                *(_cell(document.name), str(document.part or 0), str(word - start)),
+                *(
+                    _cell(document.words[word]),
+                    _cell(document.tags[word]) if document.tags else "-",
+                ),
+                *(trees[word], "-", "-", "-"),
+                _cell((document.speakers and document.speakers[word]) or "-"),
+                *(names[word], chains.get(word, "-")),
+            )
+            lines.append("\t".join(cells))
+        lines.append("")
+    return "\n".join([*lines, "#end document\n"])
+
+
+def as_conllu(record: Record) -> str:
+    document, name = record.document, _one_line(_short_id(record.document))
+    nodes = list(range(0, len(document.words) * NODE_STEP, NODE_STEP))
+    entities = corefud.entity_cells(record.coreference, nodes)
+    lines = [f"# newdoc id = {name}", corefud.declaration(record.coreference)]
+    lines += [f"# meta::{_one_line(k)} = {_one_line(v)}" for k, v in document.metadata.items()]
+    for number, (start, end) in enumerate(document.sentences, 1):
+        words = [re.sub(r"[\t\r\n]", "_", word) or "_" for word in document.words[start:end]]
+        lines.append(f"# sent_id = {_cell(name)}-{number}")
+        if document.speakers and document.speakers[start]:
+            lines.append(f"# speaker = {_one_line(document.speakers[start])}")
+        lines.append(f"# text = {' '.join(words)}")
+        for word, form in enumerate(words, start):
+            tag = document.tags[word] if document.tags else "_"
+            misc = f"Entity={entities[word]}" if word in entities else "_"
+            lines.append(f"{word - start + 1}\t{form}\t_\t_\t{tag}\t_\t_\t_\t_\t{misc}")
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def as_jsonlines(record: Record) -> str:
+    document, chains = record.document, record.coreference.chains
+    given = jsonlines.load(record.source.text) if record.source.format == "jsonl" else None
+    fields: dict[str, Any] = {"id": (given or {}).get("id", _short_id(document))}
+    fields["doc_key"] = document.id
+    if document.part is not None:
+        fields["part"] = document.part
+    carried = document.metadata if given is None else given
+    fields |= {key: value for key, value in carried.items() if key not in jsonlines.OWN_FIELDS}
+    speakers = [speaker or "-" for speaker in document.speakers or [""] * len(document.words)]
+    fields["sentences"] = [document.words[start:end] for start, end in document.sentences]
+    fields["speakers"] = [speakers[start:end] for start, end in document.sentences]
+    fields["clusters"] = [[[span.start, span.end - 1] for span in chain] for chain in chains]
+    if document.raw_text is not None:
+        fields["text"] = document.raw_text
+        if (offsets := _character_offsets(document.words, document.raw_text)) is not None:
+            fields["entities"] = [
+                {"mentions": [_in_text(span, offsets, document.raw_text) for span in chain]}
+                for chain in chains
+            ]
+    return json.dumps(fields, ensure_ascii=False) + "\n"
+
+
+def _character_offsets(words: list[str], text: str) -> list[tuple[int, int]] | None:
+    offsets, at = [], 0
+    for word in words:
+        start = text.find(word, at)
+        if start < 0 or text[at:start].strip():
+            return None
+        at = start + len(word)
+        offsets.append((start, at))
+    return offsets
+
+
+def _in_text(span: Span, offsets: list[tuple[int, int]], text: str) -> dict[str, Any]:
+    start, end = offsets[span.start][0], offsets[span.end - 1][1]
+    return {"start": start, "end": end, "text": text[start:end]}

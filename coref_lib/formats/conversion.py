@@ -1,0 +1,88 @@
+"""A record as text in any format, with a list of what that format cannot hold."""
+
+import json
+import re
+from dataclasses import replace
+
+from coref_lib.document import Coreference, Record, Span, without_crossings
+from coref_lib.formats import composing, conll, conllu, jsonlines
+from coref_lib.formats.raw import genre_in
+
+_COMPOSE = {
+    "conll": composing.as_conll,
+    "conllu": composing.as_conllu,
+    "jsonl": composing.as_jsonlines,
+}
+_UNREAD = {
+    "conll": "the lemma, frameset, sense and predicate columns",
+    "conllu": "lemmas, features, multiword tokens, empty nodes, other MISC attributes and comments",
+}
+
+
+def render(record: Record, target: str, new_chains: bool) -> tuple[str, list[str]]:
+    """In the record's own format all is kept, apart from the chains if they are new."""
+    text, document = record.source.text, record.document
+    if record.source.format == target == "conll":
+        return conll.rewrite(record) if new_chains else conll.named(text, document), []
+    if record.source.format == target == "conllu":
+        return conllu.rewrite(record) if new_chains else conllu.named(text, document), []
+    if record.source.format == target and not new_chains and (line := _as_e2e_wrote_it(record)):
+        return line, []
+    coreference, lost = _writable(record.coreference, target)
+    composed = _COMPOSE[target](replace(record, coreference=coreference))
+    return composed, _lost_layers(record, target) + lost
+
+
+def _as_e2e_wrote_it(record: Record) -> str | None:
+    """A line that is in the form we write stays whole, with both gold and predicted clusters."""
+    fields = jsonlines.load(record.source.text)
+    if not {"sentences", "clusters"} <= fields.keys() or "subtoken_map" in fields:
+        return None
+    return json.dumps({"id": record.document.id} | fields, ensure_ascii=False) + "\n"
+
+
+def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[str]]:
+    lost, chains = [], coreference.chains
+    if any(span.nodes for chain in chains for span in chain):
+        lost.append("gaps in mentions, which are closed, or mentions on empty nodes")
+        chains = [sorted(Span(*s[:2]) for s in chain if s.start < s.end) for chain in chains]
+    if target != "jsonl":
+        nested = list(map(without_crossings, chains))
+        if nested != chains:
+            lost.append(
+                "mentions of one entity that overlap without nesting; the later is left out"
+            )
+        chains = nested
+    return Coreference([chain for chain in chains if chain], coreference.heads), lost
+
+
+def _lost_layers(record: Record, target: str) -> list[str]:
+    document, source = record.document, record.source.format
+    speakers, blank = document.speakers, r"[ \t\r\n]" if target == "conll" else r"[\t\r\n]"
+    fields = jsonlines.load(record.source.text) if source == "jsonl" else {}
+    nested_fields = fields.keys() - jsonlines.OWN_FIELDS - document.metadata.keys()
+    in_columns = target != "jsonl"
+    losses = {
+        _UNREAD.get(source, ""): source in _UNREAD,
+        "parse trees": document.constituents,
+        "named entities": document.names,
+        "dependencies": document.heads,
+        "tags": document.tags and not in_columns,
+        "the heads of mentions": record.coreference.heads and target != "conllu",
+        "metadata": target == "conll" and document.metadata != genre_in(document.name),
+        "the untokenised text": document.raw_text and in_columns,
+        "fields that hold lists or objects": nested_fields and in_columns,
+        "subtokens": "subtoken_map" in fields,
+        "a second set of clusters; the predicted ones are written": (
+            len(fields.keys() & {*jsonlines.CHAIN_FIELDS}) > 1
+        ),
+        "white space in a word, which becomes _": (
+            in_columns and (re.search(blank, "".join(document.words)) or "" in document.words)
+        ),
+        "a change of speaker within a sentence": (
+            speakers
+            and target == "conllu"
+            and any(len({*speakers[start:end]}) > 1 for start, end in document.sentences)
+        ),
+    }
+    return [loss for loss, applies in losses.items() if applies]

@@ -1,0 +1,200 @@
+"""Reading JSON Lines, as e2e-coref, s2e, SpanBERT, Maverick, fastcoref and PreCo write it."""
+
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import accumulate, chain, pairwise
+from typing import Any
+
+from coref_lib.document import Coreference, Document, Span
+from coref_lib.errors import InputError, counted, quoted
+from coref_lib.formats.raw import RawDocument, check_length, genre_in
+
+NAME_FIELDS = ("doc_key", "id", "doc_id")
+CHAIN_FIELDS = ("predicted_clusters", "clusters_token_offsets", "mention_clusters", "clusters")
+# All that is read as the document itself. Any other field is carried along.
+OWN_FIELDS = frozenset(
+    [
+        *(*NAME_FIELDS, *CHAIN_FIELDS, "part", "text", "sentences", "tokens", "speakers"),
+        *("subtoken_map", "sentence_map", "entities"),
+    ]
+)
+_WORD = re.compile(r"-[LR][RSC]B-|(?<!\S)/[.?](?!\S)|``|''|\w+(?:[-'’.]\w+)*|\S")
+_SPECIAL_SUBTOKENS = ("[CLS]", "[SEP]", "[PAD]")
+
+Fields = dict[str, Any]
+SpanReader = Callable[[list[int]], tuple[int, int] | None]  # None for one outside the document
+
+
+def recognise(opening: str) -> bool:
+    first_line = opening.lstrip().partition("\n")[0]
+    return first_line.startswith("{") and any(f'"{name}"' in first_line for name in OWN_FIELDS)
+
+
+def load(text: str) -> Fields:
+    try:
+        fields = json.loads(text.strip())
+        if re.search(r"\\u[dD][89a-fA-F]", text):
+            json.dumps(fields, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        cause = f"the line is not valid JSON at character {error.pos + 1}: {error.msg}"
+        raise InputError(cause, line=first_line_of(text)) from None
+    except UnicodeEncodeError:
+        raise InputError("the line has half of a surrogate pair, which is no character") from None
+    except (RecursionError, ValueError):
+        raise InputError("the JSON is nested too deeply, or has too long a number") from None
+    if not isinstance(fields, dict):
+        raise InputError("each line should be one JSON object")
+    return fields
+
+
+def first_line_of(text: str) -> int:
+    return text.count("\n", 0, len(text) - len(text.lstrip())) + 1
+
+
+def identify(raw: RawDocument) -> tuple[str, int | None]:
+    return _name(load(raw.text), raw)
+
+
+def _name(fields: Fields, raw: RawDocument) -> tuple[str, int | None]:
+    name = next((fields[f] for f in NAME_FIELDS if fields.get(f) not in (None, "")), None)
+    if name is None:
+        return raw.default_name(), None
+    if type(name) not in (str, int):
+        raise InputError("a document's id should be a string or an integer")
+    part = fields.get("part")
+    if type(part) is int and 0 <= part < 1 << 31 and str(name).endswith(f"_{part}"):
+        return str(name).rpartition("_")[0], part
+    return str(name), None
+
+
+def _is_list_of(value: Any, kind: type) -> bool:
+    return type(value) is list and {kind}.issuperset(map(type, value))
+
+
+def _sentences(fields: Fields, name: str) -> list[list[str]]:
+    value = fields[name]
+    if value and _is_list_of(value, str) and name != "sentences":
+        return [value]
+    if not (_is_list_of(value, list) and all(_is_list_of(sentence, str) for sentence in value)):
+        raise InputError(f"'{name}' should be a list of sentences, each a list of strings")
+    return value
+
+
+def _from_words(fields: Fields, field: str | None) -> tuple[Document, SpanReader]:
+    sentences = _sentences(fields, "sentences" if "sentences" in fields else "tokens")
+    words = list(chain.from_iterable(sentences))
+    starts = [0, *accumulate(map(len, sentences))]
+
+    def in_document(span: list[int]) -> tuple[int, int] | None:
+        return (span[0], span[1] + 1) if len(span) == 2 else None
+
+    def in_sentence(span: list[int]) -> tuple[int, int] | None:
+        if len(span) != 3 or span[0] >= len(sentences) or span[2] > len(sentences[span[0]]):
+            return None
+        return starts[span[0]] + span[1], starts[span[0]] + span[2]
+
+    speakers = fields.get("speakers")
+    if _is_list_of(speakers, list):
+        speakers = list(chain.from_iterable(speakers or ()))
+    if isinstance(speakers, list) and len(speakers) == len(words):
+        speakers = ["" if s in (None, "-", "_") else str(s) for s in speakers]
+    else:
+        speakers = []
+    document = Document(
+        "", words, sorted(set(starts))[:-1], speakers=speakers if any(speakers) else None
+    )
+    return document, in_sentence if field == "mention_clusters" else in_document
+
+
+def _from_subtokens(fields: Fields) -> tuple[Document, SpanReader]:
+    subtokens = list(chain.from_iterable(_sentences(fields, "sentences")))
+    word_of = fields["subtoken_map"]
+    sentence_of = fields.get("sentence_map", [0] * len(subtokens))
+    for name, numbers in (("subtoken_map", word_of), ("sentence_map", sentence_of)):
+        if not _is_list_of(numbers, int) or len(numbers) != len(subtokens):
+            raise InputError(
+                f"'{name}' should have a number for each of {len(subtokens)} subtokens"
+            )
+    if not all(0 <= a <= b < len(word_of) for a, b in pairwise([0, *word_of])):
+        raise InputError("'subtoken_map' should count up from 0")
+    pieces: list[list[str]] = [[] for _ in range(word_of[-1] + 1 if word_of else 0)]
+    starts: dict[int, int] = {}
+    for subtoken, word, sentence in zip(subtokens, word_of, sentence_of, strict=True):
+        if subtoken not in _SPECIAL_SUBTOKENS:
+            pieces[word].append(subtoken.removeprefix("##") if pieces[word] else subtoken)
+            starts.setdefault(sentence, word)
+    words = ["_" if "[UNK]" in parts or not parts else "".join(parts) for parts in pieces]
+    if _is_list_of(fields.get("tokens"), str) and len(fields["tokens"]) == len(words):
+        words = fields["tokens"]
+
+    def read(span: list[int]) -> tuple[int, int] | None:
+        valid = len(span) == 2 and span[0] <= span[1] < len(word_of)
+        return (word_of[span[0]], word_of[span[1]] + 1) if valid else None
+
+    return Document("", words, sorted({0, *starts.values()}) if words else []), read
+
+
+def _from_text(text: str, spans: list[list[int]]) -> tuple[Document, SpanReader]:
+    """Words are cut wherever a mention begins or ends, so each mention is whole words."""
+    cuts = sorted({0, len(text), *(at for span in spans for at in span if at < len(text))})
+    found = [match for start, end in pairwise(cuts) for match in _WORD.finditer(text, start, end)]
+    begins = [match.start() for match in found]
+
+    def read(span: list[int]) -> tuple[int, int] | None:
+        valid = len(span) == 2 and span[1] <= len(text)
+        return (bisect_left(begins, span[0]), bisect_left(begins, span[1])) if valid else None
+
+    return Document("", [match[0] for match in found], [0] if found else []), read
+
+
+def _clusters(fields: Fields, field: str | None) -> tuple[list[list[list[int]]], int]:
+    """The clusters without their null spans, and how many of those there were."""
+    clusters = fields[field] if field else []
+    if not _is_list_of(clusters, list):
+        raise InputError(f"'{field}' should be a list of clusters, each a list of spans")
+    kept = [[s for s in cluster if s not in (None, [None, None])] for cluster in clusters]
+    for span in chain.from_iterable(kept):
+        if not _is_list_of(span, int) or min(span, default=-1) < 0:
+            raise InputError(f"{quoted(json.dumps(span))} in '{field}' is not a span")
+    return kept, sum(map(len, clusters)) - sum(map(len, kept))
+
+
+def parse(raw: RawDocument) -> tuple[Document, Coreference]:
+    fields = load(raw.text)
+    # A file with predictions often keeps the gold clusters too.
+    present = [name for name in CHAIN_FIELDS if fields.get(name) is not None]
+    field = present[-1 if raw.is_key else 0] if present else None
+    clusters, nulls = _clusters(fields, field)
+    text = fields.get("text") if isinstance(fields.get("text"), str) else None
+    if "subtoken_map" in fields and "sentences" in fields:
+        document, read_span = _from_subtokens(fields)
+    elif "sentences" in fields or "tokens" in fields:
+        document, read_span = _from_words(fields, field)
+    elif text is not None:
+        document, read_span = _from_text(text, list(chain.from_iterable(clusters)))
+    else:
+        raise InputError("the line has no 'sentences', 'tokens' or 'text'")
+    check_length(len(document.words), 1)
+
+    def checked(span: list[int]) -> Span:
+        found = read_span(span)
+        if found is None or not found[0] < found[1] <= len(document.words):
+            cause = f"{quoted(str(span))} in '{field}' is no span of the document"
+            raise InputError(f"{cause}, which has {counted(len(document.words), 'words')}")
+        return Span(*found)
+
+    name, part = _name(fields, raw)
+    metadata = genre_in(name) | {
+        key: value if isinstance(value, str) else json.dumps(value)
+        for key, value in fields.items()
+        if key not in OWN_FIELDS and isinstance(value, str | int | float)
+    }
+    notes = [f"left out {counted(nulls, 'null spans')}"] if nulls else []
+    if field is None:
+        notes.append(f"found no field with chains ({', '.join(CHAIN_FIELDS)})")
+    chains = [sorted(map(checked, cluster)) for cluster in clusters if cluster]
+    document = replace(document, name=name, part=part, metadata=metadata, raw_text=text)
+    return document, Coreference(chains, notes=tuple(notes))

@@ -1,0 +1,98 @@
+"""The outcome of an evaluation: totals, and the per-document counts behind them."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from coref_lib.errors import InputError, quoted
+from coref_lib.metrics.counts import Score, Statistics
+from schemas import VERSION
+
+NO_VALUE = "(none)"
+
+
+class Rules(NamedTuple):
+    """The settings on which a score depends."""
+
+    singletons: str = "keep"
+    match: str = "exact"
+    repeats: str = "conll"  # whose treatment of a repeated span: conll or corefud
+
+
+class ScoredDocument(NamedTuple):
+    name: str
+    metadata: dict[str, str]
+    statistics: Statistics
+    rules: Rules
+
+
+@dataclass
+class Result:
+    """Results add, and an empty one is zero."""
+
+    _total: Statistics = field(default_factory=Statistics)
+    _rows: list[ScoredDocument] = field(default_factory=list, repr=False)
+    warnings: list[str] = field(default_factory=list)
+
+    @classmethod
+    def _of(cls, rows: list[ScoredDocument]) -> "Result":
+        return cls(sum((row.statistics for row in rows), Statistics()), rows)
+
+    def __iadd__(self, other: "Result") -> "Result":
+        self._total += other._total
+        self._rows += other._rows
+        self.warnings += other.warnings
+        return self
+
+    @property
+    def conll_f1(self) -> float:
+        return self._total.conll_f1()
+
+    @property
+    def metrics(self) -> dict[str, Score]:
+        return self._total.scores()
+
+    @property
+    def signature(self) -> str:
+        """Two scores compare only if their settings here agree."""
+        used = zip(*(row.rules for row in self._rows), strict=True)
+        named = zip(Rules._fields, used, strict=False)
+        settings = [f"{name}:{'+'.join(sorted(set(values)))}" for name, values in named]
+        return "|".join([*settings, f"coref-beam:{VERSION}"])
+
+    def _by_name(self) -> list[ScoredDocument]:
+        """In an order that does not depend on which worker finished first."""
+        return sorted(self._rows, key=lambda row: row.name)
+
+    def documents(self) -> dict[str, "Result"]:
+        return {row.name: Result._of([row]) for row in self._by_name()}
+
+    def slices(self, by: str) -> dict[str, "Result"]:
+        """A result for each value of a metadata field."""
+        fields = sorted({name for row in self._rows for name in row.metadata})
+        if by not in fields:
+            known = f"they have {', '.join(fields)}" if fields else "they have none"
+            raise InputError(f"no document of the key has the field {quoted(by)}; {known}")
+        groups: dict[str, list[ScoredDocument]] = {}
+        for row in self._rows:
+            groups.setdefault(row.metadata.get(by, NO_VALUE), []).append(row)
+        return {value: Result._of(groups[value]) for value in sorted(groups)}
+
+    def intervals(self, samples: int = 1000, seed: int = 0) -> dict[str, tuple[float, float]]:
+        """The 95% bootstrap interval of each metric's F1, and of `conll`."""
+        from coref_lib.metrics.resampling import intervals
+
+        if not self._rows or samples < 1:
+            raise InputError("an interval needs at least one document and one sample")
+        return intervals([row.statistics for row in self._by_name()], samples, seed)
+
+
+def compare(first: Result, second: Result, trials: int = 10_000, seed: int = 0) -> dict[str, float]:
+    """The two-sided p-value of the difference in each metric's F1, and in `conll`."""
+    from coref_lib.metrics.resampling import p_values
+
+    a, b = first._by_name(), second._by_name()
+    if not a or [(row.name, row.rules) for row in a] != [(row.name, row.rules) for row in b]:
+        raise InputError("a comparison needs two results for the same documents and settings")
+    if trials < 1:
+        raise InputError("a comparison needs at least one trial")
+    return p_values([row.statistics for row in a], [row.statistics for row in b], trials, seed)
