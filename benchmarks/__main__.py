@@ -14,6 +14,7 @@ BENCHMARKS = {
         resolver.kernels,
         resolver.mixing,
         evaluation.scoring,
+        evaluation.analysis,
     )
 }
 

@@ -1,4 +1,4 @@
-"""The speed of scoring."""
+"""The speed of scoring and of error analysis."""
 
 from benchmarks.harness import Bench, coref
 
@@ -10,3 +10,20 @@ def scoring(bench: Bench) -> None:
         files = [bench.repeated(side, times) for side in sides]
         run = min(coref("score", *files) for _ in range(3))
         print(f"{times:>3} times: {run}, {run.seconds / times:.3f} s a copy")
+
+
+def analysis(bench: Bench) -> None:
+    """Analysing cort's output for OntoGUM dev with its links, and the same many times over."""
+    peer = bench.corpora / "peer/cort-latent.dev"
+    given = (
+        bench.ontogum("dev.conll"),
+        peer.with_suffix(".dev.conll"),
+        peer.with_suffix(".dev.antecedents"),
+    )
+    for times in (1, 25, 50, 100):
+        key, response, links = (bench.repeated(path, times) for path in given)
+        out = bench.folder / "report"
+        run = coref("analyze", key, response, "--antecedents", links, "--out", out, "--overwrite")
+        overview = (out / "index.html").stat().st_size / 1000
+        sizes = f"driver {run.driver_megabytes:.0f} MB, overview {overview:.0f} kB"
+        print(f"{times:>3} times: {run}, {sizes}")

@@ -1,6 +1,6 @@
 """The one document type, and the chains that travel beside it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -69,6 +69,10 @@ class Document:
     @cached_property
     def lowered(self) -> list[str]:
         return list(map(str.lower, self.words))
+
+    def with_syntax_of(self, other: "Document") -> "Document":
+        layers = "tags", "heads", "relations", "constituents", "names"
+        return self if other is self else replace(self, **{n: getattr(other, n) for n in layers})
 
     def text(self, span: Span) -> str:
         return " ".join(self.words[span.start : span.end])

@@ -26,13 +26,13 @@ def load_settings(path: str | None = None, **flags: Any) -> Settings:
         settings = Settings.model_validate(values | flags)
     except ValidationError as error:
         problem = error.errors()[0]
-        where = problem["loc"]
+        where, message = problem["loc"], problem["msg"].removeprefix("Value error, ")
         if where[0] in flags:
-            raise InputError(f"--{str(where[0]).replace('_', '-')}: {problem['msg']}") from None
+            raise InputError(f"--{str(where[0]).replace('_', '-')}: {message}") from None
         line = next(
             (lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in lines), None
         )
-        raise InputError(_explain(problem["type"], problem["msg"], where), path, line) from None
+        raise InputError(_explain(problem["type"], message, where), path, line) from None
     folder = os.path.dirname(storage.absolute(path or "."))
     located = {
         name: tuple(_relative_to(folder, given) for given in getattr(settings, name))
@@ -50,7 +50,7 @@ def _relative_to(folder: str, path: str) -> str:
 def _explain(kind: str, message: str, where: Sequence[str | int]) -> str:
     name = ".".join(map(str, where))
     if kind != "extra_forbidden":
-        return f"{name}: {message.removeprefix('Value error, ')}"
+        return f"{name}: {message}"
     section: Any = Settings
     for step in where[:-1]:
         annotation = section.model_fields[str(step)].annotation

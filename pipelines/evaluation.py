@@ -14,7 +14,7 @@ from pipelines.inputs import LARGEST_SPLIT, Inputs
 from pipelines.progress import Progress, progress_bar
 from pipelines.references import Reader, Reference, index_split, require_distinct
 from pipelines.runners.runner import Runner, mode_for
-from pipelines.tally import Tally, warn
+from pipelines.tally import Tally
 
 Total = TypeVar("Total")
 Row = list[Reference | None]  # a key document, then each response's
@@ -78,7 +78,8 @@ def _responses_to(
 def _read_pairs(rows: list[Row], progress: Progress) -> Pairs:
     with ExitStack() as stack:
         key_reader, *readers = (
-            stack.enter_context(closing(Reader(is_key=side == 0))) for side in range(len(rows[0]))
+            stack.enter_context(closing(Reader(is_key=side == 0 and len(rows[0]) > 1)))
+            for side in range(len(rows[0]))
         )
         for key_reference, *references in rows:
             assert key_reference is not None
@@ -101,25 +102,26 @@ def _measure_task(task: tuple[int, list[Row]], measure: Measure, progress: Progr
     return measure(task[0], _read_pairs(task[1], progress))
 
 
-def evaluate(
-    runner: Runner, key: Inputs, responses: Sequence[Inputs], measure: Measure, zero: type[Total]
-) -> Total:
+def pair_documents(
+    runner: Runner, key: Inputs, responses: Sequence[Inputs]
+) -> tuple[list[Row], list[str]]:
+    """A row for each key document, and warnings about the documents without a partner."""
     keys = index(runner, key)
     warnings: list[str] = []
-    columns = [
-        _responses_to(keys, index(runner, inputs), str(inputs), warnings) for inputs in responses
-    ]
+    columns = [_responses_to(keys, index(runner, r), str(r), warnings) for r in responses]
+    return [list(row) for row in zip(keys, *columns, strict=True)], warnings
+
+
+def evaluate(runner: Runner, rows: list[Row], measure: Measure, zero: type[Total]) -> Total:
     tasks: list[tuple[int, list[Row]]] = []
-    room = 0
-    for reference, *others in zip(keys, *columns, strict=True):
+    room = size = 0
+    for row in rows:
         if room <= 0:
             tasks.append((len(tasks), []))
             room = LARGEST_SPLIT
-        tasks[-1][1].append([reference, *others])
-        room -= reference.size
-    size = key.size + sum(inputs.size for inputs in responses)
-    with progress_bar("Evaluating", len(keys), "doc", runner.is_local) as progress:
+        tasks[-1][1].append(row)
+        row_size = sum(reference.size for reference in row if reference)
+        room, size = room - row_size, size + row_size
+    with progress_bar("Evaluating", len(rows), "doc", runner.is_local) as progress:
         work = partial(_measure_task, measure=measure, progress=progress)
-        total = add_up(runner, work, tasks, zero, size)
-    warn(warnings)
-    return total
+        return add_up(runner, work, tasks, zero, size)

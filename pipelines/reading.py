@@ -137,6 +137,8 @@ def _why_unknown(path: str) -> str:
         return "this is a binary file, or UTF-16 without a byte order mark"
     if b"\r" in opening and b"\n" not in opening.rstrip():
         return "lines end in a bare carriage return; save the file with LF or CRLF"
+    if opening.lstrip().startswith((b"[", b"{")):
+        return "this looks like JSON, but not like JSON Lines with one document on each line"
     return f"the content is in no known format ({formats.EXPECTED})"
 
 

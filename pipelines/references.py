@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
 
 from coref_lib.document import Record, Source, document_id
@@ -11,6 +12,7 @@ from coref_lib.formats import FORMATS
 from coref_lib.formats.raw import RawDocument
 from pipelines import decoding, storage
 from pipelines.inputs import Piece, Split
+from pipelines.links import StoredLinks
 from pipelines.reading import Rejection, locate
 from pipelines.tally import Tally
 
@@ -27,6 +29,7 @@ class Reference(NamedTuple):
     offset: int
     size: int
     declarations: str = ""
+    links: StoredLinks | None = None
 
     @property
     def id(self) -> str:
@@ -89,9 +92,9 @@ def _index_records(path: str, order: tuple[int, int]) -> list[Reference]:
 
 
 def require_distinct(references: list[Reference]) -> None:
-    seen: dict[tuple[str, int | None], Reference] = {}
+    seen: dict[str, Reference] = {}
     for reference in references:
-        if (first := seen.setdefault((reference.name, reference.part), reference)) is not reference:
+        if (first := seen.setdefault(reference.id, reference)) is not reference:
             place = first.error("")
             where = place.path if place.line is None else f"{place.path}:{place.line}"
             raise reference.error(f"the document {quoted(reference.id)} is also at {where}")
@@ -107,6 +110,14 @@ class Reader:
         self._table: Any = None
 
     def read(self, reference: Reference) -> Record:
+        record = self._read(reference)
+        if reference.links is None:
+            return record
+        return replace(
+            record, coreference=replace(record.coreference, links=reference.links.read())
+        )
+
+    def _read(self, reference: Reference) -> Record:
         if reference.readable_at != self._path:
             self.close()
             self._path = reference.readable_at

@@ -97,5 +97,19 @@ ANTECEDENTS = _versioned(
     score=pa.float64(),
 )
 
+# A row per error. Distances run from the start of the antecedent to that of the anaphor.
+ERRORS = _versioned(
+    **dict.fromkeys(["system", "document", "kind", "category", "cause"], pa.string()),
+    **{
+        f"{role}_{name}": pa.int32() if name in ("start", "end") else pa.string()
+        for role in ("anaphor", "antecedent")
+        for name in ("start", "end", "text", "type", "head")
+    },
+    sentence_distance=pa.int32(),
+    word_distance=pa.int32(),
+    score=pa.float64(),
+    also_in=_STRINGS,
+)
+
 # The rows of a model file: its non-zero weights.
 WEIGHTS = pa.schema([("slot", pa.int32()), ("weight", pa.float32())])

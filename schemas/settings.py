@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 
 class Section(BaseModel):
@@ -14,6 +14,17 @@ def _listed(value: Any) -> Any:
 
 
 Paths = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+def one_of(*names: str) -> AfterValidator:
+    """One of these names, or a plug-in."""
+
+    def check(value: str) -> str:
+        if value not in names and ":" not in value:
+            raise ValueError(f"choose from {', '.join(names)}, or name a plug-in as module:name")
+        return value
+
+    return AfterValidator(check)
 
 
 class Cost(Section):
@@ -44,9 +55,16 @@ class Settings(ModelSettings):
     test: Paths = ()
     singletons: Literal["keep", "drop"] = "keep"
     match: Literal["exact", "head"] = "exact"
+    recall_tree: Annotated[str, one_of("scores", "accessibility", "distance")] = "scores"
+    precision_tree: Annotated[str, one_of("links", "scores", "accessibility", "distance")] = "links"
+    pages: int = Field(default=100, ge=1, le=2000)
     workers: int | None = Field(default=None, ge=1)
     beam: dict[str, str | int | float | bool | list[str]] = Field(default_factory=dict)
     max_rejected: float = Field(default=0.2, ge=0, le=1)
+
+    def plugin_names(self) -> list[str]:
+        """The settings that may name a plug-in."""
+        return [self.recall_tree, self.precision_tree]
 
     def of_model(self) -> ModelSettings:
         return ModelSettings(**{name: getattr(self, name) for name in ModelSettings.model_fields})

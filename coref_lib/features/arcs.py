@@ -14,7 +14,7 @@ OF_ANAPHOR, OF_ANTECEDENT, OF_BOTH = range(3)
 
 
 @kernel_inner
-def _own_key(features: Features, mention: int, feature: int, role: int) -> int:
+def own_key(features: Features, mention: int, feature: int, role: int) -> int:
     return key_of(MENTION + 3 * feature + role, features.values[mention, feature], 0)
 
 
@@ -48,7 +48,7 @@ def _own_score(
 ) -> float:
     score = 0.0
     for feature in range(features.values.shape[1]):
-        score += weigh(weights, _own_key(features, mention, feature, role), types[0], types[1])
+        score += weigh(weights, own_key(features, mention, feature, role), types[0], types[1])
     return score
 
 
@@ -113,7 +113,7 @@ def update_arc(
     own_type, other_type = features.rows[anaphor].type, features.rows[antecedent].type
     for feature in range(features.values.shape[1]):
         for mention, role in ((anaphor, OF_ANAPHOR), (antecedent, OF_ANTECEDENT)):
-            nudge(learner, _own_key(features, mention, feature, role), own_type, other_type, step)
+            nudge(learner, own_key(features, mention, feature, role), own_type, other_type, step)
     keys = key_buffer(features)
     for key in range(pair_keys(features, anaphor, antecedent, keys)):
         nudge(learner, keys[key], own_type, other_type, step)

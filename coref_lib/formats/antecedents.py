@@ -1,13 +1,30 @@
 """A system's antecedent decisions: as cort's tab-separated lines, or as records with scores."""
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from coref_lib.document import Record, Span
-from coref_lib.formats.conll import header
+from coref_lib.document import Link, Record, Span
+from coref_lib.errors import InputError, quoted
+from coref_lib.formats.conll import header, parse_header
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+
+_SPAN = r"\( *([0-9]{1,9}) *, *([0-9]{1,9}) *\)"
+_LINE = re.compile(rf"([^\t]+)\t+{_SPAN}\t+{_SPAN}")
+_parse_header = lru_cache(maxsize=1)(parse_header)
+
+
+def parse_line(line: str) -> tuple[tuple[str, int | None], Link]:
+    match = _LINE.fullmatch(line)
+    if match is None:
+        expected = "a document, (first, last) of the anaphor and of its antecedent, between tabs"
+        raise InputError(f"expected {expected}, found {quoted(line)}")
+    a, b, c, d = map(int, match.groups()[1:])
+    return _parse_header(match[1]), Link(Span(a, b + 1), Span(c, d + 1))
 
 
 def _inclusive(span: Span) -> str:

@@ -29,10 +29,15 @@ def _identify(raw: RawDocument) -> tuple[str, int | None]:
     header = _BEGIN.search(raw.text)
     if header is None:
         raise InputError("there is no '#begin document' line before this one", line=1)
-    match = _NAME_AND_PART.fullmatch(" ".join(header[1][:10_000].split()))
+    name, part = parse_header(header[1])
+    return name or raw.default_name(), part
+
+
+def parse_header(text: str) -> tuple[str, int | None]:
+    match = _NAME_AND_PART.fullmatch(" ".join(text[:10_000].split()))
     assert match is not None
     name = match[1][1:-1] if match[1].startswith("(") and match[1].endswith(")") else match[1]
-    return name or raw.default_name(), None if match[2] is None else int(match[2])
+    return name, None if match[2] is None else int(match[2])
 
 
 def _cells(line: str) -> list[str]:

@@ -150,12 +150,25 @@ def _from_text(text: str, spans: list[list[int]]) -> tuple[Document, SpanReader]
     return Document("", [match[0] for match in found], [0] if found else []), read
 
 
+def _whole(span: Any) -> Any:
+    """Data frames save 3 as 3.0."""
+    return (
+        [int(n) for n in span]
+        if _is_list_of(span, float) and all(map(float.is_integer, span))
+        else span
+    )
+
+
+def _inside_a_word(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalpha()
+
+
 def _clusters(fields: Fields, field: str | None) -> tuple[list[list[list[int]]], int]:
     """The clusters without their null spans, and how many of those there were."""
     clusters = fields[field] if field else []
     if not _is_list_of(clusters, list):
         raise InputError(f"'{field}' should be a list of clusters, each a list of spans")
-    kept = [[s for s in cluster if s not in (None, [None, None])] for cluster in clusters]
+    kept = [[_whole(s) for s in cluster if s not in (None, [None, None])] for cluster in clusters]
     for span in chain.from_iterable(kept):
         if not _is_list_of(span, int) or min(span, default=-1) < 0:
             raise InputError(f"{quoted(json.dumps(span))} in '{field}' is not a span")
@@ -193,6 +206,10 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
         if key not in OWN_FIELDS and isinstance(value, str | int | float)
     }
     notes = [f"left out {counted(nulls, 'null spans')}"] if nulls else []
+    if text is not None and not fields.keys() & {"sentences", "tokens"}:
+        spans = chain.from_iterable(clusters)
+        if cut := sum(any(_inside_a_word(text, at) for at in span) for span in spans):
+            notes.append(f"a word is cut by {counted(cut, 'spans')}; do the offsets fit the text?")
     if field is None:
         notes.append(f"found no field with chains ({', '.join(CHAIN_FIELDS)})")
     chains = [sorted(map(checked, cluster)) for cluster in clusters if cluster]

@@ -115,4 +115,36 @@ def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any)
     return status_of(tally)
 
 
-COMMANDS = (score, compare, convert)
+@click.command(cls=JobCommand)
+@click.argument("paths", metavar="KEY RESPONSE...", nargs=-1, required=True)
+@click.option("--out", metavar="DIR", required=True, help="The folder for the report.")
+@click.option("--antecedents", metavar="FILE", multiple=True, help="A response's own links.")
+@click.option("--model", metavar="MODEL", multiple=True, help="The model that made a response.")
+@click.option("--recall-tree", metavar="NAME", help="scores (default), accessibility or distance.")
+@click.option("--precision-tree", metavar="NAME", help="links (default), or as --recall-tree.")
+@click.option("--by", metavar="FIELD", multiple=True, help="Slices to show.  [default: genre]")
+@click.option("--pages", type=int, help="The most documents that get a page.  [default: 100]")
+def analyze(
+    paths: tuple[str, ...],
+    out: str,
+    antecedents: tuple[str, ...],
+    model: tuple[str, ...],
+    by: tuple[str, ...],
+    **flags: Any,
+) -> Status:
+    """Find each system's errors and write a report.
+
+    Repeat --antecedents and --model in the order of the responses, with - to skip one. Given a
+    single path, this shows its entities alone.
+    """
+    from pipelines.jobs.analyze import analyze, error_counts, name_systems
+
+    key, responses = (paths[:1], paths[1:]) if paths[1:] else ((), paths)
+    systems = name_systems(responses, antecedents, model)
+    with open_job(**flags) as job:
+        summary = analyze(job.runner, key, systems, out, job.settings, by, job.overwrite)
+    click.echo(f"{error_counts(summary)}\nReport: {out.rstrip('/')}/index.html".lstrip())
+    return Status.DONE
+
+
+COMMANDS = (score, compare, analyze, convert)

@@ -1,12 +1,15 @@
 """What every subcommand shares: the common flags, Beam's flags and the exit statuses."""
 
 import difflib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
+
+from coref_lib import plugins
 
 if TYPE_CHECKING:
     from pipelines.runners.runner import Runner
@@ -36,6 +39,9 @@ class JobCommand(click.Command):
         self.params += [
             click.Option(["--config"], metavar="FILE", help="Settings in YAML; flags win over it."),
             click.Option(["--workers"], type=int, help="Local workers.  [default: all cores]"),
+            click.Option(
+                ["--plugin"], metavar="MODULE", multiple=True, help="Allow its code to run."
+            ),
             click.Option(["--overwrite"], is_flag=True, help="Replace what coref wrote before."),
         ]
 
@@ -65,13 +71,21 @@ class Job(NamedTuple):
     runner: "Runner"
     settings: "Settings"
     overwrite: bool
+    plugins: tuple[str, ...]
 
 
 @contextmanager
-def open_job(config: str | None, overwrite: bool, **flags: Any) -> Iterator[Job]:
+def open_job(
+    config: str | None, overwrite: bool, plugin: tuple[str, ...], **flags: Any
+) -> Iterator[Job]:
     from pipelines.config import load_settings
     from pipelines.runners.runner import open_runner
 
     settings = load_settings(config, **flags)
+    if plugin:
+        plugins.search_folder(os.getcwd())
+    for module in plugin:
+        plugins.load(module)
+    plugins.require_allowed(settings.plugin_names(), plugin)
     with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:
-        yield Job(runner, settings, overwrite)
+        yield Job(runner, settings, overwrite, plugin)

@@ -24,7 +24,7 @@ def run(file: str | None, out: str, config: str | None, **flags: Any) -> Status:
         from pipelines.jobs.run import run
 
         text, tally = run(job.runner, out, job.settings, job.overwrite)
-    click.echo(f"{text}\nResults are in {out}")
+    click.echo(f"{text}\nReport: {out.rstrip('/')}/report/index.html")
     return status_of(tally)
 
 

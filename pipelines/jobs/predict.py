@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from coref_lib.errors import InputError
 from pipelines import outputs, storage
 from pipelines.inputs import find_inputs
+from pipelines.models import load_model
 from pipelines.progress import announce_compiling, progress_bar
 from pipelines.runners.runner import Runner, mode_for
 from pipelines.tally import Tally
 from pipelines.transforms.documents import ReadDocuments
 from pipelines.transforms.mentions import ExtractMentions
-from pipelines.transforms.resolving import Resolve, load_model
+from pipelines.transforms.resolving import Resolve
 from pipelines.transforms.stages import Write
 from pipelines.writing import ShardWriter, format_of, join_shards, publish_documents
 from schemas.settings import Settings

@@ -1,31 +1,19 @@
 """`coref run`: every stage, from one config file."""
 
-from collections import Counter
-
-from coref_lib.analysis.spanning_trees import by_distance, precision_edges, recall_edges
 from coref_lib.approaches import approach_for
 from coref_lib.errors import InputError
-from coref_lib.metrics.table import Detail, score_summary, score_table
-from pipelines.evaluation import Pairs, evaluate
+from coref_lib.metrics.table import score_table
+from pipelines.analysis import System
 from pipelines.inputs import find_inputs
+from pipelines.jobs.analyze import analyze, error_counts
 from pipelines.jobs.predict import predict
 from pipelines.jobs.prepare import prepare
-from pipelines.jobs.score import score
 from pipelines.jobs.train import train
 from pipelines.outputs import publish_folder, write_json
 from pipelines.progress import say
 from pipelines.runners.runner import Runner
 from pipelines.tally import Tally
 from schemas.settings import Settings
-
-
-def _count_errors(task: int, pairs: Pairs) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for key, (response,) in pairs:
-        chains = key.coreference.chains, response.coreference.chains
-        counts["recall_errors"] += sum(e.is_error for e in recall_edges(*chains, by_distance))
-        counts["precision_errors"] += sum(e.is_error for e in precision_edges(*chains, by_distance))
-    return counts
 
 
 def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -> tuple[str, Tally]:
@@ -45,15 +33,11 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
         say("Training")
         model, predictions = staged / "model.coref", staged / "predictions"
         train(runner, model, settings.model_copy(update=prepared))
-        say(f"Resolving and scoring {judged}")
+        say(f"Resolving, scoring and analysing {judged}")
         predict(runner, prepared[judged], predictions, model, settings)
-        (result,) = score(runner, corpora[judged], [predictions], settings)
-        summary = score_summary(result, Detail())
-        key, response = find_inputs(corpora[judged]), find_inputs([predictions])
-        errors = evaluate(runner, key, [response], _count_errors, Counter)
-        write_json(summary | dict(errors), staged / "scores.json")
+        system = System(settings.approach, predictions, model=model)
+        summary = analyze(runner, corpora[judged], [system], staged / "report", settings)
+        scores = summary["systems"][0]["scores"]
+        write_json(scores, staged / "scores.json")
         staged.manifest |= tally.summary() | {"settings": settings.model_dump(mode="json")}
-    counts = (
-        f"{errors['recall_errors']} recall errors, {errors['precision_errors']} precision errors"
-    )
-    return f"{score_table(summary)}\n\n{counts}", tally
+    return f"{score_table(scores)}\n\n{error_counts(summary)}", tally

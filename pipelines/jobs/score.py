@@ -7,7 +7,7 @@ from itertools import zip_longest
 from coref_lib.errors import InputError
 from coref_lib.metrics.documents import score_document
 from coref_lib.metrics.result import Result
-from pipelines.evaluation import Pairs, evaluate
+from pipelines.evaluation import Pairs, evaluate, pair_documents
 from pipelines.inputs import find_inputs
 from pipelines.runners.runner import Runner
 from pipelines.tally import warn
@@ -43,6 +43,8 @@ def score(
 ) -> list[Result]:
     measure = partial(_score, singletons=settings.singletons, match=settings.match)
     inputs = [find_inputs([response]) for response in responses]
-    results = evaluate(runner, find_inputs(key), inputs, measure, Results).each
+    rows, warnings = pair_documents(runner, find_inputs(key), inputs)
+    results = evaluate(runner, rows, measure, Results).each
+    warn(warnings)
     warn([warning for result in results for warning in result.warnings])
     return results

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -45,11 +45,6 @@ class WatchedProcess(worker_handlers.GrpcWorkerHandler):
     def __init__(self, _command: bytes, *args: Any) -> None:
         super().__init__(*args)
         self._closed = threading.Event()
-        self.control_conn._read_thread = threading.Thread(target=self._read_replies, daemon=True)
-
-    def _read_replies(self) -> None:
-        with suppress(grpc.RpcError):  # the stream breaks when the process ends
-            self.control_conn._read()
 
     def host_from_worker(self) -> str:
         return "127.0.0.1"
@@ -90,7 +85,14 @@ def confined() -> Iterator[None]:
     """Within this block, local pipelines listen on loopback alone and watch their workers."""
     handlers = {python_urns.SUBPROCESS_SDK: (WatchedProcess, bytes)}
     loopback_grpc = SimpleNamespace(**vars(grpc) | {"server": loopback_server})
+    report = threading.excepthook
+
+    def unless_broken_stream(failure: threading.ExceptHookArgs) -> None:
+        if not isinstance(failure.exc_value, grpc.RpcError):  # streams break when a worker ends
+            report(failure)
+
     with (
+        mock.patch.object(threading, "excepthook", unless_broken_stream),
         mock.patch.object(worker_handlers, "grpc", loopback_grpc),
         mock.patch.dict(worker_handlers.WorkerHandler._registered_environments, handlers),
     ):

@@ -5,6 +5,8 @@ import os
 import sys
 import threading
 
+from coref_lib import plugins
+
 
 def _exit_with_driver() -> None:
     os.read(sys.stdin.fileno(), 1)  # the driver holds the other end, and never writes
@@ -13,6 +15,8 @@ def _exit_with_driver() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_driver, daemon=True).start()
+    if folder := os.environ.get(plugins.FOLDER_VARIABLE):
+        plugins.search_folder(folder)
     logging.disable()  # a failure reaches the driver with its traceback
     from apache_beam.runners.worker import sdk_worker_main
 

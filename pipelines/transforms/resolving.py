@@ -6,17 +6,9 @@ from dataclasses import replace
 import apache_beam as beam
 from apache_beam.utils.shared import Shared
 
-from coref_lib.errors import InputError
-from coref_lib.learning.model import Model
 from coref_lib.resolution import resolve
-from pipelines import storage
+from pipelines.models import load_model
 from pipelines.transforms.stages import Batch, Stage, Stream, continue_with
-
-
-def load_model(path: str) -> Model:
-    if not storage.is_file(path):
-        raise InputError("no such model file", path)
-    return Model.from_bytes(storage.read(path), path)
 
 
 class _Resolve(beam.DoFn):

@@ -63,7 +63,7 @@ nw/a.b   3   1   wins   XX            *))   -    -   -  Kim         *    -
     "e2e": {"doc_key": "a_0", "sentences": SENTENCES, "clusters": [[[0, 1], [4, 4]]]},
     "e2e output": {"tokens": WORDS, "clusters": [], "predicted_clusters": [[[4, 4], [0, 1]]]},
     "spanbert": SUBTOKENS | {"clusters": [[[1, 3], [8, 8]]]},
-    "maverick": {"tokens": WORDS, "clusters_token_offsets": [[[0, 1], [4, 4]]]},
+    "maverick": {"tokens": WORDS, "clusters_token_offsets": [[[0.0, 1.0], [4, 4]]]},
     "fastcoref": {"text": TEXT, "clusters": [[[0, 8], None, [16, 19]]]},
     "preco": {"id": 7, "sentences": SENTENCES, "mention_clusters": [[[0, 0, 2], [1, 0, 1]]]},
 }  # fmt: skip

@@ -95,7 +95,8 @@ def test_words_compare_after_undoing_escapes(score):
 def test_character_offsets_meet_the_keys_own_words(score):
     key = conll("a", "(1 1) - - - (1)", ["Ada", "'s", "ca", "n't", "beat", "hers"])
     response = {"text": "Ada's can't beat hers", "clusters": [[[0, 5], [17, 21], [17, 20]]]}
-    assert counts(score(key, json.dumps(response)), "mentions") == [2, 2, 2, 3]
+    result = score(key, json.dumps(response))
+    assert counts(result, "mentions") == [2, 2, 2, 3] and "a word is cut by 1 span" in result.err
 
 
 def test_one_file_can_hold_both_the_key_and_the_response(score):

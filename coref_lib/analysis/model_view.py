@@ -1,0 +1,85 @@
+"""What one of our models thought of a document: its scores, and the reasons for a decision."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_lib.analysis.extraction import Error, Output
+from coref_lib.document import Chains, Coreference, Document, Span
+from coref_lib.features.arcs import new_memo, score_arcs
+from coref_lib.features.encoding import encode
+from coref_lib.features.explanation import Term, arc_terms
+from coref_lib.learning.model import Model
+from coref_lib.mentions.extraction import extract_mentions
+from coref_lib.resolution import resolve
+
+_REASONS = 6
+
+
+class Reason(NamedTuple):
+    feature: str
+    wrong: str  # its value in the decision that was made
+    right: str  # and in the one that should have been
+    margin: float  # how much it favoured the wrong one
+
+
+class Explanation(NamedTuple):
+    wrong: Span | None  # None is the decision that the mention is new
+    right: Span | None
+    margin: float
+    reasons: list[Reason]
+
+
+class ModelView:
+    def __init__(self, model: Model, document: Document) -> None:
+        self._model = model
+        self._document, self._mentions = extract_mentions(document)
+        self._features = encode(self._document, self._mentions)
+        self._number = {mention.span: number for number, mention in enumerate(self._mentions)}
+        self._memo = new_memo(len(self._mentions))
+        self._own = resolve(model, self._features)
+        self._decided = {link.anaphor: link.antecedent for link in self._own.links or ()}
+
+    def made(self, response: Coreference) -> bool:
+        return sorted(self._own.chains) == sorted(response.chains)
+
+    def output(self, system: str, response: Coreference) -> Output:
+        """The model's own links stand for the response's only if it gives that response."""
+        if response.links is None and self.made(response):
+            response = Coreference(response.chains, links=self._own.links)
+        return Output(system, response, self.scores, self._number.keys())
+
+    def scores(self, anaphor: Span, earlier: Sequence[Span]) -> dict[Span, float]:
+        known = [span for span in earlier if span in self._number]
+        if anaphor not in self._number or not known:
+            return {}
+        numbers = np.array([self._number[span] for span in known])
+        weights = self._model.weights
+        scores = score_arcs(self._features, weights, self._number[anaphor], numbers, self._memo)
+        return dict(zip(known, scores.tolist(), strict=True))
+
+    def explain(self, error: Error, key: Chains) -> Explanation | None:
+        """None where the model had no choice to make, or made a right one."""
+        anaphor = Span(error.anaphor_start, error.anaphor_end)
+        if anaphor not in self._decided:
+            return None
+        earlier = [s for chain in key if anaphor in chain for s in chain if s < anaphor]
+        correct, wrong = self.scores(anaphor, earlier), self._decided[anaphor]
+        right = max(correct, key=correct.__getitem__, default=None)
+        if wrong in correct or wrong == right:
+            return None
+        chosen, best = self._terms(anaphor, wrong), self._terms(anaphor, right)
+        reasons = []
+        for feature in chosen | best:
+            a, b = chosen.get(feature, Term("", 0)), best.get(feature, Term("", 0))
+            reasons.append(Reason(feature, a.value, b.value, a.weight - b.weight))
+        heaviest = sorted(reasons, key=lambda reason: -reason.margin)[:_REASONS]
+        margin = sum(reason.margin for reason in reasons)
+        return Explanation(wrong, right, margin, [r for r in heaviest if r.margin > 0])
+
+    def _terms(self, anaphor: Span, antecedent: Span | None) -> dict[str, Term]:
+        if antecedent is None:
+            return {}
+        pair = self._number[anaphor], self._number[antecedent]
+        return arc_terms(self._document, self._mentions, self._features, self._model.weights, *pair)

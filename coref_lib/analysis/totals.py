@@ -1,0 +1,110 @@
+"""One system's error statistics, as a value that adds across documents."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from coref_lib.analysis.extraction import CATEGORIES, CAUSES, KINDS, Findings
+from coref_lib.metrics.result import NO_VALUE, Result
+from coref_lib.metrics.table import Detail, score_summary
+
+# Each piece of work keeps only its most frequent head pairs, so their number stays bounded.
+HEAD_PAIRS_KEPT, HEAD_PAIRS_SHOWN = 2000, 12
+WORST_SHOWN = 15
+
+
+class DocumentErrors(NamedTuple):
+    name: str
+    recall: int
+    precision: int
+
+
+@dataclass
+class Totals:
+    result: Result = field(default_factory=Result)
+    counts: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    head_pairs: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    documents: list[DocumentErrors] = field(default_factory=list)
+
+    def __iadd__(self, other: "Totals") -> "Totals":
+        self.result += other.result
+        self.counts.update(other.counts)
+        self.head_pairs.update(other.head_pairs)
+        self.documents += other.documents
+        return self
+
+    def add_document(self, name: str, result: Result, findings: Findings) -> None:
+        self.result += result
+        self.counts.update({("bound", *where): count for where, count in findings.bounds.items()})
+        self.counts.update(("tree", *used) for used in findings.trees.items())
+        for error in findings.errors:
+            self.counts["category", error.kind, error.category] += 1
+            self.counts["cause", error.kind, error.cause] += 1
+            self.counts.update(("also in", error.kind, system) for system in error.also_in)
+            self.head_pairs[error.kind, error.anaphor_head, error.antecedent_head] += 1
+        kinds = Counter(error.kind for error in findings.errors)
+        self.documents.append(DocumentErrors(name, kinds["recall"], kinds["precision"]))
+
+    def trim(self) -> None:
+        self.head_pairs = Counter(dict(self._frequent_pairs()[:HEAD_PAIRS_KEPT]))
+
+    def _frequent_pairs(self) -> list[tuple[tuple[str, str, str], int]]:
+        return sorted(self.head_pairs.items(), key=lambda item: (-item[1], item[0]))
+
+    def errors(self, kind: str) -> int:
+        return sum(self.counts["category", kind, category] for category in CATEGORIES)
+
+    def worst(self) -> list[DocumentErrors]:
+        return sorted(self.documents, key=lambda d: (-d.recall - d.precision, d.name))
+
+    def summary(self, slices: list[str], seed: int) -> dict[str, Any]:
+        f1 = {row.name: row.statistics.conll_f1() for row in self.result._rows}
+        return {
+            **{f"{kind}_errors": self.errors(kind) for kind in KINDS},
+            **{kind: self._of_kind(kind) for kind in KINDS},
+            "scores": score_summary(self.result, Detail(bootstrap=1000, seed=seed)),
+            "slices": {by: self._slices(by) for by in slices},
+            "worst_documents": [
+                {"name": name, "recall_errors": r, "precision_errors": p, "conll_f1": f1[name]}
+                for name, r, p in self.worst()[:WORST_SHOWN]
+            ],
+        }
+
+    def _of_kind(self, kind: str) -> dict[str, Any]:
+        def category(name: str) -> dict[str, int]:
+            errors, bound = self.counts["category", kind, name], self.counts["bound", kind, name]
+            return {"errors": errors, "resolved": bound - errors, "bound": bound}
+
+        pairs = [(*pair[1:], n) for pair, n in self._frequent_pairs() if pair[0] == kind]
+        return {
+            "trees": {k[2]: n for k, n in sorted(self.counts.items()) if k[:2] == ("tree", kind)},
+            "categories": {name: category(name) for name in CATEGORIES},
+            "causes": {cause: self.counts["cause", kind, cause] for cause in CAUSES[kind]},
+            "head_pairs": [
+                {"anaphor": anaphor, "antecedent": antecedent, "errors": errors}
+                for anaphor, antecedent, errors in pairs[:HEAD_PAIRS_SHOWN]
+            ],
+        }
+
+    def _slices(self, by: str) -> dict[str, Any]:
+        value_of = {row.name: row.metadata.get(by, NO_VALUE) for row in self.result._rows}
+        errors: Counter[tuple[str, str]] = Counter()
+        for name, recall, precision in self.documents:
+            errors[value_of[name], "recall"] += recall
+            errors[value_of[name], "precision"] += precision
+        return {
+            value: {"documents": len(result._rows), "conll_f1": result.conll_f1}
+            | {f"{kind}_errors": errors[value, kind] for kind in KINDS}
+            for value, result in self.result.slices(by).items()
+        }
+
+    def against(self, baseline: "Totals", baseline_name: str) -> dict[str, Any]:
+        common = {kind: self.counts["also in", kind, baseline_name] for kind in KINDS}
+        return {
+            kind: {
+                "common": common[kind],
+                "fixed": baseline.errors(kind) - common[kind],
+                "new": self.errors(kind) - common[kind],
+            }
+            for kind in KINDS
+        }

@@ -1,0 +1,94 @@
+"""Working with the errors that `coref analyze` wrote. This module is public."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from coref_lib.analysis.extraction import Error
+from coref_lib.errors import InputError
+from schemas import RECORDS_VERSION
+from schemas.records import VERSION_KEY
+
+__all__ = ["Error", "ErrorSet", "save_chart"]
+
+
+def _require_field(name: str) -> None:
+    if name not in Error._fields:
+        raise InputError(f"an error has no field {name!r}; it has {', '.join(Error._fields)}")
+
+
+class ErrorSet:
+    """Errors held in memory. `&` and `-` compare them by their place, whatever their system."""
+
+    def __init__(self, errors: Iterable[Error] = ()) -> None:
+        self._errors = list(errors)
+
+    @classmethod
+    def read(cls, folder: str | os.PathLike[str]) -> "ErrorSet":
+        paths = sorted(Path(folder, "errors").glob("*.parquet"))
+        if not paths:
+            raise InputError("this is no folder that `coref analyze` wrote with a key", str(folder))
+        errors: list[Error] = []
+        for path in paths:
+            table = pq.read_table(path)
+            if int(table.schema.metadata[VERSION_KEY]) > RECORDS_VERSION:
+                raise InputError("a later coref-beam wrote these errors; upgrade", str(path))
+            errors += (Error(**r | {"also_in": tuple(r["also_in"])}) for r in table.to_pylist())
+        return cls(errors)
+
+    def __iter__(self) -> Iterator[Error]:
+        return iter(self._errors)
+
+    def __len__(self) -> int:
+        return len(self._errors)
+
+    def __repr__(self) -> str:
+        return f"<ErrorSet of {len(self):,}>"
+
+    def filter(self, test: Callable[[Error], bool] | None = None, /, **fields: Any) -> "ErrorSet":
+        """The errors that pass the test and have these values."""
+        for name in fields:
+            _require_field(name)
+        matching = (e for e in self if all(getattr(e, f) == value for f, value in fields.items()))
+        return ErrorSet(filter(test, matching))
+
+    def group_by(self, by: str | Callable[[Error], Any]) -> dict[Any, "ErrorSet"]:
+        """A set for each value of a field or a function, the largest first."""
+        if isinstance(by, str):
+            _require_field(by)
+        groups: dict[Any, list[Error]] = {}
+        for error in self:
+            groups.setdefault(getattr(error, by) if isinstance(by, str) else by(error), []).append(
+                error
+            )
+        return {v: ErrorSet(groups[v]) for v in sorted(groups, key=lambda v: -len(groups[v]))}
+
+    def __and__(self, other: "ErrorSet") -> "ErrorSet":
+        places = {error.identity for error in other}
+        return self.filter(lambda error: error.identity in places)
+
+    def __sub__(self, other: "ErrorSet") -> "ErrorSet":
+        places = {error.identity for error in other}
+        return self.filter(lambda error: error.identity not in places)
+
+
+def save_chart(
+    sets: Mapping[str, ErrorSet],
+    path: str | os.PathLike[str],
+    by: str = "category",
+    stack: str = "cause",
+) -> None:
+    """A bar for each set and each value of `by`, divided by `stack`, as .svg or .png."""
+    from coref_lib.report.chart import save_stacked_bars
+
+    if Path(path).suffix not in (".svg", ".png"):
+        raise InputError("a chart's name should end in .svg or .png", str(path))
+    bars = {}
+    for value in ErrorSet(error for errors in sets.values() for error in errors).group_by(by):
+        for name, errors in sets.items():
+            parts = errors.filter(**{by: value}).group_by(stack)
+            bars[str(value), name] = {str(part): len(found) for part, found in parts.items()}
+    save_stacked_bars(bars, Path(path), legend=stack)

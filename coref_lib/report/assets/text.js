@@ -1,0 +1,87 @@
+// A document's text with its mentions marked, and arrows between them.
+"use strict";
+
+const spanId = ([first, end]) => `${first}-${end}`;
+const spanText = ([first, end]) => data.words.slice(first, end).join(" ") || "∅";
+const hue = (entity) => (entity * 137.5) % 360;
+
+// One mark for each span, with the entities that it has on either side.
+function marksOf(key, response) {
+  const marks = new Map();
+  for (const [side, chains] of [["K", key], ["R", response]]) {
+    (chains ?? []).forEach((chain, entity) => {
+      for (const span of chain.filter(([first, end]) => first < end)) {
+        if (!marks.has(spanId(span))) marks.set(spanId(span), { span, entities: [], boxes: [] });
+        marks.get(spanId(span)).entities.push(side + (entity + 1));
+      }
+    });
+  }
+  return marks;
+}
+
+function box(mark, compared) {
+  const sides = new Set(mark.entities.map((entity) => entity[0]));
+  const only = compared && sides.size === 1 ? (sides.has("K") ? "key-only" : "response-only") : "";
+  const made = element("span", { className: `mention ${only}` });
+  made.style.setProperty("--hue", hue(Number(mark.entities[0].slice(1))));
+  made.dataset.span = spanId(mark.span);
+  mark.boxes.push(made);
+  return made;
+}
+
+// A mention that crosses another, or the end of a sentence, is drawn in several boxes.
+function drawText(marks, compared) {
+  const opening = new Map();
+  for (const mark of [...marks.values()].sort((a, b) => b.span[1] - a.span[1])) {
+    opening.set(mark.span[0], [...(opening.get(mark.span[0]) ?? []), mark]);
+  }
+  const text = document.createDocumentFragment();
+  let waiting = [];
+  data.sentences.forEach((first, number) => {
+    const line = text.appendChild(element("p"));
+    const speaker = data.speakers[number];
+    if (speaker && speaker !== data.speakers[number - 1]) {
+      line.append(element("span", { className: "speaker" }, speaker));
+    }
+    const open = [];
+    const inner = () => open.at(-1)?.boxes.at(-1) ?? line;
+    for (let word = first; word < (data.sentences[number + 1] ?? data.words.length); word++) {
+      for (const mark of [...waiting.splice(0), ...(opening.get(word) ?? [])]) {
+        inner().append(box(mark, compared));
+        open.push(mark);
+      }
+      inner().append(data.words[word]);
+      while (open.some((mark) => mark.span[1] === word + 1)) {
+        const mark = open.pop();
+        if (mark.span[1] > word + 1) waiting.unshift(mark);
+        else mark.boxes.at(-1).append(element("sub", {}, mark.entities.join("\u00a0")));
+      }
+      inner().append(" ");
+    }
+    waiting = [...open, ...waiting];
+  });
+  byId("text").replaceChildren(text);
+}
+
+function drawArrows(marks, arrows) {
+  const svg = byId("arrows");
+  const origin = svg.getBoundingClientRect();
+  const anchor = (span) => {
+    const rect = marks.get(spanId(span))?.boxes[0].getClientRects()[0];
+    return rect && [rect.left - origin.left + Math.min(rect.width / 2, 24), rect.top - origin.top];
+  };
+  const paths = document.createDocumentFragment();
+  const add = (d, className) => {
+    const path = paths.appendChild(document.createElementNS(svg.namespaceURI, "path"));
+    path.setAttribute("d", d);
+    path.setAttribute("class", className);
+  };
+  for (const [anaphor, antecedent, className] of arrows) {
+    const [from, to] = [anchor(anaphor), anchor(antecedent)];
+    if (!from || !to) continue;
+    const top = Math.min(from[1], to[1]) - 26;
+    add(`M${from} C${from[0]},${top} ${to[0]},${top} ${to[0]},${to[1] - 6}`, className);
+    add(`M${to} l-4,-8 h8 z`, `${className} head`);
+  }
+  svg.replaceChildren(paths);
+}

@@ -1,0 +1,146 @@
+import json
+import re
+
+import pyarrow.parquet as pq
+import pytest
+
+from coref_lib.analysis.model_view import ModelView
+from coref_lib.error_sets import ErrorSet
+from pipelines import evaluation
+from pipelines.jobs.analyze import name_systems
+from pipelines.models import load_model
+from tests.corpora import ROOT, SAMPLE, read
+
+DEV = SAMPLE / "dev.conll"
+
+
+@pytest.fixture
+def analyze(coref, model, tmp_path, monkeypatch):
+    """Runs in a folder with two responses: new.conll with its links, and the empty old.conll."""
+    monkeypatch.chdir(tmp_path)
+    coref("predict", DEV, "--model", model, "--out", "new.conll", "--antecedents", "links")
+    (tmp_path / "old.conll").write_text(re.sub(r"(?m)(?<=\t)\(\d+\)$", "-", DEV.read_text()))
+
+    def run(*arguments, key=DEV):
+        result = coref("analyze", key, *arguments, "--out", "report", "--overwrite")
+        assert result.status == 0, result.err
+        return json.loads((tmp_path / "report/summary.json").read_text())
+
+    return run
+
+
+def test_totals_on_corts_output_agree_with_its_own_analysis(analyze, corpora):
+    peer = corpora / "peer/cort-latent.dev"
+    summary = analyze(
+        f"{peer}.conll", "--antecedents", f"{peer}.antecedents", key=corpora / "ontogum/dev.conll"
+    )
+    (system,) = summary["systems"]
+    assert abs(system["recall_errors"] - 985) <= 2 and abs(system["precision_errors"] - 663) <= 2
+
+
+def test_beams_totals_and_rows_equal_the_direct_ones(analyze, model, monkeypatch):
+    monkeypatch.setattr(evaluation, "LARGEST_SPLIT", 1)
+    arguments = "old.conll", "new.conll", "--model", "-", "--model", model
+    direct, rows = analyze(*arguments), pq.read_table("report/errors")
+    on_beam = "--runner=DirectRunner", "--workers=2", "--direct_running_mode=multi_processing"
+    assert analyze(*arguments, *on_beam) == direct
+    assert pq.read_table("report/errors") == rows
+    assert rows.num_rows == sum(
+        s["recall_errors"] + s["precision_errors"] for s in direct["systems"]
+    )
+
+
+def test_the_summary_says_which_trees_it_could_use(analyze, coref, model):
+    def trees(*arguments):
+        (system,) = analyze("new.conll", *arguments)["systems"]
+        return [*system["recall"]["trees"], *system["precision"]["trees"]], system[
+            "precision_errors"
+        ]
+
+    coref(
+        "predict", DEV, "--model", model, "--out", "again.conll", "--antecedents", "links.parquet"
+    )
+    assert trees()[0] == ["accessibility", "accessibility"]
+    used, count = trees("--model", model)
+    assert used == ["scores", "links"]
+    assert trees("--antecedents", "links") == (["accessibility", "links"], count)
+    assert trees("--antecedents", "links.parquet") == (["accessibility", "links"], count)
+    assert trees("--model", model, "--recall-tree=distance", "--precision-tree=scores")[0] == [
+        "distance",
+        "scores",
+    ]
+
+
+def test_links_or_a_model_from_another_system_draw_a_note(analyze, model):
+    notes = " ".join(analyze("old.conll", "--antecedents", "links", "--model", model)["notes"])
+    assert "does not reproduce" in notes and "do not span" in notes
+
+
+def test_a_faulty_antecedent_file_names_its_line(analyze, coref, tmp_path):
+    (tmp_path / "bad").write_text("\n(a); part 000\t(1, 1)\t(0, 0)\n(a); part 000\t3\n")
+    result = coref("analyze", DEV, "new.conll", "--antecedents", "bad", "--out", "x")
+    assert result.status == 2 and "bad:3: expected" in result.err
+
+
+def test_models_and_antecedents_go_with_the_responses_in_order():
+    first, second = name_systems(["a/out", "b/out"], ["links"], ["model"])
+    assert (first, second) == (("a/out", "a/out", "links", None), ("b/out", "b/out", None, "model"))
+
+
+def test_systems_side_by_side_agree_with_the_error_sets(analyze):
+    change = analyze("old.conll", "new.conll")["systems"][1]["against_first"]
+    for kind, errors in ErrorSet.read("report").group_by("kind").items():
+        old, new = (errors.filter(system=name) for name in ("old.conll", "new.conll"))
+        assert change[kind] == {
+            "common": len(new & old),
+            "fixed": len(old - new),
+            "new": len(new - old),
+        }
+    assert all(change["recall"].values())
+
+
+def test_pages_are_bounded_and_totals_are_not(analyze):
+    every, some = analyze("old.conll"), analyze("old.conll", "--pages", 2)
+    assert (len(every["pages"]), len(some["pages"])) == (4, 2) and some["systems"] == every[
+        "systems"
+    ]
+    assert every["systems"][0]["worst_documents"][0]["name"] in [p["name"] for p in some["pages"]]
+
+
+def test_without_syntax_types_are_guessed_and_the_report_says_so(analyze, coref):
+    coref("convert", DEV, "--out", "key.jsonl")
+    coref("convert", "old.conll", "--out", "old.jsonl")
+    assert "no syntax" in analyze("old.jsonl", key="key.jsonl")["notes"][0]
+    assert {"he/she", "I/you/we"} <= ErrorSet.read("report").group_by("category").keys()
+
+
+def test_an_explanation_adds_up_to_the_difference_in_score(model, analyze):
+    analyze("new.conll", "--model", model)
+    records, explained = {record.document.id: record for record in read(DEV)}, 0
+    for error in ErrorSet.read("report"):
+        record = records[error.document]
+        view = ModelView(load_model(str(model)), record.document)
+        if why := view.explain(error, record.coreference.chains):
+            anaphor = (error.anaphor_start, error.anaphor_end, ())
+            scores = view.scores(anaphor, [why.wrong, why.right])
+            assert why.margin == pytest.approx(scores.get(why.wrong, 0) - scores.get(why.right, 0))
+            explained += bool(why.reasons)
+    assert explained > 3
+
+
+def test_the_documented_examples_run(analyze, coref, tmp_path):
+    tree, api = re.findall(r"```python\n(.*?)```", (ROOT / "docs/analysis.md").read_text(), re.S)
+    (tmp_path / "my_trees.py").write_text(tree)
+    own = "--recall-tree", "my_trees:first_mention"
+    refused = coref("analyze", DEV, "old.conll", *own, "--out", "x")
+    assert refused.status == 2 and "--plugin my_trees" in refused.err
+    on_workers = "--runner=DirectRunner", "--workers=2", "--direct_running_mode=multi_processing"
+    summary = analyze("old.conll", "new.conll", *own, "--plugin", "my_trees", *on_workers)
+    assert list(summary["systems"][0]["recall"]["trees"]) == ["my_trees:first_mention"]
+    firsts = {(r.document.id, chain[0].start) for r in read(DEV) for chain in r.coreference.chains}
+    assert {
+        (e.document, e.antecedent_start) for e in ErrorSet.read("report").filter(kind="recall")
+    } <= firsts
+    exec(api + "save_chart({'new': new}, 'recall.png')", {})
+    assert "he/she" in (tmp_path / "recall.svg").read_text()
+    assert (tmp_path / "recall.png").read_bytes().startswith(b"\x89PNG")

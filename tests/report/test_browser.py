@@ -1,0 +1,107 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from coref_lib.error_sets import ErrorSet
+from pipelines.cli import execute
+from tests.corpora import SAMPLE
+
+DEV = str(SAMPLE / "dev.conll")
+WITHOUT_LABELS = """boxes => boxes.map(box => {
+    const copy = box.cloneNode(true);
+    copy.querySelectorAll('sub').forEach(label => label.remove());
+    return copy.textContent.trim();
+}).join(' ')"""
+
+
+def marked(page, selector):
+    return page.locator(selector).evaluate_all(WITHOUT_LABELS)
+
+
+@pytest.fixture(scope="module")
+def report(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    ours, other = str(folder / "ours.conll"), folder / "other.conll"
+    other.write_text(re.sub(r"(?m)(?<=\t)\(\d+\)$", "-", (SAMPLE / "dev.conll").read_text()))
+    assert execute(["predict", DEV, "--model", str(model), "--out", ours]) == 0
+    out = "--out", str(folder / "report")
+    assert execute(["analyze", DEV, ours, str(other), "--model", str(model), *out]) == 0
+    return folder / "report"
+
+
+def test_from_the_overview_to_an_error_to_its_mentions(page, report):
+    page.goto((report / "index.html").as_uri())
+    page.locator("#precision-categories a").first.click()
+    page.wait_for_selector("#count:has-text('error')")
+    anaphor, antecedent = page.locator("tbody tr").first.locator("td").all_inner_texts()[:2]
+    page.locator("tbody a").first.click()
+    expect(page.locator(".anaphor")).to_be_in_viewport()
+    assert (marked(page, ".anaphor"), marked(page, ".antecedent")) == (anaphor, antecedent)
+    expect(page.locator("#arrows .precision.current.head")).to_have_count(1)
+    expect(page.locator("#detail")).to_contain_text("precision error")
+
+
+def test_each_number_leads_to_that_many_errors(page, report):
+    page.goto((report / "index.html").as_uri())
+    links = page.locator("a[href^='errors.html#']").evaluate_all(
+        "all => all.map(a => [a.href, a.text])"
+    )
+    assert len(links) > 50
+    for address, number in links:
+        page.goto(address)
+        expect(page.locator("#count")).to_have_text(re.compile(f"^{number} errors?$"))
+
+
+def test_keys_step_through_filtered_errors_and_the_address_shares_the_view(page, report):
+    errors = ErrorSet.read(report).filter(system="other.conll", kind="recall")
+    first, second, *_, last = errors.filter(document="news/library_flood_0")
+    page.goto((report / "pages/0.html").as_uri())
+    page.select_option("[name=system]", "other.conll")
+    page.select_option("[name=kind]", "recall")
+    expect(page.locator("#errors li").first).to_contain_text(first.anaphor_text)
+    for key, error in (("j", first), ("j", second), ("k", first), ("k", last)):
+        page.keyboard.press(key)
+        span = f"{error.anaphor_start}-{error.anaphor_end}"
+        expect(page.locator(".anaphor")).to_have_attribute("data-span", span)
+    page.reload()
+    assert marked(page, ".anaphor") == last.anaphor_text
+
+
+def test_a_wrong_decision_of_our_model_is_explained(page, report):
+    shown = []
+    for number in range(4):
+        page.goto(f"{(report / f'pages/{number}.html').as_uri()}#error=0")
+        shown.append(page.locator("#detail").inner_text())
+    assert any("The model chose" in text and "Weight" in text for text in shown)
+
+
+def test_without_a_key_the_entities_are_shown_alone(page, tmp_path):
+    assert execute(["analyze", DEV, "--out", str(tmp_path)]) == 0
+    page.goto((tmp_path / "index.html").as_uri())
+    page.locator(".documents a").first.click()
+    page.locator("#response-entities button").first.click()
+    expect(page.locator("#text .chosen").nth(1)).to_be_visible()
+    expect(page.locator("#errors")).to_have_count(0)
+
+
+def test_markup_stays_text_and_names_never_become_paths(page, tmp_path):
+    name = "../../<img src=x onerror=alert(1)>"
+    words = ["</script><script>alert(2)</script>", "<b>&amp;", "<!--", "x"]
+    crossing = {"clusters": [[[0, 1], [3, 3]]], "predicted_clusters": [[[1, 2], [3, 3]]]}
+    source = tmp_path / "a/b/<i>.jsonl"
+    source.parent.mkdir(parents=True)
+    source.write_text(
+        json.dumps({"id": name, "genre": "<u>", "sentences": [words[:1], words[1:]]} | crossing)
+    )
+    out = source.with_name("report")
+    assert execute(["analyze", str(source), str(source), "--out", str(out)]) == 0
+    assert [p for p in tmp_path.rglob("*") if p.is_file() and out not in p.parents] == [source]
+    for path in ("index.html", "errors.html", "pages/0.html"):
+        page.goto((out / path).as_uri())
+        expect(page.locator("main")).to_contain_text(name)
+        expect(page.locator("main :is(img, i, u, script)")).to_have_count(0)
+    assert marked(page, "#text p") == " ".join(words)
+    assert marked(page, "[data-span='0-2']") == " ".join(words[:2])
+    assert marked(page, "[data-span='1-3']") == " ".join(words[1:3])
