@@ -13,6 +13,7 @@ BENCHMARKS = {
         resolver.prediction,
         resolver.kernels,
         resolver.mixing,
+        resolver.approaches,
         evaluation.scoring,
         evaluation.analysis,
     )

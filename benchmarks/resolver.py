@@ -8,14 +8,10 @@ import numpy as np
 
 from benchmarks.harness import Bench, coref, yardstick
 from coref_lib.approaches import approach_for
-from coref_lib.approaches.approach import Example
-from coref_lib.features.candidates import find_candidates
-from coref_lib.features.encoding import encode
 from coref_lib.features.slots import new_learner, weight_count
-from coref_lib.mentions.extraction import extract_mentions
-from coref_lib.mentions.records import gold_entities
-from schemas.settings import ModelSettings
-from tests.corpora import read
+from coref_lib.learning.examples import make_example
+from coref_lib.resolution import prepare
+from tests.corpora import CLASSIC, read
 from tests.reference_ranker import ReferenceRanker, Text
 
 
@@ -45,14 +41,13 @@ def prediction(bench: Bench) -> None:
 
 def kernels(bench: Bench) -> None:
     """One training pass over three dev documents: the kernels against the reference ranker."""
-    ranking, ranker = approach_for(ModelSettings()), ReferenceRanker()
+    ranking, ranker = approach_for(CLASSIC), ReferenceRanker()
     learner = new_learner(np.zeros(weight_count(22), np.float32))
     arcs, compiled, plain = 0, 0.0, 0.0
     for record in read(bench.ontogum("dev.conll"))[:3]:
-        document, mentions = extract_mentions(record.document)
-        entities = gold_entities([m.span for m in mentions], record.coreference.chains)
-        features, text = encode(document, mentions), Text(document, mentions, entities)
-        example = Example(features, find_candidates(features, None), np.array(entities))
+        document, mentions, features = prepare(record.document, CLASSIC, [])
+        example = make_example(document, mentions, features, record.coreference.chains, CLASSIC)
+        text = Text(document, mentions, example.entities.tolist())
         ranking.learn(example, 0, 0, learner)  # loads the compiled code
         began = time.perf_counter()
         ranking.learn(example, 0, len(mentions), learner)
@@ -76,3 +71,9 @@ def mixing(bench: Bench) -> None:
             run = coref("train", *data, *options, "--out", bench.folder / "m", "--overwrite")
             scores.append(float(re.findall(r"F1 ([\d.]+)", run.out)[0]))
         print(f"{shards} shards: mean {mean(scores):.2f} of {scores}")
+
+
+def approaches(bench: Bench) -> None:
+    """Every variant with the classic features: five epochs on OntoGUM train, scored on dev."""
+    data = bench.ontogum("train.conll"), bench.ontogum("dev.conll")
+    print(coref("survey", *data, "--features", "classic", "--out", bench.folder / "survey").out)

@@ -86,6 +86,7 @@ class Coreference:
     heads: dict[Span, int] = field(default_factory=dict)  # the head's node, where it is known
     links: list[Link] | None = None
     is_corefud: bool = False  # the CorefUD scorer treats repeated spans in its own way
+    gold_mentions: bool = False  # the system was given them, which every result must say
     notes: tuple[str, ...] = ()  # what the reader had to leave out
 
 

@@ -7,12 +7,15 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coref_lib.analysis.extraction import Error
+from coref_lib.analysis.extraction import CATEGORIES, CAUSES, KINDS, Error
 from coref_lib.errors import InputError
 from schemas import RECORDS_VERSION
 from schemas.records import VERSION_KEY
 
 __all__ = ["Error", "ErrorSet", "save_chart"]
+
+
+_VALUES = {"kind": KINDS, "category": CATEGORIES, "cause": (*CAUSES["recall"], "false anaphor")}
 
 
 def _require_field(name: str) -> None:
@@ -52,6 +55,9 @@ class ErrorSet:
         """The errors that pass the test and have these values."""
         for name in fields:
             _require_field(name)
+        for name, known in _VALUES.items():
+            if name in fields and fields[name] not in known:
+                raise InputError(f"there is no {name} {fields[name]!r}; choose from {known}")
         matching = (e for e in self if all(getattr(e, f) == value for f, value in fields.items()))
         return ErrorSet(filter(test, matching))
 

@@ -10,6 +10,7 @@ from typing import Any
 from coref_lib.errors import InputError, quoted
 
 FOLDER_VARIABLE = "COREF_PLUGIN_FOLDER"  # how local workers learn where to look
+_allowed: set[str] = set()
 
 
 class _FolderFinder:
@@ -30,11 +31,21 @@ def is_plugin(name: str) -> bool:
     return ":" in name
 
 
-def require_allowed(names: Iterable[str], allowed: Collection[str]) -> None:
+def allow(modules: Collection[str]) -> None:
+    """From now on, settings may name code in these modules and no others."""
+    _allowed.clear()
+    _allowed.update(modules)
+    if modules:
+        search_folder(os.getcwd())
+    for module in modules:
+        load(module)
+
+
+def require_allowed(names: Iterable[str]) -> None:
     """Call this on the driver before anything loads a name from a config or a model."""
-    for name in filter(is_plugin, names):
+    for name in names:
         module = name.partition(":")[0]
-        if module not in allowed:
+        if module not in _allowed:
             cause = f"{quoted(name)} is a plug-in, which would run code"
             raise InputError(f"{cause}; if you trust it, pass --plugin {quoted(module)[1:-1]}")
         load(name)

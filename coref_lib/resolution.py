@@ -2,6 +2,7 @@
 
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Arcs
+from coref_lib.approaches.clusterers import cluster
 from coref_lib.document import (
     NODE_STEP,
     Chains,
@@ -17,12 +18,15 @@ from coref_lib.features.layout import DUMMY, Features
 from coref_lib.learning.model import Model
 from coref_lib.mentions.extraction import extract_mentions
 from coref_lib.mentions.mention import Mention
+from schemas.settings import ModelSettings
 
 
-def prepare(document: Document) -> tuple[list[Mention], Features]:
+def prepare(
+    document: Document, settings: ModelSettings, gold: Chains
+) -> tuple[Document, list[Mention], Features]:
     """All that is derived from a document before a model is applied."""
-    document, mentions = extract_mentions(document)
-    return mentions, encode(document, mentions)
+    document, mentions = extract_mentions(document, settings, gold)
+    return document, mentions, encode(document, mentions, settings)
 
 
 def spans_of(features: Features) -> list[Span]:
@@ -32,7 +36,8 @@ def spans_of(features: Features) -> list[Span]:
 def resolve(model: Model, features: Features) -> Coreference:
     """The entities among a document's mentions."""
     candidates = find_candidates(features, model.settings.window)
-    arcs = approach_for(model.settings).decode(features, candidates, model.weights)
+    approach = approach_for(model.settings)
+    arcs = cluster(approach.decode(features, candidates, model.weights), approach.parts.clusterer)
     spans = spans_of(features)
     links = [
         Link(spans[anaphor], None if antecedent == DUMMY else spans[antecedent], score)
@@ -40,7 +45,9 @@ def resolve(model: Model, features: Features) -> Coreference:
     ]
     heads = features.rows["head_word"].tolist()
     nodes = {span: head * NODE_STEP for span, head in zip(spans, heads, strict=True)}
-    return Coreference(chains_of(arcs, spans), nodes, links)
+    return Coreference(
+        chains_of(arcs, spans), nodes, links, gold_mentions=model.settings.gold_mentions
+    )
 
 
 def chains_of(arcs: Arcs, spans: list[Span]) -> Chains:

@@ -56,6 +56,8 @@ class Scorer:
 
     def _read(self, clusters: Clusters) -> Coreference:
         coreference = Coreference([])
+        if isinstance(clusters, Mapping) or not isinstance(clusters, Iterable):
+            raise InputError(f"expected a list of clusters, found {type(clusters).__name__}")
         for cluster in clusters:
             coreference.chains.append([])
             for given in cluster:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
-from coref_lib.analysis.extraction import Error, Findings, Output, find_errors
+from coref_lib.analysis.extraction import Error, Findings, Output, find_errors, links_fit
 from coref_lib.analysis.totals import Totals
 from coref_lib.document import Record
 from coref_lib.errors import InputError
@@ -61,7 +61,8 @@ class Analyser:
         # The model saw the response's syntax, which need not be the key's.
         source = response if has_syntax(response.document) else key
         try:
-            return ModelView(model_of_job(system.model, self.folder), source.document)
+            model = model_of_job(system.model, self.folder, response.coreference.gold_mentions)
+            return ModelView(model, source.document, key.coreference.chains)
         except InputError as error:
             raise InputError(f"--model: {error.cause}", source.source.path) from None
 
@@ -93,7 +94,7 @@ class Analyser:
                 errors += found[n].errors
                 if view and not view.made(response):
                     analysis.remarks[outputs[n].system, "other model"] += 1
-                if response.links is not None and not _links_fit(outputs[n]):
+                if response.links is not None and not links_fit(outputs[n]):
                     analysis.remarks[outputs[n].system, "other links"] += 1
         for totals in analysis.systems:
             totals.trim()
@@ -138,15 +139,6 @@ class Analyser:
 def _why(view: "ModelView | None", error: Error, key: Record) -> dict[str, Any] | None:
     explanation = view and view.explain(error, key.coreference.chains)
     return explanation._asdict() if explanation else None
-
-
-def _links_fit(output: Output) -> bool:
-    """Whether the links lie within the chains, and there are enough of them to span those."""
-    chains = output.coreference.chains
-    entity_of = {span: number for number, chain in enumerate(chains) for span in chain}
-    links = [(a, b) for a, b, _ in output.coreference.links or () if b is not None]
-    inside = sum(entity_of.get(a, -1) == entity_of.get(b) for a, b in links)
-    return inside >= len(entity_of) - len(chains)
 
 
 def _errors_table(errors: list[Error]) -> pa.Table:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from coref_lib.errors import InputError, quoted
 from pipelines import decoding, storage
-from schemas.settings import Settings
+from schemas.settings import ModelSettings, Settings
 
 _LARGEST = 1 << 20
 _PATH_SETTINGS = ("train", "dev", "test")
@@ -42,16 +42,33 @@ def load_settings(path: str | None = None, **flags: Any) -> Settings:
     return settings.model_copy(update=located)
 
 
+def changed(settings: ModelSettings, changes: dict[str, Any], source: str) -> ModelSettings:
+    """The settings with some replaced. A name may reach into a section, as cost.false_new does."""
+    values = settings.model_dump()
+    for name, value in changes.items():
+        section, dot, inner = name.partition(".")
+        if dot and isinstance(values.get(section), dict):
+            values[section] = values[section] | {inner: value}
+        else:
+            values[name] = value
+    try:
+        return ModelSettings.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        cause = _explain(problem["type"], message, problem["loc"], ModelSettings)
+        raise InputError(f"{source}: {cause}") from None
+
+
 def _relative_to(folder: str, path: str) -> str:
     path = os.path.expanduser(path)
     return path if storage.is_remote(path) or os.path.isabs(path) else storage.join(folder, path)
 
 
-def _explain(kind: str, message: str, where: Sequence[str | int]) -> str:
+def _explain(kind: str, message: str, where: Sequence[str | int], section: Any = Settings) -> str:
     name = ".".join(map(str, where))
     if kind != "extra_forbidden":
         return f"{name}: {message}"
-    section: Any = Settings
     for step in where[:-1]:
         annotation = section.model_fields[str(step)].annotation
         section = next(t for t in (annotation, *get_args(annotation)) if hasattr(t, "model_fields"))

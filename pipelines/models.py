@@ -2,18 +2,31 @@
 
 from functools import lru_cache
 
+from coref_lib import plugins
+from coref_lib.approaches import approach_for
 from coref_lib.errors import InputError
 from coref_lib.learning.model import Model
 from pipelines import storage
 
 
-def load_model(path: str) -> Model:
+def _read(path: str) -> Model:
     if not storage.is_file(path):
         raise InputError("no such model file", path)
     return Model.from_bytes(storage.read(path), path)
 
 
+def load_model(path: str) -> Model:
+    """For the driver, which refuses a model that names plug-ins that were not allowed."""
+    model = _read(path)
+    try:
+        plugins.require_allowed(model.settings.plugin_names())
+        approach_for(model.settings)
+    except InputError as error:
+        raise InputError(error.cause, path) from None
+    return model
+
+
 @lru_cache(maxsize=4)
-def model_of_job(path: str, job: str) -> Model:
-    """`job` tells apart the jobs of one process, between which the file may have changed."""
-    return load_model(path)
+def model_of_job(path: str, job: str, gold_mentions: bool) -> Model:
+    """For workers. `job` tells apart a process's jobs, between which the file may have changed."""
+    return _read(path).given_gold_mentions(gold_mentions)

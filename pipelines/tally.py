@@ -8,6 +8,7 @@ from coref_lib.errors import InputError, counted
 from pipelines.inputs import Inputs
 from pipelines.progress import say
 from pipelines.reading import Rejection
+from schemas.settings import ModelSettings
 
 _SHOWN = 8
 
@@ -66,3 +67,7 @@ def warn(messages: list[str]) -> None:
         say(f"warning: {message}")
     if len(distinct) > _SHOWN:
         say(f"warning: and {len(distinct) - _SHOWN:,} more")
+
+
+def gold_label(settings: ModelSettings) -> str:
+    return " with gold mentions" if settings.gold_mentions else ""

@@ -71,7 +71,7 @@ MENTION_ROW = pa.struct(
                     "type",
                     "name_class",
                 ),
-                *("string", "head", "speaker", "letters", "initials"),
+                *("string", "head", "speaker", "agreement", "letters", "initials"),
             )
         ),
         *((name, pa.uint64()) for name in ("word_bits", "head_bits", "modifier_bits")),

@@ -21,30 +21,75 @@ def one_of(*names: str) -> AfterValidator:
 
     def check(value: str) -> str:
         if value not in names and ":" not in value:
-            raise ValueError(f"choose from {', '.join(names)}, or name a plug-in as module:name")
+            choices = f"choose from {', '.join(names)}, or " if names else ""
+            raise ValueError(f"{choices}name a plug-in as module:name")
         return value
 
     return AfterValidator(check)
 
 
+Plugin = Annotated[str, one_of()]
+
+
 class Cost(Section):
     """The cost of each kind of wrong decision in training, against updates of size 1."""
 
-    false_new: float = Field(default=200, ge=0)
-    wrong_link: float = Field(default=100, ge=0)
+    false_new: float = Field(default=200.0, ge=0)
+    wrong_link: float = Field(default=100.0, ge=0)
+    false_anaphor: float | None = Field(default=None, ge=0)  # by default, as a wrong link
+    metric: float = Field(default=200.0, ge=0)  # under roll-outs, of one key mention's worth of F1
+    function: Plugin | None = None
+
+
+EntityFeature = Literal["cluster-size", "antecedent-has-antecedent", "agreement", "pair-aggregates"]
+
+
+class Parts(Section):
+    """Changes to an approach. What is left out stays as the approach has it."""
+
+    update: Literal["pair", "anaphor", "document"] | None = None
+    instances: Literal["all", "in-chains", "modified-soon", "soon"] | None = None
+    clusterer: Annotated[str, one_of("aggressive-merge", "closest-first", "best-first")] | None = (
+        None
+    )
+    transitive: bool | None = None
+    edges: Literal["one", "several", "hybrid", "hyper"] | None = None
+    gold: Literal["best", "closest", "all", "informative", "nearby"] | None = None
+    order: Literal["left-to-right", "easy-first"] | None = None
+    scope: Literal["mention-entity", "entity-entity"] | None = None
+    shortlist: int | None = Field(default=None, ge=1, le=1_000_000)
+    roll_in: Literal["gold", "learned"] | None = None
+    roll_out: Literal["none", "b3", "lea"] | None = None
+    entity_features: tuple[EntityFeature, ...] | None = None
+    hyper_cost: Literal["pair", "hyper"] | None = None
 
 
 class ModelSettings(Section):
     """What a model depends on, besides its data."""
 
     approach: str = "ranking-latent"
-    features: Literal["classic"] = "classic"
+    parts: Parts = Parts()
     cost: Cost = Cost()
+    features: Literal["classic"] = "classic"
+    mention_features: tuple[Plugin, ...] = ()
+    pair_features: tuple[Plugin, ...] = ()
+    gold_mentions: bool = False
     window: int | None = Field(default=None, ge=1)
     hash_bits: int = Field(default=22, ge=10, le=26)
     epochs: int = Field(default=5, ge=1)
     shards: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**63)
+
+    def plugin_names(self) -> list[str]:
+        """The user's code that these settings name."""
+        single = self.approach, self.parts.clusterer, self.cost.function
+        return [n for n in (*single, *self.mention_features, *self.pair_features) if n and ":" in n]
+
+
+class Tuning(Section):
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field(default=(0,), min_length=1)
+    final: bool = False
 
 
 class Settings(ModelSettings):
@@ -58,13 +103,14 @@ class Settings(ModelSettings):
     recall_tree: Annotated[str, one_of("scores", "accessibility", "distance")] = "scores"
     precision_tree: Annotated[str, one_of("links", "scores", "accessibility", "distance")] = "links"
     pages: int = Field(default=100, ge=1, le=2000)
+    tune: Tuning = Tuning()
     workers: int | None = Field(default=None, ge=1)
     beam: dict[str, str | int | float | bool | list[str]] = Field(default_factory=dict)
     max_rejected: float = Field(default=0.2, ge=0, le=1)
 
     def plugin_names(self) -> list[str]:
-        """The settings that may name a plug-in."""
-        return [self.recall_tree, self.precision_tree]
+        trees = self.recall_tree, self.precision_tree
+        return super().plugin_names() + [name for name in trees if ":" in name]
 
     def of_model(self) -> ModelSettings:
         return ModelSettings(**{name: getattr(self, name) for name in ModelSettings.model_fields})

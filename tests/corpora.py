@@ -11,10 +11,13 @@ from coref_lib import formats
 from coref_lib.document import Document, Record, Source, Span
 from coref_lib.formats.raw import RawDocument
 from coref_lib.mentions.attributes import Describer
+from coref_lib.mentions.extraction import extract_mentions
 from coref_lib.mentions.mention import Candidate
 from pipelines.inputs import find_inputs
 from pipelines.reading import read_piece
+from schemas.settings import ModelSettings
 
+CLASSIC = ModelSettings(features="classic")
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "configs/sample"
 FIXTURES = ROOT / "tests/fixtures"
@@ -28,6 +31,10 @@ def read(*paths):
     """Every record and rejection of some inputs."""
     splits = find_inputs([str(path) for path in paths]).splits
     return [item for split in splits for piece in split.pieces for item in read_piece(piece)]
+
+
+def mentions_of(document):
+    return extract_mentions(document, CLASSIC, [])
 
 
 def parse(text):

@@ -4,25 +4,24 @@ import mmap
 
 import numpy as np
 
-from coref_lib.approaches.approach import Example
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.candidates import antecedents_of, find_candidates
+from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.encoding import encode
 from coref_lib.features.slots import Learner, weight_count
-from coref_lib.mentions.records import gold_entities
-from tests.corpora import random_document
+from coref_lib.learning.examples import make_example
+from tests.corpora import CLASSIC, random_document
 from tests.reference_ranker import Text
 
 # So many slots that features do not collide. Pages that are never touched cost nothing.
 ROOMY = 28
 
 
-def both_ways(seed, **size):
+def both_ways(seed, settings=CLASSIC, **size):
     document, mentions, chains = random_document(seed, **size)
-    entities = gold_entities([mention.span for mention in mentions], chains)
-    features = encode(document, mentions)
-    example = Example(features, find_candidates(features, None), np.array(entities))
-    return example, Text(document, mentions, entities)
+    example = make_example(
+        document, mentions, encode(document, mentions, settings), chains, settings
+    )
+    return example, Text(document, mentions, example.entities.tolist())
 
 
 def _sparse_zeros(count, dtype):

@@ -75,6 +75,15 @@ def category_of(anaphor: Described, antecedent: Described) -> str:
     return "mixed" if len(types) == 2 else f"both {anaphor.type}"
 
 
+def links_fit(output: Output) -> bool:
+    """Whether the links lie within the chains, and there are enough of them to span those."""
+    chains = output.coreference.chains
+    entity_of = {span: number for number, chain in enumerate(chains) for span in chain}
+    links = [(a, b) for a, b, _ in output.coreference.links or () if b is not None]
+    inside = sum(entity_of.get(a, -1) == entity_of.get(b) for a, b in links)
+    return inside >= len(entity_of) - len(chains)
+
+
 def _chooser(asked: str, output: Output) -> tuple[str, trees.Chooser]:
     """The tree that was asked for or, where the system gives too little for it, the next best."""
     if plugins.is_plugin(asked):
@@ -86,7 +95,12 @@ def _chooser(asked: str, output: Output) -> tuple[str, trees.Chooser]:
         for anaphor, antecedent, _ in output.coreference.links:
             if antecedent is not None:
                 links.setdefault(max(anaphor, antecedent), set()).add(min(anaphor, antecedent))
-        return asked, trees.by_links(links, _chooser("scores", output)[1])
+        name, fallback = _chooser("scores", output)
+        if links_fit(output):
+            name = asked
+        elif links:
+            name = f"{asked} and {name}"
+        return name, trees.by_links(links, fallback)
     if asked != "accessibility" and output.scores is not None:
         return "scores", trees.by_scores(output.scores)
     return "accessibility", trees.by_accessibility

@@ -1,6 +1,7 @@
 """What one of our models thought of a document: its scores, and the reasons for a decision."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -32,14 +33,15 @@ class Explanation(NamedTuple):
 
 
 class ModelView:
-    def __init__(self, model: Model, document: Document) -> None:
+    def __init__(self, model: Model, document: Document, key: Chains) -> None:
         self._model = model
-        self._document, self._mentions = extract_mentions(document)
-        self._features = encode(self._document, self._mentions)
+        self._document, self._mentions = extract_mentions(document, model.settings, key)
+        self._features = encode(self._document, self._mentions, model.settings)
         self._number = {mention.span: number for number, mention in enumerate(self._mentions)}
         self._memo = new_memo(len(self._mentions))
         self._own = resolve(model, self._features)
-        self._decided = {link.anaphor: link.antecedent for link in self._own.links or ()}
+        self._decided: dict[Span, Span | None] = dict.fromkeys(self._number)
+        self._decided |= {link.anaphor: link.antecedent for link in self._own.links or ()}
 
     def made(self, response: Coreference) -> bool:
         return sorted(self._own.chains) == sorted(response.chains)
@@ -47,7 +49,7 @@ class ModelView:
     def output(self, system: str, response: Coreference) -> Output:
         """The model's own links stand for the response's only if it gives that response."""
         if response.links is None and self.made(response):
-            response = Coreference(response.chains, links=self._own.links)
+            response = replace(response, links=self._own.links)
         return Output(system, response, self.scores, self._number.keys())
 
     def scores(self, anaphor: Span, earlier: Sequence[Span]) -> dict[Span, float]:
@@ -82,4 +84,4 @@ class ModelView:
         if antecedent is None:
             return {}
         pair = self._number[anaphor], self._number[antecedent]
-        return arc_terms(self._document, self._mentions, self._features, self._model.weights, *pair)
+        return arc_terms(self._document, self._mentions, self._features, self._model, *pair)

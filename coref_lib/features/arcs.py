@@ -4,11 +4,11 @@ import numpy as np
 
 from coref_lib.compiled import kernel, kernel_inner
 from coref_lib.features import pairs
-from coref_lib.features.layout import DUMMY, TYPES, Features, Floats, Integers, Weights
+from coref_lib.features.layout import DUMMY, TYPES, Features, Floats, Integers, Tables, Weights
 from coref_lib.features.slots import Learner, key_of, nudge, weigh
 
 # Template numbers. Those of mention feature f are MENTION + 3f + its role.
-SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION = range(3)
+SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION, PLUGGED = range(4)
 MENTION = 64
 OF_ANAPHOR, OF_ANTECEDENT, OF_BOTH = range(3)
 
@@ -29,12 +29,23 @@ def pair_keys(features: Features, anaphor: int, antecedent: int, keys: Integers)
     keys[count] = key_of(SENTENCE_DISTANCE, 0, min(a.sentence - b.sentence, 5))
     keys[count + 1] = key_of(TOKEN_DISTANCE, 0, min(a.start - (b.end - 1), 10))
     count += 2
-    found = pairs.relations(features, anaphor, antecedent)
+    found = pairs.relations(features, anaphor, antecedent) if features.relations else 0
     for relation in range(pairs.COUNT):
         if found >> relation & 1:
             keys[count] = key_of(RELATION, 0, relation)
             count += 1
     return count
+
+
+@kernel_inner
+def plugged_feature(
+    tables: Tables, number: int, anaphor: int, antecedent: int
+) -> tuple[int, float]:
+    """The key and the value of one of the user's pairwise features."""
+    cell = tables.cells[tables.places[anaphor, number, 0] + tables.places[antecedent, number, 1]]
+    if tables.is_numeric[number]:
+        return key_of(PLUGGED, number, 0), cell
+    return key_of(PLUGGED, number, int(cell)), 1.0
 
 
 @kernel
@@ -100,6 +111,9 @@ def _score(
                 memo[antecedent, own_type] = score
         for key in range(pair_keys(features, anaphor, antecedent, keys)):
             score += weigh(weights, keys[key], own_type, other_type)
+        for number in range(len(features.tables.is_numeric)):
+            key, value = plugged_feature(features.tables, number, anaphor, antecedent)
+            score += value * weigh(weights, key, own_type, other_type)
         scores[index] = score + anaphor_terms[other_type]
 
 
@@ -117,3 +131,6 @@ def update_arc(
     keys = key_buffer(features)
     for key in range(pair_keys(features, anaphor, antecedent, keys)):
         nudge(learner, keys[key], own_type, other_type, step)
+    for number in range(len(features.tables.is_numeric)):
+        key, value = plugged_feature(features.tables, number, anaphor, antecedent)
+        nudge(learner, key, own_type, other_type, step * value)

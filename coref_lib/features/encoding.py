@@ -1,18 +1,21 @@
 """From mentions to the numbers that the kernels read."""
 
 from collections import defaultdict
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, count
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from coref_lib import plugins
 from coref_lib.document import Document
 from coref_lib.features import classic, layout
 from coref_lib.features.layout import ROW, Features
+from coref_lib.features.plugged import pair_tables
 from coref_lib.mentions.heads import head_of
 from coref_lib.mentions.mention import FINE_TYPES, Mention
+from schemas.settings import ModelSettings
 
 _TYPE_NUMBER = {name: number for number, name in enumerate(FINE_TYPES)}
 _NAME_CLASS = {
@@ -22,6 +25,11 @@ _NAME_CLASS = {
     "LOC": layout.PLACE,
     "": layout.UNTYPED,
 }
+_AGREEMENT = (
+    ("male", "female", "neuter", "plural"),
+    ("singular", "plural"),
+    ("person", "object", "numeric"),
+)
 _FUNCTION_TAGS = frozenset(["DT", "IN", "TO", "POS"])
 
 
@@ -30,16 +38,40 @@ def hash_value(value: str) -> int:
     return xxhash.xxh32_intdigest(value.encode())
 
 
-def encode(document: Document, mentions: list[Mention]) -> Features:
+@cache
+def _agreement_bits(*values: str) -> int:
+    return sum(
+        group if value == "unknown" else (group & -group) << known.index(value)
+        for value, known, group in zip(values, _AGREEMENT, layout.AGREEMENT_GROUPS, strict=True)
+    )
+
+
+def mention_values(
+    document: Document, mention: Mention, settings: ModelSettings
+) -> tuple[str, ...]:
+    """The value of each feature in `feature_names`."""
+    values = classic.mention_values(document, mention)
+    for name in settings.mention_features:
+        values += (str(plugins.load(name)(document, mention)),)
+    return values
+
+
+def feature_names(settings: ModelSettings) -> tuple[str, ...]:
+    return classic.NAMES + settings.mention_features
+
+
+def encode(document: Document, mentions: list[Mention], settings: ModelSettings) -> Features:
     assert document.tags is not None
     numbers: dict[str, int] = defaultdict(count().__next__)
     words = np.fromiter(map(numbers.__getitem__, document.lowered), np.int32)
     can_modify = np.array([tag not in _FUNCTION_TAGS for tag in document.tags], np.bool_)
     rows = np.array([_row(document, mention, numbers) for mention in mentions], ROW)
     _add_word_bits(rows, words, can_modify)
-    strings = chain.from_iterable(classic.mention_values(document, m) for m in mentions)
+    strings = chain.from_iterable(mention_values(document, m, settings) for m in mentions)
     values = np.fromiter(map(hash_value, strings), np.uint32)
-    return Features(rows, values.reshape(len(mentions), len(classic.NAMES)), words, can_modify)
+    by_mention = values.reshape(len(mentions), len(feature_names(settings)))
+    tables = pair_tables(settings.pair_features, document, mentions)
+    return Features(rows, by_mention, words, can_modify, tables)
 
 
 def _row(document: Document, mention: Mention, numbers: dict[str, int]) -> tuple[int, ...]:
@@ -66,6 +98,7 @@ def _row(document: Document, mention: Mention, numbers: dict[str, int]) -> tuple
         numbers[" ".join(document.lowered[start:end])],
         numbers[head],
         numbers[document.speakers[start]] if document.speakers else 0,
+        _agreement_bits(mention.gender, mention.number, mention.semantic_class),
         letters,
         initials,
         *(0, 0, 0),

@@ -10,14 +10,31 @@ from schemas.records import MENTION_ROW
 
 ROW = np.dtype([(field.name, str(field.type)) for field in MENTION_ROW])
 TYPES = len(FINE_TYPES)
+FIRST_PRONOUN = FINE_TYPES.index("i")
 DUMMY = -1  # the antecedent of a mention that starts an entity
 
 # Two names can be aliases only within one class.
 NO_ALIAS, PERSON, ORGANISATION, PLACE, UNTYPED = range(5)
 
+# A row's `agreement` has a group of bits for each of gender, number and semantic class. A known
+# value sets one bit of its group, and an unknown one sets all.
+AGREEMENT_GROUPS = (0b1111, 0b11_0000, 0b111_00_0000)
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Weights = NDArray[np.float32]
+
+
+class Tables(NamedTuple):
+    """A user's pairwise features. The value of feature f for anaphor j and antecedent i is
+    `cells[places[j, f, 0] + places[i, f, 1]]`."""
+
+    places: Integers
+    cells: Floats
+    is_numeric: NDArray[np.bool_]
+
+
+NO_TABLES = Tables(np.zeros((0, 0, 2), np.int64), np.zeros(0), np.zeros(0, np.bool_))
 
 
 class Features(NamedTuple):
@@ -25,3 +42,5 @@ class Features(NamedTuple):
     values: NDArray[np.uint32]  # per mention, the hashed value of each mention feature
     words: NDArray[np.int32]  # per word, a number for its lower-case form
     can_modify: NDArray[np.bool_]  # per word; false for determiners, prepositions and 's
+    tables: Tables = NO_TABLES
+    relations: bool = True  # whether an arc has the yes/no pairwise features

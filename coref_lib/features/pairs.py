@@ -3,7 +3,7 @@
 from typing import Any
 
 from coref_lib.compiled import kernel_inner
-from coref_lib.features.layout import NO_ALIAS, PERSON, UNTYPED, Features
+from coref_lib.features.layout import AGREEMENT_GROUPS, NO_ALIAS, PERSON, UNTYPED, Features
 
 NAMES = (
     *("string_match", "head_match", "alias", "tokens_contained", "head_contained"),
@@ -70,6 +70,14 @@ def _are_aliases(features: Features, a: Row, b: Row) -> bool:
         if words[a.head_start + offset] != words[b.head_start + offset]:
             return False
     return True
+
+
+@kernel_inner
+def agree(features: Features, anaphor: int, antecedent: int) -> bool:
+    """In gender, number and semantic class, as far as each is known."""
+    shared = features.rows[anaphor].agreement & features.rows[antecedent].agreement
+    gender, number, semantic_class = AGREEMENT_GROUPS
+    return shared & gender != 0 and shared & number != 0 and shared & semantic_class != 0
 
 
 @kernel_inner

@@ -16,7 +16,9 @@ def _lists(lengths: Sequence[int] | NDArray, values: pa.Array) -> pa.ListArray:
 
 def features_table(documents: Sequence[str], features: Sequence[Features]) -> pa.Table:
     """A row for each of at least one document."""
-    rows, values, words, can_modify = map(np.concatenate, zip(*features, strict=True))
+    rows, values, words, can_modify = map(
+        np.concatenate, zip(*(f[:4] for f in features), strict=True)
+    )
     mention_counts = [len(f.rows) for f in features]
     word_counts = [len(f.words) for f in features]
     names = list(ROW.names or ())
@@ -35,7 +37,7 @@ def features_in(table: pa.Table) -> Iterator[Features]:
     for batch in table.to_batches():
         for index in range(batch.num_rows):
             stored, values, words, can_modify = (
-                batch[name][index].values for name in Features._fields
+                batch[name][index].values for name in FEATURES.names[1:]
             )
             rows = np.empty(len(stored), ROW)
             for name in ROW.names or ():

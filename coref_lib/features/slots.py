@@ -12,6 +12,7 @@ from coref_lib.compiled import kernel_inner
 from coref_lib.features.layout import TYPES, Floats, Integers, Weights
 
 _MARGIN = TYPES + 1 + TYPES * (TYPES + 1)
+BIAS = -1  # the last slot, which no feature reaches
 
 
 class Learner(NamedTuple):

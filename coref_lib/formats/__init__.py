@@ -11,6 +11,7 @@ _JSON_LINES = Format(
     document_start=re.compile(rb"\n[ \t]*\S"),
     identify=jsonlines.identify,
     parse=jsonlines.parse,
+    declarations=jsonlines.declarations,
 )
 FORMATS = {format.name: format for format in (_JSON_LINES, conll.FORMAT, conllu.FORMAT)}
 EXPECTED = (

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 
 
 _SPAN = r"\( *([0-9]{1,9}) *, *([0-9]{1,9}) *\)"
-_LINE = re.compile(rf"([^\t]+)\t+{_SPAN}\t+{_SPAN}")
+_LINE = re.compile(rf'"?([^\t]+?)"? *\t\s*"?{_SPAN}"?\s+"?{_SPAN}"?')
 _parse_header = lru_cache(maxsize=1)(parse_header)
 
 
 def parse_line(line: str) -> tuple[tuple[str, int | None], Link]:
-    match = _LINE.fullmatch(line)
+    match = _LINE.fullmatch(line) if len(line) < 10_000 else None
     if match is None:
         expected = "a document, (first, last) of the anaphor and of its antecedent, between tabs"
         raise InputError(f"expected {expected}, found {quoted(line)}")

@@ -85,6 +85,8 @@ def as_jsonlines(record: Record) -> str:
     fields["sentences"] = [document.words[start:end] for start, end in document.sentences]
     fields["speakers"] = [speakers[start:end] for start, end in document.sentences]
     fields["clusters"] = [[[span.start, span.end - 1] for span in chain] for chain in chains]
+    if record.coreference.gold_mentions:
+        fields["gold_mentions"] = True
     if document.raw_text is not None:
         fields["text"] = document.raw_text
         if (offsets := _character_offsets(document.words, document.raw_text)) is not None:

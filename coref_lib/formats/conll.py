@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from coref_lib.document import Chains, Coreference, Document, Phrase, Record, Span
 from coref_lib.errors import InputError, quoted
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
-from coref_lib.formats.raw import Format, RawDocument, column_lines, genre_in
+from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.trees import read_phrases
 
 _BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
@@ -153,7 +153,9 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
         speakers=["" if s in _BLANK else s for s in speakers] if has_speakers else None,
         metadata=genre_in(name),
     )
-    return document, Coreference(_read_chains(chain_cells, lines))
+    return document, Coreference(
+        _read_chains(chain_cells, lines), gold_mentions=GOLD_MENTIONS in raw.text
+    )
 
 
 def header(document: Document) -> str:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from coref_lib import limits
 from coref_lib.document import NODE_STEP, Coreference, Document, Record
 from coref_lib.errors import InputError, quoted
 from coref_lib.formats import corefud
-from coref_lib.formats.raw import Format, RawDocument, column_lines, genre_in
+from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.tags import penn_tags
 
 _NEWDOC = re.compile(r"^#[ \t]*newdoc(?:[ \t]+id[ \t]*=(.*)|[ \t]*$)", re.MULTILINE)
@@ -97,7 +98,7 @@ def _read_entities(raw: RawDocument, nodes: list[tuple[int, int, str]]) -> Coref
         if "Entity=" in misc:
             for value in _ENTITY.findall(misc):
                 reader.read(value, position, line)
-    return reader.finish()
+    return replace(reader.finish(), gold_mentions=GOLD_MENTIONS in raw.text)
 
 
 def _parse(raw: RawDocument) -> tuple[Document, Coreference]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from coref_lib.document import Coreference, Record, Span, without_crossings
 from coref_lib.formats import composing, conll, conllu, jsonlines
-from coref_lib.formats.raw import genre_in
+from coref_lib.formats.raw import GOLD_MENTIONS, genre_in
 
 _COMPOSE = {
     "conll": composing.as_conll,
@@ -21,6 +21,17 @@ _UNREAD = {
 
 def render(record: Record, target: str, new_chains: bool) -> tuple[str, list[str]]:
     """In the record's own format all is kept, apart from the chains if they are new."""
+    text, lost = _render(record, target, new_chains)
+    if target != "jsonl":
+        text = text.replace(GOLD_MENTIONS, "")
+        if record.coreference.gold_mentions:
+            # In CoNLL-2012 it goes after the document, where the reference scorer reads nothing.
+            first, _, rest = text.partition("\n")
+            text = text + GOLD_MENTIONS if target == "conll" else f"{first}\n{GOLD_MENTIONS}{rest}"
+    return text, lost
+
+
+def _render(record: Record, target: str, new_chains: bool) -> tuple[str, list[str]]:
     text, document = record.source.text, record.document
     if record.source.format == target == "conll":
         return conll.rewrite(record) if new_chains else conll.named(text, document), []
@@ -53,7 +64,7 @@ def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[
                 "mentions of one entity that overlap without nesting; the later is left out"
             )
         chains = nested
-    return Coreference([chain for chain in chains if chain], coreference.heads), lost
+    return replace(coreference, chains=[chain for chain in chains if chain]), lost
 
 
 def _lost_layers(record: Record, target: str) -> list[str]:

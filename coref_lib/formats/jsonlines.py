@@ -18,7 +18,7 @@ CHAIN_FIELDS = ("predicted_clusters", "clusters_token_offsets", "mention_cluster
 OWN_FIELDS = frozenset(
     [
         *(*NAME_FIELDS, *CHAIN_FIELDS, "part", "text", "sentences", "tokens", "speakers"),
-        *("subtoken_map", "sentence_map", "entities"),
+        *("subtoken_map", "sentence_map", "entities", "gold_mentions"),
     ]
 )
 _WORD = re.compile(r"-[LR][RSC]B-|(?<!\S)/[.?](?!\S)|``|''|\w+(?:[-'’.]\w+)*|\S")
@@ -31,6 +31,11 @@ SpanReader = Callable[[list[int]], tuple[int, int] | None]  # None for one outsi
 def recognise(opening: str) -> bool:
     first_line = opening.lstrip().partition("\n")[0]
     return first_line.startswith("{") and any(f'"{name}"' in first_line for name in OWN_FIELDS)
+
+
+def declarations(opening: str) -> str:
+    """The field that holds this file's predictions, if it has one apart from `clusters`."""
+    return next((name for name in CHAIN_FIELDS[:2] if f'"{name}":' in opening), "")
 
 
 def load(text: str) -> Fields:
@@ -165,7 +170,7 @@ def _inside_a_word(text: str, offset: int) -> bool:
 
 def _clusters(fields: Fields, field: str | None) -> tuple[list[list[list[int]]], int]:
     """The clusters without their null spans, and how many of those there were."""
-    clusters = fields[field] if field else []
+    clusters = [] if fields.get(field or "") is None else fields[field or ""]
     if not _is_list_of(clusters, list):
         raise InputError(f"'{field}' should be a list of clusters, each a list of spans")
     kept = [[_whole(s) for s in cluster if s not in (None, [None, None])] for cluster in clusters]
@@ -178,7 +183,8 @@ def _clusters(fields: Fields, field: str | None) -> tuple[list[list[list[int]]],
 def parse(raw: RawDocument) -> tuple[Document, Coreference]:
     fields = load(raw.text)
     # A file with predictions often keeps the gold clusters too.
-    present = [name for name in CHAIN_FIELDS if fields.get(name) is not None]
+    # Where a prediction is missing, they must not stand in for it.
+    present = [name for name in CHAIN_FIELDS if name in fields or name == raw.declarations]
     field = present[-1 if raw.is_key else 0] if present else None
     clusters, nulls = _clusters(fields, field)
     text = fields.get("text") if isinstance(fields.get("text"), str) else None
@@ -210,8 +216,10 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
         spans = chain.from_iterable(clusters)
         if cut := sum(any(_inside_a_word(text, at) for at in span) for span in spans):
             notes.append(f"a word is cut by {counted(cut, 'spans')}; do the offsets fit the text?")
-    if field is None:
-        notes.append(f"found no field with chains ({', '.join(CHAIN_FIELDS)})")
+    if fields.get(field or "") is None:
+        notes.append(f"found no {field or 'clusters'}, so there are no mentions")
     chains = [sorted(map(checked, cluster)) for cluster in clusters if cluster]
     document = replace(document, name=name, part=part, metadata=metadata, raw_text=text)
-    return document, Coreference(chains, notes=tuple(notes))
+    return document, Coreference(
+        chains, gold_mentions=fields.get("gold_mentions") is True, notes=tuple(notes)
+    )

@@ -10,6 +10,7 @@ from coref_lib import limits
 from coref_lib.document import Coreference, Document
 from coref_lib.errors import InputError
 
+GOLD_MENTIONS = "# coref-beam: resolved from gold mentions\n"
 _WORD_LINE = re.compile(r"\n[ \t]*+[^#\s]")
 
 

@@ -1,7 +1,7 @@
 """The model file: Parquet with a row per non-zero weight, and a description in its metadata."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,12 @@ _DESCRIPTION, _CHECKSUM = b"coref_model", b"coref_checksum"
 
 def feature_settings(settings: ModelSettings) -> dict[str, Any]:
     """The settings on which mention and feature records depend."""
-    return {"features": settings.features, "version": classic.VERSION, "mention_rules": "thesis"}
+    return {
+        "features": settings.features,
+        "version": classic.VERSION,
+        "mention_rules": "gold mentions" if settings.gold_mentions else "thesis",
+        "plugins": [*settings.mention_features, *settings.pair_features],
+    }
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,9 @@ class Model:
     settings: ModelSettings
     weights: Weights
     training: dict[str, Any]  # what it was trained on, and how that went
+
+    def given_gold_mentions(self, given: bool) -> "Model":
+        return replace(self, settings=self.settings.model_copy(update={"gold_mentions": given}))
 
     def to_bytes(self) -> bytes:
         description = {

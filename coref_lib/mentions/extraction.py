@@ -2,25 +2,43 @@
 
 from dataclasses import replace
 
-from coref_lib.document import Document
+from coref_lib.document import Chains, Document, Span
 from coref_lib.errors import InputError, quoted
 from coref_lib.mentions import constituents, dependencies
 from coref_lib.mentions.attributes import Describer
 from coref_lib.mentions.filters import apply_filters
+from coref_lib.mentions.heads import head_of
 from coref_lib.mentions.mention import Candidate, Mention
+from schemas.settings import ModelSettings
 
 
-def extract_mentions(document: Document) -> tuple[Document, list[Mention]]:
-    """The document with its dependencies filled in, and its mentions by start, shorter first."""
+def extract_mentions(
+    document: Document, settings: ModelSettings, gold: Chains
+) -> tuple[Document, list[Mention]]:
+    """The document with its dependencies filled in, and its mentions by start, shorter first.
+
+    `gold` is looked at only under the setting `gold_mentions`, and then only for its spans.
+    """
     if not document.words:
         return replace(document, tags=[], heads=[], relations=[]), []
     _require_text_and_syntax(document)
     document, candidates = find_candidates(document)
+    if settings.gold_mentions:
+        return document, _described(
+            document, {s for chain in gold for s in chain if s.start < s.end}
+        )
     # Where a name and a phrase share a span, the phrase's head is the better one.
     by_span = {candidate[:2]: candidate for candidate in reversed(candidates)}
     mentions = list(map(Describer(document).describe, by_span.values()))
     in_apposition = {candidate[:2] for candidate in candidates if candidate.in_apposition}
     return document, apply_filters(document, mentions, in_apposition)
+
+
+def _described(document: Document, spans: set[Span]) -> list[Mention]:
+    assert document.heads is not None
+    describe = Describer(document).describe
+    plain = sorted({Span(span.start, span.end) for span in spans})
+    return [describe(Candidate(*s[:2], head_of(s, document.heads, document.tags))) for s in plain]
 
 
 def find_candidates(document: Document) -> tuple[Document, list[Candidate]]:

@@ -20,6 +20,7 @@ def score_document(
 ) -> Result:
     rules = Rules(singletons, match, "corefud" if key.is_corefud else "conll")
     warnings = [f"{quoted(document.id)}: {note}" for note in _notes(key, response)]
+    gold_mentions = response.gold_mentions
     if singletons == "drop":
         key = Coreference(without_singletons(key.chains), key.heads)
         response = Coreference(without_singletons(response.chains), response.heads)
@@ -27,7 +28,7 @@ def score_document(
     if match == "head":
         entities = match_by_head(response.chains, *find_heads(document, key, response))
     statistics = count_document(key.chains, entities, as_corefud=rules.repeats == "corefud")
-    row = ScoredDocument(document.id, document.metadata, statistics, rules)
+    row = ScoredDocument(document.id, document.metadata, statistics, rules, gold_mentions)
     return Result(statistics, [row], warnings)
 
 

@@ -23,6 +23,7 @@ class ScoredDocument(NamedTuple):
     metadata: dict[str, str]
     statistics: Statistics
     rules: Rules
+    gold_mentions: bool = False
 
 
 @dataclass
@@ -57,6 +58,8 @@ class Result:
         used = zip(*(row.rules for row in self._rows), strict=True)
         named = zip(Rules._fields, used, strict=False)
         settings = [f"{name}:{'+'.join(sorted(set(values)))}" for name, values in named]
+        if any(row.gold_mentions for row in self._rows):
+            settings.insert(0, "mentions:gold")
         return "|".join([*settings, f"coref-beam:{VERSION}"])
 
     def _by_name(self) -> list[ScoredDocument]:

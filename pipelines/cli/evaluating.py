@@ -92,7 +92,8 @@ def compare(
     with open_job(**flags) as job:
         a, b = score(job.runner, [key], [response_a, response_b], job.settings)
     summary = comparison_summary(a, b, compare(a, b, trials, job.settings.seed))
-    summary["signature"] = f"trials:{trials}|seed:{job.settings.seed}|{a.signature}"
+    signature = max(a.signature, b.signature, key=len)  # says so if either had gold mentions
+    summary["signature"] = f"trials:{trials}|seed:{job.settings.seed}|{signature}"
     click.echo(json.dumps(summary, indent=2) if as_json else comparison_table(summary))
     return Status.DONE
 

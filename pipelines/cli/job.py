@@ -1,7 +1,6 @@
 """What every subcommand shares: the common flags, Beam's flags and the exit statuses."""
 
 import difflib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -71,7 +70,6 @@ class Job(NamedTuple):
     runner: "Runner"
     settings: "Settings"
     overwrite: bool
-    plugins: tuple[str, ...]
 
 
 @contextmanager
@@ -82,10 +80,7 @@ def open_job(
     from pipelines.runners.runner import open_runner
 
     settings = load_settings(config, **flags)
-    if plugin:
-        plugins.search_folder(os.getcwd())
-    for module in plugin:
-        plugins.load(module)
-    plugins.require_allowed(settings.plugin_names(), plugin)
+    plugins.allow(plugin)
+    plugins.require_allowed(settings.plugin_names())
     with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:
-        yield Job(runner, settings, overwrite, plugin)
+        yield Job(runner, settings, overwrite)

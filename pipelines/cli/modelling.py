@@ -5,9 +5,12 @@ from typing import Any
 
 import click
 
-from pipelines.cli.job import INPUTS, JobCommand, Status, open_job, status_of
+from pipelines.cli.job import INPUTS, Job, JobCommand, Status, open_job, status_of
 
 _FEATURES = click.option("--features", metavar="NAME", help="The feature set.  [default: classic]")
+_GOLD_MENTIONS = click.option(
+    "--gold-mentions", is_flag=True, default=None, help="Take the mentions from the input's chains."
+)
 
 
 @click.command(cls=JobCommand)
@@ -51,6 +54,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
 @click.option("--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]")
 @click.option("--seed", type=int, help="Fixes the shards and their order.  [default: 0]")
+@_GOLD_MENTIONS
 def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     """Train a model on annotated documents."""
     with open_job(train=inputs, **flags) as job:
@@ -59,7 +63,7 @@ def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
         trained = train(job.runner, out, job.settings, job.overwrite)
     history = trained.model.training
     dev = f" (dev CoNLL F1 {100 * max(f1):.2f})" if (f1 := history["dev_conll_f1"]) else ""
-    click.echo(f"Wrote the model of epoch {history['epoch']}{dev} to {out}")
+    click.echo(f"Wrote the model of epoch {history['epoch']}{dev}{_gold(job)} to {out}")
     return status_of(trained.tally)
 
 
@@ -70,6 +74,7 @@ def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 )
 @click.option("--model", metavar="MODEL", required=True, help="A file that `coref train` wrote.")
 @click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
+@_GOLD_MENTIONS
 def predict(
     inputs: tuple[str, ...], out: str, model: str, antecedents: str | None, **flags: Any
 ) -> Status:
@@ -78,8 +83,46 @@ def predict(
         from pipelines.jobs.predict import predict
 
         tally = predict(job.runner, inputs, out, model, job.settings, antecedents, job.overwrite)
-    click.echo(f"Wrote {tally.describe()} to {out}")
+    click.echo(f"Wrote {tally.describe()}{_gold(job)} to {out}")
     return status_of(tally)
 
 
-COMMANDS = (run, prepare, train, predict)
+@click.command(cls=JobCommand)
+@click.argument("file", metavar="CONFIG")
+@click.option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
+def tune(file: str, out: str, config: str | None, **flags: Any) -> Status:
+    """Search a grid of settings for the best on dev."""
+    if config:
+        raise click.UsageError("Give the config file once.")
+    with open_job(file, **flags) as job:
+        from pipelines.jobs.tune import tune
+
+        text, tally = tune(job.runner, out, job.settings, job.overwrite)
+    click.echo(text)
+    return status_of(tally)
+
+
+@click.command(cls=JobCommand)
+@click.argument("train")
+@click.argument("dev")
+@click.option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
+@click.option("--only", metavar="PATTERN", multiple=True, help="Some variants, as in 'pair-*'.")
+@click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
+@_FEATURES
+def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
+    """Train and compare every variant, as the thesis's chapter 8 does."""
+    with open_job(**flags) as job:
+        from pipelines.jobs.survey import survey
+
+        text, tally = survey(job.runner, out, job.settings, only, job.overwrite)
+    click.echo(text)
+    return status_of(tally)
+
+
+def _gold(job: Job) -> str:
+    from pipelines.tally import gold_label
+
+    return gold_label(job.settings)
+
+
+COMMANDS = (run, prepare, train, predict, tune, survey)

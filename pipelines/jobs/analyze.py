@@ -25,7 +25,10 @@ _PAGE_BYTES = 64 << 20  # of input, for all pages together
 _REMARKS = {
     "no syntax": "There is no syntax for {n}, so types and heads there are guessed from the words.",
     "other model": "The model given for {system} does not reproduce its response in {n}.",
-    "other links": "The antecedents given for {system} do not span its entities in {n}.",
+    "other links": (
+        "The antecedents given for {system} do not span its entities in {n}. "
+        "Do their spans include both ends?"
+    ),
 }
 
 
@@ -85,6 +88,9 @@ def _notes(analysis: Analysis, systems: Sequence[System], settings: Settings) ->
         for (system, remark), count in sorted(analysis.remarks.items())
     ]
     warn(notes + [warning for totals in analysis.systems for warning in totals.result.warnings])
+    for system, totals in zip(systems, analysis.systems, strict=True):
+        if totals.result.signature.startswith("mentions:gold"):
+            notes.append(f"{system.name} was given the gold mentions.")
     if unknown := ", ".join(system.name for system in systems if system.model is None):
         notes.append(
             f"Without the model of {unknown}, a mention that its output lacks counts as "

@@ -31,6 +31,11 @@ def predict(
             raise InputError("--antecedents and --out must be different paths")
         outputs.check_file(antecedents, overwrite)
     inputs, model = find_inputs(paths), load_model(model_path)
+    if model.settings.gold_mentions and not settings.gold_mentions:
+        raise InputError(
+            "this model was trained on gold mentions; pass --gold-mentions", model_path
+        )
+    model = model.given_gold_mentions(settings.gold_mentions)
     as_records = antecedents is not None and antecedents.endswith(".parquet")
     lines = runner.scratch("antecedents") if antecedents and not as_records else None
     with publish_documents(runner, out, "predictions", overwrite) as (folder, manifest):
@@ -42,7 +47,7 @@ def predict(
                     pipeline
                     | ReadDocuments(inputs, progress)
                     | ExtractMentions(model.settings)
-                    | Resolve(storage.absolute(model_path))
+                    | Resolve(storage.absolute(model_path), settings.gold_mentions)
                     | Write(writer)
                 ),
                 mode_for(inputs.size),

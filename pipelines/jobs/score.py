@@ -46,5 +46,11 @@ def score(
     rows, warnings = pair_documents(runner, find_inputs(key), inputs)
     results = evaluate(runner, rows, measure, Results).each
     warn(warnings)
+    for name, result in zip(responses, results, strict=True):
+        found, in_key, _, in_response = result._total["mentions"]
+        if not (in_key and in_response):
+            warn([f"{name if in_key else 'the key'} has no mentions at all"])
+        elif not found:
+            warn([f"no mention of {name} is in the key; do their offsets count alike?"])
     warn([warning for result in results for warning in result.warnings])
     return results

@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 import xxhash
@@ -16,16 +16,19 @@ from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.model import Model
 from coref_lib.learning.sharding import assign_shards, default_shard_count
+from coref_lib.metrics.result import Result
 from pipelines import outputs, storage
 from pipelines.inputs import Inputs, find_inputs
 from pipelines.progress import announce_compiling, progress_bar, say
-from pipelines.runners.runner import Runner, mode_for
-from pipelines.tally import Tally
+from pipelines.runners.runner import Mode, Runner, mode_for
+from pipelines.tally import Tally, gold_label
 from pipelines.transforms import training
 from pipelines.transforms.documents import ReadDocuments
 from pipelines.transforms.mentions import ExtractMentions
 from pipelines.transforms.stages import Write
 from schemas.settings import ModelSettings, Settings
+
+_WORTH_THREADS = 3_000_000  # arcs
 
 
 @dataclass(frozen=True)
@@ -76,27 +79,65 @@ def _shards(documents: Sequence[training.Stored], count: int, seed: int) -> list
     ]
 
 
+class Epoch(NamedTuple):
+    mixture: str  # the path of the weights after it
+    seconds: float  # of training alone
+    dev: Result | None
+
+
+def run_epochs(
+    runner: Runner, corpus: Tally, dev: Tally, settings: ModelSettings
+) -> Iterator[Epoch]:
+    """The caller removes each mixture once the next has been made from it."""
+    announce_compiling()
+    shards = _shards(corpus.products, _shard_count(corpus, settings), settings.seed)
+    mode: Mode = "multi_threading" if len(shards) > 1 else "in_memory"
+    start = Mixture.zero(weight_count(settings.hash_bits))
+    path = first = training.save_mixture(start, runner.scratch("mixture"))
+    for epoch in range(1, settings.epochs + 1):
+        began, label = time.monotonic(), f"Epoch {epoch}"
+        with progress_bar(label, corpus.counts["mentions"], "mention", runner.is_local) as progress:
+            step = training.TrainEpoch(shards, settings, epoch, runner.scratch("mixture"), progress)
+            path = runner.compute(partial(_from, path, step), mode)
+        seconds = time.monotonic() - began
+        storage.remove(first)
+        yield Epoch(
+            path, seconds, score_epoch(runner, path, dev, settings) if dev.products else None
+        )
+
+
+def score_epoch(runner: Runner, mixture: str, dev: Tally, settings: ModelSettings) -> Result:
+    mode: Mode = "multi_threading" if dev.counts["arcs"] > _WORTH_THREADS else "in_memory"
+    return runner.compute(
+        partial(_from, mixture, training.ScoreEpoch(dev.products, settings)), mode
+    )
+
+
+def _from(path: str, step: Any, pipeline: Any) -> Any:
+    return pipeline | beam.Create([path]) | step
+
+
+def _shard_count(corpus: Tally, settings: ModelSettings) -> int:
+    wanted = settings.shards or default_shard_count(corpus.counts["mentions"])
+    return min(wanted, len(corpus.products))
+
+
 def fit(runner: Runner, corpus: Tally, dev: Tally, settings: ModelSettings) -> Model:
     """The averaged weights after the last epoch or, with dev documents, after the best."""
-    announce_compiling()
-    wanted = settings.shards or default_shard_count(corpus.counts["mentions"])
-    shards = _shards(corpus.products, wanted, settings.seed)
-    settings = settings.model_copy(update={"shards": len(shards)})
-    start = Mixture.zero(weight_count(settings.hash_bits))
-    latest = best = training.save_mixture(start, runner.scratch("mixture"))
+    kept: set[str] = set()
+    best = ""
     dev_f1: list[float] = []
-    for epoch in range(1, settings.epochs + 1):
-        began, stale = time.monotonic(), {latest, best}
-        latest, f1 = _run_epoch(runner, latest, epoch, shards, corpus, dev, settings)
-        report = f"epoch {epoch} of {settings.epochs}: {time.monotonic() - began:.1f} s"
-        if f1 is None or f1 > max(dev_f1, default=-1):
-            best = latest
-        if f1 is not None:
-            dev_f1.append(f1)
-            report += f", dev CoNLL F1 {100 * f1:.2f}"
+    for number, epoch in enumerate(run_epochs(runner, corpus, dev, settings), 1):
+        report = f"epoch {number} of {settings.epochs}: {epoch.seconds:.1f} s"
+        if epoch.dev is None or epoch.dev.conll_f1 > max(dev_f1, default=-1):
+            best = epoch.mixture
+        if epoch.dev is not None:
+            dev_f1.append(epoch.dev.conll_f1)
+            report += f", dev CoNLL F1 {100 * dev_f1[-1]:.2f}{gold_label(settings)}"
         say(report)
-        for path in stale - {best}:
+        for path in kept - {best}:
             storage.remove(path)
+        kept = {best, epoch.mixture}
     identities = "\n".join(sorted(document.identity for document in corpus.products))
     history = {
         "counts": dict(corpus.counts),
@@ -104,28 +145,5 @@ def fit(runner: Runner, corpus: Tally, dev: Tally, settings: ModelSettings) -> M
         "epoch": dev_f1.index(max(dev_f1)) + 1 if dev_f1 else settings.epochs,
         "dev_conll_f1": dev_f1,
     }
+    settings = settings.model_copy(update={"shards": _shard_count(corpus, settings)})
     return Model(settings, training.load_mixture(best).averaged(), history)
-
-
-def _run_epoch(
-    runner: Runner,
-    start: str,
-    epoch: int,
-    shards: list[list[training.Stored]],
-    corpus: Tally,
-    dev: Tally,
-    settings: ModelSettings,
-) -> tuple[str, float | None]:
-    target = runner.scratch("mixture")
-    label = f"Epoch {epoch}"
-    with progress_bar(label, corpus.counts["mentions"], "mention", runner.is_local) as progress:
-
-        def build(pipeline: Any) -> Any:
-            step = training.TrainEpoch(shards, settings, epoch, target, progress)
-            mixture = pipeline | beam.Create([start]) | step
-            return (
-                mixture | training.ScoreEpoch(dev.products, settings) if dev.products else mixture
-            )
-
-        result = runner.compute(build, "multi_threading" if len(shards) > 1 else "in_memory")
-    return target, result.conll_f1() if dev.products else None

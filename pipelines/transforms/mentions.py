@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import apache_beam as beam
 
-from coref_lib.document import Record
+from coref_lib.document import Document, Record
 from coref_lib.features.layout import Features
 from coref_lib.features.records import features_in, features_table
 from coref_lib.formats.arrow import documents_table
@@ -27,7 +27,8 @@ _FINGERPRINT = b"coref_feature_settings"
 
 class Prepared(NamedTuple):
     record: Record
-    mentions: list[Mention]  # left empty where stored features were reused
+    document: Document  # with dependencies, unless stored features were reused
+    mentions: list[Mention]  # then left empty
     features: Features
 
 
@@ -46,11 +47,18 @@ def _stored_features(documents: str, settings: ModelSettings) -> list[Features] 
 
 
 def extract_mentions(batch: Batch, settings: ModelSettings, reuse: bool) -> Iterator[Any]:
+    # A plug-in may have changed since, and a cost needs the mentions.
+    reuse = reuse and not settings.plugin_names()
     if reuse and batch.stored_at and (stored := _stored_features(batch.stored_at, settings)):
         pairs = zip(batch.items, stored, strict=True)
-        yield Batch(batch.name, [Prepared(record, [], features) for record, features in pairs])
+        yield Batch(
+            batch.name,
+            [Prepared(record, record.document, [], features) for record, features in pairs],
+        )
     else:
-        yield from each_document(batch, lambda record: Prepared(record, *prepare(record.document)))
+        yield from each_document(
+            batch, lambda r: Prepared(r, *prepare(r.document, settings, r.coreference.chains))
+        )
 
 
 class ExtractMentions(Stage):
@@ -64,7 +72,7 @@ class ExtractMentions(Stage):
 
 def count_prepared(items: list[Prepared]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for record, _, features in items:
+    for record, _, _, features in items:
         chains = record.coreference.chains
         counts.update(
             documents=1,
@@ -77,7 +85,7 @@ def count_prepared(items: list[Prepared]) -> Counter[str]:
 
 
 def write_records(batch: Batch, folder: str, settings: ModelSettings) -> Tally:
-    records, mentions, features = zip(*batch.items, strict=True)
+    records, _, mentions, features = zip(*batch.items, strict=True)
     documents = [record.document for record in records]
     chains = [record.coreference.chains for record in records]
     derived = {

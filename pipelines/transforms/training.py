@@ -12,15 +12,14 @@ from apache_beam.utils.shared import Shared
 
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
-from coref_lib.document import Chains
-from coref_lib.features.candidates import find_candidates
+from coref_lib.document import Chains, Coreference, Document
+from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.learning.model import Model
 from coref_lib.learning.perceptron import train_shard
-from coref_lib.mentions.records import gold_entities
-from coref_lib.metrics.counts import Statistics
-from coref_lib.metrics.definitions import count_document
-from coref_lib.resolution import resolve, spans_of
+from coref_lib.metrics.documents import score_document
+from coref_lib.metrics.result import Result
+from coref_lib.resolution import resolve
 from pipelines import storage
 from pipelines.progress import Progress
 from pipelines.tally import Tally
@@ -42,23 +41,23 @@ def write_examples(batch: Batch, folder: str, settings: ModelSettings) -> Tally:
     path = storage.join(folder, batch.name)
     tally, offset = Tally(count_prepared(batch.items)), 0
     with storage.create(path) as file:
-        for record, _, features in batch.items:
+        for record, document, mentions, features in batch.items:
             chains = record.coreference.chains
-            entities = np.array(gold_entities(spans_of(features), chains), np.int64)
-            example = Example(features, find_candidates(features, settings.window), entities)
+            example = make_example(document, mentions, features, chains, settings)
+            entities = example.entities
             content = xxhash.xxh3_64_hexdigest(features.values.tobytes() + entities.tobytes())
             near = np.minimum(np.arange(len(entities)), example.candidates.window).sum()
             arcs = int(near) + len(example.candidates.further)
             tally.products.append(Stored(f"{record.document.id} {content}", arcs, path, offset))
             labels = entities[entities >= 0]
             tally.counts.update(arcs=arcs, gold_links=len(labels) - len(set(labels.tolist())))
-            data = pickle.dumps((example, chains))
+            data = pickle.dumps((example, Document(document.id, [], []), chains))
             file.write(data)
             offset += len(data)
     return tally
 
 
-def read_examples(documents: Sequence[Stored]) -> list[tuple[Example, Chains]]:
+def read_examples(documents: Sequence[Stored]) -> list[tuple[Example, Document, Chains]]:
     loaded = {}
     by_place = sorted(documents, key=lambda stored: (stored.path, stored.offset))
     for path, in_file in groupby(by_place, key=lambda stored: stored.path):
@@ -118,7 +117,7 @@ def _train(
     shard, documents = numbered
     with storage.open_file(start) as file:
         weights = np.load(file)
-    examples = [example for example, _ in read_examples(documents)]
+    examples = [example for example, *_ in read_examples(documents)]
     seed = settings.seed, epoch, shard
     return train_shard(approach_for(settings), examples, weights, seed, progress.advance)
 
@@ -131,17 +130,18 @@ class _ScoreDocuments(beam.DoFn):
     def __init__(self, settings: ModelSettings) -> None:
         self._settings, self._shared = settings, Shared()
 
-    def process(self, documents: list[Stored], mixture: str) -> Iterator[Statistics]:
+    def process(self, documents: list[Stored], mixture: str) -> Iterator[Result]:
         def load() -> Model:
             return Model(self._settings, load_mixture(mixture).averaged(), {})
 
         model = self._shared.acquire(load, tag=mixture)
-        for example, chains in read_examples(documents):
-            yield count_document(chains, resolve(model, example.features).chains)
+        for example, document, chains in read_examples(documents):
+            response = resolve(model, example.features)
+            yield score_document(document, Coreference(chains), response, "keep", "exact")
 
 
 class ScoreEpoch(beam.PTransform):
-    """From the path of a mixture to the statistics of its average on held-out documents."""
+    """From the path of a mixture to the scores of its average on held-out documents."""
 
     def __init__(self, documents: list[Stored], settings: ModelSettings) -> None:
         super().__init__()
@@ -154,5 +154,5 @@ class ScoreEpoch(beam.PTransform):
             | beam.Create([self._groups])
             | Spread()
             | beam.ParDo(_ScoreDocuments(self._settings), beam.pvalue.AsSingleton(mixture))
-            | beam.CombineGlobally(AddUp(Statistics))
+            | beam.CombineGlobally(AddUp(Result))
         )

@@ -6,7 +6,7 @@ from coref_lib.features.arcs import update_arc
 from coref_lib.features.candidates import antecedents_of, find_candidates
 from coref_lib.features.records import features_in, features_table
 from coref_lib.resolution import prepare
-from tests.corpora import from_trees
+from tests.corpora import CLASSIC, from_trees
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
 from tests.reference_ranker import ReferenceRanker, pair_features
 
@@ -40,14 +40,15 @@ def test_updates_move_every_score_as_in_the_reference(seed, remember):
 
 def test_a_window_keeps_the_nearest_mentions_and_distant_matches():
     nouns = ["fox", "hen", "owl", "cat", "bee", "fox"]
-    _, features = prepare(from_trees(*(f"(NP (DT the) (NN {noun}))" for noun in nouns)))
+    document = from_trees(*(f"(NP (DT the) (NN {noun}))" for noun in nouns))
+    *_, features = prepare(document, CLASSIC, [])
     assert antecedents_of(find_candidates(features, 2), 5).tolist() == [4, 3, 0, -1]
     assert antecedents_of(find_candidates(features, 2), 4).tolist() == [3, 2, -1]
     assert antecedents_of(find_candidates(features, None), 3).tolist() == [2, 1, 0, -1]
 
 
 def test_features_survive_arrow_even_without_mentions():
-    features = [both_ways(0)[0].features, prepare(from_trees("(INTJ (UH Oh))"))[1]]
+    features = [both_ways(0)[0].features, prepare(from_trees("(INTJ (UH Oh))"), CLASSIC, [])[2]]
     first, empty = features_in(features_table(["a", "b"], features))
-    assert all(np.array_equal(a, b) for a, b in zip(first, features[0], strict=True))
+    assert all(np.array_equal(a, b) for a, b in zip(first[:4], features[0][:4], strict=True))
     assert len(empty.rows) == 0

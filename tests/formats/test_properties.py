@@ -10,7 +10,7 @@ from coref_lib.errors import InputError
 from coref_lib.formats.conversion import render
 from coref_lib.metrics.documents import score_document
 from coref_lib.resolution import prepare
-from tests.corpora import SAMPLE, parse, read
+from tests.corpora import CLASSIC, SAMPLE, parse, read
 from tests.formats.test_variations import FILES, GAPS
 
 TARGETS = ("conll", "conllu", "jsonl")
@@ -62,7 +62,7 @@ def test_a_mutated_file_gives_a_result_or_a_clean_error(tmp_path, name):
                     )
                 try:
                     score_document(record.document, *[record.coreference] * 2, "keep", "head")
-                    prepare(record.document)
+                    prepare(record.document, CLASSIC, [])
                 except InputError:
                     pass
     assert len(outcomes) == 2

@@ -9,8 +9,7 @@ from coref_lib import limits
 from coref_lib.document import NODE_STEP, Span
 from coref_lib.errors import InputError
 from coref_lib.formats.conversion import render
-from coref_lib.mentions.extraction import extract_mentions
-from tests.corpora import parse, read
+from tests.corpora import mentions_of, parse, read
 
 WORDS = ["Ada", "King", "rows", ".", "She", "wins"]
 CHAINS = [[Span(0, 2), Span(4, 5)]]
@@ -92,7 +91,7 @@ def test_ontonotes_layers_and_unparsed_sentences():
     document = parse(FILES["ontonotes"]).document
     assert (document.name, document.part, document.metadata) == ("nw/a.b", 3, {"genre": "nw"})
     assert (document.names, document.speakers) == ([("PERSON", 0, 2)], ["Kim"] * 6)
-    assert [m.span for m in extract_mentions(document)[1]] == [Span(0, 2)]
+    assert [m.span for m in mentions_of(document)[1]] == [Span(0, 2)]
 
 
 def test_brackets_without_bars_a_chain_inside_itself_and_a_word_like_a_comment():

@@ -8,11 +8,11 @@ from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.learning.perceptron import shuffled_runs, train_shard
 from coref_lib.learning.sharding import assign_shards
-from schemas.settings import ModelSettings
+from tests.corpora import CLASSIC
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
 from tests.reference_ranker import ReferenceRanker
 
-RANKING = approach_for(ModelSettings())
+RANKING = approach_for(CLASSIC)
 
 
 @pytest.mark.parametrize("seed", range(6))

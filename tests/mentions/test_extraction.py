@@ -1,11 +1,10 @@
 import pytest
 
-from coref_lib.mentions.extraction import extract_mentions
-from tests.corpora import from_dependencies, from_trees
+from tests.corpora import from_dependencies, from_trees, mentions_of
 
 
 def mentions(document):
-    return {document.text(m.span): m for m in extract_mentions(document)[1]}
+    return {document.text(m.span): m for m in mentions_of(document)[1]}
 
 
 @pytest.mark.parametrize(
@@ -71,6 +70,6 @@ def test_type_gender_number_and_class(tree, expected):
 
 def test_head_rules_give_content_words_as_governors():
     tree = "(S (NP (PRP I)) (VP (MD will) (VP (VB row) (PP (IN to) (NP (NNP Oslo))))))"
-    document, _ = extract_mentions(from_trees(tree))
+    document, _ = mentions_of(from_trees(tree))
     assert document.heads == [2, 2, -1, 4, 2]
     assert document.relations == ["nsubj", "dep", "root", "case", "obl"]

@@ -76,6 +76,12 @@ def test_links_or_a_model_from_another_system_draw_a_note(analyze, model):
     assert "does not reproduce" in notes and "do not span" in notes
 
 
+def test_an_empty_antecedent_file_is_not_reported_as_links(analyze, tmp_path):
+    (tmp_path / "none").write_text("")
+    (system,) = analyze("new.conll", "--antecedents", "none")["systems"]
+    assert list(system["precision"]["trees"]) == ["accessibility"]
+
+
 def test_a_faulty_antecedent_file_names_its_line(analyze, coref, tmp_path):
     (tmp_path / "bad").write_text("\n(a); part 000\t(1, 1)\t(0, 0)\n(a); part 000\t3\n")
     result = coref("analyze", DEV, "new.conll", "--antecedents", "bad", "--out", "x")
@@ -119,7 +125,7 @@ def test_an_explanation_adds_up_to_the_difference_in_score(model, analyze):
     records, explained = {record.document.id: record for record in read(DEV)}, 0
     for error in ErrorSet.read("report"):
         record = records[error.document]
-        view = ModelView(load_model(str(model)), record.document)
+        view = ModelView(load_model(str(model)), record.document, [])
         if why := view.explain(error, record.coreference.chains):
             anaphor = (error.anaphor_start, error.anaphor_end, ())
             scores = view.scores(anaphor, [why.wrong, why.right])

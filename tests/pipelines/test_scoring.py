@@ -206,3 +206,16 @@ def test_a_small_evaluation_does_not_import_beam():
     code = "import sys; from pipelines.cli import execute; assert execute(sys.argv[1:]) == 0\n"
     code += "assert not {'apache_beam', 'numba', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, "score", DEV, DEV], check=True)
+
+
+@pytest.mark.parametrize("missing", [{}, {"predicted_clusters": None}])
+def test_gold_clusters_never_stand_in_for_a_missing_prediction(score, missing):
+    gold = {"tokens": [*"ab"], "clusters": [[[0, 0], [1, 1]]]}
+    lines = gold | {"id": 1, "predicted_clusters": gold["clusters"]}, gold | {"id": 2} | missing
+    result = score(*["\n".join(map(json.dumps, lines))] * 2)
+    assert counts(result, "muc") == [1, 2, 1, 1] and "found no predicted_clusters" in result.err
+
+
+def test_a_score_of_zero_comes_with_a_hint(score):
+    assert "no mentions at all" in score(conll("a", "(1) (1)"), conll("a", "- -")).err
+    assert "offsets" in score(conll("a", "(1) (1)"), conll("a", "(1 1)")).err

@@ -1,0 +1,2 @@
+# §8.4.3: gold roll-in.
+approach: easy-first

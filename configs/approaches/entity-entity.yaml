@@ -1,0 +1,2 @@
+# §8.4.4: gold roll-in.
+approach: entity-entity

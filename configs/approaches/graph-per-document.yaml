@@ -1,0 +1,4 @@
+# §8.3.4: graphs, an update for each document.
+approach: graph
+parts:
+  update: document

@@ -1,0 +1,4 @@
+# §9.2: roll-outs with a cost from LEA.
+approach: mention-entity
+parts:
+  roll_out: lea

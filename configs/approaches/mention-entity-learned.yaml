@@ -1,0 +1,4 @@
+# §8.4.2: learned roll-in.
+approach: mention-entity
+parts:
+  roll_in: learned

@@ -1,0 +1,5 @@
+# §8.2.1 to §8.2.3: resampling and clustering.
+approach: pair
+parts:
+  instances: modified-soon
+  clusterer: closest-first

@@ -1,0 +1,6 @@
+# Equation 6.6: only transitive labellings.
+approach: pair
+parts:
+  transitive: true
+  update: document
+  instances: all

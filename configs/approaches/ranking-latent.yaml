@@ -1,0 +1,2 @@
+# §8.3.2: latent antecedents.
+approach: ranking-latent

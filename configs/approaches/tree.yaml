@@ -1,0 +1,2 @@
+# §8.3.3: antecedent trees.
+approach: tree

@@ -1,0 +1,84 @@
+"""Mention ranking, antecedent trees and graphs (§6.3).
+
+They differ in two things: whether a substructure is an anaphor or a document, and whether an
+anaphor takes one antecedent or several.
+"""
+
+from typing import Any, ClassVar, NamedTuple
+
+from coref_lib.approaches import decisions as d
+from coref_lib.approaches.approach import Approach, Arcs, Example
+from coref_lib.compiled import kernel
+from coref_lib.features.arcs import new_memo, score_arcs
+from coref_lib.features.candidates import Candidates, antecedents_of
+from coref_lib.features.layout import Features, Weights
+from coref_lib.features.slots import Learner
+from schemas.settings import ModelSettings
+
+
+class Plan(NamedTuple):
+    per_document: bool
+    instances: int
+    edges: int
+    gold: int
+
+
+class Antecedents(Approach):
+    defaults: ClassVar = {"update": "anaphor", "instances": "all", "edges": "one", "gold": "best"}
+
+    def __init__(self, settings: ModelSettings, **preset: Any) -> None:
+        super().__init__(settings, **preset)
+        parts = self.parts
+        if parts.update == "pair":
+            self.refuse("it compares an anaphor's antecedents, so it cannot update per pair")
+        if parts.edges == "hyper":
+            self.refuse("hyperedges join entities, which only the incremental approaches build")
+        if (parts.edges == "one") != (parts.gold in ("best", "closest")):
+            self.refuse("gold is best or closest with one edge, and otherwise with several")
+        self._plan = Plan(
+            self.per_document,
+            d.INSTANCES.index(str(parts.instances)),
+            d.EDGES.index(str(parts.edges)),
+            d.GOLD.index(str(parts.gold)),
+        )
+
+    def learn(self, example: Example, start: int, end: int, learner: Learner) -> None:
+        _learn(example, start, end, learner, self._plan)
+
+    def decode(self, features: Features, candidates: Candidates, weights: Weights) -> Arcs:
+        return Arcs.of(_decode(features, candidates, weights, self._plan.edges))
+
+
+@kernel
+def _learn(example: Example, start: int, end: int, learner: Learner, plan: Plan) -> None:
+    features, pending, inconsistent = example.features, d.no_pending(), False
+    memo = new_memo(end if plan.per_document else 0)
+    for anaphor in range(start, end):
+        antecedents = d.training_antecedents(example, anaphor, plan.instances)
+        if len(antecedents):
+            scores = score_arcs(features, learner.weights, anaphor, antecedents, memo)
+            correct = d.find_correct(example.entities, anaphor, antecedents)
+            several = d.takes_several(features, anaphor, plan.edges)
+            chosen = d.choose(scores + d.link_costs(example.costs, anaphor, correct), several)
+            rule = plan.gold if several or plan.edges == d.ONE else d.BEST
+            gold = d.choose_gold(features, anaphor, antecedents, scores, correct, rule)
+            d.defer(pending, anaphor, antecedents, gold, chosen)
+            inconsistent |= d.is_wrong(chosen, correct)
+        if anaphor == end - 1 if plan.per_document else len(antecedents) > 0:
+            if not inconsistent:
+                pending.clear()
+            d.finish_substructure(features, learner, pending)
+            inconsistent = False
+
+
+@kernel
+def _decode(
+    features: Features, candidates: Candidates, weights: Weights, edges: int
+) -> list[tuple[int, int, float]]:
+    arcs, memo = d.no_arcs(), new_memo(len(features.rows))
+    for anaphor in range(len(features.rows)):
+        antecedents = antecedents_of(candidates, anaphor)
+        scores = score_arcs(features, weights, anaphor, antecedents, memo)
+        chosen = d.choose(scores, d.takes_several(features, anaphor, edges))
+        d.note_arcs(arcs, anaphor, antecedents, scores, chosen)
+    return arcs

@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+import yaml
+
+from coref_lib.approaches import APPROACHES, approach_for
+from coref_lib.approaches.approach import Arcs
+from coref_lib.approaches.clusterers import cluster
+from coref_lib.document import Span
+from coref_lib.errors import InputError
+from coref_lib.features.slots import weight_count
+from coref_lib.learning.examples import make_example
+from coref_lib.learning.mixing import Mixture
+from coref_lib.learning.model import Model
+from coref_lib.learning.perceptron import train_shard
+from coref_lib.resolution import prepare, resolve
+from schemas.settings import ModelSettings
+from tests.approaches import reference
+from tests.corpora import ROOT, from_trees
+from tests.oracle import both_ways, empty_learner, kernel_scores
+
+VARIANTS = {
+    p.stem: yaml.safe_load(p.read_text()) for p in sorted(ROOT.glob("configs/approaches/*"))
+}
+
+
+def settings_of(variant, **more):
+    return ModelSettings(**VARIANTS[variant], features="classic", **more)
+
+
+def test_the_survey_has_every_variant_and_each_named_approach():
+    assert set(yaml.safe_load((ROOT / "configs/survey.yaml").read_text())) == set(VARIANTS)
+    assert all(VARIANTS[name] == {"approach": name} for name in APPROACHES)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_learning_and_decoding_equal_the_plain_reference(variant):
+    """Learning covers the cost-augmented and the gold-constrained decoder: updates follow both."""
+    values = VARIANTS[variant]
+    # Costs near the size of the scores let both decide, and a short list is really cut.
+    cost = {name: value and value / 4 + 1 for name, value in values.get("cost", {}).items()}
+    if values["approach"] != "pair":
+        values = values | {"cost": {"false_new": 51, "wrong_link": 26, "metric": 37.1} | cost}
+    if approach_for(settings_of(variant)).parts.order == "easy-first":
+        values = values | {"parts": values.get("parts", {}) | {"shortlist": 3}}
+    settings = ModelSettings(**values, features="classic")
+    approach, learner = approach_for(settings), empty_learner()
+    plain = getattr(reference, type(approach).__name__)(approach.parts, settings.cost)
+    count = 7 if variant == "tree" else 9
+    for seed in (0, 1, 2, 0, 3, 1):
+        example, text = both_ways(seed, settings, mentions=count)
+        approach.learn(example, 0, count, learner)
+        plain.learn_document(text)
+        assert learner.clock[0] == plain.steps
+        local = [plain.weigh(text.features(j, i)) for j in range(count) for i in text.candidates(j)]
+        assert kernel_scores(example, learner.weights) == local
+        for example, text in (both_ways(other, settings, mentions=count) for other in (seed, 9)):
+            arcs = approach.decode(example.features, example.candidates, learner.weights)
+            assert list(zip(*arcs, strict=True)) == plain.arcs(text)
+    assert plain.updates
+
+
+def toy(names):
+    """Mentions corefer exactly if they are the same name."""
+    document = from_trees(*(f"(NP (NNP {name}))" for name in names))
+    spans = {name: [Span(i, i + 1) for i, n in enumerate(names) if n == name] for name in names}
+    return document, [chain for chain in spans.values() if len(chain) > 1]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_learner_fits_a_separable_problem(variant):
+    settings, rng = settings_of(variant, hash_bits=18), np.random.default_rng(0)
+    documents = [toy(rng.permutation([*"AABBBCCDD"]).tolist()) for _ in range(24)]
+    examples = [
+        make_example(*prepare(d, settings, []), chains, settings) for d, chains in documents
+    ]
+    mixture = Mixture.zero(weight_count(18))
+    for epoch in range(12):
+        mixture = mixture.after(
+            train_shard(approach_for(settings), examples, mixture.weights, [epoch])
+        )
+    model, taught = Model(settings, mixture.weights, {}), approach_for(settings).parts.instances
+    for example, (_, chains) in zip(examples, documents, strict=True):
+        found = resolve(model, example.features).chains
+        if taught == "soon":  # it never sees a first mention, so it answers only for anaphors
+            assert all(any({*chain} <= {*entity} for entity in found) for chain in chains)
+        else:
+            assert sorted(found) == sorted(chains)
+
+
+def test_clusterers():
+    arcs = Arcs.of([(2, 1, 1.0), (2, 0, 5.0), (3, 2, 2.0), (3, 0, 2.0)])
+    assert cluster(arcs, "closest-first").antecedents.tolist() == [1, 2]
+    assert cluster(arcs, "best-first").antecedents.tolist() == [0, 2]
+    assert cluster(arcs, "aggressive-merge").antecedents.tolist() == [1, 0, 2, 0]
+
+
+@pytest.mark.parametrize("name", APPROACHES)
+def test_a_document_without_mentions_has_no_entities(name):
+    settings = settings_of(name, hash_bits=10)
+    *_, features = prepare(from_trees("(INTJ (UH Oh))"), settings, [])
+    model = Model(settings, np.zeros(weight_count(10), np.float32), {})
+    assert resolve(model, features).chains == []
+
+
+@pytest.mark.parametrize(
+    ("approach", "settings", "reason"),
+    [
+        ("pair", {"cost": {"false_new": 1}}, "has no cost"),
+        ("pair", {"parts": {"transitive": True}}, "transitivity binds all pairs"),
+        ("tree", {"parts": {"roll_in": "gold"}}, "no part 'roll_in'"),
+        ("tree", {"parts": {"update": "pair"}}, "cannot update per pair"),
+        ("graph", {"parts": {"gold": "closest"}}, "with one edge"),
+        ("hypergraph", {"parts": {"roll_in": "learned"}}, "closest mention"),
+        ("easy-first", {"parts": {"roll_out": "b3"}}, "left-to-right"),
+        ("entity-entity", {"parts": {"order": "left-to-right"}}, "no entity yet"),
+    ],
+)
+def test_a_senseless_combination_is_refused_with_the_reason(approach, settings, reason):
+    with pytest.raises(InputError, match=reason):
+        approach_for(ModelSettings(approach=approach, **settings))
