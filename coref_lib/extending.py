@@ -1,11 +1,24 @@
 """What a plug-in may import. This module is public; docs/extending.md describes it."""
 
+from coref_lib.approaches.approach import Approach, Arcs, Example
+from coref_lib.approaches.decisions import find_correct, link_costs
 from coref_lib.features import arcs
-from coref_lib.features.layout import Features, Floats, Integers, Weights
+from coref_lib.features.arcs import update_arc
+from coref_lib.features.candidates import antecedents_of
+from coref_lib.features.layout import DUMMY, Features, Floats, Integers, Weights
+from coref_lib.features.plugged import PairTable
 
 __all__ = [
-    *("DUMMY", "Approach", "Arcs", "Example", "PairTable"),
-    *("antecedents_of", "find_correct", "link_costs", "score_arcs", "update_arc"),
+    "DUMMY",
+    "Approach",
+    "Arcs",
+    "Example",
+    "PairTable",
+    "antecedents_of",
+    "find_correct",
+    "link_costs",
+    "score_arcs",
+    "update_arc",
 ]
 
 

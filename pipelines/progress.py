@@ -21,14 +21,14 @@ class Progress:
     """The workers' end of a bar. Without a path it does nothing."""
 
     path: str | None = None
-    _unreported: int = 0
+    _unreported: float = 0
     _reported_at: float = 0.0
 
-    def advance(self, amount: int) -> None:
+    def advance(self, amount: float) -> None:
         self._unreported += amount
         if self.path and time.monotonic() - self._reported_at > _INTERVAL:
             with suppress(OSError), open(self.path, "a") as file:
-                file.write(f"{self._unreported}\n")
+                file.write(f"{self._unreported:.0f}\n")
             self._unreported, self._reported_at = 0, time.monotonic()
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import xxhash
 
+from coref_lib.approaches import approach_for
 from coref_lib.errors import InputError
 from coref_lib.metrics.counts import Counts, Statistics
 from pipelines import decoding, outputs, storage
@@ -18,8 +19,8 @@ from schemas import TRIALS_VERSION
 from schemas.settings import ModelSettings, Settings
 
 _STATE = "trials.json"
-# Examples depend on these settings alone.
-_OF_EXAMPLES = {"features", "mention_features", "pair_features", "gold_mentions", "window", "cost"}
+# Examples do not depend on these settings, apart from the approach's costs.
+_NOT_OF_EXAMPLES = {"approach", "parts", "hash_bits", "epochs", "shards", "seed"}
 
 
 class Trial(NamedTuple):
@@ -73,7 +74,8 @@ class Trials:
         return folder
 
     def _examples_for(self, model: ModelSettings) -> tuple[Tally, Tally]:
-        key = _digest(model.model_dump(mode="json", include=_OF_EXAMPLES))
+        relevant = model.model_dump(mode="json", exclude=_NOT_OF_EXAMPLES)
+        key = _digest([relevant, approach_for(model).costs])
         if key not in self._examples:
             settings = self._settings.model_copy(update=dict(model))
             train, dev = (

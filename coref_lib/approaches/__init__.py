@@ -18,7 +18,7 @@ APPROACHES: dict[str, Callable[[ModelSettings], Approach]] = {
     "ranking-closest": partial(Antecedents, gold="closest"),
     "ranking-latent": Antecedents,
     "tree": partial(Antecedents, update="document"),
-    "graph": partial(Antecedents, edges="several", gold="all"),
+    "graph": partial(Antecedents, edges="several", gold="all", cost=(700.0, 50.0)),
     "mention-entity": Incremental,
     "easy-first": partial(Incremental, order="easy-first"),
     "entity-entity": partial(Incremental, order="easy-first", scope="entity-entity"),

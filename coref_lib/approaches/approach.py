@@ -1,5 +1,7 @@
 """What the learner and the resolver ask of an approach (§6.1)."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -11,6 +13,11 @@ from coref_lib.features.slots import Learner
 from schemas.settings import ModelSettings, Parts
 
 FALSE_NEW, WRONG_LINK, FALSE_ANAPHOR = range(3)
+
+# Shuffling runs of anaphors learns as well as shuffling single ones, and is kinder to the cache.
+RUN_LENGTH = 8
+
+Lesson = Callable[[Learner], None]
 
 
 class Example(NamedTuple):
@@ -38,9 +45,12 @@ class Arcs(NamedTuple):
 class Approach:
     # The parts that this approach has, with their defaults.
     defaults: ClassVar[dict[str, Any]] = {}
+    default_cost = 200.0, 100.0  # of a false new and of a wrong link
+    mentions_per_shard = 30_000
 
     def __init__(self, settings: ModelSettings, **preset: Any) -> None:
         self.settings = settings
+        self.default_cost = preset.pop("cost", self.default_cost)
         given = settings.parts.model_dump(exclude_none=True)
         known = {"clusterer": None} | self.defaults | preset
         for name in given.keys() - known.keys():
@@ -51,9 +61,28 @@ class Approach:
         raise InputError(f"the approach {self.settings.approach!r} cannot be used so: {reason}")
 
     @property
+    def costs(self) -> list[float]:
+        """Of FALSE_NEW, WRONG_LINK and FALSE_ANAPHOR."""
+        given, (false_new, wrong_link) = self.settings.cost, self.default_cost
+        false_new = false_new if given.false_new is None else given.false_new
+        wrong_link = wrong_link if given.wrong_link is None else given.wrong_link
+        return [
+            false_new,
+            wrong_link,
+            wrong_link if given.false_anaphor is None else given.false_anaphor,
+        ]
+
+    @property
     def per_document(self) -> bool:
         """Whether a substructure is a whole document, so that `learn` must get all of it."""
         return self.parts.update == "document"
+
+    def lessons(self, example: Example) -> list[Lesson]:
+        """The pieces of a pass over one document, which the learner shuffles with all others."""
+        count = len(example.entities)
+        length = max(count, 1) if self.per_document else RUN_LENGTH
+        starts = range(0, count, length)
+        return [partial(self.learn, example, s, min(s + length, count)) for s in starts]
 
     def learn(self, example: Example, start: int, end: int, learner: Learner) -> None:
         """Learn from these anaphors, and advance the clock by one for each substructure."""

@@ -27,6 +27,9 @@ class Incremental(Approach):
         "hyper_cost": "pair",
     }
     per_document = True
+    # An update sums a whole document, so it is large and there are few: see docs/models.md.
+    default_cost = 1000.0, 300.0
+    mentions_per_shard = 60_000
 
     def __init__(self, settings: ModelSettings, **preset: Any) -> None:
         super().__init__(settings, **preset)

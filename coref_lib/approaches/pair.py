@@ -4,25 +4,30 @@ The thesis has weights for each of two labels, which always move by opposite amo
 holds their difference, so a pair is coreferent where its score, with the bias, is positive.
 """
 
+from functools import partial
+from itertools import count
+from math import gcd
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from coref_lib.approaches import decisions as d
-from coref_lib.approaches.approach import Approach, Arcs, Example
+from coref_lib.approaches.approach import Approach, Arcs, Example, Lesson
 from coref_lib.compiled import kernel
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.candidates import Candidates, antecedents_of
+from coref_lib.features.candidates import Candidates, antecedent_at, antecedents_of
 from coref_lib.features.layout import Features, Floats, Integers, Weights
 from coref_lib.features.slots import BIAS, Learner
 from schemas.settings import Cost, ModelSettings
 
-PER_PAIR, PER_ANAPHOR, PER_DOCUMENT = range(3)
-_PAIRS_AHEAD = 32  # scored at once when updating per pair; an update discards the rest
+# Pairs must be well shuffled: an anaphor's pairs in a row cost a point of F1. Without resampling
+# nearly all are negative, and a few that share an anaphor are scored at once to save time.
+_GROUP_WITHOUT_RESAMPLING = 8
+_GROUPS_IN_A_LESSON = 128
 
 
 class Plan(NamedTuple):
-    update: int
+    per_document: bool
     instances: int
     transitive: bool
 
@@ -42,8 +47,22 @@ class Pair(Approach):
             self.refuse("a pair model has no cost; resampling by 'instances' takes its place")
         if parts.transitive and (parts.update, parts.instances) != ("document", "all"):
             self.refuse("transitivity binds all pairs, so set update: document and instances: all")
-        update = ("pair", "anaphor", "document").index(str(parts.update))
-        self._plan = Plan(update, d.INSTANCES.index(str(parts.instances)), bool(parts.transitive))
+        instances = d.INSTANCES.index(str(parts.instances))
+        self._plan = Plan(self.per_document, instances, bool(parts.transitive))
+
+    def lessons(self, example: Example) -> list[Lesson]:
+        """Per pair, groups are numbered and visited in a scattered order, so none is stored."""
+        if self.parts.update != "pair":
+            return super().lessons(example)
+        pairs = _count_pairs(example, self._plan.instances)
+        size = _GROUP_WITHOUT_RESAMPLING if self._plan.instances == d.ALL else 1
+        starts = np.append(0, np.cumsum(-(-pairs // size)))
+        total = int(starts[-1])
+        stride = next(s for s in count(round(0.618 * total)) if gcd(s, total) == 1)
+        return [
+            partial(_learn_pairs, example, pairs, starts, stride, first)
+            for first in range(0, total, _GROUPS_IN_A_LESSON)
+        ]
 
     def learn(self, example: Example, start: int, end: int, learner: Learner) -> None:
         _learn(example, start, end, learner, self._plan)
@@ -78,39 +97,76 @@ def _update(features: Features, learner: Learner, pending: d.Pending) -> None:
 
 
 @kernel
+def _count_pairs(example: Example, instances: int) -> Integers:
+    """For each anaphor; resampling always keeps the closest ones."""
+    anaphors = range(len(example.entities))
+    return np.array(
+        [max(len(d.training_antecedents(example, j, instances)) - 1, 0) for j in anaphors]
+    )
+
+
+@kernel
+def _learn_pairs(
+    example: Example, pairs: Integers, starts: Integers, stride: int, first: int, learner: Learner
+) -> None:
+    features, entities, memo, pending = (
+        example.features,
+        example.entities,
+        new_memo(0),
+        d.no_pending(),
+    )
+    for turn in range(first, min(first + _GROUPS_IN_A_LESSON, starts[-1])):
+        group = turn * stride % starts[-1]
+        anaphor = int(np.searchsorted(starts, group, side="right")) - 1
+        antecedents = np.arange(
+            group - starts[anaphor], pairs[anaphor], starts[anaphor + 1] - starts[anaphor]
+        )
+        for index, rank in enumerate(antecedents):
+            antecedents[index] = antecedent_at(example.candidates, anaphor, rank)
+        scores = score_arcs(features, learner.weights, anaphor, antecedents, memo)
+        for index, antecedent in enumerate(antecedents):
+            coreferent = entities[antecedent] == entities[anaphor] >= 0
+            if coreferent == (scores[index] + learner.weights[BIAS] > 0):
+                learner.clock[0] += 1
+            else:
+                pending.append((anaphor, antecedent, d.WHOLE_ARC, 1.0 if coreferent else -1.0))
+                _update(features, learner, pending)
+                scores = score_arcs(features, learner.weights, anaphor, antecedents, memo)
+
+
+@kernel
 def _learn(example: Example, start: int, end: int, learner: Learner, plan: Plan) -> None:
     features, weights, pending = example.features, learner.weights, d.no_pending()
-    memo = new_memo(end if plan.update == PER_DOCUMENT else 0)
+    memo = new_memo(end if plan.per_document else 0)
     entity_of = np.arange(end if plan.transitive else 0)
     for anaphor in range(start, end):
         alternatives = d.training_antecedents(example, anaphor, plan.instances)
-        if len(alternatives) < 2:
-            continue
-        antecedents = alternatives[:-1]
-        correct = d.find_correct(example.entities, anaphor, alternatives)[:-1]
-        while len(antecedents):
-            count = min(_PAIRS_AHEAD, len(correct)) if plan.update == PER_PAIR else len(correct)
-            scores = score_arcs(features, weights, anaphor, antecedents[:count], memo)
-            labels = _label(scores + weights[BIAS], anaphor, antecedents[:count], entity_of)
-            if plan.update == PER_PAIR:
-                mistakes = np.flatnonzero(labels != correct[:count])
-                count = mistakes[0] + 1 if len(mistakes) else count
-                learner.clock[0] += count - 1
-            d.defer(pending, anaphor, antecedents, correct[:count], labels)
-            if plan.update != PER_DOCUMENT:
-                _update(features, learner, pending)
-            antecedents, correct = antecedents[count:], correct[count:]
-    if plan.update == PER_DOCUMENT:
-        _update(features, learner, pending)
+        if len(alternatives) > 1:
+            antecedents = alternatives[:-1]
+            scores = score_arcs(features, weights, anaphor, antecedents, memo) + weights[BIAS]
+            correct = d.find_correct(example.entities, anaphor, alternatives)[:-1]
+            d.defer(
+                pending,
+                anaphor,
+                antecedents,
+                correct,
+                _label(scores, anaphor, antecedents, entity_of),
+            )
+        if anaphor == end - 1 if plan.per_document else len(alternatives) > 1:
+            _update(features, learner, pending)
 
 
 @kernel
 def _decode(
     features: Features, candidates: Candidates, weights: Weights, transitive: bool
 ) -> list[tuple[int, int, float]]:
-    count = len(features.rows)
-    arcs, memo, entity_of = d.no_arcs(), new_memo(count), np.arange(count if transitive else 0)
-    for anaphor in range(count):
+    mentions = len(features.rows)
+    arcs, memo, entity_of = (
+        d.no_arcs(),
+        new_memo(mentions),
+        np.arange(mentions if transitive else 0),
+    )
+    for anaphor in range(mentions):
         antecedents = antecedents_of(candidates, anaphor)[:-1]
         scores = score_arcs(features, weights, anaphor, antecedents, memo) + weights[BIAS]
         labels = _label(scores, anaphor, antecedents, entity_of)

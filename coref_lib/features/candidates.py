@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.compiled import kernel
+from coref_lib.compiled import kernel, kernel_inner
 from coref_lib.features.layout import DUMMY, NO_ALIAS, Features, Integers
 
 # Of the mentions beyond the window that share a word with the anaphor's head, the nearest few.
@@ -52,15 +52,19 @@ def _index_keys(features: Features) -> list[set[int]]:
     return keys
 
 
+@kernel_inner
+def antecedent_at(candidates: Candidates, anaphor: int, rank: int) -> int:
+    """The candidate that has this many closer ones."""
+    if rank < candidates.window:
+        return anaphor - 1 - rank
+    return candidates.further[candidates.starts[anaphor] + rank - candidates.window]
+
+
 @kernel
 def antecedents_of(candidates: Candidates, anaphor: int) -> Integers:
     """The anaphor's candidates in the order that breaks ties: closest first, the dummy last."""
-    near = min(anaphor, candidates.window)
-    first, last = candidates.starts[anaphor], candidates.starts[anaphor + 1]
-    antecedents = np.empty(near + last - first + 1, np.int64)
-    for index in range(near):
-        antecedents[index] = anaphor - 1 - index
-    for index in range(last - first):
-        antecedents[near + index] = candidates.further[first + index]
-    antecedents[-1] = DUMMY
+    extra = candidates.starts[anaphor + 1] - candidates.starts[anaphor]
+    antecedents = np.full(min(anaphor, candidates.window) + extra + 1, DUMMY)
+    for rank in range(len(antecedents) - 1):
+        antecedents[rank] = antecedent_at(candidates, anaphor, rank)
     return antecedents

@@ -3,6 +3,7 @@
 import numpy as np
 
 from coref_lib import plugins
+from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
 from coref_lib.document import Chains, Document
 from coref_lib.errors import InputError, quoted
@@ -22,8 +23,7 @@ def make_example(
     settings: ModelSettings,
 ) -> Example:
     cost, count = settings.cost, len(features.rows)
-    false_anaphor = cost.wrong_link if cost.false_anaphor is None else cost.false_anaphor
-    costs = np.tile(np.array([cost.false_new, cost.wrong_link, false_anaphor], float), (count, 1))
+    costs = np.tile(np.array(approach_for(settings).costs, np.float64), (count, 1))
     if cost.function and count:
         costs = np.array([plugins.load(cost.function)(document, m) for m in mentions], np.float64)
         if costs.shape != (count, 3) or not (np.isfinite(costs) & (costs >= 0)).all():

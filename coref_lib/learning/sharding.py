@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import xxhash
 
-MENTIONS_PER_SHARD = 30_000
 MOST_SHARDS = 256
 
 
-def default_shard_count(mentions: int) -> int:
-    return min(max(1, round(mentions / MENTIONS_PER_SHARD)), MOST_SHARDS)
+def default_shard_count(mentions: int, per_shard: int) -> int:
+    return min(max(1, round(mentions / per_shard)), MOST_SHARDS)
 
 
 def assign_shards(

@@ -1,7 +1,8 @@
-"""Each structure in plain Python: by enumeration where it has an exact argmax, else step by step."""
+"""Each structure in plain Python: by enumeration, or step by step where it is greedy."""
 
 from collections import Counter
 from itertools import combinations, product
+from math import ceil, gcd
 
 from coref_lib.metrics.definitions import count_document
 from tests.reference_ranker import DUMMY, ReferenceRanker, pair_features
@@ -130,13 +131,26 @@ class Pair(Reference):
                 entities.append([j])
         return [(j, i) for j, i in pairs if any(i in e and j in e for e in entities)]
 
+    def scattered(self, by_anaphor):
+        """Every pair once, in groups that are visited by a stride near the golden ratio."""
+        size = 8 if self.parts.instances == "all" else 1
+        groups = [
+            own[k :: ceil(len(own) / size)]
+            for own in by_anaphor
+            for k in range(ceil(len(own) / size))
+        ]
+        stride = round(0.618 * len(groups))
+        while gcd(stride, len(groups)) != 1:
+            stride += 1
+        return [groups[turn * stride % len(groups)] for turn in range(len(groups))]
+
     def learn_document(self, text):
         by_anaphor = [
             [(j, i) for i in self.resampled(text, j)[:-1]] for j in range(len(text.mentions))
         ]
         pairs = [pair for own in by_anaphor for pair in own]
         groups = {
-            "pair": [[p] for p in pairs],
+            "pair": [[pair] for group in self.scattered(by_anaphor) for pair in group],
             "anaphor": filter(None, by_anaphor),
             "document": [pairs],
         }
@@ -162,11 +176,8 @@ class Incremental(Reference):
     def features(self, text, made, j, i):
         if i == DUMMY:
             return []
-        entity, m, wanted = (
-            closure(len(text.mentions), made),
-            text.mentions,
-            self.parts.entity_features,
-        )
+        entity, m = closure(len(text.mentions), made), text.mentions
+        wanted = self.parts.entity_features
         both = self.parts.scope == "entity-entity"
         pairs = [(m[max(p)], m[min(p)]) for p in product(entity[j] if both else [j], entity[i])]
 
@@ -189,7 +200,7 @@ class Incremental(Reference):
             * (before != DUMMY),
             "agreement": [f"agree={share(agree)}"],
             "pair-aggregates": [
-                f"{name}:{share(lambda a, b, name=name: name in pair_features(text.document, a, b))}"
+                f"{name}:{share(lambda a, b, n=name: n in pair_features(text.document, a, b))}"
                 for name in RELATIONS
             ],
         }

@@ -48,7 +48,8 @@ def test_learning_and_decoding_equal_the_plain_reference(variant):
     count = 7 if variant == "tree" else 9
     for seed in (0, 1, 2, 0, 3, 1):
         example, text = both_ways(seed, settings, mentions=count)
-        approach.learn(example, 0, count, learner)
+        for lesson in approach.lessons(example):
+            lesson(learner)
         plain.learn_document(text)
         assert learner.clock[0] == plain.steps
         local = [plain.weigh(text.features(j, i)) for j in range(count) for i in text.candidates(j)]

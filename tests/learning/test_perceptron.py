@@ -6,7 +6,7 @@ import pytest
 from coref_lib.approaches import approach_for
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Change, Mixture
-from coref_lib.learning.perceptron import shuffled_runs, train_shard
+from coref_lib.learning.perceptron import shuffled_lessons, train_shard
 from coref_lib.learning.sharding import assign_shards
 from tests.corpora import CLASSIC
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
@@ -33,9 +33,10 @@ def test_one_shard_equals_the_serial_averaged_perceptron():
     summed, steps = np.zeros(weight_count(14)), 0
     for epoch in range(3):
         mixture = mixture.after(train_shard(RANKING, examples, mixture.weights, [7, epoch]))
-        for document, start, end in shuffled_runs([12] * 4, False, [7, epoch]):
+        for lesson in shuffled_lessons(RANKING, examples, [7, epoch]):
+            example, start, end = lesson.args
             for anaphor in range(start, end):
-                RANKING.learn(examples[document], anaphor, anaphor + 1, serial)
+                RANKING.learn(example, anaphor, anaphor + 1, serial)
                 summed, steps = summed + serial.weights, steps + 1
     assert mixture.weights.any()
     assert np.array_equal(mixture.weights, serial.weights)
