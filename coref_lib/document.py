@@ -49,6 +49,7 @@ class Document:
     speakers: list[str] | None = None
     metadata: dict[str, str] = field(default_factory=dict)
     raw_text: str | None = None  # before it was cut into words
+    parser: str | None = None  # the spaCy pipeline that made the syntax, if one did
 
     @property
     def id(self) -> str:
@@ -70,8 +71,15 @@ class Document:
     def lowered(self) -> list[str]:
         return list(map(str.lower, self.words))
 
+    @property
+    def syntax(self) -> str | None:
+        """Which kind it has: constituents, dependencies or spacy."""
+        if not (self.tags and (self.constituents or self.heads)):
+            return None
+        return "spacy" if self.parser else "constituents" if self.constituents else "dependencies"
+
     def with_syntax_of(self, other: "Document") -> "Document":
-        layers = "tags", "heads", "relations", "constituents", "names"
+        layers = "tags", "heads", "relations", "constituents", "names", "parser"
         return self if other is self else replace(self, **{n: getattr(other, n) for n in layers})
 
     def text(self, span: Span) -> str:

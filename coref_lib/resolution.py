@@ -50,6 +50,10 @@ def resolve(model: Model, features: Features) -> Coreference:
     )
 
 
+def resolve_document(model: Model, document: Document) -> Coreference:
+    return resolve(model, prepare(document, model.settings, [])[2])
+
+
 def chains_of(arcs: Arcs, spans: list[Span]) -> Chains:
     """The transitive closure of the arcs, without singletons."""
     parent = list(range(len(spans)))

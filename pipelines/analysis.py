@@ -11,9 +11,9 @@ from coref_lib.analysis.extraction import Error, Findings, Output, find_errors, 
 from coref_lib.analysis.totals import Totals
 from coref_lib.document import Record
 from coref_lib.errors import InputError
-from coref_lib.mentions.extraction import has_syntax
 from coref_lib.metrics.documents import score_document
 from coref_lib.metrics.result import NO_VALUE
+from coref_lib.parsing.annotation import annotate
 from coref_lib.report import pages
 from pipelines import storage
 from pipelines.evaluation import Pairs
@@ -59,10 +59,13 @@ class Analyser:
         from pipelines.models import model_of_job
 
         # The model saw the response's syntax, which need not be the key's.
-        source = response if has_syntax(response.document) else key
+        source = response if response.document.syntax else key
         try:
             model = model_of_job(system.model, self.folder, response.coreference.gold_mentions)
-            return ModelView(model, source.document, key.coreference.chains)
+            (document,) = annotate([source.document], self.settings.parser)
+            if isinstance(document, InputError):
+                raise document
+            return ModelView(model, document, key.coreference.chains)
         except InputError as error:
             raise InputError(f"--model: {error.cause}", source.source.path) from None
 
@@ -74,7 +77,7 @@ class Analyser:
             view.output(system.name, r.coreference) if view else Output(system.name, r.coreference)
             for system, view, r in zip(self.systems, views, responses, strict=True)
         ]
-        parsed = (r.document for r in (key, *responses) if has_syntax(r.document))
+        parsed = (r.document for r in (key, *responses) if r.document.syntax)
         syntax = next((d for d in parsed if len(d.words) == len(key.document.words)), key.document)
         document = key.document.with_syntax_of(syntax)
         trees = self.settings.recall_tree, self.settings.precision_tree
@@ -85,7 +88,7 @@ class Analyser:
         rules = self.settings.singletons, self.settings.match
         for key, responses in pairs:
             views, outputs, found = self._examine(key, responses)
-            if not any(has_syntax(record.document) for record in (key, *responses)):
+            if not any(record.document.syntax for record in (key, *responses)):
                 analysis.remarks["", "no syntax"] += 1
             for n, totals in enumerate(analysis.systems):
                 response, view = responses[n].coreference, views[n]

@@ -47,12 +47,17 @@ def blocks(path: str, start: int = 0) -> Iterator[bytes]:
         raise InputError(f"the file cannot be read: {error.strerror or error}", path) from error
 
 
-def decode(data: bytes) -> str:
+def decode_exactly(data: bytes) -> str:
     try:
-        text = data.decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         cause = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file as UTF-8"
         raise InputError(cause, line=error.object.count(b"\n", 0, error.start) + 1) from error
+
+
+def decode(data: bytes) -> str:
+    """With line feeds alone at the ends of lines."""
+    text = decode_exactly(data)
     return re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", text) if "\r" in text else text
 
 

@@ -1,25 +1,31 @@
 """From the paths that a user names to splits: pieces of work that are cheap to send to a worker."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from coref_lib.errors import InputError
-from pipelines import decoding, outputs, storage
+from coref_lib.formats.rows import Columns
+from pipelines import decoding, outputs, raw_text, storage
+from schemas.settings import Settings
 
 SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
 _SPLITS_WANTED = 16
+_PARSING = 16  # a byte of raw text counts for this many, since parsing it is far slower
 _PARQUET_EXPANSION = 8  # roughly, bytes of CoNLL for a byte of prepared records
 
 
 class Piece(NamedTuple):
-    """The documents of one file that begin from byte `start` up to `end`."""
+    """The documents of one file that begin from byte `start` up to `end`; in Parquet, from row."""
 
     path: str
     kind: Literal["named", "found", "records"]  # a found file may be passed over
     start: int = 0
     end: int | None = None
+    columns: Columns | None = None  # set where the job takes raw text
+    name: str = ""  # of the document in a .txt file
 
 
 class Split(NamedTuple):
@@ -32,33 +38,61 @@ class Inputs:
     names: tuple[str, ...]
     splits: list[Split]
     size: int  # in bytes of text, estimated
+    work: int  # in bytes of CoNLL that would take as long
 
     def __str__(self) -> str:
         return ", ".join(self.names[:3]) + (", …" if len(self.names) > 3 else "")
 
 
-def find_inputs(names: Sequence[str]) -> Inputs:
+def columns_of(settings: Settings) -> Columns:
+    return Columns(settings.id_column, settings.text_column)
+
+
+def find_inputs(names: Sequence[str], columns: Columns | None = None) -> Inputs:
+    """With `columns`, raw text is an input too."""
     files = dict(file for name in names for file in _files(name))
-    size = sum(files.values())
-    target = min(max(size // _SPLITS_WANTED, SMALLEST_SPLIT), LARGEST_SPLIT)
+    if columns is not None:
+        files = _taking_text(files, columns)
+    work = sum(size * _work_per_byte(file) for file, size in files.items())
+    target = min(max(work // _SPLITS_WANTED, SMALLEST_SPLIT), LARGEST_SPLIT)
     splits: list[Split] = []
     room = 0
     for file, file_size in files.items():
-        for piece, piece_size in _cut(file, file_size, target):
+        for piece, piece_size in _cut(file, file_size, target // _work_per_byte(file)):
             if room <= 0:
                 splits.append(Split(len(splits), []))
                 room = target
             splits[-1].pieces.append(piece)
-            room -= piece_size
-    return Inputs(tuple(names), splits, size)
+            room -= piece_size * _work_per_byte(file)
+    return Inputs(tuple(names), splits, sum(files.values()), work)
+
+
+def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
+    uses = Counter(file.name for file in files)
+
+    def told_apart(file: Piece) -> str:
+        return file.name if uses[file.name] == 1 else raw_text.stem(file.path)
+
+    return {f._replace(columns=columns, name=told_apart(f)): size for f, size in files.items()}
+
+
+def _work_per_byte(file: Piece) -> int:
+    may_need_parsing = file.columns and file.kind != "records" and "conll" not in file.path[-10:]
+    return _PARSING if may_need_parsing else 1
 
 
 def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
     if size <= target or file.kind == "records" or not decoding.is_plain(file.path):
         yield file, size
-        return
-    for start in range(0, size, target):
-        yield file._replace(start=start, end=start + target), min(target, size - start)
+    elif file.columns and raw_text.is_parquet(file.path):
+        try:
+            for start, end, piece_size in raw_text.row_ranges(file.path, target):
+                yield file._replace(start=start, end=end), piece_size
+        except InputError:
+            yield file, size  # the worker that reads it rejects it
+    else:
+        for start in range(0, size, target):
+            yield file._replace(start=start, end=start + target), min(target, size - start)
 
 
 def _files(name: str) -> Iterator[tuple[Piece, int]]:
@@ -74,7 +108,10 @@ def _files(name: str) -> Iterator[tuple[Piece, int]]:
         cause = "the folder is empty" if os.path.isdir(path) else "no such file or folder"
         raise InputError(cause, name)
     for file in found:
-        yield Piece(file.path, "named" if file.path == path else "found"), file.size
+        in_folder = file.path.startswith(f"{path}/")
+        own_name = file.path[len(path) + 1 :] if in_folder else os.path.basename(file.path)
+        kind: Any = "named" if file.path == path else "found"
+        yield Piece(file.path, kind, name=raw_text.stem(own_name)), file.size
 
 
 def _is_hidden(path: str, asked: str) -> bool:

@@ -1,4 +1,4 @@
-"""Loading a model file, on the driver or once on each worker."""
+"""Loading a model file, on the driver or once on each worker. None is the bundled one."""
 
 from functools import lru_cache
 
@@ -6,16 +6,18 @@ from coref_lib import plugins
 from coref_lib.approaches import approach_for
 from coref_lib.errors import InputError
 from coref_lib.learning.model import Model
+from coref_lib.models import BUNDLED
 from pipelines import storage
 
 
-def _read(path: str) -> Model:
+def _read(path: str | None) -> Model:
+    path = str(BUNDLED) if path is None else path
     if not storage.is_file(path):
         raise InputError("no such model file", path)
     return Model.from_bytes(storage.read(path), path)
 
 
-def load_model(path: str) -> Model:
+def load_model(path: str | None) -> Model:
     """For the driver, which refuses a model that names plug-ins that were not allowed."""
     model = _read(path)
     try:
@@ -27,6 +29,6 @@ def load_model(path: str) -> Model:
 
 
 @lru_cache(maxsize=4)
-def model_of_job(path: str, job: str, gold_mentions: bool) -> Model:
+def model_of_job(path: str | None, job: str, gold_mentions: bool) -> Model:
     """For workers. `job` tells apart a process's jobs, between which the file may have changed."""
     return _read(path).given_gold_mentions(gold_mentions)

@@ -1,5 +1,6 @@
 """Reading the documents of a split. No Beam here: small jobs call this directly."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -10,8 +11,9 @@ from typing import NamedTuple
 from coref_lib import formats
 from coref_lib.document import Record, Source
 from coref_lib.errors import InputError
+from coref_lib.formats import jsonlines, rows
 from coref_lib.formats.raw import Format, RawDocument
-from pipelines import decoding
+from pipelines import decoding, raw_text
 from pipelines.inputs import Piece
 
 _HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
@@ -47,6 +49,10 @@ class TextFile:
         """None where the file is in no known format."""
         opening = next(decoding.blocks(piece.path), b"").decode("utf-8-sig", "replace")
         format = formats.recognise(opening)
+        if piece.columns and opening.lstrip().startswith("{") and not raw_text.is_txt(piece.path):
+            _require_text_column(opening, piece)
+            if opening.lstrip()[1:].partition("\n")[0].strip():
+                format = formats.FORMATS["jsonl"]
         return None if format is None else cls(piece, format, format.declarations(opening))
 
     def texts(self, start: int, end: int | None) -> Iterator[tuple[int, bytes]]:
@@ -80,7 +86,7 @@ class TextFile:
         return sum(1 for _ in self.texts(0, self.piece.start)) if self.piece.start else 0
 
     def _default_name(self, number: int) -> str:
-        stem = os.path.splitext(os.path.basename(self.piece.path).removesuffix(".gz"))[0]
+        stem = raw_text.stem(os.path.basename(self.piece.path))
         number += self._documents_before
         return stem if number == 1 else f"{stem}-{number}"
 
@@ -110,7 +116,11 @@ class Located(NamedTuple):
 
     def parse(self) -> Record:
         raw, format = self.raw(), self.file.format
-        source = Source(self.file.piece.path, format.name, raw.text, self.offset)
+        path, columns = self.file.piece.path, self.file.piece.columns
+        fields = jsonlines.load(raw.text) if columns and format.name == "jsonl" else None
+        if columns and fields is not None and rows.is_raw(fields, columns):
+            return rows.record_of(fields, columns, self.default_name, path, self.offset)
+        source = Source(path, format.name, raw.text, self.offset)
         return Record(*format.parse(raw), source)
 
     def reject(self, error: InputError) -> Rejection:
@@ -118,42 +128,72 @@ class Located(NamedTuple):
         return Rejection(self.file.piece.path, line, error.cause)
 
 
+def _require_text_column(opening: str, piece: Piece) -> None:
+    """A row may leave out a null text, but a file in which no row has one is misread."""
+    assert piece.columns is not None
+    column = piece.columns.text
+    has_words = column == "text" and re.search(r'"(sentences|tokens)"\s*:\s*\[', opening)
+    if not (has_words or any(json.dumps(column, ensure_ascii=a) in opening for a in (True, False))):
+        present = list(dict.fromkeys(re.findall(r'"([^"\n]{1,60})"\s*:', opening[:4096])))
+        raise InputError(rows.missing_column(column, "--text-column", present), piece.path)
+
+
 def locate(piece: Piece) -> Iterator[Located | Rejection]:
     """The documents of a piece of a text file, not yet parsed."""
+    file = None
     try:
         if (file := TextFile.open(piece)) is not None:
             yield from file.documents()
         elif piece.start == 0:
             yield Rejection(piece.path, None, _why_unknown(piece.path), piece.kind == "found")
     except InputError as error:
-        yield Rejection.of(error)
+        if file is not None or piece.start == 0:  # a fault of the whole file counts once
+            yield Rejection.of(error)
 
 
 def _why_unknown(path: str) -> str:
     opening = next(decoding.blocks(path), b"").removeprefix(_BOM)
     if not opening.strip():
         return "the file is empty"
+    if opening.startswith(b"PAR1"):
+        return "this is Parquet, whose rows of text only `predict` and `prepare` take"
     if b"\0" in opening:
         return "this is a binary file, or UTF-16 without a byte order mark"
     if b"\r" in opening and b"\n" not in opening.rstrip():
         return "lines end in a bare carriage return; save the file with LF or CRLF"
     if opening.lstrip().startswith((b"[", b"{")):
         return "this looks like JSON, but not like JSON Lines with one document on each line"
-    return f"the content is in no known format ({formats.EXPECTED})"
+    return f"the content is in no known format ({formats.EXPECTED}); raw text goes in .txt files"
 
 
 def read_piece(piece: Piece) -> Iterator[Record | Rejection]:
     if piece.kind == "records":
         yield from _read_records(piece.path)
         return
-    for located in locate(piece):
-        if isinstance(located, Rejection):
+    for located in locate(piece) if not piece.columns else _locate_or_read(piece):
+        if not isinstance(located, Located):
             yield located
             continue
         try:
             yield located.parse()
         except InputError as error:
             yield located.reject(error)
+
+
+def _locate_or_read(piece: Piece) -> Iterator[Located | Record | Rejection]:
+    try:
+        if raw_text.is_txt(piece.path) and TextFile.open(piece) is None:
+            if piece.start == 0:
+                yield raw_text.read_txt(piece)
+        elif not raw_text.is_txt(piece.path) and raw_text.is_parquet(piece.path):
+            for row in raw_text.read_rows(piece):
+                yield Rejection.of(row) if isinstance(row, InputError) else row
+        else:
+            yield from locate(piece)
+    except InputError as error:
+        yield Rejection(piece.path, error.line, error.cause)
+    except OSError as error:
+        yield Rejection(piece.path, None, f"the file cannot be read: {error.strerror or error}")
 
 
 def _read_records(path: str) -> Iterator[Record]:

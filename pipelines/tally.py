@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from coref_lib.errors import InputError, counted
+from coref_lib.errors import InputError, counted, quoted
 from pipelines.inputs import Inputs
 from pipelines.progress import say
 from pipelines.reading import Rejection
 from schemas.settings import ModelSettings
 
-_SHOWN = 8
+_SHOWN, _KEPT = 8, 1000
 
 
 @dataclass
@@ -19,12 +19,14 @@ class Tally:
     products: list[Any] = field(default_factory=list)  # paths and references, in no order
     rejections: list[Rejection] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    not_english: str = ""  # the name of one such document
 
     def __iadd__(self, other: "Tally") -> "Tally":
         self.counts.update(other.counts)
         self.products += other.products
         self.rejections += other.rejections
-        self.warnings += other.warnings
+        self.warnings = sorted({*self.warnings, *other.warnings})[:_KEPT]
+        self.not_english = min(filter(None, (self.not_english, other.not_english)), default="")
         return self
 
     @property
@@ -43,6 +45,9 @@ class Tally:
         if not done:
             raise InputError("there are no documents here", str(inputs))
         warn(self.warnings)
+        if count := self.counts["not_english"]:
+            which = quoted(self.not_english) + (f" and {count - 1:,} more" if count > 1 else "")
+            warn([f"the text of {which} does not look like English, which the models need"])
         if rejected:
             warn([f"rejected {rejection.error()}" for rejection in rejected])
             say(f"warning: {share} were rejected")

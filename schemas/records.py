@@ -30,6 +30,7 @@ DOCUMENTS = _versioned(
     constituents=_PHRASES,
     names=_PHRASES,
     speakers=_STRINGS,
+    parser=pa.string(),
     chains=pa.list_(pa.list_(pa.struct([*_SPAN_FIELDS, ("head", pa.int64())]))),
     is_corefud=pa.bool_(),
     source_path=pa.string(),
@@ -95,6 +96,21 @@ ANTECEDENTS = _versioned(
     antecedent_start=pa.int32(),
     antecedent_end=pa.int32(),
     score=pa.float64(),
+)
+
+# A row per mention of a resolved entity. Offsets in characters are null where there is no text.
+ENTITY_MENTIONS = _versioned(
+    document=pa.string(),
+    entity=pa.int32(),
+    entity_name=pa.string(),
+    text=pa.string(),
+    kind=pa.string(),
+    is_representative=pa.bool_(),
+    start=pa.int32(),
+    end=pa.int32(),
+    word_start=pa.int32(),
+    word_end=pa.int32(),
+    sentence=pa.int32(),
 )
 
 # A row per error. Distances run from the start of the antecedent to that of the anaphor.

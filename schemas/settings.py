@@ -32,12 +32,15 @@ Plugin = Annotated[str, one_of()]
 
 
 class Cost(Section):
-    """The cost of each kind of wrong decision in training, against updates of size 1."""
+    """The cost of each wrong decision in training, against updates of size 1.
 
-    false_new: float = Field(default=200.0, ge=0)
-    wrong_link: float = Field(default=100.0, ge=0)
+    What is left out stays as the approach has it.
+    """
+
+    false_new: float | None = Field(default=None, ge=0)
+    wrong_link: float | None = Field(default=None, ge=0)
     false_anaphor: float | None = Field(default=None, ge=0)  # by default, as a wrong link
-    metric: float = Field(default=200.0, ge=0)  # under roll-outs, of one key mention's worth of F1
+    metric: float = Field(default=600.0, ge=0)  # under roll-outs, of one key mention's worth of F1
     function: Plugin | None = None
 
 
@@ -98,6 +101,10 @@ class Settings(ModelSettings):
     train: Paths = ()
     dev: Paths = ()
     test: Paths = ()
+    parser: str | None = None
+    id_column: str | None = None
+    text_column: str = "text"
+    replace_pronouns: bool = False
     singletons: Literal["keep", "drop"] = "keep"
     match: Literal["exact", "head"] = "exact"
     recall_tree: Annotated[str, one_of("scores", "accessibility", "distance")] = "scores"

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from coref_lib.errors import InputError
+from coref_lib.parsing import loading
 from pipelines.cli import execute
 from tests.corpora import SAMPLE, unavailable
 
@@ -43,3 +45,11 @@ def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "sample.coref"
     assert execute(["train", str(SAMPLE / "train.conll"), "--out", str(path), "--epochs", "3"]) == 0
     return path
+
+
+@pytest.fixture(scope="session")
+def spacy():
+    try:
+        loading.load(None)
+    except InputError as error:
+        unavailable(str(error))

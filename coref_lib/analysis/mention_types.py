@@ -6,7 +6,6 @@ from typing import NamedTuple
 from coref_lib.document import Document, Span
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import Describer
-from coref_lib.mentions.extraction import has_syntax
 from coref_lib.mentions.heads import governors_of, head_of
 from coref_lib.mentions.mention import Candidate
 
@@ -30,7 +29,7 @@ class Described(NamedTuple):
 
 
 def describe_spans(document: Document, spans: Iterable[Span]) -> dict[Span, Described]:
-    governors = governors_of(document) if has_syntax(document) else None
+    governors = governors_of(document) if document.syntax else None
     describer = Describer(document) if governors else None
 
     def describe(span: Span) -> tuple[str, str]:

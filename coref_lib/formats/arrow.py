@@ -10,7 +10,7 @@ from schemas.records import DOCUMENTS
 
 _PLAIN = (
     *("name", "part", "raw_text", "words", "sentence_starts"),
-    *("tags", "heads", "relations", "speakers"),
+    *("tags", "heads", "relations", "speakers", "parser"),
 )
 
 

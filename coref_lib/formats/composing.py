@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from coref_lib.document import NODE_STEP, Document, Phrase, Record, Span
+from coref_lib.document import NODE_STEP, Document, Phrase, Record
+from coref_lib.entities import Entity, Mention, Placed
 from coref_lib.formats import conll, corefud, jsonlines
+from coref_lib.rewriting import with_names
 
 
 def _cell(text: str) -> str:
@@ -72,7 +74,11 @@ def as_conllu(record: Record) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_jsonlines(record: Record) -> str:
+def as_jsonlines(record: Record, replace_pronouns: bool = False) -> str:
+    return json.dumps(as_fields(record, replace_pronouns), ensure_ascii=False) + "\n"
+
+
+def as_fields(record: Record, replace_pronouns: bool = False) -> dict[str, Any]:
     document, chains = record.document, record.coreference.chains
     given = jsonlines.load(record.source.text) if record.source.format == "jsonl" else None
     fields: dict[str, Any] = {"id": (given or {}).get("id", _short_id(document))}
@@ -80,7 +86,7 @@ def as_jsonlines(record: Record) -> str:
     if document.part is not None:
         fields["part"] = document.part
     carried = document.metadata if given is None else given
-    fields |= {key: value for key, value in carried.items() if key not in jsonlines.OWN_FIELDS}
+    fields |= {key: value for key, value in carried.items() if key not in jsonlines.WRITTEN_FIELDS}
     speakers = [speaker or "-" for speaker in document.speakers or [""] * len(document.words)]
     fields["sentences"] = [document.words[start:end] for start, end in document.sentences]
     fields["speakers"] = [speakers[start:end] for start, end in document.sentences]
@@ -88,26 +94,22 @@ def as_jsonlines(record: Record) -> str:
     if record.coreference.gold_mentions:
         fields["gold_mentions"] = True
     if document.raw_text is not None:
-        fields["text"] = document.raw_text
-        if (offsets := _character_offsets(document.words, document.raw_text)) is not None:
-            fields["entities"] = [
-                {"mentions": [_in_text(span, offsets, document.raw_text) for span in chain]}
-                for chain in chains
-            ]
-    return json.dumps(fields, ensure_ascii=False) + "\n"
+        fields["text"] = (given or {}).get("text", document.raw_text)
+        if (placed := Placed(document)).is_exact:
+            fields["entities"] = list(map(_entity_fields, placed.entities(record.coreference)))
+    if replace_pronouns:
+        is_null = fields.get("text", "") is None
+        resolved = None if is_null else with_names(Placed(document), record.coreference)
+        fields["resolved_text"] = resolved
+    return fields
 
 
-def _character_offsets(words: list[str], text: str) -> list[tuple[int, int]] | None:
-    offsets, at = [], 0
-    for word in words:
-        start = text.find(word, at)
-        if start < 0 or text[at:start].strip():
-            return None
-        at = start + len(word)
-        offsets.append((start, at))
-    return offsets
+def _entity_fields(entity: Entity) -> dict[str, Any]:
+    def place(mention: Mention) -> dict[str, Any]:
+        return {"start": mention.start, "end": mention.end, "text": mention.text}
 
-
-def _in_text(span: Span, offsets: list[tuple[int, int]], text: str) -> dict[str, Any]:
-    start, end = offsets[span.start][0], offsets[span.end - 1][1]
-    return {"start": start, "end": end, "text": text[start:end]}
+    return {
+        "name": entity.name,
+        "representative": place(entity.representative),
+        "mentions": list(map(place, entity.mentions)),
+    }

@@ -3,25 +3,24 @@
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 from coref_lib.document import Coreference, Record, Span, without_crossings
 from coref_lib.formats import composing, conll, conllu, jsonlines
 from coref_lib.formats.raw import GOLD_MENTIONS, genre_in
 
-_COMPOSE = {
-    "conll": composing.as_conll,
-    "conllu": composing.as_conllu,
-    "jsonl": composing.as_jsonlines,
-}
+_COMPOSE = {"conll": composing.as_conll, "conllu": composing.as_conllu}
 _UNREAD = {
     "conll": "the lemma, frameset, sense and predicate columns",
     "conllu": "lemmas, features, multiword tokens, empty nodes, other MISC attributes and comments",
 }
 
 
-def render(record: Record, target: str, new_chains: bool) -> tuple[str, list[str]]:
+def render(
+    record: Record, target: str, new_chains: bool, replace_pronouns: bool = False
+) -> tuple[str, list[str]]:
     """In the record's own format all is kept, apart from the chains if they are new."""
-    text, lost = _render(record, target, new_chains)
+    text, lost = _render(record, target, new_chains, replace_pronouns)
     if target != "jsonl":
         text = text.replace(GOLD_MENTIONS, "")
         if record.coreference.gold_mentions:
@@ -31,7 +30,9 @@ def render(record: Record, target: str, new_chains: bool) -> tuple[str, list[str
     return text, lost
 
 
-def _render(record: Record, target: str, new_chains: bool) -> tuple[str, list[str]]:
+def _render(
+    record: Record, target: str, new_chains: bool, replace_pronouns: bool
+) -> tuple[str, list[str]]:
     text, document = record.source.text, record.document
     if record.source.format == target == "conll":
         return conll.rewrite(record) if new_chains else conll.named(text, document), []
@@ -40,7 +41,10 @@ def _render(record: Record, target: str, new_chains: bool) -> tuple[str, list[st
     if record.source.format == target and not new_chains and (line := _as_e2e_wrote_it(record)):
         return line, []
     coreference, lost = _writable(record.coreference, target)
-    composed = _COMPOSE[target](replace(record, coreference=coreference))
+    compose = _COMPOSE.get(
+        target, partial(composing.as_jsonlines, replace_pronouns=replace_pronouns)
+    )
+    composed = compose(replace(record, coreference=coreference))
     return composed, _lost_layers(record, target) + lost
 
 
@@ -76,10 +80,10 @@ def _lost_layers(record: Record, target: str) -> list[str]:
     losses = {
         _UNREAD.get(source, ""): source in _UNREAD,
         "parse trees": document.constituents,
-        "named entities": document.names,
-        "dependencies": document.heads,
-        "tags": document.tags and not in_columns,
-        "the heads of mentions": record.coreference.heads and target != "conllu",
+        "named entities": document.names and not document.parser,
+        "dependencies": document.heads and not document.parser,
+        "tags": document.tags and not (in_columns or document.parser),
+        "the heads of mentions": record.coreference.heads and source == "conllu" != target,
         "metadata": target == "conll" and document.metadata != genre_in(document.name),
         "the untokenised text": document.raw_text and in_columns,
         "fields that hold lists or objects": nested_fields and in_columns,

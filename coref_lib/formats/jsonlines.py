@@ -18,9 +18,10 @@ CHAIN_FIELDS = ("predicted_clusters", "clusters_token_offsets", "mention_cluster
 OWN_FIELDS = frozenset(
     [
         *(*NAME_FIELDS, *CHAIN_FIELDS, "part", "text", "sentences", "tokens", "speakers"),
-        *("subtoken_map", "sentence_map", "entities", "gold_mentions"),
+        *("subtoken_map", "sentence_map", "entities", "resolved_text", "gold_mentions"),
     ]
 )
+WRITTEN_FIELDS = OWN_FIELDS - {"doc_id"}  # those that our output replaces
 _WORD = re.compile(r"-[LR][RSC]B-|(?<!\S)/[.?](?!\S)|``|''|\w+(?:[-'’.]\w+)*|\S")
 _SPECIAL_SUBTOKENS = ("[CLS]", "[SEP]", "[PAD]")
 
@@ -180,6 +181,14 @@ def _clusters(fields: Fields, field: str | None) -> tuple[list[list[list[int]]],
     return kept, sum(map(len, clusters)) - sum(map(len, kept))
 
 
+def metadata_in(fields: Fields) -> dict[str, str]:
+    return {
+        key: value if isinstance(value, str) else json.dumps(value)
+        for key, value in fields.items()
+        if key not in OWN_FIELDS and isinstance(value, str | int | float)
+    }
+
+
 def parse(raw: RawDocument) -> tuple[Document, Coreference]:
     fields = load(raw.text)
     # A file with predictions often keeps the gold clusters too.
@@ -206,11 +215,7 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
         return Span(*found)
 
     name, part = _name(fields, raw)
-    metadata = genre_in(name) | {
-        key: value if isinstance(value, str) else json.dumps(value)
-        for key, value in fields.items()
-        if key not in OWN_FIELDS and isinstance(value, str | int | float)
-    }
+    metadata = genre_in(name) | metadata_in(fields)
     notes = [f"left out {counted(nulls, 'null spans')}"] if nulls else []
     if text is not None and not fields.keys() & {"sentences", "tokens"}:
         spans = chain.from_iterable(clusters)

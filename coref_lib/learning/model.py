@@ -17,6 +17,11 @@ from schemas import MODEL_VERSION, VERSION
 from schemas.records import WEIGHTS
 from schemas.settings import ModelSettings
 
+_SYNTAX = {
+    "constituents": "constituent trees",
+    "dependencies": "given dependencies",
+    "spacy": "spaCy's parses",
+}
 _DESCRIPTION, _CHECKSUM = b"coref_model", b"coref_checksum"
 
 
@@ -38,6 +43,14 @@ class Model:
 
     def given_gold_mentions(self, given: bool) -> "Model":
         return replace(self, settings=self.settings.model_copy(update={"gold_mentions": given}))
+
+    def unfamiliar(self, syntax: str | None) -> str | None:
+        """A warning, if it was not trained on this kind of syntax."""
+        known = [kind for kind in _SYNTAX if self.training.get("counts", {}).get(f"with_{kind}")]
+        if syntax is None or syntax in known:
+            return None
+        trained_on = " and ".join(_SYNTAX[kind] for kind in known)
+        return f"the model was trained on {trained_on}, and will do worse on {_SYNTAX[syntax]}"
 
     def to_bytes(self) -> bytes:
         description = {

@@ -54,11 +54,13 @@ def _is_apposition(labels: tuple[str, ...]) -> bool:
     return all(label == "NP" or label in PUNCTUATION for label in labels)
 
 
-def names_and_possessives(document: Document) -> list[Candidate]:
-    """The candidates that are no noun phrases: names with their 's, and possessive pronouns."""
-    tags = document.tags
-    assert tags is not None
-    found = [Candidate(word, word + 1, word) for word, tag in enumerate(tags) if tag == "PRP$"]
+def possessives(document: Document) -> list[Candidate]:
+    return [Candidate(w, w + 1, w) for w, tag in enumerate(document.tags or ()) if tag == "PRP$"]
+
+
+def names(document: Document) -> list[Candidate]:
+    """The named entities, each with its 's."""
+    tags, found = document.tags or [], []
     for _, start, end in document.names or ():
         nouns = [word for word in range(start, end) if tags[word].startswith("NN")]
         possessive = end < len(tags) and tags[end] == "POS"

@@ -43,14 +43,10 @@ def _described(document: Document, spans: set[Span]) -> list[Mention]:
 
 def find_candidates(document: Document) -> tuple[Document, list[Candidate]]:
     if document.constituents is None:
-        return document, dependencies.noun_phrases(document)
+        return document, dependencies.noun_phrases(document) + constituents.names(document)
     phrases, heads, relations = constituents.analyse(document)
     document = replace(document, heads=heads, relations=relations)
-    return document, phrases + constituents.names_and_possessives(document)
-
-
-def has_syntax(document: Document) -> bool:
-    return bool(document.tags and (document.constituents or document.heads))
+    return document, phrases + constituents.possessives(document) + constituents.names(document)
 
 
 def _require_text_and_syntax(document: Document) -> None:
@@ -59,7 +55,7 @@ def _require_text_and_syntax(document: Document) -> None:
             f"{quoted(document.name)} is an OntoNotes skeleton, with [WORD] in place of its text; "
             "fill in the words with skeleton2conll.sh"
         )
-    if not has_syntax(document):
+    if document.syntax is None:
         raise InputError(
             f"{quoted(document.name)} has no syntax; finding mentions needs part-of-speech tags "
             "with parse trees (CoNLL-2012) or dependencies (CoNLL-U)"

@@ -8,6 +8,11 @@ import click
 from pipelines.cli.job import INPUTS, Job, JobCommand, Status, open_job, status_of
 
 _FEATURES = click.option("--features", metavar="NAME", help="The feature set.  [default: classic]")
+_PARSER = click.option(
+    "--parser", metavar="NAME", help="spaCy's pipeline.  [default: the best one installed]"
+)
+_ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
+_TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
 _GOLD_MENTIONS = click.option(
     "--gold-mentions", is_flag=True, default=None, help="Take the mentions from the input's chains."
 )
@@ -35,6 +40,9 @@ def run(file: str | None, out: str, config: str | None, **flags: Any) -> Status:
 @INPUTS
 @click.option("--out", metavar="DIR", required=True, help="The folder for the records.")
 @_FEATURES
+@_ID_COLUMN
+@_TEXT_COLUMN
+@_PARSER
 def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     """Store documents, mentions and features as Parquet."""
     with open_job(**flags) as job:
@@ -54,6 +62,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
 @click.option("--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]")
 @click.option("--seed", type=int, help="Fixes the shards and their order.  [default: 0]")
+@_PARSER
 @_GOLD_MENTIONS
 def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     """Train a model on annotated documents."""
@@ -69,21 +78,37 @@ def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 
 @click.command(cls=JobCommand)
 @INPUTS
-@click.option(
-    "--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file, or a folder."
-)
-@click.option("--model", metavar="MODEL", required=True, help="A file that `coref train` wrote.")
+@click.option("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, or a folder.")
+@click.option("--model", metavar="MODEL", help="From `coref train`.  [default: the bundled one]")
+@click.option("--show", is_flag=True, help="Print each text with its entities tagged.")
+@click.option("--mentions", metavar="FILE", help="Also write a row per mention, as .parquet.")
 @click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
+@click.option(
+    "--replace-pronouns", is_flag=True, default=None, help="Add `resolved_text` to JSON Lines."
+)
+@_ID_COLUMN
+@_TEXT_COLUMN
+@_PARSER
 @_GOLD_MENTIONS
 def predict(
-    inputs: tuple[str, ...], out: str, model: str, antecedents: str | None, **flags: Any
+    inputs: tuple[str, ...],
+    out: str | None,
+    model: str | None,
+    show: bool,
+    mentions: str | None,
+    antecedents: str | None,
+    **flags: Any,
 ) -> Status:
-    """Resolve documents, keeping all but their chains."""
+    """Find the entities in raw text or in annotated documents."""
+    if not (out or show or mentions):
+        raise click.UsageError("Give --out PATH, --mentions FILE or --show.")
     with open_job(**flags) as job:
-        from pipelines.jobs.predict import predict
+        from pipelines.jobs.predict import Outputs, predict
 
-        tally = predict(job.runner, inputs, out, model, job.settings, antecedents, job.overwrite)
-    click.echo(f"Wrote {tally.describe()}{_gold(job)} to {out}")
+        wanted = Outputs(out, antecedents, mentions, show)
+        tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite)
+    if out or mentions:
+        click.echo(f"Wrote {tally.describe()}{_gold(job)} to {out or mentions}", err=show)
     return status_of(tally)
 
 

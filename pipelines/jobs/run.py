@@ -6,7 +6,7 @@ from coref_lib.metrics.table import score_table
 from pipelines.analysis import System
 from pipelines.inputs import find_inputs
 from pipelines.jobs.analyze import analyze, error_counts
-from pipelines.jobs.predict import predict
+from pipelines.jobs.predict import Outputs, predict
 from pipelines.jobs.prepare import prepare
 from pipelines.jobs.train import train
 from pipelines.outputs import publish_folder, write_json
@@ -34,7 +34,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
         model, predictions = staged / "model.coref", staged / "predictions"
         train(runner, model, settings.model_copy(update=prepared))
         say(f"Resolving, scoring and analysing {judged}")
-        predict(runner, prepared[judged], predictions, model, settings)
+        predict(runner, prepared[judged], Outputs(predictions), model, settings)
         system = System(settings.approach, predictions, model=model)
         summary = analyze(runner, corpora[judged], [system], staged / "report", settings)
         scores = summary["systems"][0]["scores"]

@@ -25,6 +25,7 @@ from pipelines.tally import Tally, gold_label
 from pipelines.transforms import training
 from pipelines.transforms.documents import ReadDocuments
 from pipelines.transforms.mentions import ExtractMentions
+from pipelines.transforms.parsing import AddSyntax
 from pipelines.transforms.stages import Write
 from schemas.settings import ModelSettings, Settings
 
@@ -58,10 +59,11 @@ def store_examples(runner: Runner, inputs: Inputs, settings: Settings) -> Tally:
             lambda pipeline: (
                 pipeline
                 | ReadDocuments(inputs, progress)
+                | AddSyntax(settings.parser)
                 | ExtractMentions(model_settings)
                 | Write(partial(training.write_examples, folder=folder, settings=model_settings))
             ),
-            mode_for(inputs.size),
+            mode_for(inputs.work),
         )
     tally.check(inputs, settings.max_rejected)
     if not tally.counts["gold_links"]:
@@ -118,7 +120,8 @@ def _from(path: str, step: Any, pipeline: Any) -> Any:
 
 
 def _shard_count(corpus: Tally, settings: ModelSettings) -> int:
-    wanted = settings.shards or default_shard_count(corpus.counts["mentions"])
+    per_shard = approach_for(settings).mentions_per_shard
+    wanted = settings.shards or default_shard_count(corpus.counts["mentions"], per_shard)
     return min(wanted, len(corpus.products))
 
 

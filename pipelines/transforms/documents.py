@@ -33,7 +33,7 @@ def read_documents(split: Split, progress: Progress) -> Iterator[Any]:
                 yield reject(record)
                 continue
             items.append(record)
-            words += len(record.document.words)
+            words += len(record.document.words) or len(record.source.text) // 6
             if words >= BATCH_WORDS and not stored:
                 yield from flush()
         if stored:

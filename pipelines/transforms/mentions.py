@@ -74,6 +74,8 @@ def count_prepared(items: list[Prepared]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for record, _, _, features in items:
         chains = record.coreference.chains
+        if record.document.syntax:
+            counts[f"with_{record.document.syntax}"] += 1
         counts.update(
             documents=1,
             words=len(record.document.words),

@@ -40,8 +40,13 @@ class Stream(NamedTuple):
     rejected: tuple[beam.PCollection, ...]
 
 
+def note(tally: Tally) -> Any:
+    """Something for the job's tally, by the second output."""
+    return beam.pvalue.TaggedOutput(REJECTED, tally)
+
+
 def reject(rejection: Rejection) -> Any:
-    return beam.pvalue.TaggedOutput(REJECTED, Tally(rejections=[rejection]))
+    return note(Tally(rejections=[rejection]))
 
 
 def continue_with(stream: Stream, stage: Any) -> Stream:

@@ -162,10 +162,12 @@ def test_raw_text_keeps_its_character_offsets():
     fields = json.loads(render(parse(FILES["fastcoref"]), "jsonl", new_chains=False)[0])
     assert fields["entities"] == [
         {
+            "name": "Ada King",
+            "representative": {"start": 0, "end": 8, "text": "Ada King"},
             "mentions": [
                 {"start": 0, "end": 8, "text": "Ada King"},
                 {"start": 16, "end": 19, "text": "She"},
-            ]
+            ],
         }
     ]
 

@@ -30,7 +30,7 @@ FILES = {
         ("prepare absent.conll --out out", "absent.conll: no such file"),
         ("prepare empty.conll --out out", "empty.conll: the file is empty"),
         ("prepare notes.md --out out", "notes.md: the content is in no known format"),
-        ("prepare bare.conll --out out", "bare.conll:1: 'x' has no syntax"),
+        ("prepare bare.conll --out out --parser en_nowhere", "spaCy"),
         ("prepare skeleton.conll --out out", "skeleton"),
         ("prepare good.conll --out .", "files that coref did not write"),
         ("prepare good.conll --out notes.md/out", "no writable folder"),

@@ -1,0 +1,1 @@
+"""Words, sentences and syntax from spaCy, for input that has none."""

@@ -1,0 +1,103 @@
+import datetime
+import json
+import re
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from pipelines import inputs
+from tests.corpora import ROOT, SAMPLE, read
+
+pytestmark = pytest.mark.usefixtures("spacy")
+CURIE = "Marie Curie moved to Paris in 1891.\r\n\r\nShe studied physics, and her work won prizes."
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n")[:-1]]
+
+
+def test_text_files_keep_their_names_and_every_character(coref, tmp_path):
+    (tmp_path / "in/v1.2").mkdir(parents=True)
+    (tmp_path / "in/v1.2/a.b.txt").write_bytes(CURIE.encode("utf-16"))
+    (tmp_path / "in/empty.txt").write_text("")
+    (tmp_path / "in/heading.txt").write_text("# Hello")
+    out = "--out", tmp_path / "o.jsonl", "--mentions", tmp_path / "m.parquet"
+    result = coref("predict", tmp_path / "in", *out, "--replace-pronouns", "--show")
+    assert (result.status, "warning" in result.err) == (0, False), result.err
+    empty, heading, curie = lines(tmp_path / "o.jsonl")
+    assert (empty["id"], empty["entities"], heading["text"]) == ("empty", [], "# Hello")
+    assert (curie["id"], curie["text"]) == ("v1.2/a.b", CURIE)
+    assert curie["entities"][0]["representative"] == {"start": 0, "end": 11, "text": "Marie Curie"}
+    assert curie["resolved_text"].endswith(
+        "Curie studied physics, and Marie Curie's work won prizes."
+    )
+    assert "[She]#1 studied" in result.out
+    rows = pq.read_table(tmp_path / "m.parquet").to_pylist()
+    assert [CURIE[row["start"] : row["end"]] for row in rows] == ["Marie Curie", "She", "her"]
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_warehouse_rows_are_carried_through(coref, tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 1000)
+    day = datetime.date(2020, 1, 2)
+    bodies = [CURIE, None, "", *["Hi."] * 20]
+    rows = [
+        {"key": 2**60 + n, "body": body, "tokens": 3, "on": day, "tags": ["a"]}
+        for n, body in enumerate(bodies)
+    ]
+    path = tmp_path / f"rows.{suffix}"
+    if suffix == "parquet":
+        pq.write_table(pa.Table.from_pylist(rows), path, row_group_size=10)
+    else:
+        path.write_text("".join(json.dumps(row, default=str) + "\n" for row in rows))
+    refused = coref("predict", path, "--out", tmp_path / "o.jsonl")
+    assert refused.status == 2 and "'body'" in refused.err and "--text-column" in refused.err
+    names = "--id-column", "key", "--text-column", "body"
+    assert coref("predict", path, *names, "--out", tmp_path / "o.jsonl").status == 0
+    found = lines(tmp_path / "o.jsonl")
+    assert [(row["id"], row["text"]) for row in found] == [(r["key"], r["body"]) for r in rows]
+    assert [len(row["entities"]) for row in found[:3]] == [1, 0, 0]
+    assert (found[0]["on"], found[0]["tags"], found[0]["input_tokens"]) == (str(day), ["a"], 3)
+
+
+def test_a_bad_row_is_rejected_and_a_foreign_one_draws_a_warning(coref, tmp_path):
+    texts = [CURIE, 5, "Собака бежала по саду.", "a", "b", "c"]
+    path = tmp_path / "rows.jsonl"
+    path.write_text("".join(json.dumps({"id": n, "text": t}) + "\n" for n, t in enumerate(texts)))
+    result = coref("predict", path, "--out", tmp_path / "o.jsonl")
+    assert result.status == 3 and len(lines(tmp_path / "o.jsonl")) == 5
+    assert "rows.jsonl:2: 'text' should be a string" in result.err
+    assert "'2' does not look like English" in result.err
+
+
+def test_prepared_text_gives_the_same_result(coref, tmp_path):
+    (tmp_path / "a.txt").write_bytes(CURIE.encode())
+    coref("prepare", tmp_path / "a.txt", "--out", tmp_path / "prepared")
+    for name in ("a.txt", "prepared"):
+        assert coref("predict", tmp_path / name, "--out", tmp_path / f"{name}.jsonl").status == 0
+    assert lines(tmp_path / "a.txt.jsonl") == lines(tmp_path / "prepared.jsonl")
+
+
+def test_litbank_keeps_its_words(coref, corpora, tmp_path):
+    book = min((corpora / "litbank").glob("*.conll"))
+    assert coref("predict", book, "--out", tmp_path / "o.conll").status == 0
+    (before,), (after,) = read(book), read(tmp_path / "o.conll")
+    assert after.document == before.document
+    assert after.coreference.chains not in ([], before.coreference.chains)
+
+
+def test_a_model_warns_of_syntax_that_it_never_saw(coref, model, tmp_path):
+    result = coref("predict", SAMPLE / "dev.conllu", "--model", model, "--show")
+    assert "trained on constituent trees, and will do worse on given dependencies" in result.err
+    assert "warning" not in coref("predict", SAMPLE / "dev.conllu", "--show").err
+
+
+def test_the_examples_in_the_docs_run(capfd):
+    api, pipeline = re.findall(r"```python\n(.*?)```", (ROOT / "docs/text.md").read_text(), re.S)
+    exec(api, {})
+    assert "Marie Curie [(0, 11, 'Marie Curie'), (36, 39, 'She')]" in capfd.readouterr().out
+    exec(pipeline, {})
+    out = capfd.readouterr().out
+    assert "'entity_name': 'Marie Curie', 'start': 28, 'end': 31, 'text': 'She'" in out
+    assert "'cause': \"'body' should be a string" in out
