@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import evaluation, resolver
+from benchmarks import ablation, bundled, evaluation, resolver, text
 from benchmarks.harness import Bench
 
 BENCHMARKS = {
@@ -14,6 +14,11 @@ BENCHMARKS = {
         resolver.kernels,
         resolver.mixing,
         resolver.approaches,
+        ablation.ablation,
+        bundled.bundled,
+        bundled.singletons,
+        text.raw_text,
+        text.long_document,
         evaluation.scoring,
         evaluation.analysis,
     )

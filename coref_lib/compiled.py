@@ -13,13 +13,16 @@ import xxhash
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+_CONSTANTS = ("layout.py", "vocabulary.py", "mention.py")  # these are compiled into kernels
+
+
 @cache
 def cache_folder() -> Path:
     """Named by the source of all kernels: Numba misses an edit to a callee in another file."""
     digest = xxhash.xxh3_64(numba.__version__.encode())
-    for path in sorted(Path(__file__).parent.glob("*/*.py")):
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
         source = path.read_bytes()
-        if b"@kernel" in source or path.name == "layout.py":
+        if b"@kernel" in source or path.name in _CONSTANTS:
             digest.update(source)
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("coref-beam")
     return Path(root, digest.hexdigest())
@@ -56,4 +59,4 @@ def kernel_inner(function: Function) -> Function:
 
     Counting takes atomic instructions, which cost more than scoring an arc does.
     """
-    return _compile(function, _nrt=False)
+    return _compile(function, _nrt=False, forceinline=True)

@@ -3,10 +3,10 @@
 from coref_lib.approaches.approach import Approach, Arcs, Example
 from coref_lib.approaches.decisions import find_correct, link_costs
 from coref_lib.features import arcs
-from coref_lib.features.arcs import update_arc
 from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.layout import DUMMY, Features, Floats, Integers, Weights
 from coref_lib.features.plugged import PairTable
+from coref_lib.features.slots import Learner, take_step
 
 __all__ = [
     "DUMMY",
@@ -24,3 +24,10 @@ __all__ = [
 
 def score_arcs(features: Features, weights: Weights, anaphor: int, antecedents: Integers) -> Floats:
     return arcs.score_arcs(features, weights, anaphor, antecedents, arcs.new_memo(0))
+
+
+def update_arc(
+    features: Features, learner: Learner, anaphor: int, antecedent: int, step: float
+) -> None:
+    arcs.update_arc(features, learner, anaphor, antecedent, float(step))
+    take_step(learner)

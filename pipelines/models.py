@@ -29,6 +29,8 @@ def load_model(path: str | None) -> Model:
 
 
 @lru_cache(maxsize=4)
-def model_of_job(path: str | None, job: str, gold_mentions: bool) -> Model:
+def model_of_job(
+    path: str | None, job: str, gold_mentions: bool, with_singletons: bool = False
+) -> Model:
     """For workers. `job` tells apart a process's jobs, between which the file may have changed."""
-    return _read(path).given_gold_mentions(gold_mentions)
+    return _read(path).used_with(gold_mentions, with_singletons)

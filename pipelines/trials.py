@@ -20,7 +20,16 @@ from schemas.settings import ModelSettings, Settings
 
 _STATE = "trials.json"
 # Examples do not depend on these settings, apart from the approach's costs.
-_NOT_OF_EXAMPLES = {"approach", "parts", "hash_bits", "epochs", "shards", "seed"}
+_NOT_OF_EXAMPLES = {
+    "approach",
+    "parts",
+    "hash_bits",
+    "epochs",
+    "shards",
+    "seed",
+    "update_rule",
+    "step_size",
+}
 
 
 class Trial(NamedTuple):

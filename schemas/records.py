@@ -79,13 +79,40 @@ MENTION_ROW = pa.struct(
     ]
 )
 
-# A row per document; `rows` and `values` have an entry per mention, the others one per word.
+
+def _numbers(names: str) -> pa.StructType:
+    return pa.struct([(name, pa.int32()) for name in names.split()])
+
+
+# What the extended features know of a mention. A word, tag or relation is given by its hash.
+MENTION_TRAITS = _numbers(
+    """source syntax head lemma stem first last first_tag head_tag shape length determiner modifiers
+    core numbers names name_type noun_class number is_reflexive field sense parent grandparent
+    before before_tag after after_tag after_next after_next_tag role function governor
+    governor_tag governor_role clause depth is_predicate is_apposition governor_at subject_at
+    domain_start domain_end position in_sentence occurrence head_before head_after head_gap
+    core_before core_after for_he for_she for_it for_they turn addressee dialogue quote in_quote
+    quoted quoted_at"""
+)
+
+# A place where a mention may start or end. "Kept" and "left" are the head's dependents on either
+# side of it.
+BOUNDARY = _numbers(
+    """mention side offset source syntax head_word head_tag role is_predicate is_usual length
+    name_type to_name cuts_a_name inner_word inner_tag outer_word outer_tag beyond_tag kept_role
+    kept_tag kept_opening kept_opening_tag left_role left_tag balance"""
+)
+
+# A row per document; `rows` and `values` have an entry per mention, `words` and `can_modify` one
+# per word. The last two are empty under the classic features.
 FEATURES = _versioned(
     document=pa.string(),
     rows=pa.list_(MENTION_ROW),
     values=pa.list_(pa.list_(pa.uint32())),
     words=_INTEGERS,
     can_modify=pa.list_(pa.bool_()),
+    traits=pa.list_(MENTION_TRAITS),
+    boundaries=pa.list_(BOUNDARY),
 )
 
 # A row per decision. The antecedent is null where the mention was taken to be new.

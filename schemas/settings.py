@@ -64,6 +64,7 @@ class Parts(Section):
     roll_in: Literal["gold", "learned"] | None = None
     roll_out: Literal["none", "b3", "lea"] | None = None
     entity_features: tuple[EntityFeature, ...] | None = None
+    loss: Literal["hinge", "softmax"] | None = None
     hyper_cost: Literal["pair", "hyper"] | None = None
 
 
@@ -73,15 +74,32 @@ class ModelSettings(Section):
     approach: str = "ranking-latent"
     parts: Parts = Parts()
     cost: Cost = Cost()
-    features: Literal["classic"] = "classic"
+    features: Literal["classic", "extended"] = "extended"
+    update_rule: Literal["perceptron", "adagrad"] | None = (
+        None  # by default, as the features have it
+    )
+    step_size: float = Field(default=5.0, gt=0)  # of AdaGrad
     mention_features: tuple[Plugin, ...] = ()
     pair_features: tuple[Plugin, ...] = ()
     gold_mentions: bool = False
+    with_singletons: bool = False
     window: int | None = Field(default=None, ge=1)
     hash_bits: int = Field(default=22, ge=10, le=26)
     epochs: int = Field(default=5, ge=1)
     shards: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**63)
+
+    @property
+    def is_extended(self) -> bool:
+        return self.features == "extended"
+
+    @property
+    def uses_adagrad(self) -> bool:
+        return self.update_rule == "adagrad" if self.update_rule else self.is_extended
+
+    @property
+    def candidate_window(self) -> int | None:
+        return self.window or (30 if self.is_extended else None)
 
     def plugin_names(self) -> list[str]:
         """The user's code that these settings name."""

@@ -49,6 +49,22 @@ def build() -> dict[str, dict[str, list[str]]]:
     }
 
 
+def build_senses() -> str:
+    """A line for each noun: the field of its first sense, that sense, and the two above it."""
+    from nltk.corpus import wordnet
+
+    numbers: dict[Synset, int] = {}
+    lines = []
+    for lemma in sorted(filter(str.isalpha, wordnet.all_lemma_names("n"))):
+        senses = wordnet.synsets(lemma, "n")[:1]
+        for _ in range(2):
+            above = senses[-1].hypernyms() + senses[-1].instance_hypernyms()
+            senses.append(min(above, default=senses[-1]))
+        places = " ".join(str(numbers.setdefault(sense, len(numbers) + 1)) for sense in senses)
+        lines.append(f"{lemma}\t{senses[0].lexname().removeprefix('noun.')} {places}")
+    return "\n".join(lines)
+
+
 def main(source: Path) -> None:
     # NLTK refuses hard-linked and group-writable files, which is how conda installs them.
     with tempfile.TemporaryDirectory() as folder:
@@ -58,7 +74,8 @@ def main(source: Path) -> None:
         for path in Path(folder).rglob("*"):
             path.chmod(0o700)
         nltk.data.path[:] = [folder]
-        lexicon = build()
+        lexicon, senses = build(), build_senses()
+    TARGET.with_name("senses.tsv.gz").write_bytes(gzip.compress(senses.encode(), mtime=0))
     TARGET.write_bytes(gzip.compress(json.dumps(lexicon, sort_keys=True).encode(), mtime=0))
     for table, classes in lexicon.items():
         print(table, {name: len(words) for name, words in classes.items()})

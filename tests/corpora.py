@@ -10,6 +10,8 @@ import pytest
 from coref_lib import formats
 from coref_lib.document import Document, Record, Source, Span
 from coref_lib.formats.raw import RawDocument
+from coref_lib.formats.rows import Columns
+from coref_lib.learning.model import Model
 from coref_lib.mentions.attributes import Describer
 from coref_lib.mentions.extraction import extract_mentions
 from coref_lib.mentions.mention import Candidate
@@ -27,10 +29,14 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def read(*paths):
+def read(*paths, columns=False):
     """Every record and rejection of some inputs."""
-    splits = find_inputs([str(path) for path in paths]).splits
+    splits = find_inputs([str(path) for path in paths], Columns() if columns else None).splits
     return [item for split in splits for piece in split.pieces for item in read_piece(piece)]
+
+
+def weights(path):
+    return Model.from_bytes(path.read_bytes(), "").weights.tobytes()
 
 
 def mentions_of(document):

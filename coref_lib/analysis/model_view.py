@@ -9,11 +9,10 @@ import numpy as np
 from coref_lib.analysis.extraction import Error, Output
 from coref_lib.document import Chains, Coreference, Document, Span
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.encoding import encode
 from coref_lib.features.explanation import Term, arc_terms
 from coref_lib.learning.model import Model
-from coref_lib.mentions.extraction import extract_mentions
-from coref_lib.resolution import resolve
+from coref_lib.learning.spans import choose_spans
+from coref_lib.resolution import prepare, resolve
 
 _REASONS = 6
 
@@ -35,9 +34,9 @@ class Explanation(NamedTuple):
 class ModelView:
     def __init__(self, model: Model, document: Document, key: Chains) -> None:
         self._model = model
-        self._document, self._mentions = extract_mentions(document, model.settings, key)
-        self._features = encode(self._document, self._mentions, model.settings)
-        self._number = {mention.span: number for number, mention in enumerate(self._mentions)}
+        self._document, self._mentions, self._features = prepare(document, model.settings, key)
+        spans = choose_spans(self._features, model.weights, np.ones(len(self._mentions), np.bool_))
+        self._number = {Span(*span): n for n, span in reversed(list(enumerate(spans.tolist())))}
         self._memo = new_memo(len(self._mentions))
         self._own = resolve(model, self._features)
         self._decided: dict[Span, Span | None] = dict.fromkeys(self._number)

@@ -21,10 +21,17 @@ class Plan(NamedTuple):
     instances: int
     edges: int
     gold: int
+    is_soft: bool
 
 
 class Antecedents(Approach):
-    defaults: ClassVar = {"update": "anaphor", "instances": "all", "edges": "one", "gold": "best"}
+    defaults: ClassVar = {
+        "update": "anaphor",
+        "instances": "all",
+        "edges": "one",
+        "gold": "best",
+        "loss": None,
+    }
 
     def __init__(self, settings: ModelSettings, **preset: Any) -> None:
         super().__init__(settings, **preset)
@@ -35,11 +42,15 @@ class Antecedents(Approach):
             self.refuse("hyperedges join entities, which only the incremental approaches build")
         if (parts.edges == "one") != (parts.gold in ("best", "closest")):
             self.refuse("gold is best or closest with one edge, and otherwise with several")
+        if parts.loss == "softmax" and parts.edges != "one":
+            self.refuse("the softmax loss chooses one edge")
+        is_soft = settings.is_extended and parts.edges == "one" and parts.loss != "hinge"
         self._plan = Plan(
             self.per_document,
             d.INSTANCES.index(str(parts.instances)),
             d.EDGES.index(str(parts.edges)),
             d.GOLD.index(str(parts.gold)),
+            is_soft or parts.loss == "softmax",
         )
 
     def learn(self, example: Example, start: int, end: int, learner: Learner) -> None:
@@ -59,11 +70,16 @@ def _learn(example: Example, start: int, end: int, learner: Learner, plan: Plan)
             scores = score_arcs(features, learner.weights, anaphor, antecedents, memo)
             correct = d.find_correct(example.entities, anaphor, antecedents)
             several = d.takes_several(features, anaphor, plan.edges)
-            chosen = d.choose(scores + d.link_costs(example.costs, anaphor, correct), several)
+            costs = d.link_costs(example.costs, anaphor, correct)
+            chosen = d.choose(scores + costs, several)
             rule = plan.gold if several or plan.edges == d.ONE else d.BEST
             gold = d.choose_gold(features, anaphor, antecedents, scores, correct, rule)
-            d.defer(pending, anaphor, antecedents, gold, chosen)
-            inconsistent |= d.is_wrong(chosen, correct)
+            if plan.is_soft:
+                gold = correct if rule == d.BEST else gold
+                d.defer_softly(pending, anaphor, antecedents, scores, costs, gold)
+            else:
+                d.defer(pending, anaphor, antecedents, gold, chosen)
+            inconsistent |= plan.is_soft or d.is_wrong(chosen, correct)
         if anaphor == end - 1 if plan.per_document else len(antecedents) > 0:
             if not inconsistent:
                 pending.clear()

@@ -27,6 +27,7 @@ class Example(NamedTuple):
     candidates: Candidates
     entities: Integers  # per mention, its gold chain or -1
     costs: Floats  # per mention, the cost of FALSE_NEW, WRONG_LINK and FALSE_ANAPHOR
+    spans: Integers = np.zeros((0, 2), np.int64)  # per mention, its gold start and end, or -1
 
 
 class Arcs(NamedTuple):

@@ -13,7 +13,7 @@ from coref_lib.compiled import kernel
 from coref_lib.features.arcs import update_arc
 from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, Features, Floats, Integers
-from coref_lib.features.slots import Learner, nudge
+from coref_lib.features.slots import SOFTNESS, Learner, nudge, take_step
 
 Mask = NDArray[np.bool_]
 Pending = list[tuple[int, int, int, float]]  # anaphor, antecedent, a key or WHOLE_ARC, step
@@ -27,6 +27,7 @@ BEST, CLOSEST, EVERY, INFORMATIVE, NEARBY = range(5)
 
 NEARBY_SENTENCES = 2
 WHOLE_ARC = -1
+_SLIGHT = 0.02  # a step that is not worth taking
 
 
 @kernel
@@ -155,11 +156,30 @@ def defer(pending: Pending, anaphor: int, antecedents: Integers, gold: Mask, cho
 
 
 @kernel
+def defer_softly(
+    pending: Pending, anaphor: int, antecedents: Integers, scores: Floats, costs: Floats, gold: Mask
+) -> None:
+    """The softmax-margin loss (Gimpel and Smith 2010): every alternative counts by its odds."""
+    odds, gold_odds = np.empty(len(scores)), np.zeros(len(scores))
+    best_gold, highest = scores[best_of(scores, gold)], scores.max()
+    for index in range(len(scores)):
+        odds[index] = np.exp(min((scores[index] + costs[index] - highest) / SOFTNESS, 50.0))
+        if gold[index]:
+            gold_odds[index] = np.exp((scores[index] - best_gold) / SOFTNESS)
+    total, gold_total = odds.sum(), gold_odds.sum()
+    for index in range(len(scores) - 1):
+        step = gold_odds[index] / gold_total - odds[index] / total
+        if abs(step) > _SLIGHT:
+            pending.append((anaphor, antecedents[index], WHOLE_ARC, step))
+
+
+@kernel
 def finish_substructure(features: Features, learner: Learner, pending: Pending) -> None:
     for anaphor, antecedent, key, step in pending:
         if key == WHOLE_ARC:
             update_arc(features, learner, anaphor, antecedent, step)
         else:
             nudge(learner, key, features.rows[anaphor].type, features.rows[antecedent].type, step)
+    take_step(learner)
     pending.clear()
     learner.clock[0] += 1

@@ -17,7 +17,7 @@ from coref_lib.compiled import kernel
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedent_at, antecedents_of
 from coref_lib.features.layout import Features, Floats, Integers, Weights
-from coref_lib.features.slots import BIAS, Learner
+from coref_lib.features.slots import BIAS, Learner, move
 from schemas.settings import Cost, ModelSettings
 
 # Pairs must be well shuffled: an anaphor's pairs in a row cost a point of F1. Without resampling
@@ -91,8 +91,7 @@ def _label(scores: Floats, anaphor: int, antecedents: Integers, entity_of: Integ
 @kernel
 def _update(features: Features, learner: Learner, pending: d.Pending) -> None:
     for _, _, _, step in pending:
-        learner.weights[BIAS] += step
-        learner.timed_changes[BIAS] += step * learner.clock[0]
+        move(learner, len(learner.weights) + BIAS, step, 1.0)
     d.finish_substructure(features, learner, pending)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coref_lib.compiled import kernel, kernel_inner
-from coref_lib.features import pairs
+from coref_lib.features import extended_arcs, pairs
 from coref_lib.features.layout import DUMMY, TYPES, Features, Floats, Integers, Tables, Weights
 from coref_lib.features.slots import Learner, key_of, nudge, weigh
 
@@ -26,6 +26,8 @@ def pair_keys(features: Features, anaphor: int, antecedent: int, keys: Integers)
     for feature in range(count):
         template = MENTION + 3 * feature + OF_BOTH
         keys[feature] = key_of(template, values[anaphor, feature], values[antecedent, feature])
+    if len(features.extension.masks):
+        return count + extended_arcs.pair_keys(features, anaphor, antecedent, keys[count:])
     keys[count] = key_of(SENTENCE_DISTANCE, 0, min(a.sentence - b.sentence, 5))
     keys[count + 1] = key_of(TOKEN_DISTANCE, 0, min(a.start - (b.end - 1), 10))
     count += 2
@@ -50,7 +52,9 @@ def plugged_feature(
 
 @kernel
 def key_buffer(features: Features) -> Integers:
-    return np.empty(features.values.shape[1] + 2 + pairs.COUNT, np.int64)
+    return np.empty(
+        features.values.shape[1] + 2 + pairs.COUNT + len(features.extension.masks), np.int64
+    )
 
 
 @kernel_inner
@@ -60,6 +64,19 @@ def _own_score(
     score = 0.0
     for feature in range(features.values.shape[1]):
         score += weigh(weights, own_key(features, mention, feature, role), types[0], types[1])
+    if role == OF_ANTECEDENT:
+        extension = features.extension
+        for template in range(len(extension.masks), extension.shared):
+            score += weigh(weights, extended_arcs.own_key(extension, mention, template), *types)
+    return score
+
+
+@kernel_inner
+def _anaphoricity(features: Features, weights: Weights, anaphor: int) -> float:
+    """What every link gains over the dummy, whatever its antecedent."""
+    score, extension, own_type = 0.0, features.extension, features.rows[anaphor].type
+    for template in range(extension.shared, len(extension.rates)):
+        score += weigh(weights, extended_arcs.own_key(extension, anaphor, template), own_type, 0)
     return score
 
 
@@ -96,7 +113,7 @@ def _score(
     keys: Integers,
     scores: Floats,
 ) -> None:
-    own_type = features.rows[anaphor].type
+    own_type, anaphoricity = features.rows[anaphor].type, _anaphoricity(features, weights, anaphor)
     for index, antecedent in enumerate(antecedents):
         if antecedent == DUMMY:
             continue
@@ -114,7 +131,7 @@ def _score(
         for number in range(len(features.tables.is_numeric)):
             key, value = plugged_feature(features.tables, number, anaphor, antecedent)
             score += value * weigh(weights, key, own_type, other_type)
-        scores[index] = score + anaphor_terms[other_type]
+        scores[index] = score + anaphor_terms[other_type] + anaphoricity
 
 
 @kernel
@@ -128,9 +145,15 @@ def update_arc(
     for feature in range(features.values.shape[1]):
         for mention, role in ((anaphor, OF_ANAPHOR), (antecedent, OF_ANTECEDENT)):
             nudge(learner, own_key(features, mention, feature, role), own_type, other_type, step)
-    keys = key_buffer(features)
+    keys, extension = key_buffer(features), features.extension
     for key in range(pair_keys(features, anaphor, antecedent, keys)):
-        nudge(learner, keys[key], own_type, other_type, step)
+        template = key - features.values.shape[1]
+        rate = extension.rates[template] if 0 <= template < len(extension.masks) else 1.0
+        nudge(learner, keys[key], own_type, other_type, step, rate)
+    for template in range(len(extension.masks), len(extension.rates)):
+        mention, type = (antecedent, other_type) if template < extension.shared else (anaphor, 0)
+        key = extended_arcs.own_key(extension, mention, template)
+        nudge(learner, key, own_type, type, step, extension.rates[template])
     for number in range(len(features.tables.is_numeric)):
         key, value = plugged_feature(features.tables, number, anaphor, antecedent)
         nudge(learner, key, own_type, other_type, step * value)

@@ -1,70 +1,112 @@
 """Which earlier mentions an anaphor is compared with."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from coref_lib.compiled import kernel, kernel_inner
-from coref_lib.features.layout import DUMMY, NO_ALIAS, Features, Integers
+from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, NO_ALIAS, TYPES, Features, Integers
+from coref_lib.mentions.heads_first import VERB, numbered
+from coref_lib.mentions.mention import FINE_TYPES
 
 # Of the mentions beyond the window that share a word with the anaphor's head, the nearest few.
 MATCHES_PER_WORD = 8
+NOUNS_SHARE = 3  # under the extended features, a noun's window is this many times smaller
+_DEMONSTRATIVE = FINE_TYPES.index("demonstrative")
 
 
 class Candidates(NamedTuple):
-    """The nearest `window` mentions, and for each anaphor a list of further ones."""
+    """For each anaphor, a number of the nearest mentions and a list of further ones."""
 
-    window: int
+    near: Integers
     starts: Integers  # anaphor j has further[starts[j] : starts[j + 1]]
     further: Integers
 
 
 def find_candidates(features: Features, window: int | None) -> Candidates:
     """Without a window, all earlier mentions."""
-    count = len(features.rows)
-    if window is None or window >= count:
-        return Candidates(count, np.zeros(count + 1, np.int64), np.zeros(0, np.int64))
-    keys = _index_keys(features)
-    index: dict[int, list[int]] = defaultdict(list)
-    starts, further = [0] * (window + 2), []
-    for anaphor in range(window + 1, count):
-        for key in keys[anaphor - window - 1]:
-            index[key].append(anaphor - window - 1)
-        matches = {m for key in keys[anaphor] for m in index[key][-MATCHES_PER_WORD:]}
-        further += sorted(matches, reverse=True)
-        starts.append(len(further))
-    return Candidates(window, np.array(starts, np.int64), np.array(further, np.int64))
+    near, traits = np.arange(len(features.rows)), features.extension.traits
+    if window is None:
+        return Candidates(near, np.zeros(len(near) + 1, np.int64), np.zeros(0, np.int64))
+    near = np.minimum(near, min(window, len(near)))
+    if len(traits):
+        # A name or a noun finds its antecedent by its words, and a verb has none.
+        is_full = features.rows["type"] < _DEMONSTRATIVE
+        near[is_full] = np.minimum(near[is_full], -(-window // NOUNS_SHARE))
+        near[traits["source"] == VERB] = 0
+    return Candidates(near, *_matches_beyond(near, *_index_keys(features)))
 
 
-def _index_keys(features: Features) -> list[set[int]]:
-    """Mentions with a string, head, contained-head or alias match share one of these."""
-    words = features.words.tolist()
-    columns = features.rows[
-        ["head_start", "head_end", "string", "name_class", "letters", "initials"]
-    ]
-    keys = []
-    for start, end, string, name_class, letters, initials in columns.tolist():
-        own = {string, *words[start:end]}
-        if name_class != NO_ALIAS:
-            own.update(key for key in (letters, initials) if key >= 0)
-        keys.append(own)
-    return keys
+@kernel
+def _index_keys(features: Features) -> tuple[Integers, Integers]:
+    """Mentions with a string, head, contained-head or alias match share a key.
+
+    Mention m has keys[starts[m] : starts[m + 1]].
+    """
+    starts, keys, traits = [0], [0 for _ in range(0)], features.extension.traits
+    for mention, row in enumerate(features.rows):
+        own = [row.string + 0]  # the sum is 64 bits wide, as every key must be
+        for word in range(row.head_start, row.head_end):
+            own.append(features.words[word])
+        for alias in (row.letters, row.initials):
+            if row.name_class != NO_ALIAS and alias >= 0:
+                own.append(alias)
+        if len(traits):
+            own.append(traits[mention].lemma)
+            own.append(traits[mention].stem)
+            if row.type >= FIRST_PRONOUN:  # "my" finds the same speaker's "I"
+                own.append(row.type + TYPES * row.speaker)
+        for index, key in enumerate(own):
+            if key not in own[:index]:
+                keys.append(key)
+        starts.append(len(keys))
+    return np.array(starts), numbered(np.array(keys))
+
+
+@kernel
+def _matches_beyond(
+    near: Integers, key_starts: Integers, keys: Integers
+) -> tuple[Integers, Integers]:
+    """Each key has a linked list of the mentions so far, the latest first."""
+    latest, earlier, owner = np.full(len(keys), -1), np.full(len(keys), -1), np.empty_like(keys)
+    starts, taken_by = np.zeros(len(near) + 1, np.int64), np.full(len(near), -1)
+    further = [0 for _ in range(0)]
+    for anaphor in range(len(near)):
+        for own in range(key_starts[anaphor], key_starts[anaphor + 1]):
+            entry, wanted = latest[keys[own]], MATCHES_PER_WORD * (0 < near[anaphor] < anaphor)
+            earlier[own], latest[keys[own]], owner[own] = entry, own, anaphor
+            while entry >= 0 and wanted:
+                if owner[entry] < anaphor - near[anaphor]:
+                    wanted -= 1
+                    if taken_by[owner[entry]] != anaphor:
+                        taken_by[owner[entry]] = anaphor
+                        _insert_descending(further, starts[anaphor], owner[entry])
+                entry = earlier[entry]
+        starts[anaphor + 1] = len(further)
+    return starts, np.array(further)
+
+
+@kernel
+def _insert_descending(values: list[int], first: int, value: int) -> None:
+    at = len(values)
+    while at > first and values[at - 1] < value:
+        at -= 1
+    values.insert(at, value)
 
 
 @kernel_inner
 def antecedent_at(candidates: Candidates, anaphor: int, rank: int) -> int:
     """The candidate that has this many closer ones."""
-    if rank < candidates.window:
+    if rank < candidates.near[anaphor]:
         return anaphor - 1 - rank
-    return candidates.further[candidates.starts[anaphor] + rank - candidates.window]
+    return candidates.further[candidates.starts[anaphor] + rank - candidates.near[anaphor]]
 
 
 @kernel
 def antecedents_of(candidates: Candidates, anaphor: int) -> Integers:
     """The anaphor's candidates in the order that breaks ties: closest first, the dummy last."""
     extra = candidates.starts[anaphor + 1] - candidates.starts[anaphor]
-    antecedents = np.full(min(anaphor, candidates.window) + extra + 1, DUMMY)
+    antecedents = np.full(candidates.near[anaphor] + extra + 1, DUMMY)
     for rank in range(len(antecedents) - 1):
         antecedents[rank] = antecedent_at(candidates, anaphor, rank)
     return antecedents

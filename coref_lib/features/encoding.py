@@ -50,14 +50,26 @@ def mention_values(
     document: Document, mention: Mention, settings: ModelSettings
 ) -> tuple[str, ...]:
     """The value of each feature in `feature_names`."""
-    values = classic.mention_values(document, mention)
+    values = () if settings.is_extended else classic.mention_values(document, mention)
     for name in settings.mention_features:
         values += (str(plugins.load(name)(document, mention)),)
     return values
 
 
 def feature_names(settings: ModelSettings) -> tuple[str, ...]:
-    return classic.NAMES + settings.mention_features
+    return (() if settings.is_extended else classic.NAMES) + settings.mention_features
+
+
+def with_values(
+    features: Features, document: Document, mentions: list[Mention], settings: ModelSettings
+) -> Features:
+    """With the values of the mention features, and the tables of the user's pair features."""
+    strings = chain.from_iterable(mention_values(document, m, settings) for m in mentions)
+    values = np.fromiter(map(hash_value, strings), np.uint32)
+    return features._replace(
+        values=values.reshape(len(mentions), len(feature_names(settings))),
+        tables=pair_tables(settings.pair_features, document, mentions),
+    )
 
 
 def encode(document: Document, mentions: list[Mention], settings: ModelSettings) -> Features:
@@ -67,11 +79,8 @@ def encode(document: Document, mentions: list[Mention], settings: ModelSettings)
     can_modify = np.array([tag not in _FUNCTION_TAGS for tag in document.tags], np.bool_)
     rows = np.array([_row(document, mention, numbers) for mention in mentions], ROW)
     _add_word_bits(rows, words, can_modify)
-    strings = chain.from_iterable(mention_values(document, m, settings) for m in mentions)
-    values = np.fromiter(map(hash_value, strings), np.uint32)
-    by_mention = values.reshape(len(mentions), len(feature_names(settings)))
-    tables = pair_tables(settings.pair_features, document, mentions)
-    return Features(rows, by_mention, words, can_modify, tables)
+    bare = Features(rows, np.zeros((0, 0), np.uint32), words, can_modify)
+    return with_values(bare, document, mentions, settings)
 
 
 def _row(document: Document, mention: Mention, numbers: dict[str, int]) -> tuple[int, ...]:

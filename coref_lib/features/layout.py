@@ -6,9 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.mentions.mention import FINE_TYPES
-from schemas.records import MENTION_ROW
+from schemas import records
 
-ROW = np.dtype([(field.name, str(field.type)) for field in MENTION_ROW])
+ROW, TRAITS, BOUNDARY = (
+    np.dtype([(field.name, str(field.type)) for field in struct])
+    for struct in (records.MENTION_ROW, records.MENTION_TRAITS, records.BOUNDARY)
+)
+START, END = range(2)  # a boundary's sides
 TYPES = len(FINE_TYPES)
 FIRST_PRONOUN = FINE_TYPES.index("i")
 DUMMY = -1  # the antecedent of a mention that starts an entity
@@ -37,10 +41,28 @@ class Tables(NamedTuple):
 NO_TABLES = Tables(np.zeros((0, 0, 2), np.int64), np.zeros(0), np.zeros(0, np.bool_))
 
 
+class Extension(NamedTuple):
+    """What the extended feature set adds; see extended.py."""
+
+    traits: NDArray[Any]
+    boundaries: NDArray[Any]
+    values: NDArray[np.uint32]  # per mention, its part of each template in either role
+    masks: Integers
+    rates: NDArray[np.float32]
+    shared: int
+
+
+NO_EXTENSION = Extension(
+    *(np.zeros(0, TRAITS), np.zeros(0, BOUNDARY), np.zeros((0, 0), np.uint32)),
+    *(np.zeros(0, np.int64), np.zeros(0, np.float32), 0),
+)
+
+
 class Features(NamedTuple):
     rows: NDArray[Any]  # a ROW per mention
     values: NDArray[np.uint32]  # per mention, the hashed value of each mention feature
     words: NDArray[np.int32]  # per word, a number for its lower-case form
     can_modify: NDArray[np.bool_]  # per word; false for determiners, prepositions and 's
     tables: Tables = NO_TABLES
+    extension: Extension = NO_EXTENSION
     relations: bool = True  # whether an arc has the yes/no pairwise features

@@ -37,7 +37,7 @@ def _words_within(features: Features, a: Row, b: Row) -> bool:
 
 
 @kernel_inner
-def _head_within(features: Features, a: Row, b: Row) -> bool:
+def head_within(features: Features, a: Row, b: Row) -> bool:
     possible = a.head_bits & b.head_bits == a.head_bits
     return possible and _all_occur(features, a.head_start, a.head_end, b.head_start, b.head_end)
 
@@ -54,7 +54,7 @@ def _modifiers_within(features: Features, a: Row, b: Row) -> bool:
 
 
 @kernel_inner
-def _are_aliases(features: Features, a: Row, b: Row) -> bool:
+def are_aliases(features: Features, a: Row, b: Row) -> bool:
     if a.name_class == NO_ALIAS or a.name_class != b.name_class or a.head == b.head:
         return False
     words = features.words
@@ -91,10 +91,10 @@ def relations(features: Features, anaphor: int, antecedent: int) -> int:
         | (a.speaker == b.speaker) << 7
     )
     if a.name_class != NO_ALIAS:
-        found |= _are_aliases(features, a, b) << 2
+        found |= are_aliases(features, a, b) << 2
     if a.word_bits & b.word_bits:
         found |= (_words_within(features, a, b) or _words_within(features, b, a)) << 3
-        found |= (_head_within(features, a, b) or _head_within(features, b, a)) << 4
+        found |= (head_within(features, a, b) or head_within(features, b, a)) << 4
         found |= _modifiers_within(features, a, b) << 5
     elif not a.modifier_bits:
         found |= 1 << 5

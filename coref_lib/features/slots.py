@@ -7,11 +7,14 @@ from that slot, so the four weights of a feature take two or three cache lines a
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coref_lib.compiled import kernel_inner
 from coref_lib.features.layout import TYPES, Floats, Integers, Weights
 
 _MARGIN = TYPES + 1 + TYPES * (TYPES + 1)
+_GRADIENT, _RATE, SQUARES = range(3)
+SOFTNESS = 100.0  # under a soft loss, the difference in score that makes the odds e to 1
 BIAS = -1  # the last slot, which no feature reaches
 
 
@@ -21,14 +24,27 @@ class Learner(NamedTuple):
     weights: Weights
     timed_changes: Floats  # each change times the number of steps before it
     clock: Integers  # one element: the steps so far
+    # For AdaGrad alone. Per slot: this step's gradient, its rate, and the sum of earlier squares.
+    gradients: NDArray[np.float32] = np.zeros((0, 3), np.float32)
+    touched: NDArray[np.int32] = np.zeros(0, np.int32)  # how many slots this step has, then they
+    step_size: float = 0.0
 
 
 def weight_count(hash_bits: int) -> int:
     return (1 << hash_bits) + _MARGIN
 
 
-def new_learner(weights: Weights) -> Learner:
-    return Learner(weights, np.zeros(len(weights)), np.zeros(1, np.int64))
+def new_learner(
+    weights: Weights, squares: Weights | None = None, step_size: float = 0.0
+) -> Learner:
+    """A perceptron or, given the squared gradients so far, AdaGrad."""
+    learner = Learner(weights, np.zeros(len(weights)), np.zeros(1, np.int64))
+    if squares is None:
+        return learner
+    gradients = np.zeros((len(weights), 3), np.float32)
+    gradients[:, SQUARES] = squares
+    touched = np.zeros(len(weights) + 1, np.int32)
+    return learner._replace(gradients=gradients, touched=touched, step_size=step_size)
 
 
 @kernel_inner
@@ -63,8 +79,44 @@ def weigh(weights: Weights, key: int, anaphor_type: int, antecedent_type: int) -
 
 
 @kernel_inner
-def nudge(learner: Learner, key: int, anaphor_type: int, antecedent_type: int, step: float) -> None:
-    """Add `step` to the weight of a feature and of its conjunctions."""
+def move(learner: Learner, slot: int, step: float, rate: float) -> None:
+    """The perceptron moves a weight at once. AdaGrad waits for `take_step`."""
+    if not len(learner.gradients):
+        learner.weights[slot] += step * rate
+        learner.timed_changes[slot] += step * rate * learner.clock[0]
+        return
+    if learner.gradients[slot, _RATE] == 0:
+        learner.touched[0] += 1
+        learner.touched[learner.touched[0]] = slot
+    learner.gradients[slot, _GRADIENT] += step
+    learner.gradients[slot, _RATE] = rate
+
+
+@kernel_inner
+def nudge(
+    learner: Learner,
+    key: int,
+    anaphor_type: int,
+    antecedent_type: int,
+    step: float,
+    rate: float = 1.0,
+) -> None:
+    """Move the weight of a feature and of its conjunctions."""
     for slot in _slots(len(learner.weights), key, anaphor_type, antecedent_type):
-        learner.weights[slot] += step
-        learner.timed_changes[slot] += step * learner.clock[0]
+        move(learner, slot, step, rate)
+
+
+@kernel_inner
+def take_step(learner: Learner) -> None:
+    """Apply AdaGrad's gathered gradient (Duchi, Hazan and Singer 2011)."""
+    if not len(learner.gradients):
+        return
+    gradients = learner.gradients
+    for slot in learner.touched[1 : learner.touched[0] + 1]:
+        gradient = gradients[slot, _GRADIENT]
+        gradients[slot, SQUARES] += gradient * gradient
+        rate = learner.step_size * gradients[slot, _RATE] / np.sqrt(1 + gradients[slot, SQUARES])
+        learner.weights[slot] += rate * gradient
+        learner.timed_changes[slot] += rate * gradient * learner.clock[0]
+        gradients[slot, _GRADIENT] = gradients[slot, _RATE] = 0
+    learner.touched[0] = 0

@@ -9,9 +9,8 @@ from coref_lib.document import Chains, Document
 from coref_lib.errors import InputError, quoted
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.layout import Features
+from coref_lib.mentions.labels import label
 from coref_lib.mentions.mention import Mention
-from coref_lib.mentions.records import gold_entities
-from coref_lib.resolution import spans_of
 from schemas.settings import ModelSettings
 
 
@@ -28,5 +27,6 @@ def make_example(
         costs = np.array([plugins.load(cost.function)(document, m) for m in mentions], np.float64)
         if costs.shape != (count, 3) or not (np.isfinite(costs) & (costs >= 0)).all():
             raise InputError(f"the cost {quoted(cost.function)} must give three numbers, 0 or more")
-    entities = np.array(gold_entities(spans_of(features), chains), np.int64)
-    return Example(features, find_candidates(features, settings.window), entities, costs)
+    entities, spans = label(features, chains)
+    candidates = find_candidates(features, settings.candidate_window)
+    return Example(features, candidates, entities, costs, spans)

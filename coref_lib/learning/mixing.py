@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from coref_lib.features.layout import Floats, Integers, Weights
-from coref_lib.features.slots import Learner
+from coref_lib.features.slots import SQUARES, Learner
 
 ONE = 1 << 16
 
 
-def _fixed(values: Floats) -> Integers:
+def _fixed(values: np.ndarray) -> Integers:
     return np.rint(values * ONE).astype(np.int64)
 
 
@@ -34,21 +34,22 @@ class Change:
     """What some shards did in an epoch. Changes add."""
 
     slots: Integers
-    values: Integers  # per slot: the final change, and the change summed over every step
+    values: Integers  # per slot: the final change, that summed over every step, and new squares
     steps: int
     shards: int
 
     @classmethod
     def zero(cls) -> "Change":
-        return cls(np.zeros(0, np.int64), np.zeros((0, 2), np.int64), 0, 0)
+        return cls(np.zeros(0, np.int64), np.zeros((0, 3), np.int64), 0, 0)
 
     @classmethod
-    def of(cls, learner: Learner, start: Weights) -> "Change":
+    def of(cls, learner: Learner, start: Weights, squares: Weights | None = None) -> "Change":
         steps = int(learner.clock[0])
         slots = np.flatnonzero((learner.weights != start) | (learner.timed_changes != 0))
         final = _fixed(learner.weights[slots].astype(np.float64) - start[slots])
         summed = steps * final - _fixed(learner.timed_changes[slots])
-        return cls(slots, np.column_stack([final, summed]), steps, 1)
+        added = 0 * final if squares is None else learner.gradients[slots, SQUARES] - squares[slots]
+        return cls(slots, np.column_stack([final, summed, _fixed(added)]), steps, 1)
 
     def __add__(self, other: "Change") -> "Change":
         if not (self.shards and other.shards):
@@ -64,10 +65,12 @@ class Mixture:
     weights: Weights
     summed: Floats  # the weights, summed over every step of every shard
     steps: int
+    squares: Weights | None = None  # for AdaGrad: the squared gradients of a shard, on average
 
     @classmethod
-    def zero(cls, size: int) -> "Mixture":
-        return cls(np.zeros(size, np.float32), np.zeros(size), 0)
+    def zero(cls, size: int, adagrad: bool = False) -> "Mixture":
+        weights = np.zeros(size, np.float32)
+        return cls(weights, np.zeros(size), 0, weights.copy() if adagrad else None)
 
     def after(self, change: Change) -> "Mixture":
         weights, summed = self.weights.copy(), self.weights.astype(np.float64)
@@ -75,7 +78,10 @@ class Mixture:
         summed += self.summed
         summed[change.slots] += change.values[:, 1] / ONE
         weights[change.slots] += np.rint(change.values[:, 0] / change.shards) / ONE
-        return Mixture(weights, summed, self.steps + change.steps)
+        squares = None if self.squares is None else self.squares.copy()
+        if squares is not None:
+            squares[change.slots] += change.values[:, 2] / change.shards / ONE
+        return Mixture(weights, summed, self.steps + change.steps, squares)
 
     def averaged(self) -> Weights:
         return (self.summed / max(self.steps, 1)).astype(np.float32)

@@ -10,13 +10,14 @@ import pyarrow.parquet as pq
 import xxhash
 
 from coref_lib.errors import InputError
-from coref_lib.features import classic
+from coref_lib.features import classic, templates
 from coref_lib.features.layout import Weights
 from coref_lib.features.slots import weight_count
 from schemas import MODEL_VERSION, VERSION
 from schemas.records import WEIGHTS
 from schemas.settings import ModelSettings
 
+_SLIGHT = 0.2
 _SYNTAX = {
     "constituents": "constituent trees",
     "dependencies": "given dependencies",
@@ -27,10 +28,11 @@ _DESCRIPTION, _CHECKSUM = b"coref_model", b"coref_checksum"
 
 def feature_settings(settings: ModelSettings) -> dict[str, Any]:
     """The settings on which mention and feature records depend."""
+    rules = "heads first" if settings.is_extended else "thesis"
     return {
         "features": settings.features,
-        "version": classic.VERSION,
-        "mention_rules": "gold mentions" if settings.gold_mentions else "thesis",
+        "version": templates.VERSION if settings.is_extended else classic.VERSION,
+        "mention_rules": "gold mentions" if settings.gold_mentions else rules,
         "plugins": [*settings.mention_features, *settings.pair_features],
     }
 
@@ -40,9 +42,21 @@ class Model:
     settings: ModelSettings
     weights: Weights
     training: dict[str, Any]  # what it was trained on, and how that went
+    knows_singletons: bool = True  # false where they are asked of a model trained without them
 
-    def given_gold_mentions(self, given: bool) -> "Model":
-        return replace(self, settings=self.settings.model_copy(update={"gold_mentions": given}))
+    @classmethod
+    def trained(cls, settings: ModelSettings, weights: Weights) -> "Model":
+        """AdaGrad leaves a trace on every rare feature; dropping those costs no accuracy."""
+        if settings.uses_adagrad:
+            weights = np.where(np.abs(weights) < _SLIGHT * settings.step_size, 0, weights)
+        return cls(settings, weights, {})
+
+    def used_with(self, gold_mentions: bool, with_singletons: bool = False) -> "Model":
+        known = self.settings.with_singletons
+        update = {"gold_mentions": gold_mentions, "with_singletons": with_singletons or known}
+        return replace(
+            self, settings=self.settings.model_copy(update=update), knows_singletons=known
+        )
 
     def unfamiliar(self, syntax: str | None) -> str | None:
         """A warning, if it was not trained on this kind of syntax."""

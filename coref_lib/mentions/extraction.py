@@ -20,13 +20,11 @@ def extract_mentions(
     `gold` is looked at only under the setting `gold_mentions`, and then only for its spans.
     """
     if not document.words:
-        return replace(document, tags=[], heads=[], relations=[]), []
+        return with_dependencies(document), []
     _require_text_and_syntax(document)
     document, candidates = find_candidates(document)
     if settings.gold_mentions:
-        return document, _described(
-            document, {s for chain in gold for s in chain if s.start < s.end}
-        )
+        return document, _described(document, gold_spans(gold))
     # Where a name and a phrase share a span, the phrase's head is the better one.
     by_span = {candidate[:2]: candidate for candidate in reversed(candidates)}
     mentions = list(map(Describer(document).describe, by_span.values()))
@@ -34,11 +32,24 @@ def extract_mentions(
     return document, apply_filters(document, mentions, in_apposition)
 
 
-def _described(document: Document, spans: set[Span]) -> list[Mention]:
+def gold_spans(gold: Chains) -> list[Span]:
+    return sorted({Span(s.start, s.end) for chain in gold for s in chain if s.start < s.end})
+
+
+def with_dependencies(document: Document) -> Document:
+    if not document.words:
+        return replace(document, tags=[], heads=[], relations=[])
+    _require_text_and_syntax(document)
+    if document.constituents is None:
+        return document
+    _, heads, relations = constituents.analyse(document)
+    return replace(document, heads=heads, relations=relations)
+
+
+def _described(document: Document, spans: list[Span]) -> list[Mention]:
     assert document.heads is not None
     describe = Describer(document).describe
-    plain = sorted({Span(span.start, span.end) for span in spans})
-    return [describe(Candidate(*s[:2], head_of(s, document.heads, document.tags))) for s in plain]
+    return [describe(Candidate(*s[:2], head_of(s, document.heads, document.tags))) for s in spans]
 
 
 def find_candidates(document: Document) -> tuple[Document, list[Candidate]]:

@@ -53,3 +53,24 @@ def noun_class(word: str, plural: bool) -> str | None:
 def name_gender(words: list[str]) -> str | None:
     """The gender of the first title or first name among these words in lower case."""
     return next(filter(None, map(_table("names").get, words)), None)
+
+
+@cache
+def _senses() -> dict[str, str]:
+    packed = files("coref_lib.mentions").joinpath("senses.tsv.gz").read_bytes()
+    cells = gzip.decompress(packed).decode().replace("\n", "\t").split("\t")
+    return dict(zip(cells[::2], cells[1::2], strict=False))
+
+
+def singular_of(word: str) -> str:
+    """Of a noun in lower case, as far as its ending tells."""
+    for ending, singular in _PLURAL_ENDINGS:
+        if word.endswith(ending) and (found := word[: -len(ending)] + singular) in _senses():
+            return word if word.endswith(("ss", "us", "is")) or len(found) < 3 else found
+    return "person" if word == "people" else word
+
+
+def senses_of(noun: str) -> tuple[str, int, int, int]:
+    """WordNet's field of the commonest sense, then that sense and the two above it; else 0."""
+    field, sense, parent, grandparent = _senses().get(noun, " 0 0 0").split(" ")
+    return field, int(sense), int(parent), int(grandparent)

@@ -7,12 +7,17 @@ import click
 
 from pipelines.cli.job import INPUTS, Job, JobCommand, Status, open_job, status_of
 
-_FEATURES = click.option("--features", metavar="NAME", help="The feature set.  [default: classic]")
+_FEATURES = click.option(
+    "--features", metavar="NAME", help="classic or extended.  [default: extended]"
+)
 _PARSER = click.option(
     "--parser", metavar="NAME", help="spaCy's pipeline.  [default: the best one installed]"
 )
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
+_SINGLETONS = click.option(
+    "--with-singletons", is_flag=True, default=None, help="Also find entities of one mention."
+)
 _GOLD_MENTIONS = click.option(
     "--gold-mentions", is_flag=True, default=None, help="Take the mentions from the input's chains."
 )
@@ -63,6 +68,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @click.option("--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]")
 @click.option("--seed", type=int, help="Fixes the shards and their order.  [default: 0]")
 @_PARSER
+@_SINGLETONS
 @_GOLD_MENTIONS
 def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     """Train a model on annotated documents."""
@@ -89,6 +95,7 @@ def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @_ID_COLUMN
 @_TEXT_COLUMN
 @_PARSER
+@_SINGLETONS
 @_GOLD_MENTIONS
 def predict(
     inputs: tuple[str, ...],
@@ -133,7 +140,7 @@ def tune(file: str, out: str, config: str | None, **flags: Any) -> Status:
 @click.option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
 @click.option("--only", metavar="PATTERN", multiple=True, help="Some variants, as in 'pair-*'.")
 @click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
-@_FEATURES
+@click.option("--features", metavar="NAME", default="classic", show_default=True)
 def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     """Train and compare every variant, as the thesis's chapter 8 does."""
     with open_job(**flags) as job:

@@ -77,11 +77,12 @@ def predict(
         raise InputError(
             "this model was trained on gold mentions; pass --gold-mentions", model_path
         )
-    model = model.given_gold_mentions(settings.gold_mentions)
+    model = model.used_with(settings.gold_mentions, settings.with_singletons)
     out = wanted.out or f"{runner.scratch('unwanted')}.jsonl"
     with publish_documents(runner, out, "predictions", overwrite) as (folder, manifest):
         announce_compiling()
         extras = _extras(wanted, folder, runner)
+        with_links = bool({"antecedents", "links"} & extras.keys())
         format = "jsonl" if settings.replace_pronouns else format_of(out)
         writer = ShardWriter(folder, format, True, settings.replace_pronouns, (*extras.items(),))
         with progress_bar("Resolving", inputs.size, "B", runner.is_local) as progress:
@@ -91,7 +92,9 @@ def predict(
                     | ReadDocuments(inputs, progress)
                     | AddSyntax(settings.parser)
                     | ExtractMentions(model.settings)
-                    | Resolve(model_path and storage.absolute(model_path), settings.gold_mentions)
+                    | Resolve(
+                        model_path and storage.absolute(model_path), model.settings, with_links
+                    )
                     | Write(writer)
                 ),
                 mode_for(inputs.work),

@@ -94,7 +94,7 @@ def run_epochs(
     announce_compiling()
     shards = _shards(corpus.products, _shard_count(corpus, settings), settings.seed)
     mode: Mode = "multi_threading" if len(shards) > 1 else "in_memory"
-    start = Mixture.zero(weight_count(settings.hash_bits))
+    start = Mixture.zero(weight_count(settings.hash_bits), settings.uses_adagrad)
     path = first = training.save_mixture(start, runner.scratch("mixture"))
     for epoch in range(1, settings.epochs + 1):
         began, label = time.monotonic(), f"Epoch {epoch}"
@@ -149,4 +149,6 @@ def fit(runner: Runner, corpus: Tally, dev: Tally, settings: ModelSettings) -> M
         "dev_conll_f1": dev_f1,
     }
     settings = settings.model_copy(update={"shards": _shard_count(corpus, settings)})
-    return Model(settings, training.load_mixture(best).averaged(), history)
+    model = Model.trained(settings, training.load_mixture(best).averaged())
+    model.training.update(history)
+    return model

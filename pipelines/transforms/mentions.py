@@ -12,9 +12,10 @@ from coref_lib.features.layout import Features
 from coref_lib.features.records import features_in, features_table
 from coref_lib.formats.arrow import documents_table
 from coref_lib.learning.model import feature_settings
+from coref_lib.mentions.labels import label
 from coref_lib.mentions.mention import Mention
-from coref_lib.mentions.records import gold_entities, mentions_table
-from coref_lib.resolution import prepare, spans_of
+from coref_lib.mentions.records import mentions_table
+from coref_lib.resolution import prepare
 from pipelines import storage
 from pipelines.tables import read_table, write_table
 from pipelines.tally import Tally
@@ -48,7 +49,7 @@ def _stored_features(documents: str, settings: ModelSettings) -> list[Features] 
 
 def extract_mentions(batch: Batch, settings: ModelSettings, reuse: bool) -> Iterator[Any]:
     # A plug-in may have changed since, and a cost needs the mentions.
-    reuse = reuse and not settings.plugin_names()
+    for_records, reuse = not reuse, reuse and not settings.plugin_names()
     if reuse and batch.stored_at and (stored := _stored_features(batch.stored_at, settings)):
         pairs = zip(batch.items, stored, strict=True)
         yield Batch(
@@ -57,7 +58,10 @@ def extract_mentions(batch: Batch, settings: ModelSettings, reuse: bool) -> Iter
         )
     else:
         yield from each_document(
-            batch, lambda r: Prepared(r, *prepare(r.document, settings, r.coreference.chains))
+            batch,
+            lambda r: Prepared(
+                r, *prepare(r.document, settings, r.coreference.chains, for_records)
+            ),
         )
 
 
@@ -81,7 +85,7 @@ def count_prepared(items: list[Prepared]) -> Counter[str]:
             words=len(record.document.words),
             mentions=len(features.rows),
             gold_mentions=len({span for chain in chains for span in chain}),
-            gold_mentions_found=sum(e >= 0 for e in gold_entities(spans_of(features), chains)),
+            gold_mentions_found=int((label(features, chains)[0] >= 0).sum()),
         )
     return counts
 
@@ -89,9 +93,9 @@ def count_prepared(items: list[Prepared]) -> Counter[str]:
 def write_records(batch: Batch, folder: str, settings: ModelSettings) -> Tally:
     records, _, mentions, features = zip(*batch.items, strict=True)
     documents = [record.document for record in records]
-    chains = [record.coreference.chains for record in records]
+    entities = [label(p.features, p.record.coreference.chains)[0] for p in batch.items]
     derived = {
-        "mentions": mentions_table(zip(documents, mentions, chains, strict=True)),
+        "mentions": mentions_table(zip(documents, mentions, entities, strict=True)),
         "features": features_table([document.id for document in documents], features),
     }
     tables = {"documents": documents_table(records)}

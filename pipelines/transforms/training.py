@@ -45,9 +45,10 @@ def write_examples(batch: Batch, folder: str, settings: ModelSettings) -> Tally:
             chains = record.coreference.chains
             example = make_example(document, mentions, features, chains, settings)
             entities = example.entities
-            content = xxhash.xxh3_64_hexdigest(features.values.tobytes() + entities.tobytes())
-            near = np.minimum(np.arange(len(entities)), example.candidates.window).sum()
-            arcs = int(near) + len(example.candidates.further)
+            content = xxhash.xxh3_64_hexdigest(
+                features.values.tobytes() + features.extension.traits.tobytes() + entities.tobytes()
+            )
+            arcs = int(example.candidates.near.sum()) + len(example.candidates.further)
             tally.products.append(Stored(f"{record.document.id} {content}", arcs, path, offset))
             labels = entities[entities >= 0]
             tally.counts.update(arcs=arcs, gold_links=len(labels) - len(set(labels.tolist())))
@@ -72,12 +73,14 @@ def save_mixture(mixture: Mixture, path: str) -> str:
     with storage.create(path) as file:
         for array in (mixture.weights, mixture.summed, np.array(mixture.steps)):
             np.save(file, array)
+        np.save(file, np.zeros(0, np.float32) if mixture.squares is None else mixture.squares)
     return path
 
 
 def load_mixture(path: str) -> Mixture:
     with storage.open_file(path) as file:
-        return Mixture(np.load(file), np.load(file), int(np.load(file)))
+        weights, summed, steps, squares = (np.load(file) for _ in range(4))
+    return Mixture(weights, summed, int(steps), squares if len(squares) else None)
 
 
 class TrainEpoch(beam.PTransform):
@@ -115,11 +118,12 @@ def _train(
     progress: Progress,
 ) -> Change:
     shard, documents = numbered
-    with storage.open_file(start) as file:
-        weights = np.load(file)
+    mixture = load_mixture(start)
     examples = [example for example, *_ in read_examples(documents)]
     seed = settings.seed, epoch, shard
-    return train_shard(approach_for(settings), examples, weights, seed, progress.advance)
+    return train_shard(
+        approach_for(settings), examples, mixture.weights, seed, progress.advance, mixture.squares
+    )
 
 
 def _mix(change: Change, start: str, target: str) -> str:
@@ -136,7 +140,7 @@ class _ScoreDocuments(beam.DoFn):
 
         model = self._shared.acquire(load, tag=mixture)
         for example, document, chains in read_examples(documents):
-            response = resolve(model, example.features)
+            response = resolve(model, example.features, with_links=False)
             yield score_document(document, Coreference(chains), response, "keep", "exact")
 
 

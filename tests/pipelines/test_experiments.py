@@ -52,7 +52,7 @@ def test_a_plugged_pair_feature_adds_its_weight_times_its_value(monkeypatch, tab
     scores = []
     for pair_features in ((), ("mine:feature",)):
         (example, _), learner = (
-            both_ways(0, ModelSettings(pair_features=pair_features)),
+            both_ways(0, ModelSettings(features="classic", pair_features=pair_features)),
             empty_learner(),
         )
         update_arc(example.features, learner, 1, 0, 1.0)

@@ -8,13 +8,9 @@ import pytest
 from coref_lib.learning.model import Model
 from pipelines import inputs
 from pipelines.transforms import mentions
-from tests.corpora import FIXTURES, SAMPLE, read
+from tests.corpora import FIXTURES, SAMPLE, read, weights
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
-
-
-def weights(path):
-    return Model.from_bytes(path.read_bytes(), "").weights.tobytes()
 
 
 def test_run_does_the_whole_job_on_the_sample(coref, tmp_path):

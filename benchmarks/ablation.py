@@ -1,0 +1,82 @@
+"""What each part of the extended model is worth, by cross-validation."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from statistics import mean
+from typing import Any
+from unittest import mock
+
+from benchmarks.harness import Bench
+from coref_lib.approaches import approach_for
+from coref_lib.approaches.approach import Example
+from coref_lib.document import Record
+from coref_lib.features import extended, templates
+from coref_lib.features.slots import weight_count
+from coref_lib.learning.examples import make_example
+from coref_lib.learning.mixing import Mixture
+from coref_lib.learning.model import Model
+from coref_lib.learning.perceptron import train_shard
+from coref_lib.metrics.documents import score_document
+from coref_lib.metrics.result import Result
+from coref_lib.resolution import prepare, resolve
+from schemas.settings import ModelSettings
+from tests.corpora import read
+
+FOLDS, SEEDS = 4, range(3)
+Labelled = list[tuple[Record, Example]]
+
+
+def _fold(corpus: Labelled, settings: ModelSettings, fold: int) -> Result:
+    training = [example for n, (_, example) in enumerate(corpus) if n % FOLDS != fold]
+    approach, result = approach_for(settings), Result()
+    mixture = Mixture.zero(weight_count(settings.hash_bits), settings.uses_adagrad)
+    for epoch in range(settings.epochs):
+        seed = settings.seed, epoch
+        change = train_shard(approach, training, mixture.weights, seed, squares=mixture.squares)
+        mixture = mixture.after(change)
+    model = Model.trained(settings, mixture.averaged())
+    for record, example in corpus[fold::FOLDS]:
+        response = resolve(model, example.features, with_links=False)
+        result += score_document(record.document, record.coreference, response, "keep", "exact")
+    return result
+
+
+def cross_validate(records: list[Record], **changes: Any) -> list[float]:
+    """The CoNLL F1 of all folds together, for each seed. A seed also draws the folds."""
+    extended.plan.cache_clear()
+    settings = ModelSettings(**{"epochs": 3, "hash_bits": 21} | changes)
+    corpus = [
+        (r, make_example(*prepare(r.document, settings, [], False), r.coreference.chains, settings))
+        for r in records
+    ]
+    scores = []
+    for seed in SEEDS:
+        shuffled, total = random.Random(seed).sample(corpus, len(corpus)), Result()
+        work = partial(_fold, shuffled, settings.model_copy(update={"seed": seed}))
+        with ThreadPoolExecutor(2) as pool:
+            for result in pool.map(work, range(FOLDS)):
+                total += result
+        scores.append(100 * total.conll_f1)
+    return scores
+
+
+def ablation(bench: Bench) -> None:
+    """Four-fold cross-validation over OntoGUM train and dev (CoNLL-2012), for three seeds."""
+    records = read(bench.ontogum("train.conll"), bench.ontogum("dev.conll"))
+
+    def row(name: str, patch: AbstractContextManager | None = None, **changes: Any) -> None:
+        with patch or nullcontext():
+            scores = cross_validate(records, **changes)
+        print(f"{name:<36} {mean(scores):.2f}  {[round(score, 2) for score in scores]}", flush=True)
+
+    row("all")
+    for group in list(templates.GROUPS):
+        row(f"without {group}", mock.patch.dict(templates.GROUPS, {group: []}))
+    row("one step size for all groups", mock.patch.dict(templates.RATES, clear=True))
+    usual = mock.patch("coref_lib.learning.spans._choose", lambda *arguments: None)
+    row("usual spans, not learned ones", usual)
+    row("perceptron with the hinge loss", update_rule="perceptron", parts={"loss": "hinge"})
+    row("classic features, window 50", features="classic", window=50, epochs=5, hash_bits=22)
+    extended.plan.cache_clear()

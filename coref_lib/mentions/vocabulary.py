@@ -1,0 +1,159 @@
+"""All that a word, a tag or a relation says by itself, as numbers that the kernels read."""
+
+import struct
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from coref_lib.document import Document
+from coref_lib.mentions import lexicon
+from coref_lib.mentions.head_rules import PUNCTUATION
+from coref_lib.mentions.mention import FINE_TYPES
+
+CLASSES = (None, "male", "female", "person", "numeric", "object")
+NO_CLASS, MALE, FEMALE, PERSON, NUMERIC, OBJECT = range(6)
+LOWER, CAPITALISED, UPPER, YEAR, NUMBER, SYMBOL = range(6)
+DETERMINERS = {
+    "the": "the",
+    "a": "a an",
+    "this": "this that these those",
+    "another": "another other others such",
+    "each": "each every any no either neither",
+    "some": "some many several few most more much",
+    "all": "all both",
+}
+_DETERMINER = {word: kind for kind, words in DETERMINERS.items() for word in words.split()}
+_BE = frozenset("be am is are was were been being 's ’s 're ’re 'm ’m become became".split())
+_REPORTING = frozenset(
+    """say says said saying tell tells told ask asks asked add adds added reply replied answer
+    answered write writes wrote explain explains explained state states stated note notes noted
+    cry cried shout shouted whisper whispered mutter muttered call called continue continued
+    thought think thinks according exclaimed declared observed remarked claimed announced""".split()
+)
+_MOST_REMEMBERED = 1 << 19
+
+
+def number_of(value: str) -> int:
+    """A string's hash as a signed 32-bit number. The empty string is 0."""
+    return xxhash.xxh32_intdigest(value.encode()) - (1 << 31) if value else 0
+
+
+def spell(letters: str) -> int:
+    """A hash that a kernel can also build letter by letter, to compare initials with a word."""
+    number = 0
+    for letter in letters[:40]:
+        number = (number * 131 + ord(letter)) & 0x7FFFFFFF
+    return number
+
+
+class Table(dict[str, bytes]):
+    """Describes each string once. Joining remembered bytes is the quickest way to an array."""
+
+    def __init__(self, describe: Callable[[str], dict[str, int]]) -> None:
+        self._describe = describe
+        self.dtype = np.dtype([(name, np.int32) for name in describe("")])
+        self._pack = struct.Struct(f"{self.dtype.itemsize // 4}i").pack
+
+    def __missing__(self, value: str) -> bytes:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        packed = self[value] = self._pack(*self._describe(value).values())
+        return packed
+
+    def rows(self, values: Iterable[str]) -> NDArray[Any]:
+        return np.frombuffer(bytearray().join(map(self.__getitem__, values)), self.dtype)
+
+
+def _shape(word: str) -> int:
+    if word[:1].isdecimal():
+        return YEAR if len(word) in (4, 5) and word[:4].isdecimal() and word < "21" else NUMBER
+    if word[:1].isupper():
+        return UPPER if len(word) > 1 and word.isupper() else CAPITALISED
+    return LOWER if word[:1].isalpha() else SYMBOL
+
+
+def _describe_word(word: str) -> dict[str, int]:
+    form = word.lower().replace("’", "'")
+    known = form.isalpha() or form.endswith(".")
+    singular = lexicon.singular_of(form) if known else form
+    field, sense, parent, grandparent = lexicon.senses_of(singular) if known else ("", 0, 0, 0)
+    return {
+        "form": number_of(form),
+        "singular": number_of(singular),
+        "stem": number_of(form[:5]),
+        "letters": spell(form.replace(".", "")),
+        "initial": ord(form[0]) if word[:1].isupper() and form != "the" else 0,
+        "shape": _shape(word),
+        "pronoun": FINE_TYPES.index(lexicon.PRONOUNS.get(form, "other")),
+        "is_reflexive": form.endswith(("self", "selves")),
+        "determiner": number_of(_DETERMINER.get(form, "")),
+        "is_plural_determiner": form in ("these", "those", "both"),
+        "noun_class": CLASSES.index(lexicon.noun_class(singular, False) if known else None),
+        "name_gender": CLASSES.index(lexicon.name_gender([form]) if known else None),
+        "field": number_of(field),
+        "sense": sense,
+        "parent": parent,
+        "grandparent": grandparent,
+        "is_be": form in _BE,
+        "reports": form in _REPORTING,
+    }
+
+
+def _describe_tag(tag: str) -> dict[str, int]:
+    return {
+        "name": number_of(tag),
+        "is_noun": tag.startswith("NN"),
+        "is_proper": tag.startswith("NNP"),
+        "is_plural": tag in ("NNS", "NNPS"),
+        "is_pronoun": tag.startswith("PRP"),
+        "is_verb": tag.startswith("VB"),
+        "is_number": tag in ("CD", "$"),
+        "is_adjective": tag.startswith("JJ"),
+        "is_determiner": tag == "DT",
+        "is_conjunction": tag == "CC",
+        "is_preposition": tag in ("IN", "TO"),
+        "is_possessive": tag == "POS",
+        "is_punctuation": tag in PUNCTUATION,
+        "bracket": (tag == "-LRB-") - (tag == "-RRB-"),
+        "quote": (tag == "``") - (tag == "''"),
+    }
+
+
+_INSIDE_A_PHRASE = "compound flat fixed goeswith det nummod amod advmod case mark cc".split()
+_OF_THE_CLAUSE = """nsubj csubj cop aux mark advcl parataxis discourse vocative expl obl cc
+    dislocated reparandum orphan list dep ccomp punct case""".split()
+
+
+def _describe_relation(relation: str) -> dict[str, int]:
+    plain = relation.partition(":")[0]
+    return {
+        "name": number_of(relation if relation in ("nmod:poss", "acl:relcl") else plain),
+        "is_inside_a_phrase": plain in _INSIDE_A_PHRASE,
+        "is_of_the_clause": plain in _OF_THE_CLAUSE,
+        "is_subject": plain in ("nsubj", "expl"),
+        "is_object": plain in ("obj", "iobj"),
+        "is_owner": relation == "nmod:poss",
+        "is_conjunct": plain == "conj",
+        "is_apposition": plain == "appos",
+        "is_copula": plain == "cop",
+        "is_case": plain == "case",
+        "is_auxiliary": plain in ("aux", "cop"),
+        "is_clause": plain in ("ccomp", "xcomp", "csubj", "advcl"),
+    }
+
+
+WORDS, TAGS, RELATIONS = map(Table, (_describe_word, _describe_tag, _describe_relation))
+
+
+def spellings(document: Document) -> dict[int, str]:
+    """The strings behind the numbers that may describe a document's mentions."""
+    forms = {word.replace("’", "'") for word in document.lowered}
+    singulars = set(map(lexicon.singular_of, forms))
+    labels = {*(document.tags or ()), *(document.relations or ()), *DETERMINERS}
+    labels |= {label.partition(":")[0] for label in labels} | {"owned", "bare", "counted"}
+    labels |= {name[0] for name in document.names or ()} | {document.syntax or ""}
+    fields = {lexicon.senses_of(singular)[0] for singular in singulars}
+    return {number_of(string): string for string in forms | singulars | labels | fields if string}
