@@ -15,6 +15,10 @@ class InputError(ValueError):
         return f"{place}: {self.cause}"
 
 
+class JobError(RuntimeError):
+    """A pipeline failed for a reason other than its input."""
+
+
 def quoted(text: str, limit: int = 60) -> str:
     """A piece of the input, short and free of control characters, for a message."""
     return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -17,7 +17,7 @@ from coref_lib.document import (
     without_crossings,
 )
 from coref_lib.features import extended
-from coref_lib.features.candidates import find_candidates
+from coref_lib.features.candidates import Candidates, find_candidates
 from coref_lib.features.encoding import encode, with_values
 from coref_lib.features.entities import attach, new_forest
 from coref_lib.features.layout import DUMMY, Features, Integers
@@ -47,15 +47,13 @@ def prepare(
     return document, mentions, with_values(features, document, mentions, settings)
 
 
-def decide(model: Model, features: Features) -> Arcs:
-    candidates = find_candidates(features, model.settings.candidate_window)
-    approach = approach_for(model.settings)
-    return cluster(approach.decode(features, candidates, model.weights), approach.parts.clusterer)
-
-
-def resolve(model: Model, features: Features, with_links: bool = True) -> Coreference:
+def resolve(
+    model: Model, features: Features, with_links: bool = True, candidates: Candidates | None = None
+) -> Coreference:
     """The entities among a document's mentions."""
-    arcs = decide(model, features)
+    candidates = candidates or find_candidates(features, model.settings.candidate_window)
+    approach = approach_for(model.settings)
+    arcs = cluster(approach.decode(features, candidates, model.weights), approach.parts.clusterer)
     entities = _closure(arcs.anaphors, arcs.antecedents, len(features.rows))
     wanted = np.bincount(entities, minlength=1)[entities] > 1
     if model.settings.with_singletons:

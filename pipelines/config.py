@@ -18,9 +18,18 @@ _PATH_SETTINGS = ("train", "dev", "test")
 Lines = dict[tuple[str | int, ...], int]  # where each setting is in the file
 
 
-def load_settings(path: str | None = None, **flags: Any) -> Settings:
-    """A flag that was given wins over the file, and the file over the defaults."""
-    values, lines = read_yaml(path) if path else ({}, {})
+def load_settings(*paths: str, **flags: Any) -> Settings:
+    """A flag that was given wins over the files, a later file over an earlier one."""
+    merged: dict[str, Any] = {}
+    for path in paths:
+        settings = _load(path, {})
+        given = settings.model_dump(include=settings.model_fields_set, exclude_unset=True)
+        merged |= given | {"beam": merged.get("beam", {}) | settings.beam}
+    return _load(None, flags, merged)
+
+
+def _load(path: str | None, flags: dict[str, Any], base: dict[str, Any] | None = None) -> Settings:
+    values, lines = read_yaml(path) if path else (base or {}, {})
     flags = {name: value for name, value in flags.items() if value not in (None, ())}
     try:
         settings = Settings.model_validate(values | flags)
@@ -33,12 +42,18 @@ def load_settings(path: str | None = None, **flags: Any) -> Settings:
             (lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in lines), None
         )
         raise InputError(_explain(problem["type"], message, where), path, line) from None
-    folder = os.path.dirname(storage.absolute(path or "."))
-    located = {
-        name: tuple(_relative_to(folder, given) for given in getattr(settings, name))
+    if path is None:
+        return settings
+    folder = os.path.dirname(storage.absolute(path))
+    located: dict[str, Any] = {
+        name: tuple(relative_to(folder, given) for given in getattr(settings, name))
         for name in _PATH_SETTINGS
-        if name not in flags
+        if name in values
     }
+    if setup_file := settings.beam.get("setup_file"):
+        located["beam"] = settings.beam | {"setup_file": relative_to(folder, str(setup_file))}
+    if settings.parser and "/" in settings.parser:
+        located["parser"] = relative_to(folder, settings.parser)
     return settings.model_copy(update=located)
 
 
@@ -60,7 +75,7 @@ def changed(settings: ModelSettings, changes: dict[str, Any], source: str) -> Mo
         raise InputError(f"{source}: {cause}") from None
 
 
-def _relative_to(folder: str, path: str) -> str:
+def relative_to(folder: str, path: str) -> str:
     path = os.path.expanduser(path)
     return path if storage.is_remote(path) or os.path.isabs(path) else storage.join(folder, path)
 

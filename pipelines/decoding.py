@@ -44,7 +44,13 @@ def blocks(path: str, start: int = 0) -> Iterator[bytes]:
     except UnicodeError as error:
         raise InputError("the file begins as UTF-16 but is not valid UTF-16", path) from error
     except OSError as error:
-        raise InputError(f"the file cannot be read: {error.strerror or error}", path) from error
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: str, error: OSError) -> InputError:
+    if storage.is_remote(path):
+        raise error  # a store that did not answer may do so when the runner tries again
+    return InputError(f"the file cannot be read: {error.strerror or error}", path)
 
 
 def decode_exactly(data: bytes) -> str:

@@ -36,10 +36,10 @@ def add_up(
         return total
     import apache_beam as beam
 
-    from pipelines.transforms.stages import AddUp, Spread
+    from pipelines.transforms.stages import AddUp, Deal
 
     def build(pipeline: Any) -> Any:
-        results = pipeline | beam.Create([tasks]) | Spread() | "Work" >> beam.Map(work)
+        results = pipeline | Deal(runner.store(tasks)) | "Work" >> beam.Map(work)
         return results | beam.CombineGlobally(AddUp(zero))
 
     return runner.compute(build, mode_for(size))

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from coref_lib.errors import InputError
 from coref_lib.formats.rows import Columns
 from pipelines import decoding, outputs, raw_text, storage
+from pipelines.unfinished import fingerprint
 from schemas.settings import Settings
 
 SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
@@ -32,6 +33,10 @@ class Split(NamedTuple):
     number: int
     pieces: list[Piece]
 
+    @property
+    def name(self) -> str:
+        return f"part-{self.number:06d}"
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -39,6 +44,7 @@ class Inputs:
     splits: list[Split]
     size: int  # in bytes of text, estimated
     work: int  # in bytes of CoNLL that would take as long
+    fingerprint: str  # of the files' names, sizes and times
 
     def __str__(self) -> str:
         return ", ".join(self.names[:3]) + (", …" if len(self.names) > 3 else "")
@@ -50,7 +56,9 @@ def columns_of(settings: Settings) -> Columns:
 
 def find_inputs(names: Sequence[str], columns: Columns | None = None) -> Inputs:
     """With `columns`, raw text is an input too."""
-    files = dict(file for name in names for file in _files(name))
+    found = [file for name in names for file in _files(name)]
+    files = {piece: size for piece, size, _ in found}
+    stamps = [(storage.absolute(piece.path), size, time) for piece, size, time in found]
     if columns is not None:
         files = _taking_text(files, columns)
     work = sum(size * _work_per_byte(file) for file, size in files.items())
@@ -64,7 +72,7 @@ def find_inputs(names: Sequence[str], columns: Columns | None = None) -> Inputs:
                 room = target
             splits[-1].pieces.append(piece)
             room -= piece_size * _work_per_byte(file)
-    return Inputs(tuple(names), splits, sum(files.values()), work)
+    return Inputs(tuple(names), splits, sum(files.values()), work, fingerprint(stamps))
 
 
 def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
@@ -81,8 +89,15 @@ def _work_per_byte(file: Piece) -> int:
     return _PARSING if may_need_parsing else 1
 
 
+def _can_cut(path: str) -> bool:
+    try:
+        return decoding.is_plain(path)
+    except PermissionError:
+        return False  # the worker that reads it rejects it
+
+
 def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
-    if size <= target or file.kind == "records" or not decoding.is_plain(file.path):
+    if size <= target or file.kind == "records" or not _can_cut(file.path):
         yield file, size
     elif file.columns and raw_text.is_parquet(file.path):
         try:
@@ -95,7 +110,8 @@ def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
             yield file._replace(start=start, end=start + target), min(target, size - start)
 
 
-def _files(name: str) -> Iterator[tuple[Piece, int]]:
+def _files(name: str) -> Iterator[tuple[Piece, int, float]]:
+    """Each with its size, and the time when it last changed."""
     # A local path stays as it was typed, for messages; local workers share the working folder.
     path = name.rstrip("/") or "/"
     if (manifest := outputs.read_manifest(path)) is not None:
@@ -111,7 +127,7 @@ def _files(name: str) -> Iterator[tuple[Piece, int]]:
         in_folder = file.path.startswith(f"{path}/")
         own_name = file.path[len(path) + 1 :] if in_folder else os.path.basename(file.path)
         kind: Any = "named" if file.path == path else "found"
-        yield Piece(file.path, kind, name=raw_text.stem(own_name)), file.size
+        yield Piece(file.path, kind, name=raw_text.stem(own_name)), file.size, file.modified
 
 
 def _is_hidden(path: str, asked: str) -> bool:
@@ -120,13 +136,14 @@ def _is_hidden(path: str, asked: str) -> bool:
     return any(part.startswith(".") or part.endswith(".partial") for part in below)
 
 
-def _published(folder: str, manifest: dict) -> Iterator[tuple[Piece, int]]:
+def _published(folder: str, manifest: dict) -> Iterator[tuple[Piece, int, float]]:
     names = [name for name in manifest["files"] if name.startswith("documents/")]
     if not names:
         raise InputError("coref wrote this folder, but it holds no documents itself", folder)
+    (written,) = storage.matching(storage.join(folder, outputs.MANIFEST))
     for name in names:
         path, size = storage.join(folder, name), manifest["files"][name]
         if name.endswith(".parquet"):
-            yield Piece(path, "records"), size * _PARQUET_EXPANSION
+            yield Piece(path, "records"), size * _PARQUET_EXPANSION, written.modified
         else:
-            yield Piece(path, "named"), size
+            yield Piece(path, "named"), size, written.modified

@@ -12,11 +12,12 @@ from pipelines import storage
 from schemas import MANIFEST_VERSION, VERSION
 
 MANIFEST = "manifest.json"
+_PENDING = "manifest.json.partial"  # lists our files while they are moved in or removed
 
 
-def read_manifest(folder: str) -> dict[str, Any] | None:
+def read_manifest(folder: str, name: str = MANIFEST) -> dict[str, Any] | None:
     """The manifest of a folder that coref wrote, or None for any other path."""
-    path = storage.join(folder, MANIFEST)
+    path = storage.join(folder, name)
     if not storage.is_file(path):
         return None
     try:
@@ -47,7 +48,10 @@ def check_folder(path: str, overwrite: bool) -> None:
     if read_manifest(path) is not None:
         if not overwrite:
             raise InputError("this folder exists; pass --overwrite to replace it", path)
-    elif storage.matching(path):
+    elif not read_manifest(path, _PENDING) and any(
+        not file.path[len(path) :].lstrip("/").partition("/")[0].endswith(".partial")
+        for file in storage.matching(path)
+    ):
         raise InputError("this folder holds files that coref did not write; name another", path)
     _check_writable(path)
 
@@ -65,45 +69,66 @@ def _check_writable(path: str) -> None:
 
 
 class StagedFolder:
+    """Where an output's files wait, and the manifest that they will get."""
+
     def __init__(self, path: str, kind: str) -> None:
-        self.path = path
-        self.manifest: dict[str, Any] = {
-            "coref_manifest": MANIFEST_VERSION,
-            "kind": kind,
-            "written_by": f"coref-beam {VERSION}",
-        }
+        self.path, self.manifest = path, new_manifest(kind)
 
     def __truediv__(self, name: str) -> str:
         return storage.join(self.path, name)
+
+    def publish(self, target: str) -> None:
+        files = files_in(self.path)
+        manifest, old = self.manifest | {"files": files}, _files_of_ours(target)
+        write_json(manifest | {"files": old | files}, storage.join(target, _PENDING))
+        _remove(target, [MANIFEST, *old])
+        storage.move({self / name: storage.join(target, name) for name in files})
+        write_json(manifest, storage.join(target, MANIFEST))
+        storage.remove(storage.join(target, _PENDING))
+
+
+def new_manifest(kind: str) -> dict[str, Any]:
+    return {"coref_manifest": MANIFEST_VERSION, "kind": kind, "written_by": f"coref-beam {VERSION}"}
+
+
+def files_in(folder: str) -> dict[str, int]:
+    written = (file for file in storage.matching(folder) if not file.path.endswith(".partial"))
+    return {file.path[len(folder) + 1 :]: file.size for file in written}
+
+
+def aside(path: str, tag: str = "") -> str:
+    """Inside a folder that exists, since that may be a mount point or have a read-only parent."""
+    path = storage.absolute(path)
+    inside = storage.join(path, f"{tag}.partial")
+    beside = f"{path}{tag}.partial"
+    return inside if os.path.isdir(path) and not os.path.isdir(beside) else beside
 
 
 @contextmanager
 def publish_folder(path: str, kind: str, overwrite: bool) -> Iterator[StagedFolder]:
     """A place to write files, which move to `path` only if the block succeeds."""
     check_folder(path, overwrite)
-    path = storage.absolute(path)
-    # Inside a folder that exists, since that may be a mount point or have a read-only parent.
-    aside = storage.join(path, "") if os.path.isdir(path) else path
-    staged = StagedFolder(f"{aside}.{uuid.uuid4().hex[:12]}.partial", kind)
+    staged = StagedFolder(aside(path, f".{uuid.uuid4().hex[:12]}"), kind)
     try:
         yield staged
-        written = [f for f in storage.matching(staged.path) if not f.path.endswith(".partial")]
-        files = {file.path[len(staged.path) + 1 :]: file.size for file in written}
-        _remove_published(path)
-        for name in files:
-            storage.move(staged / name, storage.join(path, name))
-        write_json(staged.manifest | {"files": files}, storage.join(path, MANIFEST))
+        staged.publish(storage.absolute(path))
     finally:
         with suppress(OSError):
             storage.remove(staged.path)
 
 
-def _remove_published(folder: str) -> None:
-    """Delete what the manifest lists, and so nothing that a user has put beside it."""
-    if (manifest := read_manifest(folder)) is not None:
-        for name in (MANIFEST, *manifest["files"]):
-            if storage.is_file(path := storage.join(folder, name)):
-                storage.remove(path)
+def _files_of_ours(folder: str) -> dict[str, int]:
+    """What our manifests list, and so nothing that a user has put beside it."""
+    manifests = (read_manifest(folder, name) or {} for name in (MANIFEST, _PENDING))
+    return {
+        name: size for manifest in manifests for name, size in manifest.get("files", {}).items()
+    }
+
+
+def _remove(folder: str, names: list[str]) -> None:
+    for name in names:
+        if storage.is_file(path := storage.join(folder, name)):
+            storage.remove(path)
 
 
 def write_json(value: Any, path: str) -> None:

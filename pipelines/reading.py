@@ -27,10 +27,14 @@ class Rejection(NamedTuple):
     line: int | None
     cause: str
     passed_over: bool = False
+    document: str | None = None  # its name, if that could be read
 
     @classmethod
     def of(cls, error: InputError) -> "Rejection":
         return cls(error.path or "", error.line, error.cause)
+
+    def fields(self) -> dict[str, str | int | None]:
+        return {name: getattr(self, name) for name in ("path", "line", "document", "cause")}
 
     def error(self) -> InputError:
         return InputError(self.cause, self.path, self.line)
@@ -178,6 +182,8 @@ def read_piece(piece: Piece) -> Iterator[Record | Rejection]:
             yield located.parse()
         except InputError as error:
             yield located.reject(error)
+        except (ValueError, LookupError, RecursionError) as error:  # must not end a corpus's run
+            yield located.reject(InputError(f"reading it failed with {error!r}"))
 
 
 def _locate_or_read(piece: Piece) -> Iterator[Located | Record | Rejection]:
@@ -193,7 +199,7 @@ def _locate_or_read(piece: Piece) -> Iterator[Located | Record | Rejection]:
     except InputError as error:
         yield Rejection(piece.path, error.line, error.cause)
     except OSError as error:
-        yield Rejection(piece.path, None, f"the file cannot be read: {error.strerror or error}")
+        yield Rejection.of(decoding.unreadable(piece.path, error))
 
 
 def _read_records(path: str) -> Iterator[Record]:
@@ -201,4 +207,4 @@ def _read_records(path: str) -> Iterator[Record]:
     from pipelines.tables import read_table
     from schemas.records import DOCUMENTS
 
-    return records_in(read_table(path, DOCUMENTS))
+    yield from records_in(read_table(path, DOCUMENTS))

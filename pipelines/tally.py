@@ -1,15 +1,18 @@
 """What the workers did, as a value that adds."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 from coref_lib.errors import InputError, counted, quoted
+from pipelines import storage
 from pipelines.inputs import Inputs
 from pipelines.progress import say
 from pipelines.reading import Rejection
 from schemas.settings import ModelSettings
 
+REJECTED = "rejected.jsonl"
 _SHOWN, _KEPT = 8, 1000
 
 
@@ -39,8 +42,12 @@ class Tally:
         rejected, done = self.rejected, self.counts["documents"]
         share = f"{len(rejected):,} of {len(rejected) + done:,} documents"
         if rejected and (not done or len(rejected) > max_rejected * (len(rejected) + done)):
-            path, line, cause, _ = rejected[0]
-            raise InputError(cause + (f" ({share} rejected)" if rejected[1:] else ""), path, line)
+            path, line, cause, *_ = rejected[0]
+            raise InputError(
+                cause + (f" ({share} rejected; see max_rejected)" if rejected[1:] else ""),
+                path,
+                line,
+            )
         warn([f"passed over {r.error()}" for r in self.rejections if r.passed_over])
         if not done:
             raise InputError("there are no documents here", str(inputs))
@@ -61,9 +68,30 @@ class Tally:
         return text
 
     def summary(self) -> dict[str, Any]:
-        rejected = [{"path": r.path, "line": r.line, "cause": r.cause} for r in self.rejected]
-        counts = dict(sorted(self.counts.items())) | {"rejected": len(rejected)}
-        return {"counts": counts, "rejected": rejected}
+        """For a manifest. Documents read are documents done and documents rejected."""
+        counts = dict(sorted(self.counts.items())) | {"rejected": len(self.rejected)}
+        return {"counts": counts, "rejected": [r.fields() for r in self.rejected[:_KEPT]]}
+
+    @classmethod
+    def of_summary(cls, summary: dict[str, Any]) -> "Tally":
+        rejections = [Rejection(**fields) for fields in summary["rejected"]]
+        return cls(Counter(summary["counts"]), rejections=rejections)
+
+    def to_json(self) -> str:
+        return json.dumps([self.counts, self.rejections, self.warnings, self.not_english])
+
+    @classmethod
+    def from_json(cls, text: bytes) -> "Tally":
+        counts, rejections, warnings, not_english = json.loads(text)
+        return cls(Counter(counts), [], [Rejection(*r) for r in rejections], warnings, not_english)
+
+    def write_rejected(self, path: str) -> None:
+        """The dead letters, a line each. A list that an earlier run left there goes."""
+        if self.rejected:
+            lines = (json.dumps(rejection.fields()) + "\n" for rejection in self.rejected)
+            storage.write(path, "".join(lines).encode())
+        elif storage.is_file(path) and storage.read(path).startswith(b'{"path": '):
+            storage.remove(path)
 
 
 def warn(messages: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Many trainings on records that are prepared once, each kept so that a rerun goes on from it."""
 
 import json
+import time
 from typing import Any, NamedTuple
 
 import xxhash
@@ -9,12 +10,13 @@ from coref_lib.approaches import approach_for
 from coref_lib.errors import InputError
 from coref_lib.metrics.counts import Counts, Statistics
 from pipelines import decoding, outputs, storage
+from pipelines.checkpoints import Checkpoints
 from pipelines.inputs import find_inputs
 from pipelines.jobs.prepare import prepare
-from pipelines.jobs.train import run_epochs, store_examples
-from pipelines.reading import Rejection
+from pipelines.jobs.train import fit, store_examples, with_shard_count
 from pipelines.runners.runner import Runner
 from pipelines.tally import Tally
+from pipelines.unfinished import fingerprint
 from schemas import TRIALS_VERSION
 from schemas.settings import ModelSettings, Settings
 
@@ -34,12 +36,8 @@ _NOT_OF_EXAMPLES = {
 
 class Trial(NamedTuple):
     dev_f1: list[float]  # after each epoch
-    seconds: float  # of training
+    seconds: float  # of training, with the scoring after each epoch
     documents: list[Statistics]  # on dev after the last epoch, by name
-
-
-def _digest(value: Any) -> str:
-    return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())
 
 
 def _content_of(paths: tuple[str, ...]) -> str:
@@ -55,7 +53,7 @@ class Trials:
     def __init__(self, runner: Runner, folder: str, settings: Settings, overwrite: bool) -> None:
         if not (settings.train and settings.dev):
             raise InputError("the config must set 'train' and 'dev'")
-        self._runner, self._folder, self._settings = runner, folder, settings
+        self._runner, self._folder, self._settings = runner, runner.reachable(folder), settings
         self._examples: dict[str, tuple[Tally, Tally]] = {}
         self._claim([_content_of(settings.train), _content_of(settings.dev)], overwrite)
         self.tally = Tally()
@@ -75,7 +73,7 @@ class Trials:
     def _prepare(self, name: str) -> str:
         folder = storage.join(self._folder, "prepared", name)
         if (manifest := outputs.read_manifest(folder)) is not None:
-            self.tally.rejections += [Rejection(**rejected) for rejected in manifest["rejected"]]
+            self.tally.rejections += Tally.of_summary(manifest).rejections
         else:
             storage.remove(folder)  # what an interrupted run left
             paths = getattr(self._settings, name)
@@ -84,11 +82,11 @@ class Trials:
 
     def _examples_for(self, model: ModelSettings) -> tuple[Tally, Tally]:
         relevant = model.model_dump(mode="json", exclude=_NOT_OF_EXAMPLES)
-        key = _digest([relevant, approach_for(model).costs])
+        key = fingerprint([relevant, approach_for(model).costs])
         if key not in self._examples:
             settings = self._settings.model_copy(update=dict(model))
             train, dev = (
-                store_examples(self._runner, find_inputs([folder]), settings)
+                store_examples(self._runner, self._runner.find_inputs([folder]), settings)
                 for folder in self.prepared.values()
             )
             self._examples[key] = train, dev
@@ -96,7 +94,7 @@ class Trials:
 
     def run(self, model: ModelSettings) -> Trial:
         described = model.model_dump(mode="json")
-        path = storage.join(self._folder, "trials", f"{_digest(described)}.json")
+        path = storage.join(self._folder, "trials", f"{fingerprint(described)}.json")
         if not storage.is_file(path):
             outputs.write_json({"settings": described} | self._train(model), path)
         stored = _read_json(path)
@@ -107,18 +105,13 @@ class Trials:
         return Trial(stored["dev_f1"], stored["seconds"], documents)
 
     def _train(self, model: ModelSettings) -> dict[str, Any]:
-        stored: dict[str, Any] = {"dev_f1": [], "seconds": 0.0}
-        previous = None
-        for mixture, seconds, dev in run_epochs(self._runner, *self._examples_for(model), model):
-            assert dev is not None
-            stored["dev_f1"].append(dev.conll_f1)
-            stored["seconds"] += seconds
-            stored["documents"] = [row.statistics.counts for row in dev._by_name()]
-            if previous:
-                storage.remove(previous)
-            previous = mixture
-        storage.remove(mixture)
-        return stored
+        train, dev = self._examples_for(model)
+        checkpoints = Checkpoints(self._runner.scratch("trial"), with_shard_count(model, train))
+        began = time.monotonic()
+        dev_f1 = fit(self._runner, train, dev, checkpoints, lambda line: None).dev_f1
+        seconds, documents = time.monotonic() - began, checkpoints.scores(model.epochs)["documents"]
+        storage.remove(checkpoints.folder)
+        return {"dev_f1": dev_f1, "seconds": seconds, "documents": documents}
 
 
 def _read_json(path: str) -> Any:

@@ -3,11 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,13 +18,10 @@ from coref_lib.formats.conversion import render
 from coref_lib.formats.entity_rows import mention_rows
 from coref_lib.rewriting import with_tags
 from pipelines import outputs, storage
-from pipelines.runners.runner import Runner
 from pipelines.tables import read_table, write_table
-from pipelines.tally import Tally
+from pipelines.tally import REJECTED, Tally
+from pipelines.transforms.stages import Batch, each_document
 from schemas.records import ENTITY_MENTIONS
-
-if TYPE_CHECKING:
-    from pipelines.transforms.stages import Batch
 
 
 def _write_decisions(records: list[Record], path: str) -> None:
@@ -76,24 +70,27 @@ class ShardWriter:
     replace_pronouns: bool = False
     extras: tuple[tuple[str, str], ...] = ()  # a name in EXTRAS, and the folder for its shards
 
-    def __call__(self, batch: "Batch") -> Tally:
-        warnings = set()
-        runs = groupby(batch.items, key=lambda record: self.format or record.source.format)
-        for number, (name, records) in enumerate(runs):
-            texts = []
-            for record in records:
-                text, lost = render(record, name, self.new_chains, self.replace_pronouns)
-                texts.append(text)
-                warnings |= {f".{name} output leaves out {loss}" for loss in lost}
-                warnings |= {f"{quoted(record.document.id)}: {n}" for n in record.coreference.notes}
+    def __call__(self, batch: Batch) -> Tally:
+        warnings: set[str] = set()
+
+        def rendered(record: Record) -> tuple[Record, str, str]:
+            name = self.format or record.source.format
+            text, lost = render(record, name, self.new_chains, self.replace_pronouns)
+            warnings.update(f".{name} output leaves out {loss}" for loss in lost)
+            warnings.update(f"{quoted(record.document.id)}: {n}" for n in record.coreference.notes)
+            return record, name, text
+
+        done = each_document(batch._replace(tally=Tally()), rendered)
+        records = [record for record, _, _ in done.items]
+        for number, (name, run) in enumerate(groupby(done.items, key=lambda item: item[1])):
             path = storage.join(self.folder, "documents", f"{batch.name}-{number:05d}.{name}")
-            storage.write(path, "".join(texts).encode())
+            storage.write(path, "".join(text for _, _, text in run).encode())
         for name, folder in self.extras:
-            EXTRAS[name](batch.items, storage.join(folder, batch.name))
-        words = sum(len(record.document.words) for record in batch.items)
-        entities = sum(len(record.coreference.chains) for record in batch.items)
-        counts = Counter(documents=len(batch.items), words=words, entities=entities)
-        return Tally(counts, warnings=sorted(warnings))
+            EXTRAS[name](records, storage.join(folder, batch.name))
+        words = sum(len(record.document.words) for record in records)
+        entities = sum(len(record.coreference.chains) for record in records)
+        counts = Counter(documents=len(records), words=words, entities=entities)
+        return Tally(counts, rejections=done.tally.rejections, warnings=sorted(warnings))
 
 
 def shards_in(folder: str) -> list[str]:
@@ -109,16 +106,16 @@ def join_shards(folder: str, target: str, schema: pa.Schema | None = None) -> No
             writer.write_table(read_table(shard, schema))
 
 
-@contextmanager
-def publish_documents(
-    runner: Runner, out: str, kind: str, overwrite: bool
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A folder for shards and a manifest to fill, which become one file or a folder at `out`."""
-    if format_of(out) is None:
-        with outputs.publish_folder(out, kind, overwrite) as staged:
-            yield staged.path, staged.manifest
+def check_output(out: str, overwrite: bool) -> None:
+    (outputs.check_file if format_of(out) else outputs.check_folder)(out, overwrite)
+
+
+def publish_documents(staged: outputs.StagedFolder, out: str, tally: Tally) -> None:
+    """The staged shards become one file or a folder at `out`."""
+    if format_of(out):
+        tally.write_rejected(f"{out}.{REJECTED}")
+        join_shards(staged / "documents", out)
     else:
-        outputs.check_file(out, overwrite)
-        folder = runner.scratch("shards")
-        yield folder, {}
-        join_shards(storage.join(folder, "documents"), out)
+        tally.write_rejected(staged / REJECTED)
+        staged.manifest |= tally.summary()
+        staged.publish(storage.absolute(out))

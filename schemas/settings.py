@@ -131,6 +131,7 @@ class Settings(ModelSettings):
     tune: Tuning = Tuning()
     workers: int | None = Field(default=None, ge=1)
     beam: dict[str, str | int | float | bool | list[str]] = Field(default_factory=dict)
+    epochs_per_job: int | None = Field(default=None, ge=1, le=50)
     max_rejected: float = Field(default=0.2, ge=0, le=1)
 
     def plugin_names(self) -> list[str]:

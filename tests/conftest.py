@@ -53,3 +53,10 @@ def spacy():
         loading.load(None)
     except InputError as error:
         unavailable(str(error))
+
+
+def pytest_collection_modifyitems(config, items):
+    if not (os.environ.get("CI") or "cluster" in config.getoption("-m")):
+        for item in items:
+            if item.get_closest_marker("cluster"):
+                item.add_marker(pytest.mark.skip("it takes minutes; run it with -m cluster"))

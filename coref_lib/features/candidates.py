@@ -22,6 +22,9 @@ class Candidates(NamedTuple):
     starts: Integers  # anaphor j has further[starts[j] : starts[j + 1]]
     further: Integers
 
+    def arcs(self) -> int:
+        return int(self.near.sum()) + len(self.further)
+
 
 def find_candidates(features: Features, window: int | None) -> Candidates:
     """Without a window, all earlier mentions."""

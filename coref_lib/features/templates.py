@@ -26,7 +26,6 @@ GROUPS = {
         "match a.determiner a.modifiers b.modifiers",
         "match a.is_apposition b.is_apposition",
     ],
-    "agreement": ["a.noun_class a.number b.noun_class b.number"],
     "syntax": ["binding a.function b.function a.is_reflexive", "same_governor match"],
     "speakers": [
         "speakers",

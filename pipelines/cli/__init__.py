@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import click
 
-from coref_lib.errors import InputError
+from coref_lib.errors import InputError, JobError
 from pipelines.cli import evaluating, modelling
 from pipelines.cli.job import Status
 from schemas import VERSION
@@ -36,7 +36,7 @@ def execute(arguments: Sequence[str]) -> int:
         message, status = "interrupted", Status.FAILED
     except InputError as error:
         message, status = str(error), Status.UNUSABLE
-    except OSError as error:
+    except (OSError, JobError) as error:
         message, status = str(error), Status.FAILED
     except Exception as error:
         if os.environ.get("COREF_DEBUG"):

@@ -36,7 +36,9 @@ class JobCommand(click.Command):
         super().__init__(*args, **kwargs)
         self.epilog = "Beam's own options, such as --runner, work too."
         self.params += [
-            click.Option(["--config"], metavar="FILE", help="Settings in YAML; flags win over it."),
+            click.Option(
+                ["--config"], metavar="FILE", multiple=True, help="Settings in YAML; flags win."
+            ),
             click.Option(["--workers"], type=int, help="Local workers.  [default: all cores]"),
             click.Option(
                 ["--plugin"], metavar="MODULE", multiple=True, help="Allow its code to run."
@@ -74,12 +76,12 @@ class Job(NamedTuple):
 
 @contextmanager
 def open_job(
-    config: str | None, overwrite: bool, plugin: tuple[str, ...], **flags: Any
+    config: tuple[str, ...], overwrite: bool, plugin: tuple[str, ...], **flags: Any
 ) -> Iterator[Job]:
     from pipelines.config import load_settings
     from pipelines.runners.runner import open_runner
 
-    settings = load_settings(config, **flags)
+    settings = load_settings(*config, **flags)
     plugins.allow(plugin)
     plugins.require_allowed(settings.plugin_names())
     with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:

@@ -15,6 +15,7 @@ _PARSER = click.option(
 )
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
+_RESUME = click.option("--resume", is_flag=True, help="Go on from where a run was stopped.")
 _SINGLETONS = click.option(
     "--with-singletons", is_flag=True, default=None, help="Also find entities of one mention."
 )
@@ -26,14 +27,13 @@ _GOLD_MENTIONS = click.option(
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="[CONFIG]", required=False)
 @click.option("--out", metavar="DIR", required=True, help="The folder for every result.")
-def run(file: str | None, out: str, config: str | None, **flags: Any) -> Status:
+def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     """Prepare, train, predict, score and analyse.
 
     Without a CONFIG, this runs on the bundled sample.
     """
-    if file and config:
-        raise click.UsageError("Give the config file once.")
-    with open_job(file or config or str(files("configs") / "sample.yaml"), **flags) as job:
+    configs = (file, *config) if file else config or (str(files("configs") / "sample.yaml"),)
+    with open_job(configs, **flags) as job:
         from pipelines.jobs.run import run
 
         text, tally = run(job.runner, out, job.settings, job.overwrite)
@@ -70,12 +70,13 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @_PARSER
 @_SINGLETONS
 @_GOLD_MENTIONS
-def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
+@_RESUME
+def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
     """Train a model on annotated documents."""
     with open_job(train=inputs, **flags) as job:
         from pipelines.jobs.train import train
 
-        trained = train(job.runner, out, job.settings, job.overwrite)
+        trained = train(job.runner, out, job.settings, job.overwrite, resume)
     history = trained.model.training
     dev = f" (dev CoNLL F1 {100 * max(f1):.2f})" if (f1 := history["dev_conll_f1"]) else ""
     click.echo(f"Wrote the model of epoch {history['epoch']}{dev}{_gold(job)} to {out}")
@@ -97,6 +98,7 @@ def train(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @_PARSER
 @_SINGLETONS
 @_GOLD_MENTIONS
+@_RESUME
 def predict(
     inputs: tuple[str, ...],
     out: str | None,
@@ -104,6 +106,7 @@ def predict(
     show: bool,
     mentions: str | None,
     antecedents: str | None,
+    resume: bool,
     **flags: Any,
 ) -> Status:
     """Find the entities in raw text or in annotated documents."""
@@ -113,7 +116,7 @@ def predict(
         from pipelines.jobs.predict import Outputs, predict
 
         wanted = Outputs(out, antecedents, mentions, show)
-        tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite)
+        tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
     if out or mentions:
         click.echo(f"Wrote {tally.describe()}{_gold(job)} to {out or mentions}", err=show)
     return status_of(tally)
@@ -122,11 +125,9 @@ def predict(
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="CONFIG")
 @click.option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
-def tune(file: str, out: str, config: str | None, **flags: Any) -> Status:
+def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     """Search a grid of settings for the best on dev."""
-    if config:
-        raise click.UsageError("Give the config file once.")
-    with open_job(file, **flags) as job:
+    with open_job((file, *config), **flags) as job:
         from pipelines.jobs.tune import tune
 
         text, tally = tune(job.runner, out, job.settings, job.overwrite)

@@ -13,7 +13,6 @@ from coref_lib.report import pages
 from pipelines import storage
 from pipelines.analysis import Analyser, Analysis, System
 from pipelines.evaluation import Row, evaluate, pair_documents
-from pipelines.inputs import find_inputs
 from pipelines.links import StoredLinks, store_links
 from pipelines.outputs import publish_folder, write_json
 from pipelines.runners.runner import Runner
@@ -124,13 +123,14 @@ def analyze(
     overwrite: bool = False,
 ) -> dict[str, Any]:
     """Returns the summary. Without a key, the report shows one system's entities alone."""
-    inputs = [find_inputs([system.response]) for system in systems]
-    sides = [find_inputs(key), *inputs] if key else inputs
+    inputs = [runner.find_inputs([system.response]) for system in systems]
+    sides = [runner.find_inputs(key), *inputs] if key else inputs
+    systems = [s._replace(model=s.model and runner.reachable(s.model)) for s in systems]
     for model in filter(None, (system.model for system in systems)):
         from pipelines.models import load_model
 
         load_model(model)
-    with publish_folder(out, "analysis", overwrite) as staged:
+    with publish_folder(runner.reachable(out), "analysis", overwrite) as staged:
         rows, warnings = pair_documents(runner, sides[0], sides[1:])
         for side, system in enumerate(systems, 1 if key else 0):
             if system.antecedents:

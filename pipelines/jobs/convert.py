@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from coref_lib.errors import InputError
-from pipelines.inputs import find_inputs
-from pipelines.progress import progress_bar
-from pipelines.runners.runner import Runner, mode_for
+from pipelines import outputs, storage
+from pipelines.runners.runner import Runner
 from pipelines.tally import Tally
-from pipelines.transforms.documents import ReadDocuments
+from pipelines.transforms.documents import process
 from pipelines.transforms.stages import Write
-from pipelines.writing import ShardWriter, format_of, publish_documents
+from pipelines.unfinished import unfinished_work
+from pipelines.writing import ShardWriter, check_output, format_of, publish_documents
 from schemas.settings import Settings
 
 
@@ -21,16 +21,14 @@ def convert(
     format: str | None = None,
     overwrite: bool = False,
 ) -> Tally:
-    inputs = find_inputs(paths)
+    inputs, out = runner.find_inputs(paths), runner.reachable(out)
     if format and format_of(out) not in (format, None):
         raise InputError(f"--format {format} disagrees with this file's ending", out)
-    with publish_documents(runner, out, "documents", overwrite) as (folder, manifest):
-        writer = ShardWriter(folder, format or format_of(out), new_chains=False)
-        with progress_bar("Converting", inputs.size, "B", runner.is_local) as progress:
-            tally: Tally = runner.compute(
-                lambda pipeline: pipeline | ReadDocuments(inputs, progress) | Write(writer),
-                mode_for(inputs.size),
-            )
+    check_output(out, overwrite)
+    with unfinished_work(outputs.aside(out), {}, False, "nothing") as work:
+        staged = outputs.StagedFolder(storage.join(work, "output"), "documents")
+        writer = ShardWriter(staged.path, format or format_of(out), new_chains=False)
+        tally = process(runner, "Converting", inputs, Write(writer))
         tally.check(inputs, settings.max_rejected)
-        manifest |= tally.summary()
+        publish_documents(staged, out, tally)
     return tally

@@ -8,7 +8,6 @@ from coref_lib.errors import InputError
 from coref_lib.metrics.documents import score_document
 from coref_lib.metrics.result import Result
 from pipelines.evaluation import Pairs, evaluate, pair_documents
-from pipelines.inputs import find_inputs
 from pipelines.runners.runner import Runner
 from pipelines.tally import warn
 from schemas.settings import Settings
@@ -42,8 +41,8 @@ def score(
     runner: Runner, key: Sequence[str], responses: Sequence[str], settings: Settings
 ) -> list[Result]:
     measure = partial(_score, singletons=settings.singletons, match=settings.match)
-    inputs = [find_inputs([response]) for response in responses]
-    rows, warnings = pair_documents(runner, find_inputs(key), inputs)
+    inputs = [runner.find_inputs([response]) for response in responses]
+    rows, warnings = pair_documents(runner, runner.find_inputs(key), inputs)
     results = evaluate(runner, rows, measure, Results).each
     warn(warnings)
     for name, result in zip(responses, results, strict=True):

@@ -1,35 +1,31 @@
-"""`coref train`: a pipeline that stores the examples, then one for each epoch."""
+"""`coref train`: a pipeline that stores the examples, then one for each epoch or several."""
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import apache_beam as beam
-import xxhash
 
 from coref_lib.approaches import approach_for
 from coref_lib.errors import InputError
-from coref_lib.features.slots import weight_count
-from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.model import Model
 from coref_lib.learning.sharding import assign_shards, default_shard_count
-from coref_lib.metrics.result import Result
 from pipelines import outputs, storage
-from pipelines.inputs import Inputs, find_inputs
+from pipelines.checkpoints import EPOCHS, Checkpoints
+from pipelines.inputs import Inputs
 from pipelines.progress import announce_compiling, progress_bar, say
-from pipelines.runners.runner import Mode, Runner, mode_for
-from pipelines.tally import Tally, gold_label
+from pipelines.runners.runner import Mode, Runner
+from pipelines.tally import REJECTED, Tally, gold_label
 from pipelines.transforms import training
-from pipelines.transforms.documents import ReadDocuments
-from pipelines.transforms.mentions import ExtractMentions
-from pipelines.transforms.parsing import AddSyntax
+from pipelines.transforms.documents import process
+from pipelines.transforms.mentions import Prepare
 from pipelines.transforms.stages import Write
+from pipelines.unfinished import fingerprint, unfinished_work
 from schemas.settings import ModelSettings, Settings
-
-_WORTH_THREADS = 3_000_000  # arcs
 
 
 @dataclass(frozen=True)
@@ -38,33 +34,43 @@ class Trained:
     tally: Tally  # of the training documents, with the rejections of the dev ones too
 
 
-def train(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -> Trained:
+def train(
+    runner: Runner, out: str, settings: Settings, overwrite: bool = False, resume: bool = False
+) -> Trained:
     approach_for(settings.of_model())
-    inputs, dev_inputs = find_inputs(settings.train), find_inputs(settings.dev)
-    outputs.check_file(out, overwrite)
+    inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
+    outputs.check_file(out := runner.reachable(out), overwrite)
     corpus = store_examples(runner, inputs, settings)
     dev = store_examples(runner, dev_inputs, settings) if settings.dev else Tally()
     say(corpus.describe())
-    model = fit(runner, corpus, dev, settings.of_model())
-    model.training["inputs"] = [os.path.basename(name.rstrip("/")) for name in inputs.names]
-    storage.write(out, model.to_bytes())
-    corpus.rejections += dev.rejections
+    model_settings = with_shard_count(settings.of_model(), corpus)
+    begun_with = {"training data": _fingerprint(corpus), "dev data": _fingerprint(dev)} | {
+        f"'{name}'": value for name, value in model_settings.model_dump(mode="json").items()
+    }
+    del begun_with["'epochs'"]  # more may be asked for
+    folder = f"{storage.absolute(out)}.partial"
+    with unfinished_work(folder, begun_with, resume, EPOCHS):
+        checkpoints = Checkpoints(folder, model_settings)
+        fitted = fit(runner, corpus, dev, checkpoints, say)
+        model = training.model_after(fitted.epoch, checkpoints)
+        model.training.update(
+            counts=dict(corpus.counts),
+            fingerprint=begun_with["training data"],
+            inputs=[os.path.basename(name.rstrip("/")) for name in inputs.names],
+            epoch=fitted.epoch,
+            dev_conll_f1=fitted.dev_f1,
+        )
+        corpus.rejections += dev.rejections
+        corpus.write_rejected(f"{out}.{REJECTED}")
+        storage.write(out, model.to_bytes())
     return Trained(model, corpus)
 
 
 def store_examples(runner: Runner, inputs: Inputs, settings: Settings) -> Tally:
     folder, model_settings = runner.scratch("examples"), settings.of_model()
-    with progress_bar("Reading", inputs.size, "B", runner.is_local) as progress:
-        tally: Tally = runner.compute(
-            lambda pipeline: (
-                pipeline
-                | ReadDocuments(inputs, progress)
-                | AddSyntax(settings.parser)
-                | ExtractMentions(model_settings)
-                | Write(partial(training.write_examples, folder=folder, settings=model_settings))
-            ),
-            mode_for(inputs.work),
-        )
+    write = Write(partial(training.write_examples, folder=folder, settings=model_settings))
+    announce_compiling()
+    tally = process(runner, "Reading", inputs, Prepare(model_settings, settings.parser) | write)
     tally.check(inputs, settings.max_rejected)
     if not tally.counts["gold_links"]:
         cause = "there are no coreference chains here; training needs annotated documents"
@@ -74,81 +80,74 @@ def store_examples(runner: Runner, inputs: Inputs, settings: Settings) -> Tally:
     return tally
 
 
-def _shards(documents: Sequence[training.Stored], count: int, seed: int) -> list[list[Any]]:
-    identities, costs = [d.identity for d in documents], [d.arcs for d in documents]
-    return [
-        [documents[i] for i in shard] for shard in assign_shards(identities, costs, count, seed)
-    ]
+def _fingerprint(corpus: Tally) -> str:
+    return fingerprint(sorted(document.identity for document in corpus.products))
 
 
-class Epoch(NamedTuple):
-    mixture: str  # the path of the weights after it
-    seconds: float  # of training alone
-    dev: Result | None
-
-
-def run_epochs(
-    runner: Runner, corpus: Tally, dev: Tally, settings: ModelSettings
-) -> Iterator[Epoch]:
-    """The caller removes each mixture once the next has been made from it."""
-    announce_compiling()
-    shards = _shards(corpus.products, _shard_count(corpus, settings), settings.seed)
-    mode: Mode = "multi_threading" if len(shards) > 1 else "in_memory"
-    start = Mixture.zero(weight_count(settings.hash_bits), settings.uses_adagrad)
-    path = first = training.save_mixture(start, runner.scratch("mixture"))
-    for epoch in range(1, settings.epochs + 1):
-        began, label = time.monotonic(), f"Epoch {epoch}"
-        with progress_bar(label, corpus.counts["mentions"], "mention", runner.is_local) as progress:
-            step = training.TrainEpoch(shards, settings, epoch, runner.scratch("mixture"), progress)
-            path = runner.compute(partial(_from, path, step), mode)
-        seconds = time.monotonic() - began
-        storage.remove(first)
-        yield Epoch(
-            path, seconds, score_epoch(runner, path, dev, settings) if dev.products else None
-        )
-
-
-def score_epoch(runner: Runner, mixture: str, dev: Tally, settings: ModelSettings) -> Result:
-    mode: Mode = "multi_threading" if dev.counts["arcs"] > _WORTH_THREADS else "in_memory"
-    return runner.compute(
-        partial(_from, mixture, training.ScoreEpoch(dev.products, settings)), mode
-    )
-
-
-def _from(path: str, step: Any, pipeline: Any) -> Any:
-    return pipeline | beam.Create([path]) | step
-
-
-def _shard_count(corpus: Tally, settings: ModelSettings) -> int:
+def with_shard_count(settings: ModelSettings, corpus: Tally) -> ModelSettings:
     per_shard = approach_for(settings).mentions_per_shard
     wanted = settings.shards or default_shard_count(corpus.counts["mentions"], per_shard)
-    return min(wanted, len(corpus.products))
+    return settings.model_copy(update={"shards": min(wanted, len(corpus.products))})
 
 
-def fit(runner: Runner, corpus: Tally, dev: Tally, settings: ModelSettings) -> Model:
-    """The averaged weights after the last epoch or, with dev documents, after the best."""
-    kept: set[str] = set()
-    best = ""
-    dev_f1: list[float] = []
-    for number, epoch in enumerate(run_epochs(runner, corpus, dev, settings), 1):
-        report = f"epoch {number} of {settings.epochs}: {epoch.seconds:.1f} s"
-        if epoch.dev is None or epoch.dev.conll_f1 > max(dev_f1, default=-1):
-            best = epoch.mixture
-        if epoch.dev is not None:
-            dev_f1.append(epoch.dev.conll_f1)
-            report += f", dev CoNLL F1 {100 * dev_f1[-1]:.2f}{gold_label(settings)}"
-        say(report)
-        for path in kept - {best}:
-            storage.remove(path)
-        kept = {best, epoch.mixture}
-    identities = "\n".join(sorted(document.identity for document in corpus.products))
-    history = {
-        "counts": dict(corpus.counts),
-        "fingerprint": xxhash.xxh3_64_hexdigest(identities.encode()),
-        "epoch": dev_f1.index(max(dev_f1)) + 1 if dev_f1 else settings.epochs,
-        "dev_conll_f1": dev_f1,
-    }
-    settings = settings.model_copy(update={"shards": _shard_count(corpus, settings)})
-    model = Model.trained(settings, training.load_mixture(best).averaged())
-    model.training.update(history)
-    return model
+def _store_shards(runner: Runner, documents: list[training.Stored], settings: ModelSettings) -> str:
+    identities, costs = [d.identity for d in documents], [d.arcs for d in documents]
+    shards = assign_shards(identities, costs, settings.shards or 1, settings.seed)
+    return runner.store([(n, [documents[d] for d in shard]) for n, shard in enumerate(shards)])
+
+
+def _store_by_file(runner: Runner, documents: list[training.Stored]) -> str:
+    by_file = groupby(sorted(documents, key=lambda d: d.path), key=lambda d: d.path)
+    return runner.store([list(group) for _, group in by_file])
+
+
+def _epochs(numbers: range, work: training.Training, pipeline: Any) -> Any:
+    done = pipeline | beam.Create([numbers.start - 1])
+    for number in numbers:
+        done |= f"Epoch {number}" >> training.TrainEpoch(work)
+    return done
+
+
+class Fitted(NamedTuple):
+    epoch: int  # the best on dev, or else the last
+    dev_f1: list[float]  # after each
+
+
+def fit(
+    runner: Runner,
+    corpus: Tally,
+    dev: Tally,
+    checkpoints: Checkpoints,
+    report: Callable[[str], None],
+) -> Fitted:
+    """Train the epochs that have no checkpoint yet. Those of the best and the last remain."""
+    settings = checkpoints.settings
+    shards = _store_shards(runner, corpus.products, settings)
+    held_out = _store_by_file(runner, dev.products) if dev.products else None
+    mode: Mode = "multi_threading" if (settings.shards or 1) > 1 else "in_memory"
+    done, kept = checkpoints.latest(with_scores=bool(held_out)), set[int]()
+    if done:
+        report(f"Resuming after epoch {done}")
+    dev_f1 = [checkpoints.scores(n)["conll_f1"] for n in range(1, done + 1) if held_out]
+    while done < settings.epochs:
+        numbers = range(done + 1, min(done + runner.epochs_per_job, settings.epochs) + 1)
+        began, total = time.monotonic(), len(numbers) * corpus.counts["mentions"]
+        with progress_bar(f"Epoch {numbers[0]}", total, "mention", runner.is_local) as progress:
+            work = training.Training(checkpoints, shards, held_out, progress)
+            done = runner.compute(partial(_epochs, numbers, work), mode)
+        for number in numbers:
+            line = f"epoch {number} of {settings.epochs}: "
+            line += f"{(time.monotonic() - began) / len(numbers):.1f} s"
+            if held_out:
+                dev_f1.append(checkpoints.scores(number)["conll_f1"])
+                line += f", dev CoNLL F1 {100 * dev_f1[-1]:.2f}{gold_label(settings)}"
+            report(line)
+        wanted = {done, _best(dev_f1, done)}
+        for number in {*kept, *numbers} - wanted:
+            checkpoints.remove(number)
+        kept = wanted
+    return Fitted(_best(dev_f1, done), dev_f1)
+
+
+def _best(dev_f1: list[float], last: int) -> int:
+    return dev_f1.index(max(dev_f1)) + 1 if dev_f1 else last

@@ -49,3 +49,7 @@ def parse(flags: list[str]) -> dict[str, Any]:
     except argparse.ArgumentError as error:
         raise InputError(str(error)) from None
     return {name: value for name, value in given.items() if value != defaults[name]}
+
+
+def runner_name(options: Mapping[str, Any]) -> str:
+    return options.get("runner", "direct").rpartition(".")[2].lower().removesuffix("runner")

@@ -8,8 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, Literal
 
-from coref_lib.errors import InputError, quoted
+from coref_lib.errors import InputError, JobError, quoted
+from coref_lib.formats.rows import Columns
 from pipelines import storage
+from pipelines.inputs import Inputs, find_inputs
+from pipelines.runners import dataflow
 from pipelines.runners import options as beam_options
 from schemas.settings import Settings
 
@@ -18,10 +21,6 @@ Mode = Literal["in_memory", "multi_threading", "multi_processing"]
 
 # Below this much text, starting worker processes takes longer than they save.
 _WORTH_PROCESSES = 12 << 20
-
-
-class JobError(RuntimeError):
-    """A pipeline failed for a reason other than its input."""
 
 
 def mode_for(size: int) -> Mode:
@@ -33,11 +32,29 @@ def _cores() -> int:
 
 
 class Runner:
-    def __init__(self, options: dict[str, Any], workers: int | None, scratch: str) -> None:
+    def __init__(self, options: dict[str, Any], settings: Settings, scratch: str) -> None:
         self.options, self._scratch = options, scratch
-        self.workers = workers or options.get("direct_num_workers") or _cores()
+        self.workers = settings.workers or options.get("direct_num_workers") or _cores()
         self.was_named = "runner" in options
-        self.is_local = options.get("runner", "direct").lower().removesuffix("runner") == "direct"
+        self.is_local = beam_options.runner_name(options) == "direct"
+        self._is_dataflow = beam_options.runner_name(options) == "dataflow"
+        # A job on Dataflow takes minutes to start.
+        self.epochs_per_job = settings.epochs_per_job or (20 if self._is_dataflow else 1)
+
+    def reachable(self, path: str) -> str:
+        """A path as workers must be given it; only local ones share the working folder."""
+        if self._is_dataflow and not storage.is_remote(path):
+            raise InputError("Dataflow's workers cannot reach a local path; use gs://", path)
+        return path if self.is_local else storage.absolute(path)
+
+    def find_inputs(self, names: Sequence[str], columns: Columns | None = None) -> Inputs:
+        return find_inputs(list(map(self.reachable, names)), columns)
+
+    def store(self, tasks: Sequence[Any]) -> str:
+        """The path of a file of tasks for `Deal`."""
+        path = self.scratch("tasks")
+        storage.write(path, pickle.dumps(list(map(pickle.dumps, tasks))))
+        return path
 
     def scratch(self, purpose: str) -> str:
         """A new path that workers can reach, removed when the job ends."""
@@ -51,7 +68,7 @@ class Runner:
         try:
             with self._pipeline(mode) as pipeline:
                 build(pipeline) | "SaveResult" >> beam.Map(_save, result)
-        except OSError:
+        except (OSError, JobError):
             raise
         except Exception as error:
             raise _from_worker(error) from error
@@ -71,10 +88,23 @@ class Runner:
             workers = 1 if mode == "in_memory" else self.workers
             options |= {"direct_running_mode": mode, "direct_num_workers": workers}
             runner = local.local_runner(options)
+        elif self._is_dataflow:
+            options = dataflow.job_options(options)
         with local.confined() if self.is_local else nullcontext():
             pipeline = beam.Pipeline(runner, PipelineOptions([], **options))
             yield pipeline
-            pipeline.run().wait_until_finish()
+            _wait_for(pipeline.run())
+
+
+def _wait_for(job: Any) -> None:
+    try:
+        state = job.wait_until_finish()
+    except KeyboardInterrupt:
+        with suppress(Exception):
+            job.cancel()  # a cluster would go on without us
+        raise
+    if state != "DONE":
+        raise JobError(f"the runner ended the job in the state {state}")
 
 
 def _save(value: Any, path: str) -> None:
@@ -84,7 +114,10 @@ def _save(value: Any, path: str) -> None:
 def _from_worker(error: Exception) -> Exception:
     """Beam adds the step's name to a message, and from another process sends only the text."""
     text = f"InputError: {error}" if isinstance(error, InputError) else str(error)
-    last = (text.strip().splitlines() or [type(error).__name__])[-1]
+    lines = text.strip().splitlines() or [type(error).__name__]
+    # A Java runner puts its own stack trace after the worker's.
+    last = next((line for line in reversed(lines) if " [while running" in line), None)
+    last = last or next(line for line in reversed(lines) if line == lines[0] or line[:1] != "\t")
     last = last.partition(" [while running")[0]
     _, found, message = last.partition("InputError: ")
     return InputError(message) if found else JobError(last)
@@ -100,7 +133,7 @@ def open_runner(settings: Settings, flags: Sequence[str] = ()) -> Iterator[Runne
     if not storage.is_remote(scratch):
         os.makedirs(scratch, mode=0o700)
     try:
-        yield Runner(options, settings.workers, scratch)
+        yield Runner(options, settings, scratch)
     finally:
         with suppress(OSError):
             storage.remove(scratch)
@@ -111,6 +144,8 @@ def _apply(options: dict[str, Any]) -> None:
     from apache_beam.options.pipeline_options import PipelineOptions
     from apache_beam.runners import create_runner
 
+    if beam_options.runner_name(options) == "dataflow":
+        dataflow.check(options)
     FileSystems.set_options(PipelineOptions([], **options))
     try:
         create_runner(options.get("runner", "DirectRunner"))

@@ -1,51 +1,54 @@
 """From files to batches of documents."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import apache_beam as beam
 
 from pipelines.inputs import Inputs, Split
-from pipelines.progress import Progress
+from pipelines.progress import Progress, progress_bar
 from pipelines.reading import Rejection, read_piece
-from pipelines.transforms.stages import Batch, Spread, Stage, Stream, continue_with, reject
+from pipelines.runners.runner import Runner, mode_for
+from pipelines.tally import Tally
+from pipelines.transforms.stages import Batch, Deal
 
 BATCH_WORDS = 100_000
 
 
-def read_documents(split: Split, progress: Progress) -> Iterator[Any]:
-    items: list[Any] = []
-    words = batches = 0
-
-    def flush(stored_at: str | None = None) -> Iterator[Batch]:
-        nonlocal items, words, batches
-        if items:
-            yield Batch(f"part-{split.number:06d}-{batches:05d}", items, stored_at)
-            progress.advance(sum(len(record.source.text) for record in items))
-            items, words, batches = [], 0, batches + 1
-
+def _batches(split: Split) -> Iterator[Batch]:
+    """Prepared records stay as they were stored, since their features lie beside them."""
+    batch, words = Batch("", [], Tally()), 0
     for piece in split.pieces:
-        stored = piece.kind == "records"
-        if stored:
-            yield from flush()
+        stored_at = piece.path if piece.kind == "records" else None
         for record in read_piece(piece):
+            if batch.items and (stored_at != batch.stored_at or words >= BATCH_WORDS):
+                yield batch._replace(is_last=False)
+                batch, words = Batch("", [], Tally()), 0
             if isinstance(record, Rejection):
-                yield reject(record)
+                batch.tally.rejections.append(record)
+                batch.tally.counts["read"] += not record.passed_over
                 continue
-            items.append(record)
-            words += len(record.document.words) or len(record.source.text) // 6
-            if words >= BATCH_WORDS and not stored:
-                yield from flush()
-        if stored:
-            yield from flush(piece.path)
-    yield from flush()
+            if not batch.items:
+                batch = batch._replace(stored_at=stored_at)
+            batch.items.append(record)
+            batch.tally.counts["read"] += 1
+            if not stored_at:
+                words += len(record.document.words) or len(record.source.text) // 6
+    yield batch
 
 
-class ReadDocuments(Stage):
-    def __init__(self, inputs: Inputs, progress: Progress) -> None:
-        super().__init__()
-        self._splits, self._progress = inputs.splits, progress
+def read_documents(split: Split, progress: Progress) -> Iterator[Batch]:
+    for number, batch in enumerate(_batches(split)):
+        yield batch._replace(name=f"{split.name}-{number:05d}")
+        progress.advance(sum(len(record.source.text) for record in batch.items))
 
-    def expand(self, pipeline: Any) -> Stream:
-        splits = pipeline | beam.Create([self._splits]) | Spread()
-        return continue_with(Stream(splits, ()), beam.FlatMap(read_documents, self._progress))
+
+def process(runner: Runner, label: str, inputs: Inputs, stages: beam.PTransform) -> Tally:
+    """Run a pipeline that reads the inputs and passes them through stages that end in `Write`."""
+    if not inputs.splits:
+        return Tally()
+    splits = runner.store(inputs.splits)
+    with progress_bar(label, inputs.size, "B", runner.is_local) as progress:
+        read = Deal(splits) | beam.FlatMap(read_documents, progress)
+        return runner.compute(
+            lambda pipeline: pipeline | "Read" >> read | label >> stages, mode_for(inputs.work)
+        )

@@ -2,8 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import apache_beam as beam
 
@@ -19,7 +18,8 @@ from coref_lib.resolution import prepare
 from pipelines import storage
 from pipelines.tables import read_table, write_table
 from pipelines.tally import Tally
-from pipelines.transforms.stages import Batch, Stage, Stream, continue_with, each_document
+from pipelines.transforms.parsing import add_syntax
+from pipelines.transforms.stages import Batch, each_document
 from schemas.records import FEATURES
 from schemas.settings import ModelSettings
 
@@ -47,31 +47,34 @@ def _stored_features(documents: str, settings: ModelSettings) -> list[Features] 
     return list(features_in(table)) if is_current else None
 
 
-def extract_mentions(batch: Batch, settings: ModelSettings, reuse: bool) -> Iterator[Any]:
+def extract_mentions(batch: Batch, settings: ModelSettings, for_records: bool = False) -> Batch:
     # A plug-in may have changed since, and a cost needs the mentions.
-    for_records, reuse = not reuse, reuse and not settings.plugin_names()
+    reuse = not (for_records or settings.plugin_names())
     if reuse and batch.stored_at and (stored := _stored_features(batch.stored_at, settings)):
         pairs = zip(batch.items, stored, strict=True)
-        yield Batch(
-            batch.name,
-            [Prepared(record, record.document, [], features) for record, features in pairs],
-        )
-    else:
-        yield from each_document(
-            batch,
-            lambda r: Prepared(
-                r, *prepare(r.document, settings, r.coreference.chains, for_records)
-            ),
+        return batch._replace(
+            items=[Prepared(r, r.document, [], features) for r, features in pairs]
         )
 
+    def prepared(record: Record) -> Prepared:
+        gold = record.coreference.chains
+        return Prepared(record, *prepare(record.document, settings, gold, for_records))
 
-class ExtractMentions(Stage):
-    def __init__(self, settings: ModelSettings, reuse: bool = True) -> None:
+    return each_document(batch, prepared)
+
+
+class Prepare(beam.PTransform):
+    """From documents, parsed or not, to their mentions and features."""
+
+    def __init__(
+        self, settings: ModelSettings, parser: str | None, for_records: bool = False
+    ) -> None:
         super().__init__()
-        self._settings, self._reuse = settings, reuse
+        self._parser, self._arguments = parser, (settings, for_records)
 
-    def expand(self, stream: Stream) -> Stream:
-        return continue_with(stream, beam.FlatMap(extract_mentions, self._settings, self._reuse))
+    def expand(self, batches: beam.PCollection) -> beam.PCollection:
+        parsed = batches | beam.Map(add_syntax, self._parser)
+        return parsed | beam.Map(extract_mentions, *self._arguments)
 
 
 def count_prepared(items: list[Prepared]) -> Counter[str]:

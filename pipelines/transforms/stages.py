@@ -1,4 +1,4 @@
-"""The shapes that all stages share: batches of documents, a second output for rejects, a sum."""
+"""The shapes that all stages share: batches of documents with their tally, and a sum."""
 
 import pickle
 from collections.abc import Callable, Iterator
@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.coders.coder_impl import CallbackCoderImpl
-from apache_beam.typehints.decorators import IOTypeHints
 
-from coref_lib.document import Record
 from coref_lib.errors import InputError
+from pipelines import storage
 from pipelines.decoding import LineFinder
 from pipelines.reading import Rejection
 from pipelines.tally import Tally
 
-REJECTED = "rejected"
+# Beam's name for each count, which a runner's console shows while the job goes on.
+COUNTERS = {"documents": "documents", "tokens": "words", "mentions": "mentions", "arcs": "arcs"}
 
 
 class Batch(NamedTuple):
@@ -22,7 +22,13 @@ class Batch(NamedTuple):
 
     name: str  # sorts in input order, and names the batch's output files
     items: list[Any]
+    tally: Tally  # what has been counted or rejected on the way
+    is_last: bool = True  # of its split
     stored_at: str | None = None  # the prepared records that these were read from
+
+    def noting(self, tally: Tally) -> "Batch":
+        tally += self.tally
+        return self._replace(tally=tally)
 
 
 class _BatchCoder(beam.coders.PickleCoder):
@@ -35,51 +41,22 @@ class _BatchCoder(beam.coders.PickleCoder):
 beam.coders.registry.register_coder(Batch, _BatchCoder)
 
 
-class Stream(NamedTuple):
-    batches: beam.PCollection
-    rejected: tuple[beam.PCollection, ...]
-
-
-def note(tally: Tally) -> Any:
-    """Something for the job's tally, by the second output."""
-    return beam.pvalue.TaggedOutput(REJECTED, tally)
-
-
-def reject(rejection: Rejection) -> Any:
-    return note(Tally(rejections=[rejection]))
-
-
-def continue_with(stream: Stream, stage: Any) -> Stream:
-    """Apply a ParDo that yields batches and may `reject`."""
-    outputs = stream.batches | stage.with_outputs(REJECTED, main="batches")
-    outputs.batches.element_type = Batch
-    return Stream(outputs.batches, (*stream.rejected, outputs[REJECTED]))
-
-
-def each_document(batch: Batch, function: Callable[[Record], Any]) -> Iterator[Any]:
-    """The batch with the function applied to each record, and a rejection for each that fails."""
-    items, lines = [], LineFinder()
-    for record in batch.items:
+def each_document(batch: Batch, function: Callable[[Any], Any]) -> Batch:
+    """The batch with the function applied to each item, and a rejection for each that fails."""
+    items, rejections, lines = [], [], LineFinder()
+    for item in batch.items:
         try:
-            items.append(function(record))
-        except InputError as error:
+            items.append(function(item))
+        except (OSError, MemoryError):
+            raise  # the machine's fault and not the document's, so the runner may try again
+        except Exception as error:
+            cause = error.cause if isinstance(error, InputError) else f"it failed with {error!r}"
+            record = getattr(item, "record", item)
             path, _, _, offset = record.source
             line = None if offset is None else lines.at(path, offset)
-            yield reject(Rejection(path, line, error.cause))
-    if items:
-        yield Batch(batch.name, items)
-
-
-class Stage(beam.PTransform):
-    """A transform that takes or gives a Stream."""
-
-    def _extract_input_pvalues(self, given: Any) -> tuple[Any, Any]:
-        if isinstance(given, Stream):
-            return given, (given.batches, *given.rejected)
-        return super()._extract_input_pvalues(given)
-
-    def default_type_hints(self) -> IOTypeHints:
-        return IOTypeHints.empty()  # Beam would take `Stream` for the type of the elements
+            rejections.append(Rejection(path, line, cause, document=record.document.id))
+    stored_at = None if rejections else batch.stored_at
+    return batch._replace(items=items, stored_at=stored_at).noting(Tally(rejections=rejections))
 
 
 class AddUp(beam.CombineFn):
@@ -105,22 +82,45 @@ class AddUp(beam.CombineFn):
         return total
 
 
-class Write(Stage):
-    """Ends a stream: `write` stores each batch, and its tallies are summed with the rejections."""
+def _store(batch: Batch, write: Callable[[Batch], Tally], receipts: str | None) -> Tally:
+    tally = write(batch) if batch.items else Tally()
+    tally += batch.tally
+    counts = {counter: tally.counts[name] for counter, name in COUNTERS.items()}
+    for counter, count in (counts | {"rejections": len(tally.rejected)}).items():
+        beam.metrics.Metrics.counter("coref", counter).inc(count)
+    if receipts:
+        name = batch.name + (".last" if batch.is_last else "")
+        storage.write(storage.join(receipts, name), tally.to_json().encode())
+    return tally
 
-    def __init__(self, write: Callable[[Batch], Tally]) -> None:
+
+class Write(beam.PTransform):
+    """Stores each batch and sums the tallies. A receipt for each lets a later run go on."""
+
+    def __init__(self, write: Callable[[Batch], Tally], receipts: str | None = None) -> None:
         super().__init__()
-        self._write = write
+        self._arguments = write, receipts
 
-    def expand(self, stream: Stream) -> beam.PCollection:
-        tallies = (stream.batches | "Store" >> beam.Map(self._write), *stream.rejected)
-        return tallies | beam.Flatten() | beam.CombineGlobally(AddUp(Tally))
+    def expand(self, batches: beam.PCollection) -> beam.PCollection:
+        return batches | beam.Map(_store, *self._arguments) | beam.CombineGlobally(AddUp(Tally))
 
 
-class Spread(beam.PTransform):
-    """Deals small elements out to the workers; without a shuffle they would stay on one."""
+def _numbered(path: str) -> Iterator[tuple[int, bytes]]:
+    return enumerate(pickle.loads(storage.read(path)))  # this job's own driver wrote it
 
-    def expand(self, elements: beam.PCollection) -> beam.PCollection:
+
+def _unwrapped(group: tuple[int, Any]) -> Iterator[Any]:
+    return map(pickle.loads, group[1])
+
+
+class Deal(beam.PTransform):
+    """Deals out the tasks that `Runner.store` wrote. In the graph, they could outgrow its limit."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self._path = path
+
+    def expand(self, pipeline: Any) -> beam.PCollection:
         # Beam's Reshuffle draws random keys, which can leave one of two workers with all the work.
-        keyed = elements | "Number" >> beam.FlatMap(lambda items: list(enumerate(items)))
-        return keyed | beam.GroupByKey() | "Unwrap" >> beam.FlatMap(lambda group: group[1])
+        keyed = pipeline | beam.Impulse() | beam.FlatMap(lambda _, p: _numbered(p), self._path)
+        return keyed | beam.GroupByKey() | beam.FlatMap(_unwrapped)

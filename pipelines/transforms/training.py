@@ -2,11 +2,11 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import apache_beam as beam
-import numpy as np
 import xxhash
 from apache_beam.utils.shared import Shared
 
@@ -14,17 +14,18 @@ from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
 from coref_lib.document import Chains, Coreference, Document
 from coref_lib.learning.examples import make_example
-from coref_lib.learning.mixing import Change, Mixture
+from coref_lib.learning.mixing import Change
 from coref_lib.learning.model import Model
 from coref_lib.learning.perceptron import train_shard
 from coref_lib.metrics.documents import score_document
 from coref_lib.metrics.result import Result
 from coref_lib.resolution import resolve
 from pipelines import storage
+from pipelines.checkpoints import Checkpoints
 from pipelines.progress import Progress
 from pipelines.tally import Tally
 from pipelines.transforms.mentions import count_prepared
-from pipelines.transforms.stages import AddUp, Batch, Spread
+from pipelines.transforms.stages import AddUp, Batch, Deal
 from schemas.settings import ModelSettings
 
 
@@ -48,7 +49,7 @@ def write_examples(batch: Batch, folder: str, settings: ModelSettings) -> Tally:
             content = xxhash.xxh3_64_hexdigest(
                 features.values.tobytes() + features.extension.traits.tobytes() + entities.tobytes()
             )
-            arcs = int(example.candidates.near.sum()) + len(example.candidates.further)
+            arcs = example.candidates.arcs()
             tally.products.append(Stored(f"{record.document.id} {content}", arcs, path, offset))
             labels = entities[entities >= 0]
             tally.counts.update(arcs=arcs, gold_links=len(labels) - len(set(labels.tolist())))
@@ -69,94 +70,70 @@ def read_examples(documents: Sequence[Stored]) -> list[tuple[Example, Document, 
     return [loaded[stored] for stored in documents]
 
 
-def save_mixture(mixture: Mixture, path: str) -> str:
-    with storage.create(path) as file:
-        for array in (mixture.weights, mixture.summed, np.array(mixture.steps)):
-            np.save(file, array)
-        np.save(file, np.zeros(0, np.float32) if mixture.squares is None else mixture.squares)
-    return path
-
-
-def load_mixture(path: str) -> Mixture:
-    with storage.open_file(path) as file:
-        weights, summed, steps, squares = (np.load(file) for _ in range(4))
-    return Mixture(weights, summed, int(steps), squares if len(squares) else None)
+class Training(NamedTuple):
+    checkpoints: Checkpoints
+    shards: str  # where `Runner.store` put the documents of each, with its number
+    dev: str | None  # and groups of held-out documents
+    progress: Progress
 
 
 class TrainEpoch(beam.PTransform):
-    """From the path of one epoch's mixture to the path of the next."""
+    """From the number of one epoch to that of the next, once its checkpoint is written."""
 
-    def __init__(
-        self,
-        shards: list[list[Stored]],
-        settings: ModelSettings,
-        epoch: int,
-        target: str,
-        progress: Progress,
-    ) -> None:
+    def __init__(self, training: Training) -> None:
         super().__init__()
-        self._shards, self._settings, self._epoch = shards, settings, epoch
-        self._target, self._progress = target, progress
+        self._training = training
 
-    def expand(self, start: beam.PCollection) -> beam.PCollection:
-        previous = beam.pvalue.AsSingleton(start)
+    def expand(self, previous: beam.PCollection) -> beam.PCollection:
+        epoch, checkpoints = beam.pvalue.AsSingleton(previous), self._training.checkpoints
+        trained = (
+            previous.pipeline
+            | "Shards" >> Deal(self._training.shards)
+            | beam.Map(_train, epoch, self._training)
+            | "Mix" >> beam.CombineGlobally(AddUp(Change.zero)).without_defaults()
+            | beam.Map(_mix, epoch, checkpoints)
+        )
+        if self._training.dev is None:
+            return trained
+        epoch = beam.pvalue.AsSingleton(trained)
         return (
-            start.pipeline
-            | beam.Create([list(enumerate(self._shards))])
-            | Spread()
-            | beam.Map(_train, previous, self._settings, self._epoch, self._progress)
-            | beam.CombineGlobally(AddUp(Change.zero)).without_defaults()
-            | beam.Map(_mix, previous, self._target)
+            previous.pipeline
+            | "Dev" >> Deal(self._training.dev)
+            | beam.ParDo(_ScoreDocuments(checkpoints), epoch)
+            | "Score" >> beam.CombineGlobally(AddUp(Result)).without_defaults()
+            | beam.Map(_save_scores, epoch, checkpoints)
         )
 
 
-def _train(
-    numbered: tuple[int, list[Stored]],
-    start: str,
-    settings: ModelSettings,
-    epoch: int,
-    progress: Progress,
-) -> Change:
+def _train(numbered: tuple[int, list[Stored]], previous: int, training: Training) -> Change:
     shard, documents = numbered
-    mixture = load_mixture(start)
+    settings, mixture = training.checkpoints.settings, training.checkpoints.load(previous)
     examples = [example for example, *_ in read_examples(documents)]
-    seed = settings.seed, epoch, shard
-    return train_shard(
-        approach_for(settings), examples, mixture.weights, seed, progress.advance, mixture.squares
-    )
+    seed, advance = (settings.seed, previous + 1, shard), training.progress.advance
+    approach = approach_for(settings)
+    return train_shard(approach, examples, mixture.weights, seed, advance, mixture.squares)
 
 
-def _mix(change: Change, start: str, target: str) -> str:
-    return save_mixture(load_mixture(start).after(change), target)
+def _mix(change: Change, previous: int, checkpoints: Checkpoints) -> int:
+    checkpoints.save(previous + 1, checkpoints.load(previous).after(change))
+    return previous + 1
+
+
+def _save_scores(result: Result, epoch: int, checkpoints: Checkpoints) -> int:
+    checkpoints.save_scores(epoch, result)
+    return epoch
+
+
+def model_after(epoch: int, checkpoints: Checkpoints) -> Model:
+    return Model.trained(checkpoints.settings, checkpoints.load(epoch).averaged())
 
 
 class _ScoreDocuments(beam.DoFn):
-    def __init__(self, settings: ModelSettings) -> None:
-        self._settings, self._shared = settings, Shared()
+    def __init__(self, checkpoints: Checkpoints) -> None:
+        self._checkpoints, self._shared = checkpoints, Shared()
 
-    def process(self, documents: list[Stored], mixture: str) -> Iterator[Result]:
-        def load() -> Model:
-            return Model(self._settings, load_mixture(mixture).averaged(), {})
-
-        model = self._shared.acquire(load, tag=mixture)
+    def process(self, documents: list[Stored], epoch: int) -> Iterator[Result]:
+        model = self._shared.acquire(partial(model_after, epoch, self._checkpoints), tag=epoch)
         for example, document, chains in read_examples(documents):
-            response = resolve(model, example.features, with_links=False)
+            response = resolve(model, example.features, False, example.candidates)
             yield score_document(document, Coreference(chains), response, "keep", "exact")
-
-
-class ScoreEpoch(beam.PTransform):
-    """From the path of a mixture to the scores of its average on held-out documents."""
-
-    def __init__(self, documents: list[Stored], settings: ModelSettings) -> None:
-        super().__init__()
-        by_file = groupby(sorted(documents, key=lambda d: d.path), key=lambda d: d.path)
-        self._groups, self._settings = [list(group) for _, group in by_file], settings
-
-    def expand(self, mixture: beam.PCollection) -> Any:
-        return (
-            mixture.pipeline
-            | beam.Create([self._groups])
-            | Spread()
-            | beam.ParDo(_ScoreDocuments(self._settings), beam.pvalue.AsSingleton(mixture))
-            | beam.CombineGlobally(AddUp(Result))
-        )

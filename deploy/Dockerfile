@@ -1,0 +1,18 @@
+# A worker for Dataflow or Flink, with spaCy's pipeline for raw text. From the root of a clone:
+#   docker build -f deploy/Dockerfile -t IMAGE .
+# The image's Python and Beam must be those of the machine that submits the job.
+ARG PYTHON=3.11
+ARG BEAM=2.77.0
+FROM apache/beam_python${PYTHON}_sdk:${BEAM}
+
+COPY pyproject.toml setup.py constraints.txt README.md LICENSE NOTICE /src/
+COPY schemas /src/schemas
+COPY coref_lib /src/coref_lib
+COPY pipelines /src/pipelines
+COPY configs /src/configs
+RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[aws,gcp,text]' \
+    && python -m spacy download en_core_web_md \
+    && rm -r /src
+
+# Workers on one machine share the kernels that the first of them compiles.
+ENV NUMBA_CACHE_DIR=/tmp/coref-kernels

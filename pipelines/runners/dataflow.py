@@ -1,0 +1,32 @@
+"""What Dataflow needs, checked before anything is submitted."""
+
+import os
+import uuid
+from importlib.util import find_spec
+from typing import Any
+
+from coref_lib.errors import InputError
+from pipelines import storage
+
+_BRINGS_THE_PACKAGE = ("setup_file", "sdk_container_image", "extra_packages")
+
+
+def check(options: dict[str, Any]) -> None:
+    faults = [f"set --{name}" for name in ("project", "region") if not options.get(name)]
+    for name in ("temp_location", "staging_location"):
+        if not options.get(name, options.get("temp_location", "")).startswith("gs://"):
+            faults.append(f"set --{name} to a gs:// path")
+            break
+    if not storage.has_extra("gcp") or ("setup_file" in options and not find_spec("build")):
+        faults.append("install the extra with pip install '.[gcp]' in a clone")
+    if not options.keys() & {*_BRINGS_THE_PACKAGE}:
+        faults.append("give the workers coref-beam by --setup_file or --sdk_container_image")
+    elif "setup_file" in options and not os.path.isfile(options["setup_file"]):
+        faults.append(f"--setup_file {options['setup_file']} does not exist")
+    if faults:
+        raise InputError(f"Dataflow cannot start: {'; '.join(faults)}")
+
+
+def job_options(options: dict[str, Any]) -> dict[str, Any]:
+    """One command may submit several jobs, and each needs a name of its own."""
+    return options | {"job_name": f"{options.get('job_name', 'coref')}-{uuid.uuid4().hex[:8]}"}

@@ -1,0 +1,80 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.corpora import ROOT, SAMPLE, unavailable, weights
+
+pytestmark = pytest.mark.cluster
+TRAIN, DEV, PORT = SAMPLE / "train.conll", SAMPLE / "dev.conll", 18099
+FLINK = "--config", ROOT / "configs/runners/flink.yaml", "--job_endpoint", f"127.0.0.1:{PORT}"
+PLUGIN = """
+import os, pathlib
+
+def fails_once(document, mention):
+    assert "site-packages" in __import__("coref_lib").__file__
+    trap = pathlib.Path(__file__).with_name("trap")
+    if document.name.startswith("news") and trap.exists():
+        trap.unlink()
+        raise OSError("a passing fault")
+    return 0
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The folder in which its workers find plug-ins."""
+    if not (shutil.which("java") and shutil.which("mvn")):
+        unavailable("Flink needs Java and mvn")
+    folder, script = tmp_path_factory.mktemp("flink"), ROOT / "deploy/flink/cluster.sh"
+    environment = os.environ | {
+        "PYTHON": sys.executable,
+        "COREF_FLINK_HOME": str(folder / "home"),
+        "COREF_FLINK_PORT": str(PORT),
+        "COREF_PLUGIN_FOLDER": str(folder),
+    }
+    try:
+        subprocess.run([script, "start"], env=environment, check=True)
+        yield folder
+    finally:
+        subprocess.run([script, "stop"], env=environment, check=True)
+
+
+def test_every_job_gives_the_local_result(coref, cluster, tmp_path, monkeypatch):
+    def whole_job(name, *runner):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        results = [
+            coref("prepare", TRAIN, "--out", "prepared", *runner),
+            coref("train", "prepared", "--shards", 4, "--epochs", 2, "--out", "m", *runner),
+            coref("predict", DEV, "--model", "m", "--out", "p.conll", *runner),
+            coref("score", DEV, "p.conll", "--json", *runner),
+            coref("analyze", DEV, "p.conll", "--model", "m", "--out", "report", *runner),
+        ]
+        assert [result.status for result in results] == [0] * 5, [r.err for r in results]
+        summary = json.loads((tmp_path / name / "report/summary.json").read_text())
+        return weights(tmp_path / name / "m"), [r.out for r in results], summary["systems"]
+
+    assert whole_job("flink", *FLINK) == whole_job("local")
+    servers = [psutil.Process(int(path.read_text())) for path in cluster.glob("home/*.pid")]
+    listening = [c for s in servers for c in s.net_connections() if c.status == "LISTEN"]
+    assert len(servers) == 4
+    assert {c.laddr.ip.removeprefix("::ffff:") for c in listening} == {"127.0.0.1"}
+
+
+def test_a_bundle_that_fails_once_changes_no_count(coref, cluster, monkeypatch):
+    monkeypatch.chdir(cluster)
+    (cluster / "flaky.py").write_text(PLUGIN)
+    (cluster / "flaky.yaml").write_text("mention_features: ['flaky:fails_once']")
+    (cluster / "bad.conll").write_text("#begin document (x)\nx 0 0 Oh (1\n#end document\n")
+    prepare = "prepare", "bad.conll", TRAIN, "--config", "flaky.yaml", "--plugin", "flaky", *FLINK
+    assert coref(*prepare, "--out", "smooth").status == 3
+    (cluster / "trap").touch()
+    assert coref(*prepare, "--out", "retried").status == 3
+    assert not (cluster / "trap").exists()
+    smooth, retried = ((cluster / f"{n}/manifest.json").read_text() for n in ("smooth", "retried"))
+    assert retried == smooth and json.loads(smooth)["counts"]["rejected"] == 1

@@ -1,0 +1,91 @@
+import json
+import random
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from pipelines import inputs, storage
+from pipelines.transforms import training
+from tests.corpora import SAMPLE, unavailable, weights
+
+pytestmark = pytest.mark.cluster
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    """SeaweedFS on loopback, and the flags that lead to it."""
+    if not (shutil.which("weed") and storage.has_extra("aws")):
+        unavailable("SeaweedFS (weed) or the extra [aws] is not installed")
+    import boto3
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    folder, port = tmp_path_factory.mktemp("s3"), random.SystemRandom().randrange(20000, 22000, 4)
+    command = f"""weed server -dir={folder} -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3 -s3.port={port}
+        -master.port={port + 1} -volume.port={port + 2} -filer.port={port + 3} -s3.port.iceberg=0
+        -master.telemetry=false -master.volumeSizeLimitMB=64 -volume.max=100
+        -volume.minFreeSpace=0"""
+    keys = {"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret"}
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        (folder / "log").open("w") as log,
+    ):
+        for name, value in (keys | {"AWS_EC2_METADATA_DISABLED": "true"}).items():
+            patch.setenv(name, value)
+        server = subprocess.Popen(command.split(), cwd=folder, stdout=log, stderr=log)
+        try:
+            client = boto3.client("s3", "us-east-1", endpoint_url=f"http://127.0.0.1:{port}")
+            for _ in range(60):
+                try:
+                    client.create_bucket(Bucket="corpus")
+                    break
+                except (BotoCoreError, ClientError):
+                    time.sleep(1)
+            for name in ("train.conll", "dev.conll"):
+                client.upload_file(str(SAMPLE / name), "corpus", f"in/{name}")
+            yield "--s3_endpoint_url", client.meta.endpoint_url, "--s3_region_name", "us-east-1"
+        finally:
+            server.kill()
+            server.wait()
+
+
+def test_a_whole_run_on_s3_equals_the_local_one(coref, s3, tmp_path, monkeypatch):
+    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 30_000)
+    for name, root in (("local", SAMPLE), ("remote", "s3://corpus/in")):
+        settings = f"train: {root}/train.conll\ndev: {root}/d*.conll\nshards: 2\nepochs: 2"
+        (tmp_path / f"{name}.yaml").write_text(settings)
+    local = coref("run", tmp_path / "local.yaml", "--out", tmp_path / "run")
+    remote = "run", tmp_path / "remote.yaml", "--out", "s3://corpus/run", *s3
+    result = coref(*remote, "--temp_location", "s3://corpus/tmp")
+    assert result.status == 0, result.err
+    assert result.out.partition("Report")[0] == local.out.partition("Report")[0]
+    listed = json.loads(storage.read("s3://corpus/run/manifest.json"))["files"]
+    stored = {
+        file.path.removeprefix("s3://corpus/run/") for file in storage.matching("s3://corpus/run")
+    }
+    assert stored == {*listed, "manifest.json"} and not storage.matching("s3://corpus/tmp")
+    assert coref(*remote).err.count("reusing") == 5
+    processes = "--workers", 2, "--direct_running_mode", "multi_processing"
+    predict = "predict", "s3://corpus/in/dev.conll", "--model", "s3://corpus/run/model.coref"
+    assert coref(*predict, "--out", "s3://corpus/p.conll", *s3, *processes).status == 0
+    assert coref(*predict, "--out", "s3://corpus/p.conll", *s3).status == 2
+    assert coref("score", SAMPLE / "dev.conll", "s3://corpus/p.conll", *s3).out in local.out + "\n"
+
+
+def test_a_checkpoint_on_s3_is_resumed(coref, s3, tmp_path, monkeypatch):
+    train, mix = ("train", SAMPLE / "train.conll", "--epochs", 3, *s3), training.Checkpoints.save
+
+    def fail_in_the_third(self, epoch, mixture):
+        if epoch == 3:
+            raise OSError("the store went away")
+        mix(self, epoch, mixture)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(training.Checkpoints, "save", fail_in_the_third)
+        assert coref(*train, "--out", "s3://corpus/m").status == 1
+    assert "Resuming after epoch 2" in coref(*train, "--out", "s3://corpus/m", "--resume").err
+    (tmp_path / "remote").write_bytes(storage.read("s3://corpus/m"))
+    coref(*train, "--out", tmp_path / "local")
+    assert weights(tmp_path / "remote") == weights(tmp_path / "local")
+    assert not storage.matching("s3://corpus/m.partial")

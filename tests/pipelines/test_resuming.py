@@ -1,0 +1,155 @@
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from pipelines import inputs, writing
+from pipelines.runners import runner
+from pipelines.transforms import resolving
+from tests.corpora import SAMPLE, read, weights
+
+COREF = Path(sys.executable).with_name("coref")
+TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
+# Stops for ever in the middle of the third epoch, if a file named "stall" exists.
+STALLING = """
+import pathlib, time
+from coref_lib.approaches.antecedents import Antecedents
+
+class Stalling(Antecedents):
+    def learn(self, example, start, end, learner):
+        paths = map(pathlib.Path, ("stall", "m.partial/epochs/0002.json"))
+        if learner.clock[0] > 20 and all(path.exists() for path in paths):
+            pathlib.Path("stalled").touch()
+            time.sleep(600)
+        super().learn(example, start, end, learner)
+"""
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_training_stopped_in_mid_epoch_resumes_to_the_same_weights(
+    coref, tmp_path, monkeypatch, stop
+):
+    monkeypatch.chdir(tmp_path)
+    Path("stalling.py").write_text(STALLING)
+    Path("stall").touch()
+    options = "--approach", "stalling:Stalling", "--plugin", "stalling", "--shards", "2"
+    train = "train", TRAIN, "--dev", DEV, "--epochs", "4", *options
+    workers = "--workers=2", "--direct_running_mode=multi_processing"
+    process = psutil.Popen(
+        [COREF, *train, "--out", "m", *workers], stderr=subprocess.PIPE, text=True
+    )
+    wait_for(lambda: Path("stalled").exists() or process.poll())
+    children = process.children(recursive=True)
+    process.send_signal(stop)
+    messages = process.communicate(timeout=60)[1]
+    wait_for(lambda: not any(c.is_running() and c.status() != "zombie" for c in children))
+    assert children and not Path("m").exists()
+    assert stop == signal.SIGKILL or ("--resume goes on" in messages and "interrupted" in messages)
+    Path("stall").unlink()
+    assert "other 'seed'" in coref(*train, "--out", "m", "--resume", "--seed", 1).err
+    assert "other training data" in coref("train", DEV, *train[2:], "--out", "m", "--resume").err
+    assert "Resuming after epoch 2" in coref(*train, "--out", "m", "--resume").err
+    coref(*train, "--out", "unbroken")
+    assert Path("m").read_bytes() == Path("unbroken").read_bytes()
+    assert not Path("m.partial").exists()
+
+
+def test_several_epochs_in_one_graph_give_the_same_model(coref, tmp_path):
+    for count in (1, 3):
+        (tmp_path / "c.yaml").write_text(f"epochs_per_job: {count}\nepochs: 4\nshards: 2")
+        coref(
+            "train",
+            TRAIN,
+            "--dev",
+            DEV,
+            "--config",
+            tmp_path / "c.yaml",
+            "--out",
+            tmp_path / f"{count}",
+        )
+    assert weights(tmp_path / "1") == weights(tmp_path / "3")
+
+
+@pytest.mark.parametrize("name", ["out", "out.conll"])
+def test_predict_redoes_only_unfinished_shards(coref, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 9000)
+    write, written = writing.ShardWriter.__call__, []
+
+    def fill_the_disk(self, batch):
+        written.append(batch.name)
+        if len(written) == 4:
+            raise OSError(28, "No space left on device")
+        return write(self, batch)
+
+    monkeypatch.setattr(writing.ShardWriter, "__call__", fill_the_disk)
+    predict = "predict", TRAIN, "--out", tmp_path / name
+    failed = coref(*predict)
+    assert failed.status == 1 and "No space left" in failed.err and not (tmp_path / name).exists()
+    assert "other input files" in coref("predict", DEV, *predict[2:], "--resume").err
+    resumed = coref(*predict, "--resume")
+    assert resumed.status == 0 and len(written) == len(set(written)) + 1
+    unbroken = coref("predict", TRAIN, "--out", tmp_path / f"whole-{name}")
+    assert resumed.out.split(" to ")[0] == unbroken.out.split(" to ")[0]
+    texts = [[r.source.text for r in read(tmp_path / n)] for n in (name, f"whole-{name}")]
+    assert texts[0] == texts[1] and len(os.listdir(tmp_path)) == 2
+
+
+def test_a_write_that_the_system_refuses_leaves_no_output(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    command = COREF, "convert", TRAIN, "--out", tmp_path / "out.conll"
+    done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
+    assert done.returncode == 1 and "File too large" in done.stderr
+    assert len(done.stderr.splitlines()) == 1 and not os.listdir(tmp_path)
+
+
+def test_a_document_that_breaks_our_code_is_a_dead_letter(coref, tmp_path, monkeypatch):
+    resolve, calls, jobs = resolving.resolve, [], []
+
+    def breaks_once(*arguments):
+        calls.append(0)
+        return 1 / 0 if len(calls) == 2 else resolve(*arguments)
+
+    wait = runner._wait_for
+    monkeypatch.setattr(resolving, "resolve", breaks_once)
+    monkeypatch.setattr(runner, "_wait_for", lambda job: (jobs.append(job), wait(job)))
+    result = coref("predict", TRAIN, "--out", tmp_path / "out", "--runner", "DirectRunner")
+    second = read(TRAIN)[1]
+    line = TRAIN.read_text().partition(second.source.text)[0].count("\n") + 1
+    assert result.status == 3 and f"train.conll:{line}: it failed with ZeroDivision" in result.err
+    letter = json.loads((tmp_path / "out/rejected.jsonl").read_text())
+    assert (letter["line"], letter["document"]) == (line, second.document.id)
+    counts = json.loads((tmp_path / "out/manifest.json").read_text())["counts"]
+    assert (counts["read"], counts["documents"], counts["rejected"]) == (12, 11, 1)
+    counters = {c.key.metric.name: c.result for c in jobs[0].metrics().query()["counters"]}
+    expected = {name: counts[name] for name in ("documents", "mentions", "arcs")}
+    assert counters == expected | {"tokens": counts["words"], "rejections": 1}
+
+
+def test_a_rerun_reuses_the_stages_that_still_hold(coref, tmp_path):
+    config, out = tmp_path / "c.yaml", tmp_path / "out"
+    config.write_text(f"train: {TRAIN}\ndev: {DEV}\nepochs: 1")
+    first = coref("run", config, "--out", out)
+    (out / "mine.txt").write_text("mine")
+    again = coref("run", config, "--out", out)
+    assert again.out == first.out and again.err.count("reusing") == 5
+    config.write_text(f"train: {TRAIN}\ndev: {DEV}\nepochs: 2")
+    refused = coref("run", config, "--out", out)
+    assert refused.status == 2 and "--overwrite" in refused.err and (out / "manifest.json").exists()
+    assert coref("run", config, "--out", out, "--overwrite").err.count("reusing") == 2
+    assert (out / "mine.txt").read_text() == "mine"
