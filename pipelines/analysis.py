@@ -69,7 +69,7 @@ class Analyser:
         except InputError as error:
             raise InputError(f"--model: {error.cause}", source.source.path) from None
 
-    def _examine(
+    def examine(
         self, key: Record, responses: list[Record]
     ) -> tuple[list["ModelView | None"], list[Output], list[Findings]]:
         views = [self._view(s, key, r) for s, r in zip(self.systems, responses, strict=True)]
@@ -87,7 +87,7 @@ class Analyser:
         analysis, errors = Analysis([Totals() for _ in self.systems]), []
         rules = self.settings.singletons, self.settings.match
         for key, responses in pairs:
-            views, outputs, found = self._examine(key, responses)
+            views, outputs, found = self.examine(key, responses)
             if not any(record.document.syntax for record in (key, *responses)):
                 analysis.remarks["", "no syntax"] += 1
             for n, totals in enumerate(analysis.systems):
@@ -113,7 +113,7 @@ class Analyser:
             document, page = key.document, numbers[key.document.id]
             listed: list[dict[str, Any]] = []
             if responses:
-                views, outputs, found = self._examine(key, responses)
+                views, outputs, found = self.examine(key, responses)
                 chains = key.coreference.chains
                 # A model cannot explain a response that it did not make.
                 views = [

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from coref_lib.errors import InputError, quoted
 from pipelines import decoding, storage
+from schemas.nightly import Nightly
 from schemas.settings import ModelSettings, Settings
 
 _LARGEST = 1 << 20
@@ -52,9 +53,22 @@ def _load(path: str | None, flags: dict[str, Any], base: dict[str, Any] | None =
     }
     if setup_file := settings.beam.get("setup_file"):
         located["beam"] = settings.beam | {"setup_file": relative_to(folder, str(setup_file))}
+    if settings.nightly:
+        located["nightly"] = _nightly_in(folder, settings.nightly)
     if settings.parser and "/" in settings.parser:
         located["parser"] = relative_to(folder, settings.parser)
     return settings.model_copy(update=located)
+
+
+def _nightly_in(folder: str, nightly: Nightly) -> Nightly:
+    def located(path: str | None) -> str | None:
+        return path if path in (None, "bundled") else relative_to(folder, str(path))
+
+    given = nightly.candidate
+    responses = given.responses and {name: located(p) for name, p in given.responses.items()}
+    paths = {"model": located(given.model), "train": located(given.train), "responses": responses}
+    sets = {name: tuple(map(located, key)) for name, key in nightly.sets.items()}
+    return nightly.model_copy(update={"sets": sets, "candidate": given.model_copy(update=paths)})
 
 
 def changed(settings: ModelSettings, changes: dict[str, Any], source: str) -> ModelSettings:
@@ -84,8 +98,8 @@ def _explain(kind: str, message: str, where: Sequence[str | int], section: Any =
     name = ".".join(map(str, where))
     if kind != "extra_forbidden":
         return f"{name}: {message}"
-    for step in where[:-1]:
-        annotation = section.model_fields[str(step)].annotation
+    for step in (step for step in where[:-1] if isinstance(step, str)):
+        annotation = section.model_fields[step].annotation
         section = next(t for t in (annotation, *get_args(annotation)) if hasattr(t, "model_fields"))
     close = difflib.get_close_matches(str(where[-1]), section.model_fields, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"known: {', '.join(section.model_fields)}"

@@ -7,6 +7,7 @@ import glob
 import io
 import os
 import shutil
+import stat
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
@@ -77,21 +78,28 @@ def is_file(path: str) -> bool:
         return _beam().exists(path)
 
 
-def matching(pattern: str) -> list[File]:
-    """The files at a path, under it at any depth, or matching it as a glob, in order of name."""
+def matching(pattern: str, root: str = "") -> list[File]:
+    """The files at a path, under it at any depth, or matching it as a glob, in order of name.
+
+    The start of the pattern that is `root` is taken literally.
+    """
     if is_remote(pattern):
         with _asking(pattern):
             matches = _beam().match([pattern, join(pattern, "**")])
         found = (file for match in matches for file in match.metadata_list)
         files = {File(f.path, f.size_in_bytes, f.last_updated_in_seconds) for f in found}
         return sorted(file for file in files if not file.path.endswith("/"))
-    paths = set()
-    for match in [pattern] if os.path.exists(pattern) else glob.glob(pattern, recursive=True):
+    paths, wild = set(), glob.escape(root) + pattern[len(root) :]
+    for match in [pattern] if os.path.exists(pattern) else glob.glob(wild, recursive=True):
         paths.add(match)
         for folder, _, names in os.walk(match, followlinks=True):
             paths.update(os.path.join(folder, name) for name in names)
-    stats = ((path, os.stat(path)) for path in sorted(paths) if os.path.isfile(path))
-    return [File(path, stat.st_size, stat.st_mtime) for path, stat in stats]
+    files = []
+    for path in sorted(paths):
+        with suppress(FileNotFoundError):  # a broken link, or a file that has just gone
+            if stat.S_ISREG((status := os.stat(path)).st_mode):
+                files.append(File(path, status.st_size, status.st_mtime))
+    return files
 
 
 def open_file(path: str) -> BinaryIO:

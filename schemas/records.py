@@ -154,5 +154,24 @@ ERRORS = _versioned(
     also_in=_STRINGS,
 )
 
+# A row per figure of a nightly run. Values are fractions of 1, and null where the key has nothing
+# to measure. For a category of errors they are the share of its links that are right.
+NIGHTLY_SCORES = _versioned(
+    run=pa.string(),
+    started=pa.timestamp("us", "UTC"),
+    status=pa.string(),
+    **dict.fromkeys(["set", "slice", "name", "measure"], pa.string()),
+    **dict.fromkeys(["value", "low", "high", "baseline", "p_value"], pa.float64()),
+    **dict.fromkeys(["documents", "errors", "baseline_errors"], pa.int64()),
+)
+
+# A row per document of a nightly run: the four terms of recall and precision, for each name.
+NIGHTLY_DOCUMENTS = _versioned(
+    set=pa.string(),
+    document=pa.string(),
+    slices=_STRINGS,
+    counts=pa.map_(pa.string(), pa.list_(pa.float64())),
+)
+
 # The rows of a model file: its non-zero weights.
 WEIGHTS = pa.schema([("slot", pa.int32()), ("weight", pa.float32())])

@@ -2,18 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-Paths = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+from schemas.nightly import Nightly
+from schemas.sections import Paths, Section
 
 
 def one_of(*names: str) -> AfterValidator:
@@ -129,6 +121,7 @@ class Settings(ModelSettings):
     precision_tree: Annotated[str, one_of("links", "scores", "accessibility", "distance")] = "links"
     pages: int = Field(default=100, ge=1, le=2000)
     tune: Tuning = Tuning()
+    nightly: Nightly | None = None
     workers: int | None = Field(default=None, ge=1)
     beam: dict[str, str | int | float | bool | list[str]] = Field(default_factory=dict)
     epochs_per_job: int | None = Field(default=None, ge=1, le=50)

@@ -1,6 +1,6 @@
 """Bootstrap intervals and the randomisation test (§8.5), from per-document counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from coref_lib.metrics.counts import CONLL_METRICS, COUNTED, REPORTED, Statistics
 
 Floats = NDArray[np.float64]
+Figures = Callable[[Floats], Floats]  # from rows of summed counts
 NAMES = (*REPORTED, "conll")
 _CELLS_AT_ONCE = 1 << 22
 
 
-def _matrix(documents: Sequence[Statistics]) -> Floats:
+def matrix(documents: Sequence[Statistics]) -> Floats:
     rows = [[term for name in COUNTED for term in d[name].terms()] for d in documents]
     return np.array(rows, np.float64).reshape(len(documents), 4 * len(COUNTED))
 
@@ -21,16 +22,25 @@ def _ratio(numerator: Floats, denominator: Floats) -> Floats:
     return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 1e-9)
 
 
-def _f1(totals: Floats) -> Floats:
-    """For each row of summed counts, the F1 of each of NAMES, as `Statistics` gives it."""
-    terms = totals.reshape(len(totals), len(COUNTED), 4)
+def fractions(totals: Floats) -> Floats:
+    """Recall, precision and F1, on the last axis, for each four columns of each row."""
+    terms = totals.reshape(len(totals), -1, 4)
     recall, precision = _ratio(terms[..., 0], terms[..., 1]), _ratio(terms[..., 2], terms[..., 3])
-    f1 = dict(zip(COUNTED, _ratio(2 * recall * precision, recall + precision).T, strict=True))
-    in_key = {kind: terms[:, COUNTED.index(kind), 1] > 0.5 for kind in COUNTED if "blanc" in kind}
-    blanc = np.sum([f1[kind] * present for kind, present in in_key.items()], axis=0)
-    f1["blanc"] = _ratio(blanc, np.sum(list(in_key.values()), axis=0))
-    f1["conll"] = np.mean([f1[name] for name in CONLL_METRICS], axis=0)
-    return np.column_stack([f1[name] for name in NAMES])
+    return np.stack([recall, precision, _ratio(2 * recall * precision, recall + precision)], -1)
+
+
+def scores(totals: Floats) -> Floats:
+    """For each row of summed counts, the `fractions` of each of NAMES, as `Statistics` has them."""
+    found = dict(zip(COUNTED, fractions(totals).swapaxes(0, 1), strict=True))
+    in_key = {k: totals[:, [4 * COUNTED.index(k) + 1]] > 0.5 for k in COUNTED if "blanc" in k}
+    blanc = np.sum([found[kind] * present for kind, present in in_key.items()], axis=0)
+    found["blanc"] = _ratio(blanc, np.sum(list(in_key.values()), axis=0))
+    found["conll"] = np.mean([found[name] for name in CONLL_METRICS], axis=0)
+    return np.stack([found[name] for name in NAMES], 1)
+
+
+def _f1(totals: Floats) -> Floats:
+    return scores(totals)[..., 2]
 
 
 def _batches(trials: int, documents: int) -> Iterator[int]:
@@ -38,29 +48,37 @@ def _batches(trials: int, documents: int) -> Iterator[int]:
     return (min(size, trials - done) for done in range(0, trials, size))
 
 
+def bootstrap(counts: Floats, figures: Figures, samples: int, seed: int) -> Floats:
+    """The bounds of the middle 95% of each figure when documents are drawn with replacement."""
+    rng, n = np.random.default_rng(seed), len(counts)
+    draws = (rng.multinomial(n, np.full(n, 1 / n), size) for size in _batches(samples, n))
+    return np.quantile(np.concatenate([figures(d @ counts) for d in draws]), [0.025, 0.975], axis=0)
+
+
+def randomise(a: Floats, b: Floats, figures: Figures, trials: int, seed: int) -> Floats:
+    """How often swapping documents between the systems gives as large a difference, either way."""
+    total_a, total_b, change, rng = a.sum(axis=0), b.sum(axis=0), b - a, np.random.default_rng(seed)
+
+    def difference(swaps: NDArray) -> Floats:
+        moved = swaps @ change
+        return np.abs(figures(total_a + moved) - figures(total_b - moved))
+
+    observed = difference(np.zeros((1, len(a)))) - 1e-12  # a tie must not be lost to rounding
+    hits = np.zeros(observed.shape[1:])
+    for size in _batches(trials, len(a)):
+        hits += (difference(rng.random((size, len(a))) < 0.5) >= observed).sum(axis=0)
+    return (hits + 1) / (trials + 1)
+
+
 def intervals(
     documents: Sequence[Statistics], samples: int, seed: int
 ) -> dict[str, tuple[float, float]]:
-    """The middle 95% of each F1 when documents are drawn with replacement."""
-    counts, rng, n = _matrix(documents), np.random.default_rng(seed), len(documents)
-    drawn = [_f1(rng.multinomial(n, np.full(n, 1 / n), b) @ counts) for b in _batches(samples, n)]
-    lows, highs = np.quantile(np.concatenate(drawn), [0.025, 0.975], axis=0).tolist()
+    lows, highs = bootstrap(matrix(documents), _f1, samples, seed).tolist()
     return dict(zip(NAMES, zip(lows, highs, strict=True), strict=True))
 
 
 def p_values(
     first: Sequence[Statistics], second: Sequence[Statistics], trials: int, seed: int
 ) -> dict[str, float]:
-    """How often swapping documents between the systems gives as large a difference, either way."""
-    a, b, rng = _matrix(first), _matrix(second), np.random.default_rng(seed)
-    total_a, total_b, change = a.sum(axis=0), b.sum(axis=0), b - a
-
-    def difference(swaps: NDArray) -> Floats:
-        moved = swaps @ change
-        return np.abs(_f1(total_a + moved) - _f1(total_b - moved))
-
-    observed = difference(np.zeros((1, len(a)))) - 1e-12  # a tie must not be lost to rounding
-    hits = np.zeros(len(NAMES))
-    for size in _batches(trials, len(a)):
-        hits += (difference(rng.random((size, len(a))) < 0.5) >= observed).sum(axis=0)
-    return dict(zip(NAMES, ((hits + 1) / (trials + 1)).tolist(), strict=True))
+    found = randomise(matrix(first), matrix(second), _f1, trials, seed)
+    return dict(zip(NAMES, found.tolist(), strict=True))

@@ -17,24 +17,24 @@ _BRACKETS = {"-LRB-": "(", "-RRB-": ")"}
 
 
 @cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("coref_lib.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {
+    environment.globals |= {
         "KINDS": KINDS,
         "CATEGORIES": CATEGORIES,
         "CAUSES": CAUSES,
         "LABELS": LABELS,
     }
-    templates.globals["errors_where"] = lambda **filters: f"errors.html#{urlencode(filters)}"
-    templates.filters |= {"percent": percent, "thousands": "{:,}".format}
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return templates
+    environment.globals["errors_where"] = lambda **filters: f"errors.html#{urlencode(filters)}"
+    environment.filters |= {"percent": percent, "thousands": "{:,}".format}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return environment
 
 
 def page_path(number: int) -> str:
@@ -48,13 +48,13 @@ def assets() -> Iterator[tuple[str, bytes]]:
 
 def overview_page(summary: Mapping[str, Any]) -> str:
     page_of = {page["name"]: page["path"] for page in summary["pages"]}
-    return _templates().get_template("index.html").render(summary, page_of=page_of, root="")
+    return templates().get_template("index.html").render(summary, page_of=page_of, root="")
 
 
 def error_list_page(summary: Mapping[str, Any], errors: Sequence[dict[str, Any]]) -> str:
     """`errors` are those of the documents that have pages."""
     data = {"pages": summary["pages"], "errors": errors}
-    return _templates().get_template("errors.html").render(summary, data=data, root="")
+    return templates().get_template("errors.html").render(summary, data=data, root="")
 
 
 def listed(error: Error, page: int, number: int) -> dict[str, Any]:
@@ -98,7 +98,7 @@ def document_page(
         "key": None if key is None else spans(key),
         "systems": systems,
     }
-    template = _templates().get_template("document.html")
+    template = templates().get_template("document.html")
     return template.render(
         name=document.id, has_key=key is not None, systems=systems, data=data, root="../"
     )

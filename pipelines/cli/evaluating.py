@@ -148,4 +148,19 @@ def analyze(
     return Status.DONE
 
 
-COMMANDS = (score, compare, analyze, convert)
+@click.command(cls=JobCommand)
+@click.argument("file", metavar="CONFIG")
+@click.option("--out", metavar="DIR", required=True, help="The history; the same every night.")
+@click.option("--accept", is_flag=True, help="Make this run the baseline though gates fail.")
+def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags: Any) -> Status:
+    """Evaluate a candidate against the last run that passed."""
+    from coref_lib.nightly.messages import markdown
+    from pipelines.jobs.nightly import nightly
+
+    with open_job((file, *config), **flags) as job:
+        run = nightly(job.runner, out, job.settings, accept)
+    click.echo(f"{markdown(run)}\nDashboard: {out.rstrip('/')}/index.html")
+    return Status.GATE_FAILED if run.status == "failed" else Status.DONE
+
+
+COMMANDS = (score, compare, analyze, convert, nightly)

@@ -67,14 +67,16 @@ def _attach_links(runner: Runner, rows: list[Row], side: int, path: str) -> None
         )
 
 
-def _choose_pages(rows: list[Row], totals: list[Totals], limit: int) -> list[Row]:
+def _choose_pages(
+    rows: list[Row], totals: list[Totals], limit: int, preferred: Sequence[str]
+) -> list[Row]:
     """Half are the documents with the most errors, and the others are drawn at random."""
     row_of = {row[0].id: row for row in rows if row[0]}
     ranked = zip(*([d.name for d in system.worst()] for system in totals), strict=True)
     worst = list(dict.fromkeys(name for names in ranked for name in names))[: (limit + 1) // 2]
     drawn = sorted(row_of, key=lambda name: xxhash.xxh3_64_intdigest(name.encode()))
     chosen, size = set(), 0
-    for name in list(dict.fromkeys(worst + drawn))[:limit]:
+    for name in list(dict.fromkeys([*preferred, *worst, *drawn]))[:limit]:
         if size < _PAGE_BYTES:
             chosen.add(name)
             size += sum(reference.size for reference in row_of[name] if reference)
@@ -121,8 +123,12 @@ def analyze(
     settings: Settings,
     by: Sequence[str] = (),
     overwrite: bool = False,
+    preferred: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Returns the summary. Without a key, the report shows one system's entities alone."""
+    """Returns the summary. Without a key, the report shows one system's entities alone.
+
+    The preferred documents get pages first.
+    """
     inputs = [runner.find_inputs([system.response]) for system in systems]
     sides = [runner.find_inputs(key), *inputs] if key else inputs
     systems = [s._replace(model=s.model and runner.reachable(s.model)) for s in systems]
@@ -145,12 +151,13 @@ def analyze(
             "has_key": bool(key),
             "key": ", ".join(os.path.basename(path.rstrip("/")) for path in key),
             "documents": len(rows),
-            "selection": ("those with the most errors, and others " if key else "")
+            "selection": "those that changed, " * bool(preferred)
+            + ("those with the most errors, and others " if key else "")
             + "drawn at random",
             "notes": _notes(analysis, systems, settings) + warnings if key else [],
             "systems": _summarise(analysis, systems, slices, settings.seed) if key else [],
         }
-        shown = _choose_pages(rows, analysis.systems, settings.pages)
+        shown = _choose_pages(rows, analysis.systems, settings.pages, preferred)
         _write_report(runner, analyser, shown, slices, summary)
         write_json(summary, staged / "summary.json")
     return summary

@@ -9,6 +9,7 @@ import pytest
 from pipelines import inputs, storage
 from pipelines.transforms import training
 from tests.corpora import SAMPLE, unavailable, weights
+from tests.nightly.nights import set_up, write
 
 pytestmark = pytest.mark.cluster
 
@@ -89,3 +90,12 @@ def test_a_checkpoint_on_s3_is_resumed(coref, s3, tmp_path, monkeypatch):
     coref(*train, "--out", tmp_path / "local")
     assert weights(tmp_path / "remote") == weights(tmp_path / "local")
     assert not storage.matching("s3://corpus/m.partial")
+
+
+def test_a_nightly_history_on_s3(coref, s3, tmp_path):
+    nightly = *set_up(tmp_path, "  keep: 1\n")[:3], "s3://corpus/nightly", *s3
+    assert coref(*nightly).status == 0
+    write(tmp_path / "response.jsonl", pronouns_in=["news"])
+    assert [coref(*nightly).status for _ in range(2)] == [4, 4]
+    assert len(storage.matching("s3://corpus/nightly/runs/*/run.json")) == 2
+    assert b"genre=fiction" in storage.read("s3://corpus/nightly/summary.md")

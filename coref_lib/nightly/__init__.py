@@ -1,0 +1,1 @@
+"""Judging tonight's scores against a baseline, and saying what changed."""
