@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs coref-beam into .venv/ on first use, then runs:
-#   ./run_local.sh                 the whole job on the bundled sample
+#   ./run_local.sh                 the whole job on the bundled sample, then the bundled model
 #   ./run_local.sh test [ARGS]     the tests
 #   ./run_local.sh SUBCOMMAND ...  any `coref` subcommand
 set -euo pipefail
@@ -32,18 +32,22 @@ install() {
   (cd "$root" && "$venv/bin/python" -m pip install --disable-pip-version-check \
     --constraint constraints.txt --editable ".${extras:+[$extras]}") >"$venv/install.log" 2>&1 ||
     { tail -n 30 "$venv/install.log" >&2; exit 1; }
+  # An editable install is not compiled, and PYTHONDONTWRITEBYTECODE would keep it so.
+  "$venv/bin/python" -m compileall -q "$root"/{schemas,coref_lib,pipelines}
   echo "$wanted" >"$stamp"
 }
 
 case "${1:-}" in
   "")
     install ""
-    exec "$venv/bin/coref" run --out "$root/out/sample" --overwrite
+    "$venv/bin/coref" run --out "$root/out/sample" --overwrite
+    printf '\nThe bundled model, which needs no training, on the same documents:\n\n'
+    exec "$venv/bin/coref" predict "$root/configs/sample/dev.conllu" --show
     ;;
   test)
     install test
     cd "$root"
-    exec "$venv/bin/python" -m pytest "${@:2}"
+    exec "$venv/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile "${@:2}"
     ;;
   *)
     install ""

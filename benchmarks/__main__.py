@@ -3,14 +3,18 @@ from pathlib import Path
 
 import click
 
-from benchmarks import ablation, bundled, evaluation, resolver, text
+from benchmarks import ablation, bundled, evaluation, resolver, scale, speed, text
 from benchmarks.harness import Bench
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         resolver.training,
-        resolver.prediction,
+        speed.prediction,
+        speed.stages,
+        speed.start_up,
+        scale.scale,
+        scale.training_scale,
         resolver.kernels,
         resolver.mixing,
         resolver.approaches,

@@ -22,6 +22,10 @@ class Measured(NamedTuple):
     driver_megabytes: float
     out: str
 
+    @property
+    def words(self) -> int:
+        return int(re.findall(r"([\d,]+) words", self.out)[0].replace(",", ""))
+
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
@@ -35,7 +39,7 @@ def coref(*arguments: object) -> Measured:
                 sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
                 peak, driver_peak = max(peak, sum(sizes)), max(driver_peak, sizes[0])
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                process.wait(0.1)
+                process.wait(0.01 if time.perf_counter() - began < 3 else 0.1)
         seconds = time.perf_counter() - began
         out.seek(0)
         err.seek(0)
@@ -79,12 +83,6 @@ class Bench:
                     renamed = re.sub(r"(?m)\)(?=; part \d+(\t|$))", f"-{copy})", text)
                     file.write(re.sub(r"(?m)^# newdoc id = .*", rf"\g<0>-{copy}", renamed))
         return target
-
-    def classic_model(self) -> Path:
-        path = self.folder / "classic.coref"
-        if not path.exists():
-            coref("train", self.ontogum("train.conll"), "--features", "classic", "--out", path)
-        return path
 
     def dev_f1(self, model: Path, suffix: str = "conll") -> float:
         dev, out = self.ontogum(f"dev.{suffix}"), self.folder / f"predicted.{suffix}"

@@ -1,4 +1,4 @@
-"""The speed and accuracy of training and prediction."""
+"""The speed and accuracy of training with the classic features."""
 
 import re
 import time
@@ -6,18 +6,19 @@ from statistics import mean
 
 import numpy as np
 
-from benchmarks.harness import Bench, coref, yardstick
+from benchmarks.harness import Bench, coref
 from coref_lib.approaches import approach_for
 from coref_lib.features.slots import new_learner, weight_count
 from coref_lib.learning.examples import make_example
 from coref_lib.resolution import prepare
-from tests.corpora import CLASSIC, read
+from tests.corpora import CLASSIC, SAMPLE, read
 from tests.reference_ranker import ReferenceRanker, Text
 
 
 def training(bench: Bench) -> None:
     """Five epochs with the classic features on OntoGUM train, scored on dev."""
-    coref("run", "--out", bench.folder / "compiled", "--overwrite")
+    sample = SAMPLE / "train.conll", "--features", "classic", "--overwrite"
+    coref("train", *sample, "--out", bench.folder / "compiles.coref")
     for suffix in ("conll", "conllu"):
         model, classic = bench.folder / f"{suffix}.coref", ("--features", "classic", "--overwrite")
         trained = coref("train", bench.ontogum(f"train.{suffix}"), "--out", model, *classic)
@@ -28,15 +29,6 @@ def training(bench: Bench) -> None:
         print(
             f"{suffix}: {trained}, F1 {bench.dev_f1(model, suffix):.2f}, {found} of gold mentions"
         )
-
-
-def prediction(bench: Bench) -> None:
-    """Resolving OntoGUM dev 100 times over, against a loop that splits each of its lines."""
-    path, model = bench.repeated(bench.ontogum("dev.conll"), 100), bench.classic_model()
-    run = coref("predict", path, "--model", model, "--out", bench.folder / "p.conll", "--overwrite")
-    words = int(re.findall(r"([\d,]+) words", run.out)[0].replace(",", ""))
-    unit = yardstick(path)
-    print(f"{run}, {words / run.seconds:,.0f} words/s, {run.seconds / unit:.1f} x {unit:.2f} s")
 
 
 def kernels(bench: Bench) -> None:

@@ -65,7 +65,9 @@ def _nightly_in(folder: str, nightly: Nightly) -> Nightly:
         return path if path in (None, "bundled") else relative_to(folder, str(path))
 
     given = nightly.candidate
-    responses = given.responses and {name: located(p) for name, p in given.responses.items()}
+    responses: Any = given.responses and {
+        name: relative_to(folder, p) for name, p in given.responses.items()
+    }
     paths = {"model": located(given.model), "train": located(given.train), "responses": responses}
     sets = {name: tuple(map(located, key)) for name, key in nightly.sets.items()}
     return nightly.model_copy(update={"sets": sets, "candidate": given.model_copy(update=paths)})

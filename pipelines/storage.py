@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
+from types import SimpleNamespace
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from coref_lib.errors import InputError
@@ -31,10 +32,26 @@ def is_remote(path: str) -> bool:
     return "://" in path
 
 
+@cache
 def _beam() -> Any:
     from apache_beam.io.filesystems import FileSystems
 
+    if has_extra("aws"):
+        _share_s3_clients()
     return FileSystems
+
+
+def _share_s3_clients() -> None:
+    """Beam makes a client for every call, which takes far longer than the call."""
+    import boto3
+    from apache_beam.io.aws.clients.s3 import boto3_client
+
+    @cache
+    def client_of(process: int, **options: Any) -> Any:
+        return boto3.session.Session().client(**options)
+
+    session = SimpleNamespace(client=lambda **options: client_of(os.getpid(), **options))
+    boto3_client.boto3 = SimpleNamespace(session=SimpleNamespace(Session=lambda: session))
 
 
 @contextmanager
@@ -87,8 +104,8 @@ def matching(pattern: str, root: str = "") -> list[File]:
         with _asking(pattern):
             matches = _beam().match([pattern, join(pattern, "**")])
         found = (file for match in matches for file in match.metadata_list)
-        files = {File(f.path, f.size_in_bytes, f.last_updated_in_seconds) for f in found}
-        return sorted(file for file in files if not file.path.endswith("/"))
+        unique = {File(f.path, f.size_in_bytes, f.last_updated_in_seconds) for f in found}
+        return sorted(file for file in unique if not file.path.endswith("/"))
     paths, wild = set(), glob.escape(root) + pattern[len(root) :]
     for match in [pattern] if os.path.exists(pattern) else glob.glob(wild, recursive=True):
         paths.add(match)

@@ -18,9 +18,9 @@ from coref_lib.formats.conversion import render
 from coref_lib.formats.entity_rows import mention_rows
 from coref_lib.rewriting import with_tags
 from pipelines import outputs, storage
+from pipelines.steps.batches import Batch, each_document
 from pipelines.tables import read_table, write_table
 from pipelines.tally import REJECTED, Tally
-from pipelines.transforms.stages import Batch, each_document
 from schemas.records import ENTITY_MENTIONS
 
 

@@ -1,16 +1,17 @@
 """Documents as Arrow records."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 import pyarrow as pa
 
-from coref_lib.document import Coreference, Document, Phrase, Record, Source, Span
+from coref_lib.document import Coreference, Document, Record, Source, Span
 from schemas.records import DOCUMENTS
 
-_PLAIN = (
+_LAYERS = (
     *("name", "part", "raw_text", "words", "sentence_starts"),
-    *("tags", "heads", "relations", "speakers", "parser"),
+    *("tags", "heads", "relations", "speakers", "parser", "constituents", "names"),
 )
 
 
@@ -20,31 +21,37 @@ def documents_table(records: Sequence[Record]) -> pa.Table:
 
 def _row(record: Record) -> dict[str, Any]:
     document, heads = record.document, record.coreference.heads
-    row = {name: getattr(document, name) for name in (*_PLAIN, "constituents", "names", "metadata")}
+    row = {name: getattr(document, name) for name in (*_LAYERS, "metadata")}
     row["chains"] = [[(*s, heads.get(s)) for s in chain] for chain in record.coreference.chains]
     row["is_corefud"] = record.coreference.is_corefud
     row["source_path"], row["source_format"], row["source_text"] = record.source[:3]
     return row
 
 
+def _values(array: pa.Array) -> list[Any]:
+    """As `to_pylist`, with structs as tuples, but a column at a time, which is far quicker."""
+    if pa.types.is_struct(array.type):
+        return list(zip(*map(_values, array.flatten()), strict=True))
+    if (array.null_count and not pa.types.is_list(array.type)) or pa.types.is_map(array.type):
+        return array.to_pylist()
+    if not pa.types.is_list(array.type):
+        return array.to_numpy(zero_copy_only=False).tolist()
+    flat, lengths = _values(array.flatten()), array.value_lengths().to_pylist()
+    ends = accumulate(length or 0 for length in lengths)
+    return [
+        None if n is None else flat[end - n : end] for n, end in zip(lengths, ends, strict=True)
+    ]
+
+
 def records_in(table: pa.Table) -> Iterator[Record]:
-    for index in range(table.num_rows):
-        (row,) = table.slice(index, 1).to_pylist()
-        document = Document(
-            **{name: row[name] for name in _PLAIN},
-            constituents=_phrases(row["constituents"]),
-            names=_phrases(row["names"]),
-            metadata=dict(row["metadata"]),
-        )
-        chains = [[_span(mention) for mention in chain] for chain in row["chains"]]
-        heads = {_span(m): m["head"] for c in row["chains"] for m in c if m["head"] is not None}
-        source = Source(row["source_path"], row["source_format"], row["source_text"])
-        yield Record(document, Coreference(chains, heads, is_corefud=row["is_corefud"]), source)
-
-
-def _span(mention: dict[str, Any]) -> Span:
-    return Span(mention["start"], mention["end"], tuple(mention["nodes"]))
-
-
-def _phrases(rows: list[dict[str, Any]] | None) -> list[Phrase] | None:
-    return None if rows is None else [(row["label"], row["start"], row["end"]) for row in rows]
+    for batch in table.to_batches():
+        for values in zip(*map(_values, batch.columns), strict=True):
+            row = dict(zip(batch.schema.names, values, strict=True))
+            document = Document(
+                **{name: row[name] for name in _LAYERS}, metadata=dict(row["metadata"])
+            )
+            chains = [[Span(s, e, tuple(nodes)) for s, e, nodes, _ in c] for c in row["chains"]]
+            mentions = (mention for chain in row["chains"] for mention in chain)
+            heads = {Span(s, e, tuple(n)): head for s, e, n, head in mentions if head is not None}
+            source = Source(row["source_path"], row["source_format"], row["source_text"])
+            yield Record(document, Coreference(chains, heads, is_corefud=row["is_corefud"]), source)

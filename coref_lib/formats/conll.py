@@ -1,8 +1,10 @@
 """CoNLL-2012, and its relatives with fewer columns: LitBank, GUM and the scorers' test files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
+from coref_lib import limits
 from coref_lib.document import Chains, Coreference, Document, Phrase, Record, Span
 from coref_lib.errors import InputError, quoted
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
@@ -23,6 +25,7 @@ _WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fou
 _TAG, _TREE, _SPEAKER, _NAMES = 4, 5, 9, 10
 
 Sentence = tuple[list[int], list[list[str]]]  # line numbers, and the cells of each line
+Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # the same, by column
 
 
 def _identify(raw: RawDocument) -> tuple[str, int | None]:
@@ -78,7 +81,7 @@ def _sentences(lines: list[str]) -> Iterator[Sentence]:
         raise InputError(cause, line=len(lines) - (not lines[-1]))
 
 
-def _columns(sentence: Sentence) -> list[tuple[str, ...]]:
+def _columns(sentence: Sentence) -> Columns:
     numbers, rows = sentence
     widths = list(map(len, rows))
     usual = max(set(widths), key=lambda width: (widths.count(width), width))
@@ -86,7 +89,47 @@ def _columns(sentence: Sentence) -> list[tuple[str, ...]]:
         odd = next((i for i, width in enumerate(widths) if width != usual), 0)
         cause = f"the line has {widths[odd]} columns where its sentence has {max(usual, 2)}"
         raise InputError(cause, line=numbers[odd])
-    return list(zip(*rows, strict=True))
+    return numbers, list(zip(*rows, strict=True))
+
+
+def _regular_table(text: str) -> list[Columns] | None:
+    """A short cut for a document as programs write it; None where a line needs a closer look."""
+    opening, _, rest = text.partition("\n")
+    body, end, closing = rest.rpartition("\n#end document")
+    is_plain = "\n#" not in body and body[:1] not in "#\n" and not closing.strip()
+    if (
+        not (end and is_plain and _BEGIN.match(opening))
+        or len(text) > limits.COLUMN_LINE_CHARACTERS
+    ):
+        return None
+    table: list[Columns] = []
+    line = 2
+    for block in body.removesuffix("\n").split("\n\n"):
+        cells, count = block.split(), block.count("\n") + 1
+        width, tabs = len(cells) // count, block.count("\t")
+        # Every line must begin with the document's name, and have a cell between any two tabs.
+        if width < 5 or width * count != len(cells) or cells[::width].count(cells[0]) != count:
+            return None
+        if tabs not in (0, len(cells) - count) or block.count(f"\n{cells[0]}") != count - 1:
+            return None
+        table.append((range(line, line + count), [cells[n::width] for n in range(width)]))
+        line += count + 1
+    return table
+
+
+@lru_cache(maxsize=1 << 14)
+def _brackets_in(cell: str) -> tuple[list[str], list[tuple[str, bool, bool]]] | None:
+    """The entities in the order of meeting them, and whether each bracket opens and closes."""
+    if not _BRACKETS.fullmatch(cell):
+        return None
+    found = [
+        (_GUM_ID.sub(r"\1", opened or closed), bool(opened), bool(at_once or closed))
+        for opened, at_once, closed in _BRACKET.findall(cell)
+        if opened or closed
+    ]
+    # The reference scorer meets one-word mentions first, and the order of chains decides which of
+    # them keeps a repeated span.
+    return [entity for entity, *_ in sorted(found, key=lambda b: not all(b[1:]))], found
 
 
 def _read_chains(cells: list[str], lines: list[int]) -> Chains:
@@ -95,17 +138,11 @@ def _read_chains(cells: list[str], lines: list[int]) -> Chains:
     for word, cell in enumerate(cells):
         if cell in _BLANK:
             continue
-        if not _BRACKETS.fullmatch(cell):
+        if (parsed := _brackets_in(cell)) is None:
             cause = f"the last column should hold chains such as (3) or '-', not {quoted(cell)}"
             raise InputError(cause, line=lines[word])
-        found = [
-            (_GUM_ID.sub(r"\1", opened or closed), bool(opened), bool(at_once or closed))
-            for opened, at_once, closed in _BRACKET.findall(cell)
-            if opened or closed
-        ]
-        # The reference scorer meets one-word mentions first, and the order of chains decides
-        # which of them keeps a repeated span.
-        for entity, _, _ in sorted(found, key=lambda bracket: not all(bracket[1:])):
+        entities, found = parsed
+        for entity in entities:
             chains.setdefault(entity, [])
         for entity, opens, closes in found:
             if opens:
@@ -126,9 +163,9 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     starts: list[int] = []
     constituents: list[Phrase] = []
     names: list[Phrase] = []
-    for sentence in list(_sentences(column_lines(raw.text))):
-        numbers, columns, offset = sentence[0], _columns(sentence), len(words)
-        width, blank = len(columns), ["-"] * len(numbers)
+    table = _regular_table(raw.text) or map(_columns, list(_sentences(column_lines(raw.text))))
+    for numbers, columns in table:
+        offset, width, blank = len(words), len(columns), ["-"] * len(numbers)
         starts.append(offset)
         lines += numbers
         words += columns[_WORD_COLUMN.get(width, 3)]
@@ -139,7 +176,7 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
             constituents += read_phrases(columns[_TREE], offset, numbers, "parse tree")
         if width > _NAMES + 1:
             names += read_phrases(columns[_NAMES], offset, numbers, "named entity")
-    if len(words) > 1 and set(words) == {name}:
+    if len(words) > 1 and words[0] == name and set(words) == {name}:
         words = ["_"] * len(words)  # only the document's name and the chains are given
     has_speakers = not _BLANK.issuperset(speakers)
     document = Document(
@@ -175,14 +212,20 @@ def rewrite(record: Record) -> str:
     """The record's source text, with the record's chains."""
     lines = record.source.text.rstrip("\n").split("\n")
     cells = chain_cells(record.coreference.chains)
-    word = 0
-    for numbers, rows in list(_sentences(lines)):
-        for number, row in zip(numbers, rows, strict=True):
-            line = lines[number - 1].rstrip(" \t")
-            kept = line[: -len(row[-1])] if row[-1] else line + "\t"
-            blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 else "-"
-            lines[number - 1] = kept + cells.get(word, blank)
-            word += 1
+    numbers = [number for number, line in enumerate(lines) if line and line[0] != "#"]
+    if len(numbers) != len(record.document.words) or "\n " in record.source.text:
+        numbers = [number - 1 for sentence, _ in _sentences(lines) for number in sentence]
+    for word, number in enumerate(numbers):
+        line = lines[number]
+        if line[-2:] in ("\t-", " -"):
+            if word in cells:
+                lines[number] = line[:-1] + cells[word]
+            continue
+        line = line.rstrip(" \t")
+        row = _cells(line.lstrip(" \t"))
+        kept = line[: -len(row[-1])] if row[-1] else line + "\t"
+        blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 else "-"
+        lines[number] = kept + cells.get(word, blank)
     return named("\n".join(lines), record.document)
 
 

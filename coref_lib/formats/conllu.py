@@ -1,9 +1,13 @@
 """CoNLL-U, as Universal Dependencies, CorefUD and GUM publish it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise, repeat
+from operator import itemgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from coref_lib import limits
 from coref_lib.document import NODE_STEP, Coreference, Document, Record
@@ -19,14 +23,36 @@ _EMPTY_NODE = re.compile(r"[0-9]+\.([0-9]{1,2})")
 _MULTIWORD = re.compile(r"[0-9]+-[0-9]+")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 _ABOUT_ENTITIES = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
-_MISC = 9
+_COLUMNS = 10
 
 
-class _Sentence(NamedTuple):
-    comments: dict[str, str]
-    words: list[list[str]]
+class _Numbers(dict[str, int]):
+    """The value of an id or a head, or -1. Looking up a small number is quicker than parsing it."""
+
+    def __missing__(self, cell: str) -> int:
+        return int(cell) if cell.isdecimal() and len(cell) < 9 else -1
+
+
+_NUMBERS = _Numbers({str(number): number for number in range(1000)} | {"_": 0, "": -1})
+
+
+class _Layout(NamedTuple):
+    """What is on which line. Lines are counted from 0 here."""
+
     word_lines: list[int]
-    nodes: list[tuple[int, int, str]]  # of words and empty nodes: node, line and MISC
+    starts: list[int]
+    comments: list[tuple[int, str]]  # each with the number of its sentence
+    empty_nodes: list[tuple[int, int]]  # node and line
+
+    def nodes(self) -> tuple[list[int], list[int]]:
+        """Of words and empty nodes in order, and their lines."""
+        nodes = list(range(0, len(self.word_lines) * NODE_STEP, NODE_STEP))
+        if not self.empty_nodes:
+            return nodes, self.word_lines
+        every = sorted(
+            [*zip(nodes, self.word_lines, strict=True), *self.empty_nodes], key=itemgetter(1)
+        )
+        return [node for node, _ in every], [line for _, line in every]
 
 
 def _identify(raw: RawDocument) -> tuple[str, int | None]:
@@ -34,123 +60,134 @@ def _identify(raw: RawDocument) -> tuple[str, int | None]:
     return ((newdoc and newdoc[1]) or "").strip() or raw.default_name(), None
 
 
-def _sentences(lines: list[str]) -> Iterator[_Sentence]:
-    sentence, offset = _Sentence({}, [], [], []), 0
-    for number, line in enumerate([*lines, ""], 1):
-        line = line.strip(" \t")
-        if not line:
-            if sentence.nodes:
-                yield sentence
-                sentence = _Sentence({}, [], [], [])
-            continue
-        if line[0] == "#":
-            key, _, value = line[1:].partition("=")
-            sentence.comments[key.strip()] = value.strip()
-            continue
-        cells = line.split("\t")
-        if len(cells) != 10:
-            cause = f"the line has {len(cells)} tab-separated columns where CoNLL-U has 10"
-            raise InputError(cause, line=number)
-        expected = str(len(sentence.words) + 1)
-        if cells[0] == expected:
-            sentence.words.append(cells)
-            sentence.word_lines.append(number)
-            sentence.nodes.append((offset * NODE_STEP, number, cells[_MISC]))
-            offset += 1
-        elif empty := _EMPTY_NODE.fullmatch(cells[0]):
-            # Those that open a sentence sort after those that closed the one before.
-            shift = int(empty[1]) + (0 if sentence.words else NODE_STEP // 2)
-            sentence.nodes.append(((offset - 1) * NODE_STEP + shift, number, cells[_MISC]))
-        elif not _MULTIWORD.fullmatch(cells[0]):
-            raise InputError(f"expected word {expected}, found {quoted(cells[0])}", line=number)
+def _require_columns(line: str, number: int) -> None:
+    if (count := line.count("\t") + 1) != _COLUMNS:
+        cause = f"the line has {count} tab-separated columns where CoNLL-U has {_COLUMNS}"
+        raise InputError(cause, line=number + 1)
 
 
-def _read_heads(cells: tuple[str, ...], offset: int, lines: list[int]) -> list[int]:
-    """Each word's governor as an offset in the document, checked to form a tree."""
-    heads = []
-    for cell, line in zip(cells, lines, strict=True):
-        head = int(cell) if cell.isdecimal() and len(cell) < 9 else 0 if cell == "_" else -1
-        if not 0 <= head <= len(cells):
-            cause = f"the head {quoted(cell)} is no word of this sentence of {len(cells)}"
-            raise InputError(cause, line=line)
-        heads.append(head)
-    depths = [0] + [-1] * len(heads)
-    for word in range(1, len(depths)):
-        path: list[int] = []
-        above = word
-        while depths[above] < 0 and len(path) <= len(heads):
-            path.append(above)
-            above = heads[above - 1]
-        if depths[above] < 0:
-            raise InputError("the dependencies form a cycle", line=lines[above - 1])
-        for depth, below in enumerate(reversed(path), depths[above] + 1):
-            depths[below] = depth
-    if max(depths) > limits.TREE_DEPTH:
-        cause = f"the dependency tree is more than {limits.TREE_DEPTH:,} levels deep"
-        raise InputError(cause, line=lines[0])
-    return [offset + head - 1 if head else -1 for head in heads]
+def _lay_out(lines: list[str]) -> _Layout:
+    word_lines, starts, comments, empty_nodes = layout = _Layout([], [], [], [])
+    in_sentence = 0
+    for number, line in enumerate(lines):
+        id = line.partition("\t")[0]
+        if _NUMBERS[id] != in_sentence + 1:
+            line = line.strip(" \t")
+            id = line.partition("\t")[0]
+        if _NUMBERS[id] == in_sentence + 1:
+            if not in_sentence:
+                starts.append(len(word_lines))
+            word_lines.append(number)
+            in_sentence += 1
+        elif not line:
+            in_sentence = 0
+        elif line[0] == "#":
+            comments.append((len(starts) - bool(in_sentence), line[1:]))
+        else:
+            _require_columns(line, number)
+            if empty := _EMPTY_NODE.fullmatch(id):
+                # Those that open a sentence sort after those that closed the one before.
+                shift = int(empty[1]) + (0 if in_sentence else NODE_STEP // 2)
+                empty_nodes.append(((len(word_lines) - 1) * NODE_STEP + shift, number))
+            elif not _MULTIWORD.fullmatch(id):
+                cause = f"expected word {in_sentence + 1}, found {quoted(id)}"
+                raise InputError(cause, line=number + 1)
+    return layout
 
 
-def _read_entities(raw: RawDocument, nodes: list[tuple[int, int, str]]) -> Coreference:
+def _cells(lines: list[str], word_lines: list[int]) -> list[str]:
+    """Those of all words, one line after another."""
+    rows = [lines[number].strip(" \t") for number in word_lines]
+    if {*map(str.count, rows, repeat("\t"))} - {_COLUMNS - 1}:
+        for row, number in zip(rows, word_lines, strict=True):
+            _require_columns(row, number)
+    return "\t".join(rows).split("\t") if rows else []
+
+
+def _read_heads(cells: list[str], layout: _Layout) -> list[int]:
+    """Each word's governor as an offset in the document, checked to form trees."""
+    count, given = len(cells), np.fromiter(map(_NUMBERS.__getitem__, cells), np.int64, len(cells))
+    lengths = np.diff([*layout.starts, count])
+    sizes = np.repeat(lengths, lengths)
+
+    def refuse(faulty: np.ndarray, cause: Callable[[int], str]) -> None:
+        if faulty.any():
+            word = int(faulty.argmax())
+            raise InputError(cause(word), line=layout.word_lines[word] + 1)
+
+    refuse(
+        (given < 0) | (given > sizes),
+        lambda w: f"the head {quoted(cells[w])} is no word of this sentence of {sizes[w]}",
+    )
+    heads = np.where(given > 0, np.repeat(layout.starts, lengths) + given - 1, -1)
+    # Each round doubles the distance to the ancestor; the last place stands for all roots' parent.
+    above, depths = np.append(heads, -1), np.append(np.ones(count, np.int64), 0)
+    for _ in range(int(lengths.max()).bit_length()):
+        depths, above = depths + depths[above], above[above]
+    refuse(
+        np.bincount(above[above >= 0], minlength=1) > 0, lambda _: "the dependencies form a cycle"
+    )
+    too_deep = f"the dependency tree is more than {limits.TREE_DEPTH:,} levels deep"
+    refuse(depths > limits.TREE_DEPTH, lambda _: too_deep)
+    return heads.tolist()
+
+
+def _read_entities(raw: RawDocument, lines: list[str], layout: _Layout) -> Coreference:
     declared = corefud.DECLARATION.search(raw.text) or corefud.DECLARATION.search(raw.declarations)
-    reader = corefud.EntityReader(declared[1] if declared else None, [node[0] for node in nodes])
-    for position, (_, line, misc) in enumerate(nodes):
-        if "Entity=" in misc:
-            for value in _ENTITY.findall(misc):
-                reader.read(value, position, line)
+    nodes, numbers = layout.nodes()
+    reader = corefud.EntityReader(declared[1] if declared else None, nodes)
+    for position, number in enumerate(numbers):
+        if "Entity=" in lines[number]:
+            for value in _ENTITY.findall(lines[number].strip(" \t").rpartition("\t")[2]):
+                reader.read(value, position, number + 1)
     return replace(reader.finish(), gold_mentions=GOLD_MENTIONS in raw.text)
 
 
 def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     name, _ = _identify(raw)
-    words: list[str] = []
-    tags: list[str] = []
-    relations: list[str] = []
+    lines = column_lines(raw.text)
+    layout, metadata, speaker_of = _lay_out(lines), genre_in(name), {}
+    cells = _cells(lines, layout.word_lines)
+    words, upos, xpos, feats, governors, relations = (
+        cells[n::_COLUMNS] for n in (1, 3, 4, 5, 6, 7)
+    )
+    heads = _read_heads(governors, layout) if words else []
+    for sentence, comment in layout.comments:
+        key, _, value = comment.partition("=")
+        if (key := key.strip()) == "speaker":
+            speaker_of[sentence] = value.strip()
+        elif key.startswith("meta::"):
+            metadata[key.removeprefix("meta::")] = value.strip()
     speakers: list[str] = []
-    heads: list[int] = []
-    starts: list[int] = []
-    nodes: list[tuple[int, int, str]] = []
-    metadata = genre_in(name)
-    for sentence in _sentences(column_lines(raw.text)):
-        nodes += sentence.nodes
-        for key, value in sentence.comments.items():
-            if key.startswith("meta::"):
-                metadata[key.removeprefix("meta::")] = value
-        if not sentence.words:
-            continue
-        _, forms, _, upos, xpos, feats, governors, labels, _, _ = zip(*sentence.words, strict=True)
-        starts.append(len(words))
-        heads += _read_heads(governors, len(words), sentence.word_lines)
-        words += forms
-        tags += penn_tags(upos, xpos, feats)
-        relations += labels
-        speakers += [sentence.comments.get("speaker", "")] * len(forms)
-    parsed = any(relation != "_" for relation in relations)
+    for sentence, (start, end) in enumerate(pairwise([*layout.starts, len(words)])):
+        speakers += [speaker_of.get(sentence, "")] * (end - start)
+    tags, parsed = list(penn_tags(upos, xpos, feats)), any(r != "_" for r in relations)
     document = Document(
         name=name,
         words=words,
-        sentence_starts=starts,
+        sentence_starts=layout.starts,
         tags=tags if any(tag != "_" for tag in tags) else None,
         heads=heads if parsed else None,
         relations=relations if parsed else None,
         speakers=speakers if any(speakers) else None,
         metadata=metadata,
     )
-    return document, _read_entities(raw, nodes)
+    return document, _read_entities(raw, lines, layout)
 
 
 def rewrite(record: Record) -> str:
     """The record's source text, with the record's chains."""
     lines = record.source.text.rstrip("\n").split("\n")
-    nodes = [node for sentence in _sentences(lines) for node in sentence.nodes]
-    cells = corefud.entity_cells(record.coreference, [node[0] for node in nodes])
-    for position, (_, line, misc) in enumerate(nodes):
-        if position in cells or any(key in misc for key in _ABOUT_ENTITIES):
-            kept = [a for a in misc.split("|") if a != "_" and not a.startswith(_ABOUT_ENTITIES)]
-            entity = [f"Entity={cells[position]}"] if position in cells else []
-            columns = lines[line - 1].strip(" \t").rpartition("\t")[0]
-            lines[line - 1] = f"{columns}\t{'|'.join(entity + kept) or '_'}"
-    kept = [line for line in lines if not corefud.DECLARATION.match(line)]
+    nodes, numbers = _lay_out(lines).nodes()
+    cells = corefud.entity_cells(record.coreference, nodes)
+    names = [name for name in _ABOUT_ENTITIES if name in record.source.text]
+    stale = [position for name in names for position, n in enumerate(numbers) if name in lines[n]]
+    for position in {*cells, *stale}:
+        columns, _, misc = lines[numbers[position]].strip(" \t").rpartition("\t")
+        kept = [a for a in misc.split("|") if a != "_" and not a.startswith(_ABOUT_ENTITIES)]
+        entity = [f"Entity={cells[position]}"] if position in cells else []
+        lines[numbers[position]] = f"{columns}\t{'|'.join(entity + kept) or '_'}"
+    kept = [line for line in lines if line[:1] != "#" or not corefud.DECLARATION.match(line)]
     text = named("\n".join(kept), record.document)
     newdoc = _NEWDOC.search(text)
     assert newdoc is not None

@@ -37,14 +37,16 @@ class EntityReader:
             fields = (opened or closed).split("-")
             entity = fields[self._id_field if self._id_field < len(fields) else 0]
             if opened:
-                self._chains.setdefault(_PIECE.sub(r"\1", entity), [])
+                self._chains.setdefault(
+                    entity if entity[-1:] != "]" else _PIECE.sub(r"\1", entity), []
+                )
                 self._brackets.open(entity, Opening(position, line, opened))
             if at_once or closed:
                 opening = self._brackets.close(entity, line)
                 self._add(entity, self._nodes[opening.position : position + 1], opening)
 
     def _add(self, entity: str, nodes: list[int], opening: Opening) -> None:
-        if piece := _PIECE.fullmatch(entity):
+        if piece := entity[-1:] == "]" and _PIECE.fullmatch(entity):
             entity, number, count = piece[1], int(piece[2]), int(piece[3])
             unfinished = self._unfinished.setdefault(entity, [])
             if number > 1:
@@ -77,6 +79,8 @@ class EntityReader:
 
 
 def _span_of(nodes: list[int]) -> Span:
+    if len(nodes) == 1 and not nodes[0] % NODE_STEP:
+        return Span(nodes[0] // NODE_STEP, nodes[0] // NODE_STEP + 1)
     words = [node // NODE_STEP for node in nodes if node % NODE_STEP == 0]
     if not words:
         following = -(-nodes[0] // NODE_STEP)

@@ -40,9 +40,10 @@ def read_phrases(bits: Sequence[str], offset: int, lines: Sequence[int], what: s
             too_deep = f"is more than {limits.TREE_DEPTH:,} levels deep"
             cause = "closes a bracket that it never opened" if closed > len(unclosed) else too_deep
             raise InputError(f"the {what} {cause}", line=lines[word - offset])
-        for _ in range(closed):
+        while closed:
             label, start = unclosed.pop()
             phrases.append((label, start, word + 1))
+            closed -= 1
     if unclosed:
         cause = f"the {what} leaves {quoted(unclosed[-1][0])} open at the end of the sentence"
         raise InputError(cause, line=lines[-1])

@@ -1,45 +1,64 @@
 """Mention candidates and dependencies from phrase structure."""
 
+from bisect import bisect_left
+from itertools import pairwise
+
 from coref_lib.document import Document
 from coref_lib.mentions.head_rules import PUNCTUATION, attach
 from coref_lib.mentions.mention import Candidate
 
-# A label, a start, an end, the head word, and the head word as a mention has it: the two differ
-# in a coordination, whose conjunction keeps it apart from its first member.
-_Node = tuple[str, int, int, int, int]
+# A noun phrase's end, the labels of its children, their starts, their heads, and its own head.
+_Phrase = tuple[int, tuple[str, ...], list[int], list[int], int]
+
+
+def dependencies(
+    document: Document, seen: list[_Phrase] | None = None
+) -> tuple[list[int], list[str]]:
+    """Each word's governor and relation. The noun phrases are added to `seen`, inner ones first."""
+    tags = document.tags or []
+    governors, relations = [-1] * len(tags), ["root"] * len(tags)
+    # The phrases and words that have no parent yet, as three stacks.
+    labels: list[str] = []
+    starts: list[int] = []
+    heads: list[int] = []
+    next_word = 0
+    for label, start, end in document.constituents or ():
+        while next_word < end:
+            labels.append(tags[next_word])
+            starts.append(next_word)
+            heads.append(next_word)
+            next_word += 1
+        if starts[-1] == start and seen is None:  # an only child
+            labels[-1] = label
+            continue
+        first = bisect_left(starts, start)
+        children = tuple(labels[first:])
+        head_child, dependents = attach(label, children)
+        head = heads[first + head_child]
+        for index, relation in dependents:
+            word = heads[first + index]
+            governors[word], relations[word] = head, relation
+        if seen is not None and label == "NP":
+            seen.append((end, children, starts[first:], heads[first:], head))
+        labels[first], heads[first] = label, head
+        del labels[first + 1 :], starts[first + 1 :], heads[first + 1 :]
+    return governors, relations
 
 
 def analyse(document: Document) -> tuple[list[Candidate], list[int], list[str]]:
     """The noun phrases, then each word's governor and relation."""
-    tags = document.tags
-    assert tags is not None
-    governors, relations = [-1] * len(tags), ["root"] * len(tags)
-    phrases = []
+    tags, phrases = document.tags or [], []
+    seen: list[_Phrase] = []
+    governors, relations = dependencies(document, seen)
     members: set[tuple[int, int]] = set()
-    finished: list[_Node] = []
-    next_word = 0
-    for label, start, end in document.constituents or ():
-        while next_word < end:
-            finished.append((tags[next_word], next_word, next_word + 1, next_word, next_word))
-            next_word += 1
-        first = len(finished) - 1
-        while finished[first][1] > start:
-            first -= 1
-        children = finished[first:]
-        labels = tuple([child[0] for child in children])
-        head_child, dependents = attach(label, labels)
-        _, _, _, head, mention_head = children[head_child]
-        for index, relation in dependents:
-            word = children[index][3]
-            governors[word], relations[word] = head, relation
-        if label == "NP":
-            if _is_coordination(labels):
-                mention_head = children[labels.index("CC", 1)][3]
-            if tags[head] != "-NONE-":
-                phrases.append(Candidate(start, end, mention_head))
-            if _is_apposition(labels):
-                members.update(child[1:3] for child in children)
-        finished[first:] = [(label, start, end, head, mention_head)]
+    conjunction: dict[int, int] = {}  # it heads a coordination, apart from the first member
+    for end, labels, starts, heads, head in seen:
+        if _is_coordination(labels):
+            conjunction[head] = heads[labels.index("CC", 1)]
+        if tags[head] != "-NONE-":
+            phrases.append(Candidate(starts[0], end, conjunction.get(head, head)))
+        if _is_apposition(labels):
+            members.update(pairwise([*starts, end]))
     phrases = [p._replace(in_apposition=True) if p[:2] in members else p for p in phrases]
     return phrases, governors, relations
 

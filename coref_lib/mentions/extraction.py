@@ -42,7 +42,7 @@ def with_dependencies(document: Document) -> Document:
     _require_text_and_syntax(document)
     if document.constituents is None:
         return document
-    _, heads, relations = constituents.analyse(document)
+    heads, relations = constituents.dependencies(document)
     return replace(document, heads=heads, relations=relations)
 
 

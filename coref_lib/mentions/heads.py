@@ -7,7 +7,7 @@ from coref_lib.mentions.head_rules import PUNCTUATION
 
 def governors_of(document: Document) -> list[int] | None:
     if document.heads is None and document.constituents and document.tags:
-        return constituents.analyse(document)[1]
+        return constituents.dependencies(document)[0]
     return document.heads
 
 

@@ -12,6 +12,8 @@ import click
 from coref_lib.errors import InputError, JobError
 from pipelines.cli import evaluating, modelling
 from pipelines.cli.job import Status
+from pipelines.runners import forking
+from pipelines.runners.worker import collect_garbage_rarely
 from schemas import VERSION
 
 
@@ -54,4 +56,6 @@ def main() -> None:
         os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # A scheduler's SIGTERM should clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    forking.allow()
+    collect_garbage_rarely()
     sys.exit(execute(sys.argv[1:]))

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from coref_lib.errors import InputError
 from pipelines import outputs, storage
 from pipelines.runners.runner import Runner
+from pipelines.steps.documents import process
 from pipelines.tally import Tally
-from pipelines.transforms.documents import process
-from pipelines.transforms.stages import Write
 from pipelines.unfinished import unfinished_work
 from pipelines.writing import ShardWriter, check_output, format_of, publish_documents
 from schemas.settings import Settings
@@ -28,7 +27,7 @@ def convert(
     with unfinished_work(outputs.aside(out), {}, False, "nothing") as work:
         staged = outputs.StagedFolder(storage.join(work, "output"), "documents")
         writer = ShardWriter(staged.path, format or format_of(out), new_chains=False)
-        tally = process(runner, "Converting", inputs, Write(writer))
+        tally = process(runner, "Converting", inputs, {}, writer)
         tally.check(inputs, settings.max_rejected)
         publish_documents(staged, out, tally)
     return tally

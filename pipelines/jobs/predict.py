@@ -14,11 +14,10 @@ from pipelines.inputs import Inputs, columns_of
 from pipelines.models import load_model
 from pipelines.progress import announce_compiling, say
 from pipelines.runners.runner import Runner
+from pipelines.steps.documents import process
+from pipelines.steps.mentions import preparing
+from pipelines.steps.resolving import resolving
 from pipelines.tally import Tally
-from pipelines.transforms.documents import process
-from pipelines.transforms.mentions import Prepare
-from pipelines.transforms.resolving import Resolve
-from pipelines.transforms.stages import Write
 from pipelines.unfinished import unfinished_work
 from pipelines.writing import (
     ShardWriter,
@@ -135,14 +134,11 @@ def predict(
             staged.path, format, True, settings.replace_pronouns, (*extras.items(),)
         )
         with_links = bool({"antecedents", "links"} & extras.keys())
-        stages = (
-            Prepare(model.settings, settings.parser)
-            | Resolve(model_path and storage.absolute(model_path), model.settings, with_links)
-            | Write(writer, receipts)
-        )
+        steps = preparing(model.settings, settings.parser)
+        steps |= resolving(model_path and storage.absolute(model_path), model.settings, with_links)
         announce_compiling()
         left, tally = _still_to_do(inputs, receipts)
-        tally += process(runner, "Resolving", left, stages)
+        tally += process(runner, "Resolving", left, steps, writer, receipts)
         if not wanted.out:
             tally.warnings = [w for w in tally.warnings if "output leaves out" not in w]
         _check_tally(tally, inputs, settings, receipts)

@@ -19,11 +19,10 @@ from pipelines.checkpoints import EPOCHS, Checkpoints
 from pipelines.inputs import Inputs
 from pipelines.progress import announce_compiling, progress_bar, say
 from pipelines.runners.runner import Mode, Runner
+from pipelines.steps.documents import process
+from pipelines.steps.mentions import preparing
 from pipelines.tally import REJECTED, Tally, gold_label
 from pipelines.transforms import training
-from pipelines.transforms.documents import process
-from pipelines.transforms.mentions import Prepare
-from pipelines.transforms.stages import Write
 from pipelines.unfinished import fingerprint, unfinished_work
 from schemas.settings import ModelSettings, Settings
 
@@ -68,9 +67,9 @@ def train(
 
 def store_examples(runner: Runner, inputs: Inputs, settings: Settings) -> Tally:
     folder, model_settings = runner.scratch("examples"), settings.of_model()
-    write = Write(partial(training.write_examples, folder=folder, settings=model_settings))
+    write = partial(training.write_examples, folder=folder, settings=model_settings)
     announce_compiling()
-    tally = process(runner, "Reading", inputs, Prepare(model_settings, settings.parser) | write)
+    tally = process(runner, "Reading", inputs, preparing(model_settings, settings.parser), write)
     tally.check(inputs, settings.max_rejected)
     if not tally.counts["gold_links"]:
         cause = "there are no coreference chains here; training needs annotated documents"

@@ -1,4 +1,4 @@
-"""Each document's counts under tonight's response and the baseline's, and the errors that differ."""
+"""Each document's counts tonight and in the baseline, and the errors that differ."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -21,6 +21,8 @@ from apache_beam.runners.job import utils as job_utils
 from apache_beam.runners.portability.fn_api_runner import fn_runner, worker_handlers
 from google.protobuf import json_format
 
+from pipelines.runners import forking
+
 
 def local_runner(options: dict[str, Any]) -> Any:
     # Worker processes get their options, and so their storage credentials, only this way.
@@ -51,16 +53,20 @@ class WatchedProcess(worker_handlers.GrpcWorkerHandler):
 
     def start_worker(self) -> None:
         options = self.provision_info.provision_info.pipeline_options
-        environment = os.environ | {
+        variables = {
             "CONTROL_API_SERVICE_DESCRIPTOR": f'url: "{self.control_address}"',
             "PIPELINE_OPTIONS": json_format.MessageToJson(options),
             "WORKER_ID": self.worker_id,
         }
-        # -P keeps a user's own pipelines/ or schemas/ in the working folder from shadowing ours.
-        command = [sys.executable, "-P", "-m", "pipelines.runners.worker"]
-        self._process = subprocess.Popen(
-            command, env=environment, stdin=subprocess.PIPE, start_new_session=True
-        )
+        self._process: Any = forking.take_spare()
+        if self._process:
+            self._process.start(variables)
+        else:
+            # -P keeps a user's own pipelines/ in the working folder from shadowing ours.
+            command = [sys.executable, "-P", "-m", "pipelines.runners.worker"]
+            self._process = subprocess.Popen(
+                command, env=os.environ | variables, stdin=subprocess.PIPE, start_new_session=True
+            )
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:

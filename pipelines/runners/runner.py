@@ -12,7 +12,7 @@ from coref_lib.errors import InputError, JobError, quoted
 from coref_lib.formats.rows import Columns
 from pipelines import storage
 from pipelines.inputs import Inputs, find_inputs
-from pipelines.runners import dataflow
+from pipelines.runners import dataflow, forking
 from pipelines.runners import options as beam_options
 from schemas.settings import Settings
 
@@ -20,7 +20,7 @@ from schemas.settings import Settings
 Mode = Literal["in_memory", "multi_threading", "multi_processing"]
 
 # Below this much text, starting worker processes takes longer than they save.
-_WORTH_PROCESSES = 12 << 20
+_WORTH_PROCESSES = 4 << 20
 
 
 def mode_for(size: int) -> Mode:
@@ -60,16 +60,25 @@ class Runner:
         """A new path that workers can reach, removed when the job ends."""
         return storage.join(self._scratch, f"{purpose}-{uuid.uuid4().hex[:8]}")
 
+    def _local_mode(self, wanted: Mode) -> Mode:
+        return self.options.get("direct_running_mode", wanted if self.workers > 1 else "in_memory")
+
+    def get_ready(self, mode: Mode) -> None:
+        """Call this before starting any thread, such as a progress bar's."""
+        if self.is_local and self._local_mode(mode) != "in_memory":
+            import apache_beam.runners.worker.sdk_worker_main  # noqa: F401 (once, for all copies)
+
+            forking.fork_spares(self.workers * (self._local_mode(mode) == "multi_processing"))
+
     def compute(self, build: Callable[[Any], Any], mode: Mode) -> Any:
         """Run the pipeline that `build` makes, which ends in one element, and return that."""
         import apache_beam as beam
 
+        self.get_ready(mode)
         result = self.scratch("result")
         try:
             with self._pipeline(mode) as pipeline:
                 build(pipeline) | "SaveResult" >> beam.Map(_save, result)
-        except (OSError, JobError):
-            raise
         except Exception as error:
             raise _from_worker(error) from error
         return pickle.loads(storage.read(result))  # this job's own worker wrote it
@@ -84,7 +93,7 @@ class Runner:
         options: dict[str, Any] = {"save_main_session": False} | self.options
         runner = None
         if self.is_local:
-            mode = options.get("direct_running_mode", mode if self.workers > 1 else "in_memory")
+            mode = self._local_mode(mode)
             workers = 1 if mode == "in_memory" else self.workers
             options |= {"direct_running_mode": mode, "direct_num_workers": workers}
             runner = local.local_runner(options)

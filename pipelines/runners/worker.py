@@ -1,5 +1,6 @@
 """A local worker process: Beam's own harness, which here ends as soon as its driver does."""
 
+import gc
 import logging
 import os
 import sys
@@ -8,16 +9,26 @@ import threading
 from coref_lib import plugins
 
 
+def collect_garbage_rarely() -> None:
+    """Documents are many small objects without cycles, and looking through them takes time."""
+    gc.set_threshold(200_000, 20, 20)
+
+
 def _exit_with_driver() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the driver holds the other end, and never writes
+    os.read(0, 1)  # the driver holds the other end, and writes no more
     os._exit(1)
 
 
-if __name__ == "__main__":
+def main() -> None:
+    collect_garbage_rarely()
     threading.Thread(target=_exit_with_driver, daemon=True).start()
     if folder := os.environ.get(plugins.FOLDER_VARIABLE):
         plugins.search_folder(folder)
     logging.disable()  # a failure reaches the driver with its traceback
     from apache_beam.runners.worker import sdk_worker_main
 
-    sdk_worker_main.main(sys.argv)
+    sdk_worker_main.main(sys.argv[:1])
+
+
+if __name__ == "__main__":
+    main()

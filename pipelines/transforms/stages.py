@@ -1,34 +1,18 @@
-"""The shapes that all stages share: batches of documents with their tally, and a sum."""
+"""The transforms that all jobs share: dealing out tasks, processing batches, and adding up."""
 
 import pickle
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.coders.coder_impl import CallbackCoderImpl
 
-from coref_lib.errors import InputError
 from pipelines import storage
-from pipelines.decoding import LineFinder
-from pipelines.reading import Rejection
+from pipelines.steps.batches import Batch
 from pipelines.tally import Tally
 
 # Beam's name for each count, which a runner's console shows while the job goes on.
 COUNTERS = {"documents": "documents", "tokens": "words", "mentions": "mentions", "arcs": "arcs"}
-
-
-class Batch(NamedTuple):
-    """Documents that travel together inside a fused stage, and never cross a shuffle."""
-
-    name: str  # sorts in input order, and names the batch's output files
-    items: list[Any]
-    tally: Tally  # what has been counted or rejected on the way
-    is_last: bool = True  # of its split
-    stored_at: str | None = None  # the prepared records that these were read from
-
-    def noting(self, tally: Tally) -> "Batch":
-        tally += self.tally
-        return self._replace(tally=tally)
 
 
 class _BatchCoder(beam.coders.PickleCoder):
@@ -39,24 +23,6 @@ class _BatchCoder(beam.coders.PickleCoder):
 
 
 beam.coders.registry.register_coder(Batch, _BatchCoder)
-
-
-def each_document(batch: Batch, function: Callable[[Any], Any]) -> Batch:
-    """The batch with the function applied to each item, and a rejection for each that fails."""
-    items, rejections, lines = [], [], LineFinder()
-    for item in batch.items:
-        try:
-            items.append(function(item))
-        except (OSError, MemoryError):
-            raise  # the machine's fault and not the document's, so the runner may try again
-        except Exception as error:
-            cause = error.cause if isinstance(error, InputError) else f"it failed with {error!r}"
-            record = getattr(item, "record", item)
-            path, _, _, offset = record.source
-            line = None if offset is None else lines.at(path, offset)
-            rejections.append(Rejection(path, line, cause, document=record.document.id))
-    stored_at = None if rejections else batch.stored_at
-    return batch._replace(items=items, stored_at=stored_at).noting(Tally(rejections=rejections))
 
 
 class AddUp(beam.CombineFn):
@@ -82,27 +48,30 @@ class AddUp(beam.CombineFn):
         return total
 
 
-def _store(batch: Batch, write: Callable[[Batch], Tally], receipts: str | None) -> Tally:
-    tally = write(batch) if batch.items else Tally()
-    tally += batch.tally
+def _count(tally: Tally) -> Tally:
     counts = {counter: tally.counts[name] for counter, name in COUNTERS.items()}
     for counter, count in (counts | {"rejections": len(tally.rejected)}).items():
         beam.metrics.Metrics.counter("coref", counter).inc(count)
-    if receipts:
-        name = batch.name + (".last" if batch.is_last else "")
-        storage.write(storage.join(receipts, name), tally.to_json().encode())
     return tally
 
 
-class Write(beam.PTransform):
-    """Stores each batch and sums the tallies. A receipt for each lets a later run go on."""
+class Process(beam.PTransform):
+    """From stored splits, through steps that fuse into one stage, to the sum of their tallies."""
 
-    def __init__(self, write: Callable[[Batch], Tally], receipts: str | None = None) -> None:
+    def __init__(self, splits: str, read: Callable, steps: dict[str, Callable]) -> None:
         super().__init__()
-        self._arguments = write, receipts
+        self._splits, self._read, self._steps = splits, read, steps
 
-    def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return batches | beam.Map(_store, *self._arguments) | beam.CombineGlobally(AddUp(Tally))
+    def expand(self, pipeline: Any) -> beam.PCollection:
+        flow = pipeline | Deal(self._splits) | "Read" >> beam.FlatMap(self._read)
+        for name, step in self._steps.items():
+            flow = _typed(flow, Batch) | name >> beam.Map(step)
+        return flow | beam.Map(_count) | beam.CombineGlobally(AddUp(Tally))
+
+
+def _typed(elements: beam.PCollection, kind: type) -> beam.PCollection:
+    elements.element_type = kind  # Beam cannot see it through a partial function
+    return elements
 
 
 def _numbered(path: str) -> Iterator[tuple[int, bytes]]:

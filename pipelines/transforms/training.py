@@ -23,9 +23,10 @@ from coref_lib.resolution import resolve
 from pipelines import storage
 from pipelines.checkpoints import Checkpoints
 from pipelines.progress import Progress
+from pipelines.steps.batches import Batch
+from pipelines.steps.mentions import count_prepared
 from pipelines.tally import Tally
-from pipelines.transforms.mentions import count_prepared
-from pipelines.transforms.stages import AddUp, Batch, Deal
+from pipelines.transforms.stages import AddUp, Deal
 from schemas.settings import ModelSettings
 
 

@@ -66,8 +66,10 @@ def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path)
         assert job["size"] + len(json.dumps(job["request"])) < 1_000_000
         assert {"coref_lib/models/english.coref", "pipelines/runners/worker.py"} <= {*job["files"]}
         assert "gs://bucket/tmp/coref-" in job["code"]
+        # Beam echoes every option, and so this one, which only the driver reads.
+        request = json.dumps(job["request"]).replace(f"{source}/configs/runners/../../setup.py", "")
         for local in (str(tmp_path), str(SAMPLE), "/tmp/coref-"):
             assert local not in job["code"].replace("gs://bucket/tmp/", "")
-            assert local not in json.dumps(job["request"]).replace("gs://bucket/tmp/", "")
+            assert local not in request.replace("gs://bucket/tmp/", "")
     coref("train", SAMPLE / "train.conll", "--out", tmp_path / "local", *options)
     assert weights(tmp_path / "remote") == weights(tmp_path / "local")

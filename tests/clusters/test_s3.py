@@ -71,7 +71,8 @@ def test_a_whole_run_on_s3_equals_the_local_one(coref, s3, tmp_path, monkeypatch
     predict = "predict", "s3://corpus/in/dev.conll", "--model", "s3://corpus/run/model.coref"
     assert coref(*predict, "--out", "s3://corpus/p.conll", *s3, *processes).status == 0
     assert coref(*predict, "--out", "s3://corpus/p.conll", *s3).status == 2
-    assert coref("score", SAMPLE / "dev.conll", "s3://corpus/p.conll", *s3).out in local.out + "\n"
+    scored = coref("score", SAMPLE / "dev.conll", "s3://corpus/p.conll", *s3)
+    assert scored == coref("score", SAMPLE / "dev.conll", tmp_path / "run/predictions")
 
 
 def test_a_checkpoint_on_s3_is_resumed(coref, s3, tmp_path, monkeypatch):

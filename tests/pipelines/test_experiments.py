@@ -104,7 +104,7 @@ def test_tune_picks_the_best_mean_and_resumes(coref, tmp_path, monkeypatch):
 
     min((out / "trials").iterdir()).unlink()
     runs, run_epochs = [], trials.run_epochs
-    monkeypatch.setattr(trials, "run_epochs", lambda *args: runs.append(1) or run_epochs(*args))
+    monkeypatch.setattr(trials, "fit", lambda *args: runs.append(1) or run_epochs(*args))
     assert coref(*command).out == first.out and len(runs) == 1
 
     (tmp_path / "tune.yaml").write_text(yaml.safe_dump(config | {"train": str(DEV)}))

@@ -7,7 +7,7 @@ import pytest
 
 from coref_lib.learning.model import Model
 from pipelines import inputs
-from pipelines.transforms import mentions
+from pipelines.steps import mentions
 from tests.corpora import FIXTURES, SAMPLE, read, weights
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
@@ -143,12 +143,29 @@ def test_files_of_format_version_1_still_open(coref, tmp_path):
     assert (tmp_path / "p.conll").read_text() == (old / "predicted.conll").read_text()
 
 
-@pytest.mark.parametrize(("suffix", "floor"), [("conll", 0.595), ("conllu", 0.585)])
-def test_accuracy_on_ontogum(coref, corpora, tmp_path, suffix, floor):
+def test_a_checkpoint_of_version_1_is_resumed(coref, tmp_path):
+    old = FIXTURES / "version-1"
+    shutil.copytree(old / "checkpoint", tmp_path / "m.partial")
+    (tmp_path / "c.yaml").write_text("hash_bits: 12")
+    train = "train", old / "prepared", "--config", tmp_path / "c.yaml", "--out", tmp_path / "m"
+    assert "Resuming after epoch 2" in coref(*train, "--resume").err
+    assert weights(tmp_path / "m") == weights(old / "model.coref")
+
+
+@pytest.mark.parametrize("suffix", ["conll", "conllu"])
+def test_the_bundled_model_on_ontogum(coref, corpora, tmp_path, suffix):
+    dev = corpora / f"ontogum/dev.{suffix}"
+    coref("predict", dev, "--out", tmp_path / "p")
+    assert coref("score", dev, tmp_path / "p", "--fail-under", 64).status == 0
+
+
+@pytest.mark.parametrize(("suffix", "f1"), [("conll", 60.18), ("conllu", 62.15)])
+def test_the_classic_features_keep_their_results(coref, corpora, tmp_path, suffix, f1):
     train, dev = (corpora / f"ontogum/{part}.{suffix}" for part in ("train", "dev"))
     coref("train", train, "--features", "classic", "--epochs", 5, "--out", tmp_path / "m")
     coref("prepare", dev, "--features", "classic", "--out", tmp_path / "dev")
     coref("predict", tmp_path / "dev", "--model", tmp_path / "m", "--out", tmp_path / "p")
-    assert json.loads(coref("score", dev, tmp_path / "p", "--json").out)["conll_f1"] >= floor
+    scores = json.loads(coref("score", dev, tmp_path / "p", "--json").out)
+    assert round(100 * scores["conll_f1"], 2) == f1
     counts = json.loads((tmp_path / "dev/manifest.json").read_text())["counts"]
     assert counts["gold_mentions_found"] >= 0.88 * counts["gold_mentions"]

@@ -12,7 +12,7 @@ import pytest
 
 from pipelines import inputs, writing
 from pipelines.runners import runner
-from pipelines.transforms import resolving
+from pipelines.steps import resolving
 from tests.corpora import SAMPLE, read, weights
 
 COREF = Path(sys.executable).with_name("coref")

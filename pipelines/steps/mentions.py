@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
-
-import apache_beam as beam
 
 from coref_lib.document import Document, Record
 from coref_lib.features.layout import Features
@@ -16,10 +16,10 @@ from coref_lib.mentions.mention import Mention
 from coref_lib.mentions.records import mentions_table
 from coref_lib.resolution import prepare
 from pipelines import storage
+from pipelines.steps.batches import Batch, each_document
+from pipelines.steps.parsing import add_syntax
 from pipelines.tables import read_table, write_table
 from pipelines.tally import Tally
-from pipelines.transforms.parsing import add_syntax
-from pipelines.transforms.stages import Batch, each_document
 from schemas.records import FEATURES
 from schemas.settings import ModelSettings
 
@@ -63,18 +63,14 @@ def extract_mentions(batch: Batch, settings: ModelSettings, for_records: bool = 
     return each_document(batch, prepared)
 
 
-class Prepare(beam.PTransform):
-    """From documents, parsed or not, to their mentions and features."""
-
-    def __init__(
-        self, settings: ModelSettings, parser: str | None, for_records: bool = False
-    ) -> None:
-        super().__init__()
-        self._parser, self._arguments = parser, (settings, for_records)
-
-    def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        parsed = batches | beam.Map(add_syntax, self._parser)
-        return parsed | beam.Map(extract_mentions, *self._arguments)
+def preparing(
+    settings: ModelSettings, parser: str | None, for_records: bool = False
+) -> dict[str, Callable[[Batch], Batch]]:
+    """The steps from documents, parsed or not, to their mentions and features."""
+    return {
+        "AddSyntax": partial(add_syntax, parser=parser),
+        "ExtractMentions": partial(extract_mentions, settings=settings, for_records=for_records),
+    }
 
 
 def count_prepared(items: list[Prepared]) -> Counter[str]:

@@ -1,15 +1,15 @@
-"""From files to batches of documents."""
+"""From files to batches of documents, and through a job's steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from typing import Any, cast
 
-import apache_beam as beam
-
-from pipelines.inputs import Inputs, Split
+from pipelines.inputs import SMALLEST_SPLIT, Inputs, Split
 from pipelines.progress import Progress, progress_bar
 from pipelines.reading import Rejection, read_piece
 from pipelines.runners.runner import Runner, mode_for
+from pipelines.steps.batches import Batch, store
 from pipelines.tally import Tally
-from pipelines.transforms.stages import Batch, Deal
 
 BATCH_WORDS = 100_000
 
@@ -42,13 +42,28 @@ def read_documents(split: Split, progress: Progress) -> Iterator[Batch]:
         progress.advance(sum(len(record.source.text) for record in batch.items))
 
 
-def process(runner: Runner, label: str, inputs: Inputs, stages: beam.PTransform) -> Tally:
-    """Run a pipeline that reads the inputs and passes them through stages that end in `Write`."""
-    if not inputs.splits:
-        return Tally()
-    splits = runner.store(inputs.splits)
+def process(
+    runner: Runner,
+    label: str,
+    inputs: Inputs,
+    steps: dict[str, Callable[[Batch], Batch]],
+    write: Callable[[Batch], Tally],
+    receipts: str | None = None,
+) -> Tally:
+    """Read the inputs, pass each batch through the steps, and write it."""
+    every: dict[str, Callable] = {**steps, "Write": partial(store, write=write, receipts=receipts)}
+    # Beam would take longer to start than a single small split does.
+    if not inputs.splits or (
+        not (inputs.splits[1:] or runner.options) and inputs.work < SMALLEST_SPLIT
+    ):
+        tally = Tally()
+        for batch in (b for split in inputs.splits for b in read_documents(split, Progress())):
+            tally += reduce(lambda value, step: step(value), every.values(), cast(Any, batch))
+        return tally
+    from pipelines.transforms.stages import Process
+
+    splits, mode = runner.store(inputs.splits), mode_for(inputs.work)
+    runner.get_ready(mode)
     with progress_bar(label, inputs.size, "B", runner.is_local) as progress:
-        read = Deal(splits) | beam.FlatMap(read_documents, progress)
-        return runner.compute(
-            lambda pipeline: pipeline | "Read" >> read | label >> stages, mode_for(inputs.work)
-        )
+        whole = Process(splits, partial(read_documents, progress=progress), every)
+        return runner.compute(lambda pipeline: pipeline | label >> whole, mode)

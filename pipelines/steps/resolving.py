@@ -6,16 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import apache_beam as beam
-
 from coref_lib.document import Record
 from coref_lib.features.candidates import find_candidates
 from coref_lib.learning.model import Model
 from coref_lib.resolution import resolve
 from pipelines.models import model_of_job
+from pipelines.steps.batches import Batch, each_document
+from pipelines.steps.mentions import Prepared
 from pipelines.tally import Tally
-from pipelines.transforms.mentions import Prepared
-from pipelines.transforms.stages import Batch, each_document
 from schemas.settings import ModelSettings
 
 
@@ -33,13 +31,10 @@ def resolve_batch(batch: Batch, load: Callable[[], Model], with_links: bool) -> 
     return batch.noting(Tally(counts, warnings=list(filter(None, map(model.unfamiliar, kinds)))))
 
 
-class Resolve(beam.PTransform):
+def resolving(
+    model_path: str | None, settings: ModelSettings, with_links: bool
+) -> dict[str, Callable[[Batch], Batch]]:
     """Takes the model by path: as an argument, its weights would be pickled into the pipeline."""
-
-    def __init__(self, model_path: str | None, settings: ModelSettings, with_links: bool) -> None:
-        super().__init__()
-        use = settings.gold_mentions, settings.with_singletons
-        self._arguments = partial(model_of_job, model_path, uuid.uuid4().hex, *use), with_links
-
-    def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return batches | beam.Map(resolve_batch, *self._arguments)
+    use = settings.gold_mentions, settings.with_singletons
+    load = partial(model_of_job, model_path, uuid.uuid4().hex, *use)
+    return {"Resolve": partial(resolve_batch, load=load, with_links=with_links)}

@@ -6,8 +6,8 @@ from dataclasses import replace
 from coref_lib.document import Record
 from coref_lib.errors import InputError
 from coref_lib.parsing.annotation import annotate, is_plainly_not_english, needs_parsing
+from pipelines.steps.batches import Batch, each_document
 from pipelines.tally import Tally
-from pipelines.transforms.stages import Batch, each_document
 
 
 def add_syntax(batch: Batch, parser: str | None) -> Batch:

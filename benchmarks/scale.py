@@ -1,0 +1,54 @@
+"""How time and memory grow with the corpus, however it is laid out."""
+
+import re
+import shutil
+from pathlib import Path
+
+from benchmarks.harness import Bench, coref
+from coref_lib.document import Record
+from tests.corpora import read
+
+
+def _predict(bench: Bench, name: str, path: Path) -> None:
+    run = coref("predict", path, "--out", bench.folder / "predicted", "--overwrite")
+    print(
+        f"{name}: {run}, {run.words:,} words, {run.words / run.seconds:,.0f} a second", flush=True
+    )
+    shutil.rmtree(bench.folder / "predicted")
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _short_documents(records: list[Record]) -> list[str]:
+    """Three sentences each, without their chains."""
+    bodies = (record.source.text.partition("\n")[2].rpartition("#end")[0] for record in records)
+    blank = (re.sub(r"(?m)[^\t\n]+$", "-", body) for body in bodies)
+    sentences = [sentence for body in blank for sentence in body.strip().split("\n\n")]
+    return ["\n\n".join(sentences[at : at + 3]) for at in range(0, len(sentences), 3)]
+
+
+def scale(bench: Bench) -> None:
+    """`predict` on 3 and 30 million words of OntoGUM dev, and on a million short documents."""
+    dev = bench.ontogum("dev.conll")
+    records = read(dev)
+    _predict(bench, "3 million words", bench.repeated(dev, 107))
+    _predict(bench, "30 million in one file", bench.repeated(dev, 1067))
+    for number in range(32_010):
+        path = bench.folder / f"many/{number // 1000}/{number}.conll"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(records[number % len(records)].source.text, encoding="utf-8")
+    _predict(bench, "30 million in 32,010 files", bench.folder / "many")
+    bodies, path = _short_documents(records), bench.folder / "short.conll"
+    with path.open("w", encoding="utf-8") as file:
+        for number in range(1_000_000):
+            body = bodies[number % len(bodies)]
+            file.write(f"#begin document ({number}); part 000\n{body}\n\n#end document\n")
+    _predict(bench, "a million short documents", path)
+
+
+def training_scale(bench: Bench) -> None:
+    """`train` with the default settings on OntoGUM train, and on ten times that."""
+    for times in (1, 10):
+        path = bench.repeated(bench.ontogum("train.conll"), times)
+        print(
+            f"{times:>2} times:", coref("train", path, "--out", bench.folder / "m", "--overwrite")
+        )

@@ -1,0 +1,84 @@
+"""The speed of prediction: the whole process, its stages, and starting up."""
+
+import subprocess
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import COREF, Bench, coref, yardstick
+from coref_lib.approaches import approach_for
+from coref_lib.features.candidates import find_candidates
+from coref_lib.formats.conversion import render
+from coref_lib.resolution import prepare, resolve
+from pipelines.models import load_model
+from tests.corpora import read
+
+
+def prediction(bench: Bench) -> None:
+    """OntoGUM dev 100 times over, in yardsticks: loops that split each line. The best of two."""
+
+    def report(name: str, text: Path, source: Path, *options: object) -> None:
+        out = "--out", bench.folder / f"p{text.suffix}", "--overwrite"
+        run, unit = min(coref("predict", source, *out, *options) for _ in range(2)), yardstick(text)
+        speed = f"{run.words / run.seconds:,.0f} words/s, {run.seconds / unit:.1f} x {unit:.2f} s"
+        print(f"{name}: {run}, {speed}", flush=True)
+
+    conll, conllu = (bench.repeated(bench.ontogum(f"dev.{s}"), 100) for s in ("conll", "conllu"))
+    report("CoNLL-2012", conll, conll)
+    report("CoNLL-2012, one worker", conll, conll, "--workers", 1)
+    report("CoNLL-U", conllu, conllu)
+    coref("prepare", conll, "--out", bench.folder / "records", "--overwrite")
+    report("prepared records", conll, bench.folder / "records")
+    (config := bench.folder / "classic.yaml").write_text("{features: classic, window: 50}")
+    model = bench.folder / "windowed.coref"
+    coref("train", bench.ontogum("train.conll"), "--config", config, "--out", model, "--overwrite")
+    report("CoNLL-2012, classic features with a window of 50", conll, conll, "--model", model)
+
+
+def _seconds_by_stage(path: Path) -> tuple[dict[str, float], int, int]:
+    model, seconds = load_model(None), {}
+    settings, approach = model.settings, approach_for(model.settings)
+
+    def timed(name: str, work: Callable[..., Any], *columns: Iterable) -> list:
+        began = time.perf_counter()
+        results = list(map(work, *columns))
+        seconds[name] = time.perf_counter() - began
+        return results
+
+    (records,) = timed("reading", read, [path])
+    features = timed("mentions", lambda r: prepare(r.document, settings, [], False)[2], records)
+    lists = timed("candidates", lambda f: find_candidates(f, settings.candidate_window), features)
+    timed("arcs", lambda f, c: approach.decode(f, c, model.weights), features, lists)
+    found = timed("chains", lambda f, c: resolve(model, f, False, c), features, lists)
+    seconds["chains"] -= seconds["arcs"]
+    resolved = [replace(r, coreference=c) for r, c in zip(records, found, strict=True)]
+    timed("writing", lambda record: render(record, record.source.format, True), resolved)
+    return seconds, sum(len(r.document.words) for r in records), sum(c.arcs() for c in lists)
+
+
+def stages(bench: Bench) -> None:
+    """Microseconds a word in each stage of `predict`, on one core; the best of three."""
+    for suffix in ("conll", "conllu"):
+        rounds = [_seconds_by_stage(bench.ontogum(f"train.{suffix}")) for _ in range(4)][1:]
+        _, words, arcs = rounds[0]
+        best = {name: min(seconds[name] for seconds, _, _ in rounds) for name in rounds[0][0]}
+        print(suffix, {name: round(1e6 * value / words, 2) for name, value in best.items()})
+        print(f"  {1e9 * best['arcs'] / arcs:.0f} ns an arc, {arcs / words:.1f} arcs a word")
+
+
+def start_up(bench: Bench) -> None:
+    """`coref --help`, and `predict` on one short parsed document; the best of five."""
+    short = bench.folder / "short.conllu"
+    short.write_text(min((r.source.text for r in read(bench.ontogum("dev.conllu"))), key=len))
+    for arguments in (
+        ["--help"],
+        ["predict", short, "--out", bench.folder / "s.conllu", "--overwrite"],
+    ):
+        times = []
+        for _ in range(5):
+            began = time.perf_counter()
+            subprocess.run([COREF, *arguments], check=True, capture_output=True)
+            times.append(time.perf_counter() - began)
+        print(f"{arguments[0]}: {min(times):.2f} s")

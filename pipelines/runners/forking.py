@@ -1,0 +1,80 @@
+"""Local workers as copies of the driver, which saves each of them seconds of importing.
+
+A copy is safe only while the driver has one thread and has not used gRPC, so copies are made once,
+before a command's first pipeline. Any later worker is a new process.
+"""
+
+import json
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+_may_fork = False
+_spares: list["Copy"] = []
+
+
+class Copy:
+    """As much of `subprocess.Popen` as the local runner uses."""
+
+    def __init__(self) -> None:
+        theirs, self._pipe = os.pipe()
+        self._status: int | None = None
+        self._waiting = threading.Lock()
+        sys.stdout.flush()
+        self._pid = os.fork()
+        if not self._pid:
+            try:
+                _become_a_worker(theirs)
+            finally:
+                os._exit(0)
+        os.close(theirs)
+
+    def start(self, variables: dict[str, str]) -> None:
+        os.write(self._pipe, json.dumps(variables).encode() + b"\n")
+
+    def wait(self) -> int:
+        with self._waiting:
+            if self._status is None:
+                self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        return self._status
+
+    def kill(self) -> None:
+        if self._status is None:
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, signal.SIGKILL)
+
+    def communicate(self) -> None:
+        os.close(self._pipe)
+        self.wait()
+
+
+def _become_a_worker(pipe: int) -> None:
+    from pipelines.runners import worker
+
+    os.setsid()  # Ctrl-C is for the driver
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.dup2(pipe, 0)
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # other workers' pipes, and the driver's locks
+    with open(0, closefd=False) as orders:
+        if line := orders.readline():
+            os.environ.update(json.loads(line))
+            worker.main()
+
+
+def allow() -> None:
+    """For the command line alone: in someone else's program, anything may have happened before."""
+    global _may_fork
+    _may_fork = sys.platform == "linux"
+
+
+def fork_spares(count: int) -> None:
+    global _may_fork
+    if _may_fork and threading.active_count() == 1:
+        _spares.extend(Copy() for _ in range(count))
+    _may_fork = False
+
+
+def take_spare() -> Copy | None:
+    return _spares.pop() if _spares else None
