@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,20 +33,24 @@ class Measured(NamedTuple):
 
 def coref(*arguments: object) -> Measured:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        began, peak, driver_peak = time.perf_counter(), 0, 0
-        process = psutil.Popen([COREF, *map(str, arguments)], stdout=out, stderr=err)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
-                peak, driver_peak = max(peak, sum(sizes)), max(driver_peak, sizes[0])
-            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                process.wait(0.01 if time.perf_counter() - began < 3 else 0.1)
+        began, done, sizes = time.perf_counter(), threading.Event(), [[0]]
+        process = subprocess.Popen([COREF, *map(str, arguments)], stdout=out, stderr=err)
+
+        def sample() -> None:  # not often, since it takes time from the workers
+            while not done.wait(0.1 if len(sizes) < 20 else 0.5):
+                with suppress(psutil.Error):
+                    driver = psutil.Process(process.pid)
+                    sizes.append([p.memory_info().rss for p in (driver, *driver.children())])
+
+        threading.Thread(target=sample, daemon=True).start()
+        process.wait()
         seconds = time.perf_counter() - began
+        done.set()
         out.seek(0)
         err.seek(0)
         if process.returncode:
             sys.exit(f"coref {arguments} failed:\n{err.read()}")
-        return Measured(seconds, peak / 1e6, driver_peak / 1e6, out.read())
+        return Measured(seconds, max(map(sum, sizes)) / 1e6, max(sizes)[0] / 1e6, out.read())
 
 
 def conll_f1(key: Path, response: Path, *options: object) -> float:

@@ -10,20 +10,20 @@ from tests.corpora import read
 
 
 def _predict(bench: Bench, name: str, path: Path) -> None:
-    run = coref("predict", path, "--out", bench.folder / "predicted", "--overwrite")
+    run = coref("predict", path, "--out", bench.folder / "scaled.conll", "--overwrite")
     print(
         f"{name}: {run}, {run.words:,} words, {run.words / run.seconds:,.0f} a second", flush=True
     )
-    shutil.rmtree(bench.folder / "predicted")
+    (bench.folder / "scaled.conll").unlink()
     shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _short_documents(records: list[Record]) -> list[str]:
-    """Three sentences each, without their chains."""
+    """Two sentences each, without their chains."""
     bodies = (record.source.text.partition("\n")[2].rpartition("#end")[0] for record in records)
     blank = (re.sub(r"(?m)[^\t\n]+$", "-", body) for body in bodies)
     sentences = [sentence for body in blank for sentence in body.strip().split("\n\n")]
-    return ["\n\n".join(sentences[at : at + 3]) for at in range(0, len(sentences), 3)]
+    return ["\n\n".join(sentences[at : at + 2]) for at in range(0, len(sentences), 2)]
 
 
 def scale(bench: Bench) -> None:

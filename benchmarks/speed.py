@@ -21,7 +21,8 @@ def prediction(bench: Bench) -> None:
 
     def report(name: str, text: Path, source: Path, *options: object) -> None:
         out = "--out", bench.folder / f"p{text.suffix}", "--overwrite"
-        run, unit = min(coref("predict", source, *out, *options) for _ in range(2)), yardstick(text)
+        unit, run = yardstick(text), min(coref("predict", source, *out, *options) for _ in range(2))
+        unit = min(unit, yardstick(text))
         speed = f"{run.words / run.seconds:,.0f} words/s, {run.seconds / unit:.1f} x {unit:.2f} s"
         print(f"{name}: {run}, {speed}", flush=True)
 
@@ -50,9 +51,10 @@ def _seconds_by_stage(path: Path) -> tuple[dict[str, float], int, int]:
     (records,) = timed("reading", read, [path])
     features = timed("mentions", lambda r: prepare(r.document, settings, [], False)[2], records)
     lists = timed("candidates", lambda f: find_candidates(f, settings.candidate_window), features)
-    timed("arcs", lambda f, c: approach.decode(f, c, model.weights), features, lists)
-    found = timed("chains", lambda f, c: resolve(model, f, False, c), features, lists)
-    seconds["chains"] -= seconds["arcs"]
+    found = timed("decoding", lambda f, c: resolve(model, f, False, c), features, lists)
+    timed(
+        "arcs", lambda f, c: approach.decode(f, c, model.weights), features, lists
+    )  # a part of it
     resolved = [replace(r, coreference=c) for r, c in zip(records, found, strict=True)]
     timed("writing", lambda record: render(record, record.source.format, True), resolved)
     return seconds, sum(len(r.document.words) for r in records), sum(c.arcs() for c in lists)

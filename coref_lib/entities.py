@@ -45,15 +45,31 @@ class Placed:
     def _entity(self, chain: list[Span], nodes: dict[Span, int]) -> Entity:
         heads = [nodes[s] // NODE_STEP if s in nodes else s.end - 1 for s in chain]
         kinds = list(map(self._kind, chain, heads))
+        places = list(map(self._namer, chain, heads))
         mentions = tuple(Mention(*self.slice(*s[:2]), k) for s, k in zip(chain, kinds, strict=True))
+        kinds = [
+            kind if p[1] == h else "name" for kind, p, h in zip(kinds, places, heads, strict=True)
+        ]
         best_kind = min(kinds, key=_KINDS_BEST_FIRST.index)
         choices = [index for index, kind in enumerate(kinds) if kind == best_kind]
         # The fullest name, or else the first mention.
-        best = max(
-            choices, key=lambda i: self._capitals(chain[i], heads[i]) * (best_kind == "name")
+        best = (
+            max(choices, key=lambda i: self._capitals(*places[i]))
+            if best_kind == "name"
+            else choices[0]
         )
-        name = self.slice(*self._core(chain[best], heads[best]))[2]
+        name = self.slice(*self._core(*places[best]))[2]
         return Entity(" ".join(name.split()), mentions[best], mentions)
+
+    def _namer(self, span: Span, head: int) -> tuple[Span, int]:
+        """The part of a mention that names it, and its head: in "her coach, Ann", that is Ann."""
+        tags, words = self.document.tags, self.document.words
+        if tags and words[head + 1 : head + 2] == [","] and head + 2 < span.end:
+            is_a_title = not tags[head].startswith("NNP") or words[head].isupper()
+            end = next((w for w in range(head + 2, span.end) if tags[w][:3] != "NNP"), span.end)
+            if is_a_title and end > head + 2 and (end == span.end or words[end] == ","):
+                return Span(head + 2, end), end - 1
+        return span, head
 
     def _kind(self, span: Span, head: int) -> str:
         word, tags = self.document.words[head], self.document.tags
@@ -87,7 +103,7 @@ def _find(words: list[str], text: str) -> list[tuple[int, int]] | None:
     offsets, at = [], 0
     for word in words:
         start = text.find(word, at)
-        if start < 0 or text[at:start].strip():
+        if start < 0 or text[at:start].replace("\ufeff", "").strip():
             return None
         at = start + len(word)
         offsets.append((start, at))

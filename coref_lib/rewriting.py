@@ -41,6 +41,7 @@ def with_names(placed: Placed, coreference: Coreference) -> str:
             continue
         first_word = chain[entity.mentions.index(named)].start
         is_proper = tags[first_word].startswith("NNP") if tags else named.kind == "name"
+        is_proper |= not named.text.startswith(entity.name[:3])  # a name in apposition
         for span, mention in zip(chain, entity.mentions, strict=True):
             word = mention.text.lower()
             if word in _REPLACED and not named.start <= mention.start < named.end:

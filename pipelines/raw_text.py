@@ -65,6 +65,24 @@ def row_ranges(path: str, target: int) -> Iterator[tuple[int, int, int]]:
         first = end
 
 
+def _in_microseconds(batch: Any) -> Any:
+    """Python's times have no nanoseconds."""
+    import pyarrow as pa
+
+    def coarser(type: Any) -> Any:
+        if pa.types.is_struct(type):
+            return pa.struct([field.with_type(coarser(field.type)) for field in type])
+        if pa.types.is_list(type):
+            return pa.list_(coarser(type.value_type))
+        if getattr(type, "unit", None) != "ns":
+            return type
+        if pa.types.is_timestamp(type):
+            return pa.timestamp("us", type.tz)
+        return pa.duration("us") if pa.types.is_duration(type) else pa.time64("us")
+
+    return batch.cast(pa.schema(list(coarser(pa.struct(batch.schema)))), safe=False)
+
+
 def _rows(piece: "Piece", column: str) -> Iterator[tuple[int, dict[str, Any]]]:
     with storage.open_file(piece.path) as file:
         table, first = _parquet(file, piece.path), 0
@@ -77,7 +95,8 @@ def _rows(piece: "Piece", column: str) -> Iterator[tuple[int, dict[str, Any]]]:
                 if at >= end:
                     return
                 skipped = min(max(piece.start - at, 0), len(batch))
-                yield from enumerate(batch[skipped : end - at].to_pylist(), at + skipped + 1)
+                rows = _in_microseconds(batch[skipped : end - at]).to_pylist()
+                yield from enumerate(rows, at + skipped + 1)
                 at += len(batch)
 
 
@@ -94,5 +113,7 @@ def read_rows(piece: "Piece") -> Iterator[Record | InputError]:
                 yield record_of(row, piece.columns, default_name, piece.path)
             except InputError as error:
                 yield InputError(error.cause, piece.path, number)
-    except (pa.ArrowException, UnicodeDecodeError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, ValueError, OverflowError) as error:
         raise InputError(f"this Parquet file cannot be read: {error}", piece.path) from error

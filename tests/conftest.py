@@ -56,7 +56,7 @@ def spacy():
 
 
 def pytest_collection_modifyitems(config, items):
-    if not (os.environ.get("CI") or "cluster" in config.getoption("-m")):
+    if not (os.environ.get("CI") or "slow" in config.getoption("-m")):
         for item in items:
-            if item.get_closest_marker("cluster"):
-                item.add_marker(pytest.mark.skip("it takes minutes; run it with -m cluster"))
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip("it is slow; run it with -m slow"))

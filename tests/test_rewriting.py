@@ -37,3 +37,12 @@ def test_a_name_is_fitted_to_the_pronouns_place():
 def test_tags_nest():
     text, chains = placed("her dog", "her/PRP$ dog/NN", [(0, 1, 0)], [(0, 2, 1)])
     assert with_tags(text.text, text.entities(chains)) == "[[her]#1 dog]#2"
+
+
+def test_a_name_in_apposition_names_the_entity():
+    text, chains = placed(
+        "Her coach, Bo Li, said he won",
+        "Her/PRP$ coach/NN ,/, Bo/NNP Li/NNP ,/, said/VBD he/PRP won/VBD",
+        [(0, 5, 1), (7, 8, 7)],
+    )
+    assert with_names(text, chains) == "Her coach, Bo Li, said Bo Li won"

@@ -46,7 +46,7 @@ def load(text: str) -> Fields:
             json.dumps(fields, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         cause = f"the line is not valid JSON at character {error.pos + 1}: {error.msg}"
-        raise InputError(cause, line=first_line_of(text)) from None
+        raise InputError(cause.removesuffix(" starting at"), line=first_line_of(text)) from None
     except UnicodeEncodeError:
         raise InputError("the line has half of a surrogate pair, which is no character") from None
     except (RecursionError, ValueError):

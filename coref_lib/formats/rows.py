@@ -19,8 +19,10 @@ class Columns(NamedTuple):
 
 def is_raw(fields: Mapping[str, Any], columns: Columns) -> bool:
     """Whether a row is text alone, without words or chains of its own."""
-    annotation = "sentences", "tokens", *jsonlines.CHAIN_FIELDS
-    return columns.text != "text" or not any(type(fields.get(f)) is list for f in annotation)
+    has_words = any(type(fields.get(name)) is list for name in ("sentences", "tokens"))
+    chains = (value for name in jsonlines.CHAIN_FIELDS if type(value := fields.get(name)) is list)
+    has_chains = any(all(type(chain) is list for chain in value) for value in chains)
+    return columns.text != "text" or not (has_words or has_chains)
 
 
 def missing_column(name: str, flag: str, present: list[str]) -> str:
@@ -87,7 +89,7 @@ def record_of(
     for name, value in row.items():
         if name not in jsonlines.WRITTEN_FIELDS:
             fields[name] = text if name == columns.text else _as_json(value)
-        elif name not in (id_column, columns.text) and value is not None:
+        elif name not in (id_column, columns.text):
             fields[f"input_{name}"] = _as_json(value)
     metadata = jsonlines.metadata_in({k: v for k, v in fields.items() if k != columns.text})
     document = Document(str(given_id), [], [], metadata=metadata, raw_text=text or "")

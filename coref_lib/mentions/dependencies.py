@@ -6,11 +6,11 @@ from coref_lib.mentions.mention import Candidate
 _NOMINAL_TAGS = frozenset(["NN", "NNS", "NNP", "NNPS", "PRP", "PRP$", "DT", "CD", "$"])
 _PROPER_TAGS = ("NNP", "NNPS")
 # A word in one of these relations is part of another's phrase and heads none of its own.
-_INSIDE_A_PHRASE = frozenset(
+INSIDE_A_PHRASE = frozenset(
     "compound flat fixed goeswith det nummod amod advmod case mark cc".split()
 )
 # A predicate noun governs its whole clause; these dependents are not in its phrase.
-_OF_THE_CLAUSE = frozenset(
+OF_THE_CLAUSE = frozenset(
     """nsubj csubj cop aux mark advcl parataxis discourse vocative expl obl cc dislocated
     reparandum orphan list dep ccomp punct case""".split()
 )
@@ -61,7 +61,7 @@ class DependencyTree:
         dependents = [
             child
             for child in children
-            if relations[child] not in _OF_THE_CLAUSE or self.tags[child] == "POS"
+            if relations[child] not in OF_THE_CLAUSE or self.tags[child] == "POS"
         ]
         if copula is not None:
             dependents = [child for child in dependents if (child > copula) == (head > copula)]
@@ -83,7 +83,7 @@ def _heads_a_phrase(tree: DependencyTree, word: int) -> bool:
     if relation == "compound":
         # There is no layer of names, so a proper noun before a common one stands for it.
         return tag in _PROPER_TAGS and tree.tags[tree.governors[word]] not in _PROPER_TAGS
-    return tag == "PRP$" or (tag in _NOMINAL_TAGS and relation not in _INSIDE_A_PHRASE)
+    return tag == "PRP$" or (tag in _NOMINAL_TAGS and relation not in INSIDE_A_PHRASE)
 
 
 def _headed_by(tree: DependencyTree, head: int) -> list[Candidate]:

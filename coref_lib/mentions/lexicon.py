@@ -18,6 +18,7 @@ PRONOUNS = {
     )
     for form in forms.split()
 }
+BE = frozenset("be am is are was were been being 's ’s 're ’re 'm ’m".split())
 DEMONSTRATIVES = frozenset(["this", "that", "these", "those"])
 
 # WordNet files most titles and words of kinship under "person", with no gender.

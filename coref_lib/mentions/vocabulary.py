@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from coref_lib.document import Document
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.dependencies import INSIDE_A_PHRASE, OF_THE_CLAUSE
 from coref_lib.mentions.head_rules import PUNCTUATION
 from coref_lib.mentions.mention import FINE_TYPES
 
@@ -26,7 +27,6 @@ DETERMINERS = {
     "all": "all both",
 }
 _DETERMINER = {word: kind for kind, words in DETERMINERS.items() for word in words.split()}
-_BE = frozenset("be am is are was were been being 's ’s 're ’re 'm ’m become became".split())
 _REPORTING = frozenset(
     """say says said saying tell tells told ask asks asked add adds added reply replied answer
     answered write writes wrote explain explains explained state states stated note notes noted
@@ -97,7 +97,7 @@ def _describe_word(word: str) -> dict[str, int]:
         "sense": sense,
         "parent": parent,
         "grandparent": grandparent,
-        "is_be": form in _BE,
+        "is_be": form in lexicon.BE or form in ("become", "became"),
         "reports": form in _REPORTING,
     }
 
@@ -122,17 +122,12 @@ def _describe_tag(tag: str) -> dict[str, int]:
     }
 
 
-_INSIDE_A_PHRASE = "compound flat fixed goeswith det nummod amod advmod case mark cc".split()
-_OF_THE_CLAUSE = """nsubj csubj cop aux mark advcl parataxis discourse vocative expl obl cc
-    dislocated reparandum orphan list dep ccomp punct case""".split()
-
-
 def _describe_relation(relation: str) -> dict[str, int]:
     plain = relation.partition(":")[0]
     return {
         "name": number_of(relation if relation in ("nmod:poss", "acl:relcl") else plain),
-        "is_inside_a_phrase": plain in _INSIDE_A_PHRASE,
-        "is_of_the_clause": plain in _OF_THE_CLAUSE,
+        "is_inside_a_phrase": plain in INSIDE_A_PHRASE,
+        "is_of_the_clause": plain in OF_THE_CLAUSE,
         "is_subject": plain in ("nsubj", "expl"),
         "is_object": plain in ("obj", "iobj"),
         "is_owner": relation == "nmod:poss",

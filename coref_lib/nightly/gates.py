@@ -27,15 +27,16 @@ def _floor(name: str, floor: float, value: float) -> Check:
     outcome: Literal["passed", "failed"] = (
         "passed" if 100 * value + _ROUNDING >= floor else "failed"
     )
-    return Check(f"{name} is at least {floor:g}", outcome, f"it is {percent(value)}")
+    return Check(f"{name} must be at least {floor:g}", outcome, f"it is {percent(value)}")
 
 
 def _drop(name: str, gate: Gate, figure: Figure, is_pinned: bool) -> Check:
-    name = f"{name} drops by at most {gate.max_drop:g}"
+    name = f"{name} may drop by at most {gate.max_drop:g}"
     if figure.value is None or figure.baseline is None or figure.p_value is None:
         # A pin does not move, so skipping would switch the gate off for good.
         return Check(name, "failed" if is_pinned else "skipped", "there is nothing to compare with")
-    detail = f"{percent(figure.baseline)} → {percent(figure.value)}, p = {figure.p_value:.3f}"
+    detail = f"{percent(figure.baseline)} → {percent(figure.value)}"
+    detail += f", p = {figure.p_value:.3f}" if gate.significant else ""
     if 100 * (figure.baseline - figure.value) <= (gate.max_drop or 0) + _ROUNDING:
         return Check(name, "passed", detail)
     if gate.significant and figure.documents < _FEWEST:

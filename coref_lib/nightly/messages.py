@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
+from coref_lib.errors import counted
 from coref_lib.metrics.table import percent
 from coref_lib.nightly.figures import Figure
 from coref_lib.nightly.run import Run
@@ -35,7 +36,7 @@ def _score_line(figure: Figure, run: Run) -> str:
 
 def _moved(figure: Figure) -> str:
     place = ", ".join(filter(None, (figure.set, figure.slice, figure.name)))
-    return f"{place}: {figure.baseline_errors:,} → {figure.errors:,} errors"
+    return f"{place}: {figure.baseline_errors:,} → {counted(figure.errors or 0, 'errors')}"
 
 
 def markdown(run: Run) -> str:

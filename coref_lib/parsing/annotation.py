@@ -18,7 +18,7 @@ _ENGLISH = frozenset(
 
 
 def needs_parsing(document: Document) -> bool:
-    has_text = bool(document.words or (document.raw_text or "").strip())
+    has_text = bool(document.words or (document.raw_text or "").replace("\ufeff", "").strip())
     return has_text and document.syntax is None and document.words[:1] != ["[WORD]"]
 
 

@@ -27,7 +27,7 @@ class Piece(NamedTuple):
 
 def tokenise(document: Document, tokenizer: Callable[[str], Any]) -> Document:
     """A raw text's words, each an exact slice of it. Its sentences are still its paragraphs."""
-    text = document.raw_text or ""
+    text = (document.raw_text or "").replace("\ufeff", " ")  # a byte order mark is no word
     words: list[str] = []
     starts, previous_end, previous_length = [], 0, 0
     for line in _LINE.finditer(text):

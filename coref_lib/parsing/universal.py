@@ -1,5 +1,7 @@
 """spaCy's English dependencies, changed to the shape and labels of Universal Dependencies."""
 
+from coref_lib.mentions.lexicon import BE
+
 _LABELS = {
     **{"ROOT": "root", "nsubjpass": "nsubj:pass", "csubjpass": "csubj:pass", "dobj": "obj"},
     **{"dative": "iobj", "poss": "nmod:poss", "relcl": "acl:relcl", "auxpass": "aux:pass"},
@@ -8,7 +10,6 @@ _LABELS = {
     **{"attr": "xcomp", "acomp": "xcomp", "oprd": "xcomp", "nmod": "compound", "pobj": "obl"},
     **{"prep": "obl", "agent": "obl", "pcomp": "advcl"},
 }
-_BE = frozenset("be am is are was were been being 's ’s 're ’re 'm ’m".split())
 
 
 def to_universal(words: list[str], tags: list[str], heads: list[int], labels: list[str]) -> None:
@@ -41,7 +42,7 @@ def to_universal(words: list[str], tags: list[str], heads: list[int], labels: li
                 promote(word, "nmod:prep" if of_a_noun else "obl", "case")
             elif tags[word].startswith("VB"):
                 promote(word, "acl" if of_a_noun else "advcl", "mark")
-        elif labels[word] in ("attr", "acomp") and words[head] in _BE:
+        elif labels[word] in ("attr", "acomp") and words[head] in BE:
             if any(labels[sibling] == "expl" for sibling in children[head]):
                 labels[word] = "nsubj"
             else:

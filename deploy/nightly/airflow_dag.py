@@ -1,10 +1,10 @@
-"""The nightly evaluation for Airflow 3. Copy it to the DAGs folder."""
+"""The nightly evaluation for Airflow 3.3. Copy it to the DAGs folder."""
 
 import subprocess
 from datetime import UTC, datetime, timedelta
 
-from airflow.exceptions import AirflowFailException
 from airflow.sdk import dag, task
+from airflow.sdk.exceptions import AirflowFailException
 
 COREF = "/opt/coref/.venv/bin/coref"
 CONFIG, HISTORY = "/etc/coref/nightly.yaml", "/var/lib/coref/nightly"

@@ -156,9 +156,14 @@ def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags:
     """Evaluate a candidate against the last run that passed."""
     from coref_lib.nightly.messages import markdown
     from pipelines.jobs.nightly import nightly
+    from pipelines.nightly.history import show_error
 
-    with open_job((file, *config), **flags) as job:
-        run = nightly(job.runner, out, job.settings, accept)
+    try:
+        with open_job((file, *config), **flags) as job:
+            run = nightly(job.runner, out, job.settings, accept)
+    except BaseException as error:
+        show_error(out, str(error) or "It was interrupted.")
+        raise
     click.echo(f"{markdown(run)}\nDashboard: {out.rstrip('/')}/index.html")
     return Status.GATE_FAILED if run.status == "failed" else Status.DONE
 

@@ -33,6 +33,7 @@ class _Evaluation:
         self.settings, self.plan = settings.model_copy(update=_TREES), settings.nightly
         self.baseline = history.baseline(self.plan.baseline)
         self.counted: dict[str, list[Counted]] = {}
+        self.unusable: list[Check] = []  # failures that cannot be accepted
         run.baseline = self.baseline.id if self.baseline else None
         run.fingerprints = {
             "version": VERSION,
@@ -99,7 +100,13 @@ class _Evaluation:
             self.counted[name] = night.counted(-1)
             before = night.counted(0) if systems[1:] else None
             run.figures += figures_of(name, self.counted[name], before, self.settings.seed)
-        run.notes += [f"{name}: {warning}." for warning in night.warnings]
+        for warning in night.warnings:
+            if warning.startswith("lacks"):
+                self.unusable.append(
+                    Check(f"{name}: a complete response", "failed", f"it {warning}")
+                )
+            else:
+                run.notes.append(f"{name}: the response {warning}.")
         self._check(name)
         with self._timed(f"reporting {name}"):
             self._report(name, systems, night)
@@ -158,17 +165,20 @@ def nightly(runner: Runner, out: str, settings: Settings, accept: bool = False) 
     history, run = History(runner.reachable(out)), new_run()
     try:
         evaluation = _Evaluation(runner, history, run, settings)
-        responses = evaluation.gather_responses()
-        run.checks += responses.values()
-        usable = [name for name, check in responses.items() if check.outcome == "passed"]
-        for name in usable:
-            evaluation.judge(name)
-        _decide(run, plan, accept and len(usable) == len(responses))
+        for name, check in evaluation.gather_responses().items():
+            if check.outcome == "failed":
+                evaluation.unusable.append(check)
+            else:
+                run.checks.append(check)
+                evaluation.judge(name)
+        run.checks[:0] = evaluation.unusable
+        if accept and evaluation.unusable:
+            run.notes.append("A missing, stale or incomplete response cannot be accepted.")
+        _decide(run, plan, accept and not evaluation.unusable)
         history.record(run, evaluation.counted)
-    except BaseException as error:
+    except BaseException:
         with suppress(OSError):
             storage.remove(history.workplace(run))
-            history.show_error(run, str(error) or "It was interrupted.")
         raise
     following = history.baseline(None)
     history.prune(plan.keep, {run.id, run.baseline, following.id if following else None})

@@ -20,7 +20,7 @@ from pipelines.tally import Tally, gold_label
 from pipelines.trials import Trial, Trials
 from schemas.settings import Settings
 
-_LEGEND = """F1 on dev after the last epoch{gold}, and seconds of training.
+_LEGEND = """F1 on dev after the last epoch{gold}, and seconds of training and scoring.
 Thesis: its CoNLL F1 on CoNLL-2012 dev.
 * differs from the row above, and † from the baseline, at p < 0.05."""
 

@@ -39,7 +39,7 @@ def resolve_set(
     from pipelines.jobs.predict import Outputs, predict
 
     rejected = predict(runner, key, Outputs(out), model, settings).rejected
-    title = f"{name}: every document is resolved"
+    title = f"{name}: every document resolved"
     if rejected:
         detail = f"{counted(len(rejected), 'documents')} rejected, such as {rejected[0].error()}"
         return Check(title, "failed", detail)
@@ -48,7 +48,7 @@ def resolve_set(
 
 def copy_response(name: str, path: str, max_age_hours: float | None, out: str) -> Check:
     """The copy lets a later night show which errors are new."""
-    title = f"{name}: the response is there" + (" and fresh" if max_age_hours else "")
+    title = f"{name}: a {'fresh ' if max_age_hours else ''}response"
     try:
         pieces = (piece for split in find_inputs([path]).splits for piece in split.pieces)
         files = [storage.matching(found)[0] for found in dict.fromkeys(p.path for p in pieces)]

@@ -91,7 +91,7 @@ def count_night(
     measure = partial(_count, analyser=analyser, fields=settings.nightly.fields)
     night = evaluate(runner, rows, measure, Night)
     night.warnings = [
-        warning.replace(systems[-1].response, "The response")
+        warning.removeprefix(f"{systems[-1].response} ")
         for warning in warnings
         if warning.startswith(systems[-1].response)
     ]

@@ -153,10 +153,13 @@ class History:
                 storage.write(self / "index.html", dashboard_page(runs).encode())
                 _write_messages(runs[-1], self.folder)
 
-    def show_error(self, run: Run, error: str) -> None:
-        """Yesterday's files must not pass for tonight's."""
-        storage.write(self / "junit.xml", messages.junit(Run(run.id, run.started), error))
-        storage.write(self / "summary.md", messages.broken(error).encode())
+
+def show_error(folder: str, error: str) -> None:
+    """In a history, yesterday's files must not pass for tonight's."""
+    with suppress(OSError, InputError):
+        if storage.is_file(storage.join(folder, _MARK)):
+            storage.write(storage.join(folder, "junit.xml"), messages.junit(new_run(), error))
+            storage.write(storage.join(folder, "summary.md"), messages.broken(error).encode())
 
 
 def _write_messages(run: Run, folder: str) -> None:

@@ -30,7 +30,7 @@ def test_what_is_missing_is_refused_before_anything_starts(coref, monkeypatch, o
     assert result.status == 2 and message in result.err
 
 
-@pytest.mark.cluster
+@pytest.mark.slow
 def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path):
     if not storage.has_extra("gcp"):
         unavailable("the extra [gcp] is not installed")

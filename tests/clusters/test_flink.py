@@ -9,7 +9,7 @@ import pytest
 
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
 
-pytestmark = pytest.mark.cluster
+pytestmark = pytest.mark.slow
 TRAIN, DEV, PORT = SAMPLE / "train.conll", SAMPLE / "dev.conll", 18099
 FLINK = "--config", ROOT / "configs/runners/flink.yaml", "--job_endpoint", f"127.0.0.1:{PORT}"
 PLUGIN = """

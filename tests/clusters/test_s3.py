@@ -11,7 +11,7 @@ from pipelines.transforms import training
 from tests.corpora import SAMPLE, unavailable, weights
 from tests.nightly.nights import set_up, write
 
-pytestmark = pytest.mark.cluster
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

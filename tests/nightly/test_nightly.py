@@ -39,7 +39,7 @@ def test_six_nights(coref, tmp_path):
         assert coref(*nightly).status == 4
         summary = (tmp_path / "history/summary.md").read_text()
         assert "dev, genre=fiction, he/she: 0 → 16 errors" in summary and "news" not in summary
-        assert failures(tmp_path) == ["dev, genre=fiction: he/she links F1 drops by at most 5"]
+        assert failures(tmp_path) == ["dev, genre=fiction: he/she links F1 may drop by at most 5"]
     write(tmp_path / "key.jsonl", documents=14)
     changed = coref(*nightly)
     assert changed.status == 0 and "cannot be compared, since the evaluation data" in changed.out
@@ -73,11 +73,18 @@ def test_a_missing_or_stale_response_fails_and_a_broken_job_is_told_apart(coref,
     os.utime(response, (0, time.time() - 25 * 3600))
     stale = coref(*nightly, "--accept")
     assert stale.status == 4 and "25.0 hours old" in stale.out
+    write(response, documents=15)
+    assert "it lacks 'd15'" in coref(*nightly, "--accept").out
     response.unlink()
     assert coref(*nightly).status == 4
     response.write_text('{"id": "d0", "sentences": 3}')
     assert coref(*nightly).status == 2 and failures(tmp_path) == ["the job ran"]
-    assert len(runs(tmp_path)) == 2
+    assert [run["status"] for run in runs(tmp_path)] == ["failed"] * 3
+    (tmp_path / "nightly.yaml").write_text("nightly: {flor: 1}")
+    assert (
+        coref(*nightly).status == 2
+        and "nightly.yaml:1" in (tmp_path / "history/summary.md").read_text()
+    )
 
 
 @pytest.mark.parametrize(

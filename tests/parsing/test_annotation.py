@@ -53,6 +53,11 @@ def test_a_text_may_have_no_entities(resolver, text):
     assert (result.text, result.entities, result.resolved_text) == (text, [], text)
 
 
+def test_a_byte_order_mark_is_no_part_of_a_word(resolver):
+    result = resolver.resolve("\ufeffMarie Curie left. She was sad.")
+    assert result.tagged_text == "\ufeff[Marie Curie]#1 left. [She]#1 was sad."
+
+
 def test_a_quoted_word_alone_is_no_trouble(resolver):
     result = resolver.resolve('Our team is called "ORB". ORB is small.')
     assert all(mention.text.strip('"') for e in result.entities for mention in e.mentions)

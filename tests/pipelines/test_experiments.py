@@ -103,8 +103,8 @@ def test_tune_picks_the_best_mean_and_resumes(coref, tmp_path, monkeypatch):
     assert conll_f1(coref, tmp_path / "p.conll") == best["dev_conll_f1"][0]
 
     min((out / "trials").iterdir()).unlink()
-    runs, run_epochs = [], trials.run_epochs
-    monkeypatch.setattr(trials, "fit", lambda *args: runs.append(1) or run_epochs(*args))
+    runs, fit = [], trials.fit
+    monkeypatch.setattr(trials, "fit", lambda *args: runs.append(1) or fit(*args))
     assert coref(*command).out == first.out and len(runs) == 1
 
     (tmp_path / "tune.yaml").write_text(yaml.safe_dump(config | {"train": str(DEV)}))

@@ -33,6 +33,7 @@ def test_prepared_records_are_plain_parquet(coref, tmp_path):
     assert {row["gender"] for row in rows if row["text"] == "she"} == {"female"}
 
 
+@pytest.mark.slow
 def test_the_model_depends_on_neither_workers_nor_files_nor_preparation(
     coref, tmp_path, monkeypatch
 ):
@@ -159,6 +160,7 @@ def test_the_bundled_model_on_ontogum(coref, corpora, tmp_path, suffix):
     assert coref("score", dev, tmp_path / "p", "--fail-under", 64).status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suffix", "f1"), [("conll", 60.18), ("conllu", 62.15)])
 def test_the_classic_features_keep_their_results(coref, corpora, tmp_path, suffix, f1):
     train, dev = (corpora / f"ontogum/{part}.{suffix}" for part in ("train", "dev"))

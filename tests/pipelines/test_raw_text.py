@@ -61,6 +61,21 @@ def test_warehouse_rows_are_carried_through(coref, tmp_path, monkeypatch, suffix
     assert (found[0]["on"], found[0]["tags"], found[0]["input_tokens"]) == (str(day), ["a"], 3)
 
 
+def test_nanoseconds_and_a_column_named_clusters_are_carried(coref, tmp_path):
+    times = pa.array([[1_000_001_001]], pa.list_(pa.timestamp("ns")))
+    pq.write_table(pa.table({"text": ["Hi."], "at": times}), tmp_path / "a.parquet")
+    (tmp_path / "b.jsonl").write_text('{"text": "Hi.", "clusters": ["sport"]}')
+    coref("predict", tmp_path / "a.parquet", tmp_path / "b.jsonl", "--out", tmp_path / "o.jsonl")
+    a, b = lines(tmp_path / "o.jsonl")
+    assert (a["at"], b["input_clusters"]) == (["1970-01-01T00:00:01.000001"], ["sport"])
+
+
+def test_singletons_come_on_request(coref, tmp_path):
+    (tmp_path / "a.txt").write_text("A dog saw a cat.")
+    shown = coref("predict", tmp_path / "a.txt", "--show", "--with-singletons").out
+    assert "[A dog]#1 saw [a cat]#2." in shown
+
+
 def test_a_bad_row_is_rejected_and_a_foreign_one_draws_a_warning(coref, tmp_path):
     texts = [CURIE, 5, "Собака бежала по саду.", "a", "b", "c"]
     path = tmp_path / "rows.jsonl"

@@ -32,6 +32,10 @@ class Stalling(Antecedents):
 """
 
 
+def as_at_a_terminal():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell ignores it in background jobs
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 300
     while not condition():
@@ -39,6 +43,7 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_training_stopped_in_mid_epoch_resumes_to_the_same_weights(
     coref, tmp_path, monkeypatch, stop
@@ -50,7 +55,10 @@ def test_training_stopped_in_mid_epoch_resumes_to_the_same_weights(
     train = "train", TRAIN, "--dev", DEV, "--epochs", "4", *options
     workers = "--workers=2", "--direct_running_mode=multi_processing"
     process = psutil.Popen(
-        [COREF, *train, "--out", "m", *workers], stderr=subprocess.PIPE, text=True
+        [COREF, *train, "--out", "m", *workers],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=as_at_a_terminal,
     )
     wait_for(lambda: Path("stalled").exists() or process.poll())
     children = process.children(recursive=True)
