@@ -1,6 +1,7 @@
 """`coref predict`: new chains for each document."""
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -93,7 +94,8 @@ def _deliver(wanted: Outputs, extras: dict[str, str]) -> None:
     if wanted.mentions:
         join_shards(extras["mentions"], wanted.mentions, ENTITY_MENTIONS)
     for shard in shards_in(extras["tagged"]) if wanted.show else ():
-        print(storage.read(shard).decode(), end="")
+        sys.stdout.buffer.write(storage.read(shard))  # UTF-8, whatever the locale
+        sys.stdout.buffer.flush()
 
 
 def predict(
