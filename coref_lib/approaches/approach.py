@@ -51,7 +51,9 @@ class Approach:
 
     def __init__(self, settings: ModelSettings, **preset: Any) -> None:
         self.settings = settings
-        self.default_cost = preset.pop("cost", self.default_cost)
+        cost = preset.pop("cost", self.default_cost)
+        # An approach's own costs make up for the size of the perceptron's steps; AdaGrad's adapt.
+        self.default_cost = Approach.default_cost if settings.uses_adagrad else cost
         given = settings.parts.model_dump(exclude_none=True)
         known = {"clusterer": None} | self.defaults | preset
         for name in given.keys() - known.keys():

@@ -85,4 +85,5 @@ def open_job(
     plugins.allow(plugin)
     plugins.require_allowed(settings.plugin_names())
     with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:
-        yield Job(runner, settings, overwrite)
+        # Settings travel to the workers, and the runner's options may name local files.
+        yield Job(runner, settings.model_copy(update={"beam": {}}), overwrite)

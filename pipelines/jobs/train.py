@@ -132,8 +132,11 @@ def fit(
         numbers = range(done + 1, min(done + runner.epochs_per_job, settings.epochs) + 1)
         began, total = time.monotonic(), len(numbers) * corpus.counts["mentions"]
         with progress_bar(f"Epoch {numbers[0]}", total, "mention", runner.is_local) as progress:
-            work = training.Training(checkpoints, shards, held_out, progress)
+            work = training.Training(
+                checkpoints, shards, held_out, runner.scratch("changes"), progress
+            )
             done = runner.compute(partial(_epochs, numbers, work), mode)
+        storage.remove(work.changes)
         for number in numbers:
             line = f"epoch {number} of {settings.epochs}: "
             line += f"{(time.monotonic() - began) / len(numbers):.1f} s"

@@ -1,4 +1,4 @@
-"""An epoch of iterative parameter mixing. Only references and sparse changes are shuffled."""
+"""An epoch of iterative parameter mixing. Only references are shuffled."""
 
 import pickle
 from collections.abc import Iterator, Sequence
@@ -75,6 +75,7 @@ class Training(NamedTuple):
     checkpoints: Checkpoints
     shards: str  # where `Runner.store` put the documents of each, with its number
     dev: str | None  # and groups of held-out documents
+    changes: str  # a folder for the shards' changes, which are too large for Flink's shuffle
     progress: Progress
 
 
@@ -91,7 +92,7 @@ class TrainEpoch(beam.PTransform):
             previous.pipeline
             | "Shards" >> Deal(self._training.shards)
             | beam.Map(_train, epoch, self._training)
-            | "Mix" >> beam.CombineGlobally(AddUp(Change.zero)).without_defaults()
+            | "Gather" >> beam.CombineGlobally(AddUp(list)).without_defaults()
             | beam.Map(_mix, epoch, checkpoints)
         )
         if self._training.dev is None:
@@ -106,16 +107,20 @@ class TrainEpoch(beam.PTransform):
         )
 
 
-def _train(numbered: tuple[int, list[Stored]], previous: int, training: Training) -> Change:
+def _train(numbered: tuple[int, list[Stored]], previous: int, training: Training) -> list[str]:
     shard, documents = numbered
     settings, mixture = training.checkpoints.settings, training.checkpoints.load(previous)
     examples = [example for example, *_ in read_examples(documents)]
     seed, advance = (settings.seed, previous + 1, shard), training.progress.advance
     approach = approach_for(settings)
-    return train_shard(approach, examples, mixture.weights, seed, advance, mixture.squares)
+    change = train_shard(approach, examples, mixture.weights, seed, advance, mixture.squares)
+    path = storage.join(training.changes, f"{previous + 1}-{shard}")
+    storage.write(path, pickle.dumps(change, pickle.HIGHEST_PROTOCOL))
+    return [path]
 
 
-def _mix(change: Change, previous: int, checkpoints: Checkpoints) -> int:
+def _mix(paths: list[str], previous: int, checkpoints: Checkpoints) -> int:
+    change = sum((pickle.loads(storage.read(path)) for path in paths), Change.zero())
     checkpoints.save(previous + 1, checkpoints.load(previous).after(change))
     return previous + 1
 
