@@ -47,7 +47,9 @@ case "${1:-}" in
   test)
     install test
     cd "$root"
-    exec "$venv/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile "${@:2}"
+    # In file order, the tests that wait for a cluster start early and overlap with the rest.
+    exec "$venv/bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+      --no-loadscope-reorder "${@:2}"
     ;;
   *)
     install ""
