@@ -8,7 +8,7 @@ import pytest
 from coref_lib.learning.model import Model
 from pipelines import inputs
 from pipelines.steps import mentions
-from tests.corpora import FIXTURES, SAMPLE, read, weights
+from tests.corpora import SAMPLE, read, weights
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
 
@@ -133,24 +133,6 @@ def test_overwriting_replaces_only_what_coref_wrote(coref, tmp_path):
     assert coref("prepare", DEV, "--out", tmp_path).status == 2
     assert coref("prepare", DEV, "--out", tmp_path, "--overwrite").status == 0
     assert len(read(tmp_path)) == 4 and (tmp_path / "notes.txt").read_text() == "mine"
-
-
-def test_files_of_format_version_1_still_open(coref, tmp_path):
-    old = FIXTURES / "version-1"
-    result = coref(
-        "predict", old / "prepared", "--model", old / "model.coref", "--out", tmp_path / "p.conll"
-    )
-    assert result.status == 0, result.err
-    assert (tmp_path / "p.conll").read_text() == (old / "predicted.conll").read_text()
-
-
-def test_a_checkpoint_of_version_1_is_resumed(coref, tmp_path):
-    old = FIXTURES / "version-1"
-    shutil.copytree(old / "checkpoint", tmp_path / "m.partial")
-    (tmp_path / "c.yaml").write_text("hash_bits: 12")
-    train = "train", old / "prepared", "--config", tmp_path / "c.yaml", "--out", tmp_path / "m"
-    assert "Resuming after epoch 2" in coref(*train, "--resume").err
-    assert weights(tmp_path / "m") == weights(old / "model.coref")
 
 
 @pytest.mark.parametrize("suffix", ["conll", "conllu"])

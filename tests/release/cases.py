@@ -1,0 +1,158 @@
+"""What the first release gave, to the bit. Each case runs in an empty working folder.
+
+    python -m tests.release.cases PATH/TO/ITS/coref
+
+records `pinned.json` from an installation of that release, and from no other.
+"""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+PINNED = Path(__file__).with_name("pinned.json")
+SAMPLE = Path(__file__).parents[2] / "configs/sample"
+TEXTS = [
+    "Marie Curie moved to Paris in 1891. She studied physics there, and her work won prizes.",
+    "The council met on Monday.\r\n\r\nIt asked Tom Baker to speak, but he said that he was ill.",
+    None,
+]
+
+
+def digest(value):
+    data = value if isinstance(value, bytes) else json.dumps(value, sort_keys=True).encode()
+    return hashlib.sha256(data).hexdigest()[:20]
+
+
+def text(path):
+    return digest(Path(path).read_bytes())
+
+
+def rows(path, columns=None):
+    return digest(pq.read_table(path, columns=columns).to_pylist())
+
+
+def trained(path):
+    table = pq.read_table(path)
+    training = json.loads(table.schema.metadata[b"coref_model"])["training"]
+    weights = b"".join(table[name].to_numpy().tobytes() for name in ("slot", "weight"))
+    kept = ("counts", "fingerprint", "epoch", "dev_conll_f1")
+    return {"weights": digest(weights)} | {name: training[name] for name in kept}
+
+
+def scored(coref, key, response, *options):
+    summary = json.loads(coref("score", key, response, "--json", *options))
+    return {"conll_f1": summary["conll_f1"], "all": digest(summary)}
+
+
+def analysed(coref, *arguments):
+    coref("analyze", *arguments, "--out", "report", "--overwrite")
+    summary = json.loads(Path("report/summary.json").read_text())
+    pages = [text(path) for path in sorted(Path("report").rglob("*.html"))]
+    return {
+        "errors": [[s["recall_errors"], s["precision_errors"]] for s in summary["systems"]],
+        "summary": digest(summary),
+        "rows": rows("report/errors") if summary["has_key"] else None,
+        "pages": digest(pages),
+    }
+
+
+def training(coref, folder, suffix, **settings):
+    dev, out = folder / f"dev.{suffix}", f"p.{suffix}"
+    Path("c.yaml").write_text(json.dumps({"epochs": 2, "shards": 3} | settings))
+    coref("train", folder / f"train.{suffix}", "--dev", dev, "--config", "c.yaml", "--out", "m")
+    gold = ["--gold-mentions"] * settings.get("gold_mentions", False)
+    coref("predict", dev, "--model", "m", "--out", out, "--antecedents", "a.parquet", *gold)
+    return {"model": trained("m"), "predictions": text(out), "decisions": rows("a.parquet")}
+
+
+def records(coref, folder):
+    coref("prepare", folder / "train.conll", "--out", "prepared")
+    coref("train", "prepared", "--epochs", 2, "--shards", 2, "--out", "m")
+    coref("predict", "prepared", "--model", "m", "--out", "p")
+    columns = [n for n in pq.read_table("prepared/documents").column_names if n != "source_path"]
+    return {
+        "documents": rows("prepared/documents", columns),
+        "tables": [rows(f) for f in ("prepared/mentions", "prepared/features", "p/mentions")],
+        "counts": [json.loads(Path(f, "manifest.json").read_text())["counts"] for f in ("p", "prepared")],
+        "model": trained("m"),
+        "scores": scored(coref, "prepared", "p"),
+    }  # fmt: skip
+
+
+def evaluation(coref, folder, suffix):
+    dev, out = folder / f"dev.{suffix}", f"p.{suffix}"
+    coref("predict", dev, "--out", out, "--antecedents", "links")
+    coref("predict", dev, "--out", "p.jsonl", "--with-singletons")
+    detail = "--by", "genre", "--per-document", "--bootstrap", 100
+    return {
+        "predictions": [text(name) for name in (out, "p.jsonl", "links")],
+        "scores": scored(coref, dev, out, *detail),
+        "by head": scored(coref, dev, "p.jsonl", "--match", "head", "--singletons", "drop"),
+        "comparison": digest(json.loads(coref("compare", dev, out, "p.jsonl", "--json"))),
+        "analysis": analysed(coref, dev, out, "p.jsonl", "--antecedents", "links", "--pages", 3),
+    }
+
+
+def explanation(coref, folder):
+    coref("train", folder / "train.conll", "--epochs", 1, "--out", "m")
+    coref("predict", folder / "dev.conll", "--model", "m", "--out", "p.conll")
+    coref("convert", "p.conll", "--out", "p.conllu")
+    return {
+        "converted": text("p.conllu"),
+        "explained": analysed(coref, folder / "dev.conll", "p.conll", "--model", "m"),
+        "without a key": analysed(coref, "p.conllu", "--pages", 2),
+    }
+
+
+def raw_text(coref, folder):
+    lines = (json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(TEXTS))
+    Path("rows.jsonl").write_text("".join(lines))
+    options = "--parser", "en_core_web_md", "--replace-pronouns", "--mentions", "m.parquet"
+    shown = coref("predict", "rows.jsonl", "--out", "p.jsonl", "--show", *options)
+    return {"shown": shown, "predictions": text("p.jsonl"), "mentions": rows("m.parquet")}
+
+
+def _classic(approach, suffix="conll"):
+    return partial(training, suffix=suffix, features="classic", approach=approach)
+
+
+ON_THE_SAMPLE = {
+    "extended, CoNLL-2012": partial(training, suffix="conll"),
+    "extended, CoNLL-U, singletons": partial(training, suffix="conllu", with_singletons=True),
+    "extended, gold mentions": partial(training, suffix="conll", gold_mentions=True, shards=1),
+    "classic ranking, CoNLL-U": _classic("ranking-latent", "conllu"),
+    **{f"classic {name}": _classic(name) for name in ("pair", "tree", "graph", "hypergraph")},
+    "prepared records": records,
+    "evaluation, CoNLL-2012": partial(evaluation, suffix="conll"),
+    "explanations": explanation,
+    "raw text": raw_text,
+}
+ON_ONTOGUM = {
+    "OntoGUM: extended, CoNLL-U": partial(training, suffix="conllu"),
+    "OntoGUM: classic, CoNLL-2012": _classic("ranking-latent"),
+    "OntoGUM: evaluation, CoNLL-U": partial(evaluation, suffix="conllu"),
+}
+
+
+def record(program):
+    def coref(*arguments):
+        return subprocess.check_output([program, *map(str, arguments)]).decode()
+
+    pinned, ontogum = {}, Path(os.environ["COREF_CORPORA"]).resolve() / "ontogum"
+    for cases, folder in ((ON_THE_SAMPLE, SAMPLE), (ON_ONTOGUM, ontogum)):
+        for name, case in cases.items():
+            with tempfile.TemporaryDirectory() as empty, chdir(empty):
+                pinned[name] = case(coref, folder)
+    PINNED.write_text(json.dumps(pinned, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    record(sys.argv[1])
