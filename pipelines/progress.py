@@ -61,7 +61,7 @@ def progress_bar(label: str, total: int, unit: str, live: bool = True) -> Iterat
 
 
 def announce_compiling() -> None:
-    from coref_lib.compiled import is_compiled
+    from coref_lib.kernel_cache import is_compiled
 
     if not is_compiled():
         say("Compiling the kernels for this machine, which happens once and takes some seconds")
