@@ -22,7 +22,7 @@ find_python() {
 # Installs once for each state of the dependency files.
 install() {
   local extras=$1 stamp="$venv/installed-${1:-base}" wanted python
-  wanted="$root $(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)"
+  wanted="$root $(cat "$root"/{pyproject.toml,setup.py,constraints.txt} | cksum)"
   [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && return
   echo "Installing coref-beam${extras:+[$extras]} into $venv (log: install.log there)" >&2
   if [ ! -x "$venv/bin/pip" ]; then

@@ -1,5 +1,22 @@
-"""Lets Beam stage the package on workers (`--setup_file`). The metadata is in pyproject.toml."""
+"""The names under which the folders are installed; docs/architecture.md says why they differ.
 
-from setuptools import setup
+Beam also stages the package through this file. All other metadata is in pyproject.toml.
+"""
 
-setup()
+from setuptools import find_packages, setup
+
+FOLDERS = {
+    "coref_lib": "coref_lib",
+    "coref_configs": "configs",
+    "coref_pipelines": "pipelines",
+    "coref_schemas": "schemas",
+    "pipelines": "aliases/pipelines",
+}
+
+setup(
+    package_dir=FOLDERS,
+    packages=[
+        *FOLDERS,
+        *(f"{name}.{inner}" for name, folder in FOLDERS.items() for inner in find_packages(folder)),
+    ],
+)

@@ -11,17 +11,17 @@ from unittest import mock
 from benchmarks.harness import Bench
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
-from coref_lib.document import Record
+from coref_lib.documents.document import Record
 from coref_lib.features import extended, templates
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
-from coref_lib.learning.model import Model
+from coref_lib.models.sparse import SparseModel
 from coref_lib.learning.perceptron import train_shard
-from coref_lib.metrics.documents import score_document
+from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result
-from coref_lib.resolution import prepare, resolve
-from schemas.settings import ModelSettings
+from coref_lib.models.prediction import prepare, resolve
+from coref_schemas.settings import ModelSettings
 from tests.corpora import read
 
 FOLDS, SEEDS = 4, range(3)

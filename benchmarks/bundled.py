@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.harness import Bench, conll_f1, coref
-from coref_lib.document import Record
+from coref_lib.documents.document import Record
 from coref_lib.mentions.lexicon import PRONOUNS, noun_class
 from scripts.build_model import write_views
 from tests.corpora import read

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.harness import Bench, coref
-from coref_lib.document import Record
+from coref_lib.documents.document import Record
 from tests.corpora import read
 
 

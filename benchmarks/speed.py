@@ -11,8 +11,8 @@ from benchmarks.harness import COREF, Bench, coref, yardstick
 from coref_lib.approaches import approach_for
 from coref_lib.features.candidates import find_candidates
 from coref_lib.formats.conversion import render
-from coref_lib.resolution import prepare, resolve
-from pipelines.models import load_model
+from coref_lib.models.prediction import prepare, resolve
+from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import read
 
 
@@ -39,7 +39,7 @@ def prediction(bench: Bench) -> None:
 
 
 def _seconds_by_stage(path: Path) -> tuple[dict[str, float], int, int]:
-    model, seconds = load_model(None), {}
+    model, seconds = ModelFile(None).load(), {}
     settings, approach = model.settings, approach_for(model.settings)
 
     def timed(name: str, work: Callable[..., Any], *columns: Iterable) -> list:

@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import Bench, conll_f1, coref
-from coref_lib.document import Record
+from coref_lib.documents.document import Record
 from coref_lib.parsing import loading
-from coref_lib.parsing.annotation import annotate
-from coref_lib.resolution import resolve_document
-from pipelines.models import load_model
+from coref_lib.syntax.spacy_parser import annotate
+from coref_lib.models.prediction import resolve_document
+from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import read
 
 _CORENLP = "4.5.10"
@@ -86,7 +86,7 @@ def raw_text(bench: Bench) -> None:
         run = coref("predict", path, "--out", out, "--overwrite")
         print(f"{times} times: {run}, {times * words / run.seconds:,.0f} words/s")
     print(f"F1 {conll_f1(key, out):.2f} with {loading.describe(loading.load(None))}")
-    model, documents = load_model(None), [r.document for r in read(path, columns=True)]
+    model, documents = ModelFile(None).load(), [r.document for r in read(path, columns=True)]
     resolve_document(model, records[0].document)
     began = time.perf_counter()
     parsed = annotate(documents, None)

@@ -7,10 +7,10 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coref_lib.analysis.extraction import CATEGORIES, CAUSES, KINDS, Error
-from coref_lib.errors import InputError
-from schemas import RECORDS_VERSION
-from schemas.records import VERSION_KEY
+from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Error
+from coref_lib.runtime.errors import InputError
+from coref_schemas import RECORDS_VERSION
+from coref_schemas.records import VERSION_KEY
 
 __all__ = ["Error", "ErrorSet", "save_chart"]
 

@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from coref_lib import plugins as allowed_plugins
-from coref_lib.document import Coreference, Document
-from coref_lib.entities import Entity, Mention, Placed
-from coref_lib.errors import InputError
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import PARSED, Coreference, Document, Record, Source
+from coref_lib.entities.naming import Entity, Mention, Placed
+from coref_lib.entities.rewriting import with_names, with_tags
+from coref_lib.features.preparation import extract_mentions
 from coref_lib.formats.rows import checked_text
-from coref_lib.learning.model import Model
-from coref_lib.models import BUNDLED
-from coref_lib.parsing import loading
-from coref_lib.parsing.annotation import annotate, is_plainly_not_english
-from coref_lib.resolution import resolve_document
-from coref_lib.rewriting import with_names, with_tags
+from coref_lib.models.kinds import BUNDLED, read_model, require_usable
+from coref_lib.models.model import Model
+from coref_lib.models.prediction import resolve
+from coref_lib.runtime import plugins as allowed_plugins
+from coref_lib.runtime.errors import InputError
+from coref_lib.syntax.parser import Parser, add_syntax, find_parser
 
 __all__ = ["Entity", "InputError", "Mention", "Resolved", "Resolver"]
 
@@ -48,7 +49,7 @@ class Resolved:
 class Resolver:
     """Make one with `load`."""
 
-    def __init__(self, model: Model, parser: str | None) -> None:
+    def __init__(self, model: Model, parser: Parser) -> None:
         self._model, self._parser = model, parser
 
     @classmethod
@@ -63,15 +64,13 @@ class Resolver:
         path = Path(BUNDLED if model is None else model)
         if not path.is_file():
             raise InputError("no such model file", str(path))
-        loaded = Model.from_bytes(path.read_bytes(), str(path))
-        if loaded.settings.gold_mentions:
-            raise InputError("this model needs gold mentions, which raw text lacks", str(path))
+        loaded, found = read_model(path.read_bytes(), str(path)), find_parser(parser)
         allowed_plugins.allow(list(plugins))
-        allowed_plugins.require_allowed(loaded.settings.plugin_names())
-        loading.load(parser)
-        if warning := loaded.unfamiliar("spacy"):
+        require_usable(loaded, str(path), on_raw_text=True)
+        found.load()
+        if warning := loaded.unfamiliar(PARSED):
             warnings.warn(warning, stacklevel=2)
-        return cls(loaded, parser)
+        return cls(loaded, found)
 
     def resolve(self, text: str) -> Resolved:
         return next(self.resolve_many([text]))
@@ -81,16 +80,16 @@ class Resolver:
         if isinstance(texts, str):
             raise InputError("resolve_many takes several texts; use resolve for one")
         remaining = iter(texts)
-        while batch := list(islice(remaining, _BATCH)):
-            for document in annotate(list(map(_unparsed, batch)), self._parser):
-                if isinstance(document, InputError):
-                    raise document
-                if is_plainly_not_english(document):
-                    warnings.warn("a text does not look like English", stacklevel=2)
-                yield Resolved(document, resolve_document(self._model, document))
+        while records := list(map(_unparsed, islice(remaining, _BATCH))):
+            parsed = add_syntax(Batch("", records, is_strict=True), self._parser)
+            if parsed.tally.not_english:
+                warnings.warn("a text does not look like English", stacklevel=2)
+            resolved = resolve(extract_mentions(parsed, self._model.settings), self._model)
+            yield from (Resolved(record.document, record.coreference) for record in resolved.items)
 
 
-def _unparsed(text: str) -> Document:
+def _unparsed(text: str) -> Record:
     if not isinstance(text, str):
         raise InputError(f"a text should be a string, not {type(text).__name__}")
-    return Document("text", [], [], raw_text=checked_text(text))
+    document = Document("text", [], [], raw_text=checked_text(text))
+    return Record(document, Coreference([]), Source("", "text", text))

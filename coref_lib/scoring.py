@@ -4,11 +4,11 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
-from coref_lib.document import NODE_STEP, Coreference, Document, Span
-from coref_lib.errors import InputError
+from coref_lib.documents.document import NODE_STEP, Coreference, Document, Span
 from coref_lib.metrics.counts import Score
-from coref_lib.metrics.documents import score_document
+from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result, compare
+from coref_lib.runtime.errors import InputError
 
 __all__ = ["InputError", "Result", "Score", "Scorer", "compare"]
 

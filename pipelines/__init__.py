@@ -1,1 +1,4 @@
-"""Beam transforms, the jobs composed from them, and the command line."""
+"""Beam transforms, the jobs composed from them, and the command line.
+
+This folder is installed as `coref_pipelines`, and its modules import each other relatively.
+"""

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from schemas import RECORDS_VERSION
+from . import RECORDS_VERSION
 
 VERSION_KEY = b"coref_records_version"
 
@@ -114,6 +114,27 @@ FEATURES = _versioned(
     traits=pa.list_(MENTION_TRAITS),
     boundaries=pa.list_(BOUNDARY),
 )
+
+# A row per document of a training shard: its features, then what is learned from. `labels` has
+# an entry per mention, and `pair_*` are the flattened tables of a user's pair features.
+EXAMPLES = _versioned(
+    **dict(zip(FEATURES.names, FEATURES.types, strict=True)),
+    labels=pa.list_(
+        pa.struct(
+            [(name, pa.int64()) for name in ("entity", "start", "end")]
+            + [(name, pa.float64()) for name in ("false_new", "wrong_link", "false_anaphor")]
+        )
+    ),
+    pair_places=pa.list_(pa.int64()),
+    pair_cells=pa.list_(pa.float64()),
+    pair_is_numeric=pa.list_(pa.bool_()),
+    chains=pa.list_(pa.list_(pa.struct(_SPAN_FIELDS))),
+    source_path=pa.string(),
+    source_offset=pa.int64(),
+)
+
+# A row per weight that shards changed in an epoch. The values are in fixed point.
+CHANGES = _versioned(slot=pa.int32(), final=pa.int64(), summed=pa.int64(), squares=pa.int64())
 
 # A row per decision. The antecedent is null where the mention was taken to be new.
 ANTECEDENTS = _versioned(

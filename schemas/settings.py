@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from schemas.nightly import Nightly
-from schemas.sections import Paths, Section
+from .nightly import Nightly
+from .sections import Paths, Section
 
 
 def one_of(*names: str) -> AfterValidator:
@@ -92,6 +92,11 @@ class ModelSettings(Section):
     @property
     def candidate_window(self) -> int | None:
         return self.window or (30 if self.is_extended else None)
+
+    @property
+    def gold_label(self) -> str:
+        """What every result from gold mentions must say."""
+        return " with gold mentions" if self.gold_mentions else ""
 
     def plugin_names(self) -> list[str]:
         """The user's code that these settings name."""

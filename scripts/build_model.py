@@ -13,10 +13,10 @@ from pathlib import Path
 import click
 
 from coref_lib.formats.conversion import render
-from coref_lib.models import BUNDLED
-from pipelines.cli import execute
-from pipelines.inputs import find_inputs
-from pipelines.reading import read_piece
+from coref_lib.models.kinds import BUNDLED
+from coref_pipelines.cli.main import execute
+from coref_pipelines.io.inputs.finding import find_inputs
+from coref_pipelines.io.inputs.reading import read_piece
 
 CONFIG = Path(__file__).parents[1] / "configs/bundled-model.yaml"
 # GUM's genres whose texts allow commercial use, by its LICENSE.txt. The others forbid it or are

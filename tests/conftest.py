@@ -5,9 +5,9 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from coref_lib.errors import InputError
-from coref_lib.parsing import loading
-from pipelines.cli import execute
+from coref_lib.runtime.errors import InputError
+from coref_lib.syntax.parser import find_parser
+from coref_pipelines.cli.main import execute
 from tests.corpora import SAMPLE, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -50,7 +50,7 @@ def model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def spacy():
     try:
-        loading.load(None)
+        find_parser(None).load()
     except InputError as error:
         unavailable(str(error))
 

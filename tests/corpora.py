@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 
 from coref_lib import formats
-from coref_lib.document import Document, Record, Source, Span
+from coref_lib.documents.document import Document, Record, Source, Span
 from coref_lib.formats.raw import RawDocument
 from coref_lib.formats.rows import Columns
-from coref_lib.learning.model import Model
+from coref_lib.models.sparse import SparseModel
 from coref_lib.mentions.attributes import Describer
-from coref_lib.mentions.extraction import extract_mentions
-from coref_lib.mentions.mention import Candidate
-from pipelines.inputs import find_inputs
-from pipelines.reading import read_piece
-from schemas.settings import ModelSettings
+from coref_lib.mentions.extraction import classic_mentions
+from coref_lib.mentions.mention import CandidateSpan
+from coref_pipelines.io.inputs.finding import find_inputs
+from coref_pipelines.io.inputs.reading import read_piece
+from coref_schemas.settings import ModelSettings
 
 CLASSIC = ModelSettings(features="classic")
 ROOT = Path(__file__).parents[1]
@@ -36,11 +36,11 @@ def read(*paths, columns=False):
 
 
 def weights(path):
-    return Model.from_bytes(path.read_bytes(), "").weights.tobytes()
+    return SparseModel.from_bytes(path.read_bytes(), "").weights.tobytes()
 
 
 def mentions_of(document):
-    return extract_mentions(document, CLASSIC, [])
+    return classic_mentions(document, CLASSIC, [])
 
 
 def parse(text):
@@ -95,7 +95,7 @@ def random_document(seed, length=24, mentions=12):
     spans = [(s, e) for s in range(length) for e in range(s + 1, min(s - s % 4 + 4, length) + 1)]
     describe = Describer(document).describe
     found = [
-        describe(Candidate(s, e, rng.randrange(s, e)))
+        describe(CandidateSpan(s, e, rng.randrange(s, e)))
         for s, e in sorted(rng.sample(spans, mentions))
     ]
     chains = [[] for _ in range(4)]

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from coref_lib.document import Document, Span
+from coref_lib.documents.document import Document, Span
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import Describer
 from coref_lib.mentions.heads import governors_of, head_of
-from coref_lib.mentions.mention import Candidate
+from coref_lib.mentions.mention import CandidateSpan
 
 _AFTER_THE_HEAD = frozenset(
     """, ( -lrb- — -- 's ’s of in on at to for from with by about that who whom whose which
@@ -38,7 +38,7 @@ def describe_spans(document: Document, spans: Iterable[Span]) -> dict[Span, Desc
         if governors is None or describer is None:
             return _from_words(document, span)
         head = head_of(span, governors, document.tags)
-        found = describer.describe(Candidate(span.start, span.end, head))
+        found = describer.describe(CandidateSpan(span.start, span.end, head))
         words = " ".join(document.lowered[found.head_start : found.head_end])
         return words, found.fine_type if found.kind == "pronoun" else found.kind
 

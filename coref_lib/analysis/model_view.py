@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.analysis.extraction import Error, Output
-from coref_lib.document import Chains, Coreference, Document, Span
+from coref_lib.analysis.arc_terms import Term, arc_terms
+from coref_lib.analysis.findings import Error, SystemOutput
+from coref_lib.documents.document import Chains, Coreference, Document, Span
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.explanation import Term, arc_terms
-from coref_lib.learning.model import Model
+from coref_lib.features.preparation import prepare
 from coref_lib.learning.spans import choose_spans
-from coref_lib.resolution import prepare, resolve
+from coref_lib.models.prediction import chains_of
+from coref_lib.models.sparse import SparseModel
 
 _REASONS = 6
 
@@ -32,24 +33,24 @@ class Explanation(NamedTuple):
 
 
 class ModelView:
-    def __init__(self, model: Model, document: Document, key: Chains) -> None:
+    def __init__(self, model: SparseModel, document: Document, key: Chains) -> None:
         self._model = model
         self._document, self._mentions, self._features = prepare(document, model.settings, key)
         spans = choose_spans(self._features, model.weights, np.ones(len(self._mentions), np.bool_))
         self._number = {Span(*span): n for n, span in reversed(list(enumerate(spans.tolist())))}
         self._memo = new_memo(len(self._mentions))
-        self._own = resolve(model, self._features)
+        self._own = chains_of(model.decode(self._features), model.settings, with_links=True)
         self._decided: dict[Span, Span | None] = dict.fromkeys(self._number)
         self._decided |= {link.anaphor: link.antecedent for link in self._own.links or ()}
 
     def made(self, response: Coreference) -> bool:
         return sorted(self._own.chains) == sorted(response.chains)
 
-    def output(self, system: str, response: Coreference) -> Output:
+    def output(self, system: str, response: Coreference) -> SystemOutput:
         """The model's own links stand for the response's only if it gives that response."""
         if response.links is None and self.made(response):
             response = replace(response, links=self._own.links)
-        return Output(system, response, self.scores, self._number.keys())
+        return SystemOutput(system, response, self.scores, self._number.keys())
 
     def scores(self, anaphor: Span, earlier: Sequence[Span]) -> dict[Span, float]:
         known = [span for span in earlier if span in self._number]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from coref_lib.analysis.mention_types import Described
-from coref_lib.document import Span
+from coref_lib.documents.document import Span
 
 Entities = Sequence[Sequence[Described]]  # each in text order
 # Given an anaphor and earlier mentions of its entity in text order, it picks one of those.

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from coref_lib.analysis.extraction import CATEGORIES, CAUSES, KINDS, Findings
-from coref_lib.metrics.result import NO_VALUE, Result
+from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Findings
+from coref_lib.documents.tally import first_messages
+from coref_lib.metrics.result import NO_VALUE, Result, ScoredDocument
 from coref_lib.metrics.table import Detail, score_summary
+from coref_schemas.stored import Json
 
 # Each piece of work keeps only its most frequent head pairs, so their number stays bounded.
 HEAD_PAIRS_KEPT, HEAD_PAIRS_SHOWN = 2000, 12
@@ -19,6 +21,14 @@ class DocumentErrors(NamedTuple):
     precision: int
 
 
+class Particulars(NamedTuple):
+    """The part of the totals that grows with the corpus."""
+
+    scores: list[ScoredDocument]
+    documents: list[DocumentErrors]
+    head_pairs: list[tuple[tuple[str, str, str], int]]
+
+
 @dataclass
 class Totals:
     result: Result = field(default_factory=Result)
@@ -28,6 +38,7 @@ class Totals:
 
     def __iadd__(self, other: "Totals") -> "Totals":
         self.result += other.result
+        self.result.warnings = first_messages(self.result.warnings)
         self.counts.update(other.counts)
         self.head_pairs.update(other.head_pairs)
         self.documents += other.documents
@@ -45,8 +56,19 @@ class Totals:
         kinds = Counter(error.kind for error in findings.errors)
         self.documents.append(DocumentErrors(name, kinds["recall"], kinds["precision"]))
 
-    def trim(self) -> None:
-        self.head_pairs = Counter(dict(self._frequent_pairs()[:HEAD_PAIRS_KEPT]))
+    def detach(self) -> Particulars:
+        pairs = self._frequent_pairs()[:HEAD_PAIRS_KEPT]
+        particulars = Particulars(self.result._detach(), self.documents, pairs)
+        self.documents, self.head_pairs = [], Counter()
+        return particulars
+
+    def attach(self, particulars: Particulars) -> None:
+        self.result._rows += particulars.scores
+        self.documents += particulars.documents
+        self.head_pairs.update(dict(particulars.head_pairs))
+
+    def has_field(self, name: str) -> bool:
+        return any(name in row.metadata for row in self.result._rows)
 
     def _frequent_pairs(self) -> list[tuple[tuple[str, str, str], int]]:
         return sorted(self.head_pairs.items(), key=lambda item: (-item[1], item[0]))
@@ -57,7 +79,7 @@ class Totals:
     def worst(self) -> list[DocumentErrors]:
         return sorted(self.documents, key=lambda d: (-d.recall - d.precision, d.name))
 
-    def summary(self, slices: list[str], seed: int) -> dict[str, Any]:
+    def summary(self, slices: list[str], seed: int) -> Json:
         f1 = {row.name: row.statistics.conll_f1() for row in self.result._rows}
         return {
             **{f"{kind}_errors": self.errors(kind) for kind in KINDS},
@@ -70,7 +92,7 @@ class Totals:
             ],
         }
 
-    def _of_kind(self, kind: str) -> dict[str, Any]:
+    def _of_kind(self, kind: str) -> Json:
         def category(name: str) -> dict[str, int]:
             errors, bound = self.counts["category", kind, name], self.counts["bound", kind, name]
             return {"errors": errors, "resolved": bound - errors, "bound": bound}
@@ -86,7 +108,7 @@ class Totals:
             ],
         }
 
-    def _slices(self, by: str) -> dict[str, Any]:
+    def _slices(self, by: str) -> Json:
         value_of = {row.name: row.metadata.get(by, NO_VALUE) for row in self.result._rows}
         errors: Counter[tuple[str, str]] = Counter()
         for name, recall, precision in self.documents:
@@ -98,7 +120,7 @@ class Totals:
             for value, result in self.result.slices(by).items()
         }
 
-    def against(self, baseline: "Totals", baseline_name: str) -> dict[str, Any]:
+    def against(self, baseline: "Totals", baseline_name: str) -> Json:
         common = {kind: self.counts["also in", kind, baseline_name] for kind in KINDS}
         return {
             kind: {

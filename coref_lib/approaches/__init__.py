@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from coref_lib import plugins
 from coref_lib.approaches.antecedents import Antecedents
 from coref_lib.approaches.approach import Approach
 from coref_lib.approaches.incremental import Incremental
 from coref_lib.approaches.pair import Pair
-from coref_lib.errors import InputError, quoted
-from schemas.settings import ModelSettings
+from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas.settings import ModelSettings
 
 _OF_HYPEREDGES = ("cluster-size", "agreement", "pair-aggregates")
 

@@ -8,15 +8,16 @@ from typing import Any, ClassVar, NamedTuple
 
 from coref_lib.approaches import decisions as d
 from coref_lib.approaches.approach import Approach, Arcs, Example
-from coref_lib.compiled import kernel
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedents_of
-from coref_lib.features.layout import Features, Weights
+from coref_lib.features.layout import Features
 from coref_lib.features.slots import Learner
-from schemas.settings import ModelSettings
+from coref_lib.runtime.arrays import Weights
+from coref_lib.runtime.compiled import kernel
+from coref_schemas.settings import ModelSettings
 
 
-class Plan(NamedTuple):
+class RankingPlan(NamedTuple):
     per_document: bool
     instances: int
     edges: int
@@ -45,7 +46,7 @@ class Antecedents(Approach):
         if parts.loss == "softmax" and parts.edges != "one":
             self.refuse("the softmax loss chooses one edge")
         is_soft = settings.is_extended and parts.edges == "one" and parts.loss != "hinge"
-        self._plan = Plan(
+        self._plan = RankingPlan(
             self.per_document,
             d.INSTANCES.index(str(parts.instances)),
             d.EDGES.index(str(parts.edges)),
@@ -61,7 +62,7 @@ class Antecedents(Approach):
 
 
 @kernel
-def _learn(example: Example, start: int, end: int, learner: Learner, plan: Plan) -> None:
+def _learn(example: Example, start: int, end: int, learner: Learner, plan: RankingPlan) -> None:
     features, pending, inconsistent = example.features, d.no_pending(), False
     memo = new_memo(end if plan.per_document else 0)
     for anaphor in range(start, end):

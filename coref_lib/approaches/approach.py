@@ -6,11 +6,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from coref_lib.errors import InputError
 from coref_lib.features.candidates import Candidates
-from coref_lib.features.layout import Features, Floats, Integers, Weights
+from coref_lib.features.layout import Features
 from coref_lib.features.slots import Learner
-from schemas.settings import ModelSettings, Parts
+from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ModelSettings, Parts
 
 FALSE_NEW, WRONG_LINK, FALSE_ANAPHOR = range(3)
 

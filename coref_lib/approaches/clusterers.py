@@ -5,8 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib import plugins
 from coref_lib.approaches.approach import Arcs
+from coref_lib.features.entity_features import attach, new_forest
+from coref_lib.features.layout import DUMMY
+from coref_lib.runtime import plugins
+from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.compiled import kernel
 
 
 def _one_for_each_anaphor(arcs: Arcs, merit: NDArray) -> Arcs:
@@ -26,3 +30,13 @@ def cluster(arcs: Arcs, name: str | None) -> Arcs:
     if name is None:
         return arcs
     return plugins.load(name)(arcs) if plugins.is_plugin(name) else CLUSTERERS[name](arcs)
+
+
+@kernel
+def closure(anaphors: Integers, antecedents: Integers, count: int) -> Integers:
+    """For each mention, the first of all that the arcs connect it with."""
+    forest = new_forest(count)
+    for arc in range(len(anaphors)):
+        if antecedents[arc] != DUMMY:
+            attach(forest, anaphors[arc], antecedents[arc])
+    return forest.entity

@@ -7,12 +7,13 @@ import numpy as np
 from coref_lib.approaches import decisions as d
 from coref_lib.approaches import roll_outs
 from coref_lib.approaches.approach import Approach, Arcs, Example
-from coref_lib.approaches.search import Plan, learn_to_search, search
-from coref_lib.features import entities
+from coref_lib.approaches.search import SearchPlan, learn_to_search, search
+from coref_lib.features import entity_features
 from coref_lib.features.candidates import Candidates
-from coref_lib.features.layout import Features, Weights
+from coref_lib.features.layout import Features
 from coref_lib.features.slots import Learner
-from schemas.settings import ModelSettings
+from coref_lib.runtime.arrays import Weights
+from coref_schemas.settings import ModelSettings
 
 
 class Incremental(Approach):
@@ -35,11 +36,13 @@ class Incremental(Approach):
         super().__init__(settings, **preset)
         self._check(settings.parts.shortlist is not None)
         parts = self.parts
-        wanted = sum(1 << entities.NAMES.index(name) for name in {*(parts.entity_features or ())})
-        self._plan = Plan(
+        wanted = sum(
+            1 << entity_features.NAMES.index(name) for name in {*(parts.entity_features or ())}
+        )
+        self._plan = SearchPlan(
             shortlist=(parts.shortlist or 0) if parts.order == "easy-first" else 0,
             edges=d.EDGES.index(str(parts.edges)),
-            wanted=wanted | entities.BOTH_ENTITIES * (parts.scope == "entity-entity"),
+            wanted=wanted | entity_features.BOTH_ENTITIES * (parts.scope == "entity-entity"),
             gold_roll_in=parts.roll_in == "gold",
             summed_cost=parts.hyper_cost == "hyper",
             metric=roll_outs.METRICS.index(str(parts.roll_out)),

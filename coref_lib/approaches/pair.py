@@ -13,12 +13,13 @@ import numpy as np
 
 from coref_lib.approaches import decisions as d
 from coref_lib.approaches.approach import Approach, Arcs, Example, Lesson
-from coref_lib.compiled import kernel
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedent_at, antecedents_of
-from coref_lib.features.layout import Features, Floats, Integers, Weights
+from coref_lib.features.layout import Features
 from coref_lib.features.slots import BIAS, Learner, move
-from schemas.settings import Cost, ModelSettings
+from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.compiled import kernel
+from coref_schemas.settings import Cost, ModelSettings
 
 # Pairs must be well shuffled: an anaphor's pairs in a row cost a point of F1. Without resampling
 # nearly all are negative, and a few that share an anaphor are scored at once to save time.
@@ -26,7 +27,7 @@ _GROUP_WITHOUT_RESAMPLING = 8
 _GROUPS_IN_A_LESSON = 128
 
 
-class Plan(NamedTuple):
+class PairPlan(NamedTuple):
     per_document: bool
     instances: int
     transitive: bool
@@ -48,7 +49,7 @@ class Pair(Approach):
         if parts.transitive and (parts.update, parts.instances) != ("document", "all"):
             self.refuse("transitivity binds all pairs, so set update: document and instances: all")
         instances = d.INSTANCES.index(str(parts.instances))
-        self._plan = Plan(self.per_document, instances, bool(parts.transitive))
+        self._plan = PairPlan(self.per_document, instances, bool(parts.transitive))
 
     def lessons(self, example: Example) -> list[Lesson]:
         """Per pair, groups are numbered and visited in a scattered order, so none is stored."""
@@ -134,7 +135,7 @@ def _learn_pairs(
 
 
 @kernel
-def _learn(example: Example, start: int, end: int, learner: Learner, plan: Plan) -> None:
+def _learn(example: Example, start: int, end: int, learner: Learner, plan: PairPlan) -> None:
     features, weights, pending = example.features, learner.weights, d.no_pending()
     memo = new_memo(end if plan.per_document else 0)
     entity_of = np.arange(end if plan.transitive else 0)

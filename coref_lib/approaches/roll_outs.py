@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.compiled import kernel, kernel_inner
-from coref_lib.features.layout import DUMMY, Floats, Integers
+from coref_lib.features.layout import DUMMY
+from coref_lib.runtime.arrays import Floats, Integers
+from coref_lib.runtime.compiled import kernel, kernel_inner
 
 METRICS = ("none", "b3", "lea")
 NONE, B3, LEA = range(3)

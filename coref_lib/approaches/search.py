@@ -11,17 +11,18 @@ import numpy as np
 from coref_lib.approaches import decisions as d
 from coref_lib.approaches import roll_outs
 from coref_lib.approaches.approach import Example
-from coref_lib.compiled import kernel
-from coref_lib.features import entities as e
+from coref_lib.features import entity_features as e
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import antecedents_of
-from coref_lib.features.layout import DUMMY, Floats, Integers, Weights
+from coref_lib.features.layout import DUMMY
 from coref_lib.features.slots import Learner, weigh
+from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.compiled import kernel
 
 Alternatives = tuple[Integers, Floats]  # antecedents and their scores
 
 
-class Plan(NamedTuple):
+class SearchPlan(NamedTuple):
     shortlist: int  # 0 goes left to right; otherwise easy-first, over so many antecedents
     edges: int
     wanted: int  # the entity features
@@ -67,7 +68,7 @@ def _one_for_each_entity(forest: e.Forest, antecedents: Integers) -> d.Mask:
 def _alternatives(
     example: Example,
     weights: Weights,
-    plan: Plan,
+    plan: SearchPlan,
     forest: e.Forest,
     anaphor: int,
     shortlists: list[Alternatives],
@@ -95,7 +96,7 @@ def _alternatives(
 @kernel
 def _costs(
     example: Example,
-    plan: Plan,
+    plan: SearchPlan,
     forest: e.Forest,
     roll_out: roll_outs.RollOut,
     anaphor: int,
@@ -141,7 +142,7 @@ def _defer_step(
 def _easiest(
     example: Example,
     weights: Weights,
-    plan: Plan,
+    plan: SearchPlan,
     forest: e.Forest,
     shortlists: list[Alternatives],
     ease: Floats,
@@ -175,7 +176,7 @@ def _forget_ease(
 
 
 @kernel
-def search(example: Example, weights: Weights, plan: Plan) -> tuple[Any, d.Pending]:
+def search(example: Example, weights: Weights, plan: SearchPlan) -> tuple[Any, d.Pending]:
     """The arcs in the order that they were made, and the updates if there are gold entities."""
     features, count = example.features, len(example.features.rows)
     arcs, pending, forest, memo = d.no_arcs(), d.no_pending(), e.new_forest(count), new_memo(count)
@@ -213,5 +214,5 @@ def search(example: Example, weights: Weights, plan: Plan) -> tuple[Any, d.Pendi
 
 
 @kernel
-def learn_to_search(example: Example, learner: Learner, plan: Plan) -> None:
+def learn_to_search(example: Example, learner: Learner, plan: SearchPlan) -> None:
     d.finish_substructure(example.features, learner, search(example, learner.weights, plan)[1])

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from coref_lib.compiled import kernel, kernel_inner
 from coref_lib.features import extended_arcs, pairs
-from coref_lib.features.layout import DUMMY, TYPES, Features, Floats, Integers, Tables, Weights
+from coref_lib.features.layout import DUMMY, TYPES, Features, Tables
 from coref_lib.features.slots import Learner, key_of, nudge, weigh
+from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.compiled import kernel, kernel_inner
 
 # Template numbers. Those of mention feature f are MENTION + 3f + its role.
 SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION, PLUGGED = range(4)

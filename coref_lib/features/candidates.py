@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.compiled import kernel, kernel_inner
-from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, NO_ALIAS, TYPES, Features, Integers
+from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, NO_ALIAS, TYPES, Features
 from coref_lib.mentions.heads_first import VERB, numbered
 from coref_lib.mentions.mention import FINE_TYPES
+from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.compiled import kernel, kernel_inner
 
 # Of the mentions beyond the window that share a word with the anaphor's head, the nearest few.
 MATCHES_PER_WORD = 8
@@ -44,7 +45,7 @@ def find_candidates(features: Features, window: int | None) -> Candidates:
 def _index_keys(features: Features) -> tuple[Integers, Integers]:
     """Mentions with a string, head, contained-head or alias match share a key.
 
-    Mention m has keys[starts[m] : starts[m + 1]].
+    ExtractedMention m has keys[starts[m] : starts[m + 1]].
     """
     starts, keys, traits = [0], [0 for _ in range(0)], features.extension.traits
     for mention, row in enumerate(features.rows):

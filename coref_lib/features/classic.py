@@ -1,7 +1,7 @@
 """The mention features of §7.2.1. A released feature set never changes; add another instead."""
 
-from coref_lib.document import Document
-from coref_lib.mentions.mention import Mention
+from coref_lib.documents.document import Document
+from coref_lib.mentions.mention import ExtractedMention
 
 VERSION = 1
 NAMES = (
@@ -11,7 +11,7 @@ NAMES = (
 )
 
 
-def mention_values(document: Document, mention: Mention) -> tuple[str, ...]:
+def mention_values(document: Document, mention: ExtractedMention) -> tuple[str, ...]:
     """The value of each feature in NAMES."""
     assert document.heads is not None and document.relations is not None
     words, sentence_of = document.lowered, document.sentence_of

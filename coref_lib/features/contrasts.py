@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from coref_lib.compiled import kernel_inner
 from coref_lib.features.layout import FIRST_PRONOUN, Features
 from coref_lib.features.pairs import agree, are_aliases, head_within
 from coref_lib.features.traits import DEICTIC, HE, IT, NAME, SHE, THEY, binned
+from coref_lib.runtime.compiled import kernel_inner
 
 NAMES = (
     *("sentences", "nearness", "mentions", "match", "overlap", "mismatch", "agree", "rank"),

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.compiled import kernel, kernel_inner
 from coref_lib.mentions.columns import NONE, Text
+from coref_lib.runtime.compiled import kernel, kernel_inner
 
 VOICE = np.dtype([(name, np.int32) for name in ("turn", "addressee", "quote", "quoted")])
 _LONGEST_QUOTE = 300  # words; an opening mark that is never closed must not swallow the text

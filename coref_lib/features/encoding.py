@@ -8,14 +8,14 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from coref_lib import plugins
-from coref_lib.document import Document
+from coref_lib.documents.document import Document
 from coref_lib.features import classic, layout
 from coref_lib.features.layout import ROW, Features
 from coref_lib.features.plugged import pair_tables
 from coref_lib.mentions.heads import head_of
-from coref_lib.mentions.mention import FINE_TYPES, Mention
-from schemas.settings import ModelSettings
+from coref_lib.mentions.mention import FINE_TYPES, ExtractedMention
+from coref_lib.runtime import plugins
+from coref_schemas.settings import ModelSettings
 
 _TYPE_NUMBER = {name: number for number, name in enumerate(FINE_TYPES)}
 _NAME_CLASS = {
@@ -47,7 +47,7 @@ def _agreement_bits(*values: str) -> int:
 
 
 def mention_values(
-    document: Document, mention: Mention, settings: ModelSettings
+    document: Document, mention: ExtractedMention, settings: ModelSettings
 ) -> tuple[str, ...]:
     """The value of each feature in `feature_names`."""
     values = () if settings.is_extended else classic.mention_values(document, mention)
@@ -61,7 +61,10 @@ def feature_names(settings: ModelSettings) -> tuple[str, ...]:
 
 
 def with_values(
-    features: Features, document: Document, mentions: list[Mention], settings: ModelSettings
+    features: Features,
+    document: Document,
+    mentions: list[ExtractedMention],
+    settings: ModelSettings,
 ) -> Features:
     """With the values of the mention features, and the tables of the user's pair features."""
     strings = chain.from_iterable(mention_values(document, m, settings) for m in mentions)
@@ -72,7 +75,9 @@ def with_values(
     )
 
 
-def encode(document: Document, mentions: list[Mention], settings: ModelSettings) -> Features:
+def encode(
+    document: Document, mentions: list[ExtractedMention], settings: ModelSettings
+) -> Features:
     assert document.tags is not None
     numbers: dict[str, int] = defaultdict(count().__next__)
     words = np.fromiter(map(numbers.__getitem__, document.lowered), np.int32)
@@ -83,7 +88,7 @@ def encode(document: Document, mentions: list[Mention], settings: ModelSettings)
     return with_values(bare, document, mentions, settings)
 
 
-def _row(document: Document, mention: Mention, numbers: dict[str, int]) -> tuple[int, ...]:
+def _row(document: Document, mention: ExtractedMention, numbers: dict[str, int]) -> tuple[int, ...]:
     start, end, head_word, head_start, head_end = mention[:5]
     head = " ".join(document.lowered[head_start:head_end])
     if document.tags and document.heads and document.tags[head_word] == "CC":

@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.compiled import kernel
-from coref_lib.document import Document, Span
+from coref_lib.documents.document import Document, Span
 from coref_lib.features import contrasts, templates, traits
-from coref_lib.features.layout import BOUNDARY, TRAITS, Extension, Features, Integers
+from coref_lib.features.layout import TRAITS, Extension, Features
 from coref_lib.mentions import vocabulary
-from coref_lib.mentions.boundaries import find_boundaries
+from coref_lib.mentions.boundaries import BOUNDARY, find_boundaries
 from coref_lib.mentions.columns import text_of
 from coref_lib.mentions.heads import head_of
 from coref_lib.mentions.heads_first import PHRASE, VERB, find_heads
-from coref_lib.mentions.mention import FINE_TYPES, Mention
+from coref_lib.mentions.mention import FINE_TYPES, ExtractedMention
+from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.compiled import kernel
 
 _WIDEST = 5  # traits in a template
 _KINDS = {
@@ -31,7 +32,7 @@ _GENDER_AND_CLASS = (
 )
 
 
-class Plan(NamedTuple):
+class TemplateArrays(NamedTuple):
     """The templates as arrays. Those of pairs come first, then the antecedent's, the anaphor's."""
 
     names: tuple[str, ...]
@@ -57,7 +58,7 @@ def _mask(template: str) -> int:
 
 
 @cache
-def plan() -> Plan:
+def template_arrays() -> TemplateArrays:
     def kind(template: str) -> int:
         own, other = terms(template, "a."), terms(template, "b.")
         return 0 if _mask(template) or (own and other) else 1 if other else 2
@@ -66,7 +67,7 @@ def plan() -> Plan:
     rates = {name: templates.RATES.get(group, 1.0) for group in groups for name in groups[group]}
     names = sorted(rates, key=kind)
     parts = [terms(name, prefix) for prefix in ("a.", "b.") for name in names]
-    return Plan(
+    return TemplateArrays(
         tuple(names),
         trait_columns(parts, TRAITS),
         np.array([_mask(name) for name in names if kind(name) == 0], np.int64),
@@ -100,7 +101,7 @@ def as_table(records: NDArray[Any]) -> NDArray[np.int32]:
 
 
 def extension_of(described: NDArray[Any], boundaries: NDArray[Any]) -> Extension:
-    _, columns, masks, rates, shared = plan()
+    _, columns, masks, rates, shared = template_arrays()
     values = conjoin(as_table(described), columns)
     return Extension(described, boundaries, values, masks, rates, shared)
 
@@ -126,7 +127,7 @@ def encode(document: Document, given: list[Span] | None = None) -> Features:
     )
 
 
-def mentions_in(document: Document, features: Features) -> list[Mention]:
+def mentions_in(document: Document, features: Features) -> list[ExtractedMention]:
     """The candidates as plug-ins and mention records see them, with their usual spans."""
     labels = {vocabulary.number_of(name[0]): name[0] for name in document.names or ()}
     places = features.rows[["start", "end", "head_word", "head_start", "head_end", "type"]]
@@ -139,5 +140,5 @@ def mentions_in(document: Document, features: Features) -> list[Mention]:
         kind = "verb" if source == VERB else _KINDS.get(fine_type, "pronoun")
         gender = "plural" if number == traits.PLURAL else gender
         attributes = labels.get(name_type, ""), gender, traits.NUMBERS[number], semantic_class
-        mentions.append(Mention._make((*place, kind, fine_type, *attributes)))
+        mentions.append(ExtractedMention._make((*place, kind, fine_type, *attributes)))
     return mentions

@@ -1,9 +1,10 @@
 """The keys of an arc's extended features. arcs.py scores and updates with them."""
 
-from coref_lib.compiled import kernel_inner
 from coref_lib.features.contrasts import contrasts
-from coref_lib.features.layout import Extension, Features, Integers
+from coref_lib.features.layout import Extension, Features
 from coref_lib.features.slots import key_of
+from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.compiled import kernel_inner
 
 TEMPLATE = 1024  # the number of the first
 

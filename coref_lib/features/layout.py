@@ -5,14 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coref_lib.mentions.boundaries import BOUNDARY
 from coref_lib.mentions.mention import FINE_TYPES
-from schemas import records
+from coref_lib.runtime.arrays import Floats, Integers, dtype_of
+from coref_schemas import records
 
-ROW, TRAITS, BOUNDARY = (
-    np.dtype([(field.name, str(field.type)) for field in struct])
-    for struct in (records.MENTION_ROW, records.MENTION_TRAITS, records.BOUNDARY)
-)
-START, END = range(2)  # a boundary's sides
+ROW, TRAITS = dtype_of(records.MENTION_ROW), dtype_of(records.MENTION_TRAITS)
 TYPES = len(FINE_TYPES)
 FIRST_PRONOUN = FINE_TYPES.index("i")
 DUMMY = -1  # the antecedent of a mention that starts an entity
@@ -23,10 +21,6 @@ NO_ALIAS, PERSON, ORGANISATION, PLACE, UNTYPED = range(5)
 # A row's `agreement` has a group of bits for each of gender, number and semantic class. A known
 # value sets one bit of its group, and an unknown one sets all.
 AGREEMENT_GROUPS = (0b1111, 0b11_0000, 0b111_00_0000)
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Weights = NDArray[np.float32]
 
 
 class Tables(NamedTuple):

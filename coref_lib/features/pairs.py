@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from coref_lib.compiled import kernel_inner
 from coref_lib.features.layout import AGREEMENT_GROUPS, NO_ALIAS, PERSON, UNTYPED, Features
+from coref_lib.runtime.compiled import kernel_inner
 
 NAMES = (
     *("string_match", "head_match", "alias", "tokens_contained", "head_contained"),

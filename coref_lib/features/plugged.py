@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coref_lib import plugins
-from coref_lib.document import Document
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents.document import Document
 from coref_lib.features.layout import Tables
-from coref_lib.mentions.mention import Mention
+from coref_lib.mentions.mention import ExtractedMention
+from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import InputError, quoted
 
 
 class PairTable(NamedTuple):
@@ -22,7 +22,9 @@ class PairTable(NamedTuple):
     table: Any
 
 
-def pair_tables(names: Sequence[str], document: Document, mentions: list[Mention]) -> Tables:
+def pair_tables(
+    names: Sequence[str], document: Document, mentions: list[ExtractedMention]
+) -> Tables:
     places = np.zeros((len(mentions), len(names), 2), np.int64)
     cells, numeric = [np.zeros(0)], []
     for number, name in enumerate(names if mentions else ()):

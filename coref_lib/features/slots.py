@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.compiled import kernel_inner
-from coref_lib.features.layout import TYPES, Floats, Integers, Weights
+from coref_lib.features.layout import TYPES
+from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.compiled import kernel_inner
 
 _MARGIN = TYPES + 1 + TYPES * (TYPES + 1)
 _GRADIENT, _RATE, SQUARES = range(3)

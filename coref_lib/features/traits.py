@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.compiled import kernel, kernel_inner
 from coref_lib.features import layout
 from coref_lib.features.discourse import find_voices
-from coref_lib.features.layout import AGREEMENT_GROUPS, FIRST_PRONOUN, ROW, TRAITS, Integers
+from coref_lib.features.layout import AGREEMENT_GROUPS, FIRST_PRONOUN, ROW, TRAITS
 from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.heads_first import COORDINATION, VERB, child_that, numbered, proper_run
 from coref_lib.mentions.mention import FINE_TYPES
+from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.compiled import kernel, kernel_inner
 
 NAME, DEFINITE, INDEFINITE, DEMONSTRATIVE, OTHER, _I, _YOU, HE, SHE, IT, _WE, THEY = range(
     len(FINE_TYPES)

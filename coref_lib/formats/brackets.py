@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from coref_lib.errors import InputError, quoted
+from coref_lib.runtime.errors import InputError, quoted
 
 
 class Opening(NamedTuple):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from coref_lib.document import NODE_STEP, Document, Phrase, Record
-from coref_lib.entities import Entity, Mention, Placed
+from coref_lib.documents.document import NODE_STEP, Document, Phrase, Record
+from coref_lib.entities.naming import Entity, Mention, Placed
+from coref_lib.entities.rewriting import with_names
 from coref_lib.formats import conll, corefud, jsonlines
-from coref_lib.rewriting import with_names
 
 
 def _cell(text: str) -> str:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from coref_lib import limits
-from coref_lib.document import Chains, Coreference, Document, Phrase, Record, Span
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents import limits
+from coref_lib.documents.document import Chains, Coreference, Document, Phrase, Record, Span
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.trees import read_phrases
+from coref_lib.runtime.errors import InputError, quoted
 
 _BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
 _END = re.compile(r"# ?end document")

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib import limits
-from coref_lib.document import NODE_STEP, Coreference, Document, Record
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents import limits
+from coref_lib.documents.document import NODE_STEP, Coreference, Document, Record
 from coref_lib.formats import corefud
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.tags import penn_tags
+from coref_lib.runtime.errors import InputError, quoted
 
 _NEWDOC = re.compile(r"^#[ \t]*newdoc(?:[ \t]+id[ \t]*=(.*)|[ \t]*$)", re.MULTILINE)
 _WORD_LINE = re.compile(r"^[0-9]+(?:\t[^\t\n]*){9}", re.MULTILINE)

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from coref_lib.document import Coreference, Record, Span, without_crossings
+from coref_lib.documents.document import Coreference, Record, Span, without_crossings
 from coref_lib.formats import composing, conll, conllu, jsonlines
 from coref_lib.formats.raw import GOLD_MENTIONS, genre_in
 

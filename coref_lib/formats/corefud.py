@@ -5,9 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 
-from coref_lib.document import NODE_STEP, Coreference, Span
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents.document import NODE_STEP, Coreference, Span
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
+from coref_lib.runtime.errors import InputError, quoted
 
 DECLARATION = re.compile(r"^#\s*global\.Entity\s*=\s*(\S+)", re.MULTILINE)
 _DEFAULT_FIELDS = "eid-etype-head-other"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from coref_lib.document import Record
-from coref_lib.entities import Placed
+from coref_lib.documents.document import Record
+from coref_lib.entities.naming import Placed
 
 
 def mention_rows(records: Iterable[Record]) -> Iterator[dict[str, Any]]:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
-from coref_lib.document import Coreference, Document, Span
-from coref_lib.errors import InputError, counted, quoted
+from coref_lib.documents.document import Coreference, Document, Span
 from coref_lib.formats.raw import RawDocument, check_length, genre_in
+from coref_lib.runtime.errors import InputError, counted, quoted
 
 NAME_FIELDS = ("doc_key", "id", "doc_id")
 CHAIN_FIELDS = ("predicted_clusters", "clusters_token_offsets", "mention_clusters", "clusters")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from coref_lib import limits
-from coref_lib.document import Coreference, Document
-from coref_lib.errors import InputError
+from coref_lib.documents import limits
+from coref_lib.documents.document import Coreference, Document
+from coref_lib.runtime.errors import InputError
 
 GOLD_MENTIONS = "# coref-beam: resolved from gold mentions\n"
 _WORD_LINE = re.compile(r"\n[ \t]*+[^#\s]")

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from coref_lib import limits
-from coref_lib.document import Coreference, Document, Record, Source
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents import limits
+from coref_lib.documents.document import Coreference, Document, Record, Source
 from coref_lib.formats import jsonlines
+from coref_lib.runtime.errors import InputError, quoted
 
 
 class Columns(NamedTuple):

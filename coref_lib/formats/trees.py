@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from coref_lib import limits
-from coref_lib.document import Phrase
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents import limits
+from coref_lib.documents.document import Phrase
+from coref_lib.runtime.errors import InputError, quoted
 
 _BIT = re.compile(r"((?:\([^()*]*)*)(\*?)(\)*)")
 _FUNCTION_TAGS = re.compile(r"(?<=[A-Z])[-=].*")

@@ -1,1 +1,1 @@
-"""The averaged perceptron, parameter mixing and the model file."""
+"""The sparse learner: examples, a pass over a shard, and parameter mixing."""

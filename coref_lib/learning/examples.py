@@ -1,26 +1,38 @@
 """A prepared document with its gold labels and costs."""
 
-import numpy as np
+from collections import Counter
+from typing import NamedTuple
 
-from coref_lib import plugins
+import numpy as np
+import xxhash
+
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
-from coref_lib.document import Chains, Document
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Chains, Record
+from coref_lib.documents.tally import Tally
 from coref_lib.features.candidates import find_candidates
-from coref_lib.features.layout import Features
-from coref_lib.mentions.labels import label
-from coref_lib.mentions.mention import Mention
-from schemas.settings import ModelSettings
+from coref_lib.features.preparation import Evidence, Prepared
+from coref_lib.learning.labels import count_mentions, label
+from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas.settings import ModelSettings
 
 
-def make_example(
-    document: Document,
-    mentions: list[Mention],
-    features: Features,
-    chains: Chains,
-    settings: ModelSettings,
-) -> Example:
+class Labelled(NamedTuple):
+    record: Record  # once it has been stored, only the name, the chains and where it came from
+    example: Example
+
+    @property
+    def identity(self) -> str:
+        """Its name and a hash of its content."""
+        features, _, entities, *_ = self.example
+        content = features.values.tobytes() + features.extension.traits.tobytes()
+        return f"{self.record.document.id} {xxhash.xxh3_64_hexdigest(content + entities.tobytes())}"
+
+
+def make_example(evidence: Evidence, chains: Chains, settings: ModelSettings) -> Example:
+    document, mentions, features = evidence
     cost, count = settings.cost, len(features.rows)
     costs = np.tile(np.array(approach_for(settings).costs, np.float64), (count, 1))
     if cost.function and count:
@@ -30,3 +42,17 @@ def make_example(
     entities, spans = label(features, chains)
     candidates = find_candidates(features, settings.candidate_window)
     return Example(features, candidates, entities, costs, spans)
+
+
+def label_examples(batch: Batch[Prepared], settings: ModelSettings) -> Batch[Labelled]:
+    counts = Counter[str]()
+
+    def labelled(prepared: Prepared) -> Labelled:
+        record, evidence = prepared
+        example = make_example(evidence, record.coreference.chains, settings)
+        gold = example.entities[example.entities >= 0]
+        counts.update(arcs=example.candidates.arcs(), gold_links=len(gold) - len({*gold.tolist()}))
+        return Labelled(record, example)
+
+    done = batch.map(labelled)
+    return done.noting(Tally(counts) + count_mentions((r, it.entities) for r, it in done.items))

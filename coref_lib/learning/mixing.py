@@ -4,36 +4,30 @@ What crosses workers is in fixed point. Integer sums are the same in any order, 
 not depend on which shard finishes first.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
-from coref_lib.features.layout import Floats, Integers, Weights
 from coref_lib.features.slots import SQUARES, Learner
+from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_schemas.records import CHANGES
 
 ONE = 1 << 16
+RANGE = 1 << 16  # slots that are mixed together; their change is at most 2 MB
 
 
 def _fixed(values: np.ndarray) -> Integers:
     return np.rint(values * ONE).astype(np.int64)
 
 
-def _added(
-    first: tuple[Integers, np.ndarray], second: tuple[Integers, np.ndarray]
-) -> tuple[Integers, np.ndarray]:
-    """The sum of two sparse arrays, each as sorted slots and their values."""
-    slots, values = np.concatenate([first[0], second[0]]), np.concatenate([first[1], second[1]])
-    order = np.argsort(slots, kind="stable")
-    slots = slots[order]
-    starts = np.flatnonzero(np.diff(slots, prepend=-1))
-    return slots[starts], np.add.reduceat(values[order], starts)
-
-
 @dataclass(frozen=True)
 class Change:
     """What some shards did in an epoch. Changes add."""
 
-    slots: Integers
+    slots: Integers  # in order
     values: Integers  # per slot: the final change, that summed over every step, and new squares
     steps: int
     shards: int
@@ -54,8 +48,40 @@ class Change:
     def __add__(self, other: "Change") -> "Change":
         if not (self.shards and other.shards):
             return self if self.shards else other
-        slots, values = _added((self.slots, self.values), (other.slots, other.values))
-        return Change(slots, values, self.steps + other.steps, self.shards + other.shards)
+        slots = np.concatenate([self.slots, other.slots])
+        order = np.argsort(slots, kind="stable")
+        starts = np.flatnonzero(np.diff(slots[order], prepend=-1))
+        values = np.add.reduceat(np.concatenate([self.values, other.values])[order], starts)
+        steps, shards = self.steps + other.steps, self.shards + other.shards
+        return Change(slots[order[starts]], values, steps, shards)
+
+    def by_range(self, size: int) -> Iterator[tuple[int, "Change"]]:
+        """A part for each range of `size` weights, even an empty one: each counts the shard."""
+        cuts = np.searchsorted(self.slots, np.arange(0, size + RANGE, RANGE))
+        for number, (start, end) in enumerate(pairwise(cuts)):
+            yield number, replace(self, slots=self.slots[start:end], values=self.values[start:end])
+
+    @classmethod
+    def of_ranges(cls, parts: Sequence["Change"]) -> "Change":
+        """Undoes `by_range`."""
+        slots, values = (
+            np.concatenate([getattr(p, n) for p in parts]) for n in ("slots", "values")
+        )
+        return replace(parts[0], slots=slots, values=values)
+
+    def to_arrow(self) -> bytes:
+        rows = pa.record_batch([self.slots.astype(np.int32), *self.values.T], schema=CHANGES)
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, CHANGES) as stream:
+            stream.write_batch(rows, {"steps": str(self.steps), "shards": str(self.shards)})
+        return sink.getvalue().to_pybytes()
+
+    @classmethod
+    def from_arrow(cls, data: bytes) -> "Change":
+        rows, about = pa.ipc.open_stream(data).read_next_batch_with_custom_metadata()
+        slots, *values = (column.to_numpy() for column in rows.columns)
+        steps, shards = int(about[b"steps"]), int(about[b"shards"])
+        return cls(slots.astype(np.int64), np.column_stack(values), steps, shards)
 
 
 @dataclass(frozen=True)

@@ -2,43 +2,74 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from coref_lib.approaches.approach import Approach, Example, Lesson
-from coref_lib.features.layout import Weights
+from coref_lib.documents.batches import Batch
 from coref_lib.features.slots import new_learner
-from coref_lib.learning.mixing import Change
+from coref_lib.learning.examples import Labelled
+from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.learning.spans import learn_boundaries, learn_mentions
+
+
+class LessonError(Exception):
+    """Learning from one example failed; the cause says how."""
+
+    def __init__(self, example: int) -> None:
+        super().__init__(example)
+        self.example = example
 
 
 def shuffled_lessons(
     approach: Approach, examples: Sequence[Example], seed: Sequence[int]
-) -> list[Lesson]:
-    lessons = [lesson for example in examples for lesson in approach.lessons(example)]
-    for features, _, entities, _, spans in examples:
+) -> list[tuple[int, Lesson]]:
+    """Each with the number of its example."""
+    lessons = [(n, lesson) for n, it in enumerate(examples) for lesson in approach.lessons(it)]
+    for number, (features, _, entities, _, spans) in enumerate(examples):
         if len(features.extension.boundaries):
-            lessons.append(partial(learn_boundaries, features, spans))
+            lessons.append((number, partial(learn_boundaries, features, spans)))
         if approach.settings.with_singletons:
-            lessons.append(partial(learn_mentions, features, entities))
+            lessons.append((number, partial(learn_mentions, features, entities)))
     # NumPy keeps a bit generator's stream the same across versions, but not that of `shuffle`.
     draws = np.random.PCG64(list(seed)).random_raw(len(lessons))
     return [lessons[index] for index in np.argsort(draws, kind="stable")]
 
 
-def train_shard(
+def make_pass(
     approach: Approach,
     examples: Sequence[Example],
-    weights: Weights,
+    start: Mixture,
     seed: Sequence[int],
     advance: Callable[[float], None] = lambda mentions: None,
-    squares: Weights | None = None,
 ) -> Change:
-    """With the squared gradients of earlier epochs, the updates are AdaGrad's."""
-    learner = new_learner(weights.copy(), squares, approach.settings.step_size)
+    """Where the mixture has squared gradients, the updates are AdaGrad's."""
+    learner = new_learner(start.weights.copy(), start.squares, approach.settings.step_size)
     lessons = shuffled_lessons(approach, examples, seed)
     mentions = sum(len(example.entities) for example in examples)
-    for lesson in lessons:
-        lesson(learner)
+    for number, lesson in lessons:
+        try:
+            lesson(learner)
+        except Exception as error:
+            raise LessonError(number) from error
         advance(mentions / len(lessons))
-    return Change.of(learner, weights, squares)
+    return Change.of(learner, start.weights, start.squares)
+
+
+def train_shard(
+    shard: Batch[Labelled],
+    approach: Approach,
+    start: Mixture,
+    seed: Sequence[int],
+    advance: Callable[[float], None],
+) -> Batch[Change]:
+    """A document that fails may have left half an update, so the pass begins again without it."""
+    while True:
+        examples = [document.example for document in shard.items]
+        try:
+            return shard.holding([make_pass(approach, examples, start, seed, advance)])
+        except LessonError as failure:
+            others = list(shard.items)
+            failed = others.pop(failure.example), cast(Exception, failure.__cause__)
+            shard = shard.rejecting([failed]).holding(others)

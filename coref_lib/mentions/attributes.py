@@ -1,9 +1,9 @@
 """A mention's head, type, gender, number and semantic class (§7.2.1)."""
 
-from coref_lib.document import Document
+from coref_lib.documents.document import Document
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.head_rules import PUNCTUATION
-from coref_lib.mentions.mention import Candidate, Mention
+from coref_lib.mentions.mention import CandidateSpan, ExtractedMention
 
 Agreement = tuple[str, str, str]  # gender, number, semantic class
 
@@ -39,7 +39,7 @@ class Describer:
             word: name for name in document.names or () for word in range(name[1], name[2])
         }
 
-    def describe(self, candidate: Candidate) -> Mention:
+    def describe(self, candidate: CandidateSpan) -> ExtractedMention:
         start, end, head, _ = candidate
         tag, word = self._tags[head], self._words[head]
         head_span, name_type = (head, head + 1), ""
@@ -59,7 +59,9 @@ class Describer:
         else:
             kind, fine_type = "noun", "definite" if self._is_definite(start) else "indefinite"
             agreement = _agreement(lexicon.noun_class(word, tag == "NNS"), tag)
-        return Mention(start, end, head, *head_span, kind, fine_type, name_type, *agreement)
+        return ExtractedMention(
+            start, end, head, *head_span, kind, fine_type, name_type, *agreement
+        )
 
     def _is_definite(self, start: int) -> bool:
         word = self._words[start]

@@ -5,8 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.compiled import kernel, kernel_inner
-from coref_lib.features.layout import BOUNDARY, END, START, Integers
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.heads_first import (
     COORDINATION,
@@ -17,7 +15,12 @@ from coref_lib.mentions.heads_first import (
     proper_run,
     trimmed_end,
 )
+from coref_lib.runtime.arrays import Integers, dtype_of
+from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_schemas import records
 
+BOUNDARY = dtype_of(records.BOUNDARY)
+START, END = range(2)  # a boundary's sides
 _MOST = 24  # on one side of a head
 
 

@@ -1,11 +1,11 @@
-"""Mention candidates and dependencies from phrase structure."""
+"""ExtractedMention candidates and dependencies from phrase structure."""
 
 from bisect import bisect_left
 from itertools import pairwise
 
-from coref_lib.document import Document
+from coref_lib.documents.document import Document
 from coref_lib.mentions.head_rules import PUNCTUATION, attach
-from coref_lib.mentions.mention import Candidate
+from coref_lib.mentions.mention import CandidateSpan
 
 # A noun phrase's end, the labels of its children, their starts, their heads, and its own head.
 _Phrase = tuple[int, tuple[str, ...], list[int], list[int], int]
@@ -45,7 +45,7 @@ def dependencies(
     return governors, relations
 
 
-def analyse(document: Document) -> tuple[list[Candidate], list[int], list[str]]:
+def analyse(document: Document) -> tuple[list[CandidateSpan], list[int], list[str]]:
     """The noun phrases, then each word's governor and relation."""
     tags, phrases = document.tags or [], []
     seen: list[_Phrase] = []
@@ -56,7 +56,7 @@ def analyse(document: Document) -> tuple[list[Candidate], list[int], list[str]]:
         if _is_coordination(labels):
             conjunction[head] = heads[labels.index("CC", 1)]
         if tags[head] != "-NONE-":
-            phrases.append(Candidate(starts[0], end, conjunction.get(head, head)))
+            phrases.append(CandidateSpan(starts[0], end, conjunction.get(head, head)))
         if _is_apposition(labels):
             members.update(pairwise([*starts, end]))
     phrases = [p._replace(in_apposition=True) if p[:2] in members else p for p in phrases]
@@ -73,15 +73,17 @@ def _is_apposition(labels: tuple[str, ...]) -> bool:
     return all(label == "NP" or label in PUNCTUATION for label in labels)
 
 
-def possessives(document: Document) -> list[Candidate]:
-    return [Candidate(w, w + 1, w) for w, tag in enumerate(document.tags or ()) if tag == "PRP$"]
+def possessives(document: Document) -> list[CandidateSpan]:
+    return [
+        CandidateSpan(w, w + 1, w) for w, tag in enumerate(document.tags or ()) if tag == "PRP$"
+    ]
 
 
-def names(document: Document) -> list[Candidate]:
+def names(document: Document) -> list[CandidateSpan]:
     """The named entities, each with its 's."""
     tags, found = document.tags or [], []
     for _, start, end in document.names or ():
         nouns = [word for word in range(start, end) if tags[word].startswith("NN")]
         possessive = end < len(tags) and tags[end] == "POS"
-        found.append(Candidate(start, end + possessive, nouns[-1] if nouns else end - 1))
+        found.append(CandidateSpan(start, end + possessive, nouns[-1] if nouns else end - 1))
     return found

@@ -1,7 +1,7 @@
-"""Mention candidates from Universal Dependencies: the spans that noun phrases would have."""
+"""ExtractedMention candidates from Universal Dependencies: the spans that noun phrases would have."""
 
-from coref_lib.document import Document
-from coref_lib.mentions.mention import Candidate
+from coref_lib.documents.document import Document
+from coref_lib.mentions.mention import CandidateSpan
 
 _NOMINAL_TAGS = frozenset(["NN", "NNS", "NNP", "NNPS", "PRP", "PRP$", "DT", "CD", "$"])
 _PROPER_TAGS = ("NNP", "NNPS")
@@ -72,7 +72,7 @@ class DependencyTree:
         return self.tags[word] in _NOMINAL_TAGS and not clausal
 
 
-def noun_phrases(document: Document) -> list[Candidate]:
+def noun_phrases(document: Document) -> list[CandidateSpan]:
     tree = DependencyTree(document)
     heads = (word for word in range(len(tree.tags)) if _heads_a_phrase(tree, word))
     return [candidate for head in heads for candidate in _headed_by(tree, head)]
@@ -86,12 +86,12 @@ def _heads_a_phrase(tree: DependencyTree, word: int) -> bool:
     return tag == "PRP$" or (tag in _NOMINAL_TAGS and relation not in INSIDE_A_PHRASE)
 
 
-def _headed_by(tree: DependencyTree, head: int) -> list[Candidate]:
+def _headed_by(tree: DependencyTree, head: int) -> list[CandidateSpan]:
     """The head's phrase and, where it has conjuncts, the whole coordination too."""
     dependents = tree.phrase_dependents(head)
     conjunct = next((child for child in dependents if tree.relations[child] == "conj"), None)
     own = dependents if conjunct is None else [child for child in dependents if child < conjunct]
-    found = [Candidate(*tree.extent(head, own), head, tree.relations[head] == "appos")]
+    found = [CandidateSpan(*tree.extent(head, own), head, tree.relations[head] == "appos")]
     if conjunct is not None:
         start, end = tree.extent(head, dependents)
         joints = [
@@ -102,5 +102,5 @@ def _headed_by(tree: DependencyTree, head: int) -> list[Candidate]:
             if tree.relations[word] == "cc" and start <= word < end
         ]
         if joints:
-            found.append(Candidate(start, end, joints[0]))
+            found.append(CandidateSpan(start, end, joints[0]))
     return found

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from coref_lib.document import Chains, Document, Span
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents.document import Chains, Document, Span
 from coref_lib.mentions import constituents, dependencies
 from coref_lib.mentions.attributes import Describer
 from coref_lib.mentions.filters import apply_filters
 from coref_lib.mentions.heads import head_of
-from coref_lib.mentions.mention import Candidate, Mention
-from schemas.settings import ModelSettings
+from coref_lib.mentions.mention import CandidateSpan, ExtractedMention
+from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas.settings import ModelSettings
 
 
-def extract_mentions(
+def classic_mentions(
     document: Document, settings: ModelSettings, gold: Chains
-) -> tuple[Document, list[Mention]]:
+) -> tuple[Document, list[ExtractedMention]]:
     """The document with its dependencies filled in, and its mentions by start, shorter first.
 
     `gold` is looked at only under the setting `gold_mentions`, and then only for its spans.
@@ -22,7 +22,7 @@ def extract_mentions(
     if not document.words:
         return with_dependencies(document), []
     _require_text_and_syntax(document)
-    document, candidates = find_candidates(document)
+    document, candidates = candidate_spans(document)
     if settings.gold_mentions:
         return document, _described(document, gold_spans(gold))
     # Where a name and a phrase share a span, the phrase's head is the better one.
@@ -46,13 +46,15 @@ def with_dependencies(document: Document) -> Document:
     return replace(document, heads=heads, relations=relations)
 
 
-def _described(document: Document, spans: list[Span]) -> list[Mention]:
+def _described(document: Document, spans: list[Span]) -> list[ExtractedMention]:
     assert document.heads is not None
     describe = Describer(document).describe
-    return [describe(Candidate(*s[:2], head_of(s, document.heads, document.tags))) for s in spans]
+    return [
+        describe(CandidateSpan(*s[:2], head_of(s, document.heads, document.tags))) for s in spans
+    ]
 
 
-def find_candidates(document: Document) -> tuple[Document, list[Candidate]]:
+def candidate_spans(document: Document) -> tuple[Document, list[CandidateSpan]]:
     if document.constituents is None:
         return document, dependencies.noun_phrases(document) + constituents.names(document)
     phrases, heads, relations = constituents.analyse(document)

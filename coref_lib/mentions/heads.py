@@ -1,6 +1,6 @@
 """The head word of any span, for mentions that come from a file and not from our rules."""
 
-from coref_lib.document import Document, Span
+from coref_lib.documents.document import Document, Span
 from coref_lib.mentions import constituents
 from coref_lib.mentions.head_rules import PUNCTUATION
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from coref_lib.document import Span
+from coref_lib.documents.document import Span
 
 FINE_TYPES = (
     *("name", "definite", "indefinite", "demonstrative", "other"),
@@ -10,7 +10,7 @@ FINE_TYPES = (
 )
 
 
-class Candidate(NamedTuple):
+class CandidateSpan(NamedTuple):
     """A span that may be a mention, with its syntactic head word."""
 
     start: int
@@ -19,7 +19,7 @@ class Candidate(NamedTuple):
     in_apposition: bool = False  # a member of one, which is a mention only as a whole
 
 
-class Mention(NamedTuple):
+class ExtractedMention(NamedTuple):
     start: int
     end: int
     head: int

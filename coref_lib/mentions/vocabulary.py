@@ -8,7 +8,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from coref_lib.document import Document
+from coref_lib.documents.document import Document
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.dependencies import INSIDE_A_PHRASE, OF_THE_CLAUSE
 from coref_lib.mentions.head_rules import PUNCTUATION

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from coref_lib.document import NODE_STEP, Chains, Coreference, Document, Span
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Document, Span
 from coref_lib.mentions.heads import governors_of, head_of
 from coref_lib.metrics.alignment import align
+from coref_lib.runtime.errors import InputError, quoted
 
 Heads = Mapping[Span, int]
 

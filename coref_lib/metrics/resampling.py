@@ -14,8 +14,8 @@ _CELLS_AT_ONCE = 1 << 22
 
 
 def matrix(documents: Sequence[Statistics]) -> Floats:
-    rows = [[term for name in COUNTED for term in d[name].terms()] for d in documents]
-    return np.array(rows, np.float64).reshape(len(documents), 4 * len(COUNTED))
+    terms = (term for d in documents for name in COUNTED for term in d[name].terms())
+    return np.fromiter(terms, np.float64).reshape(len(documents), 4 * len(COUNTED))
 
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:

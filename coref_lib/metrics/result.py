@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from coref_lib.errors import InputError, quoted
+from coref_lib.documents.tally import first_messages
 from coref_lib.metrics.counts import Score, Statistics
-from schemas import VERSION
+from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas import VERSION
 
 NO_VALUE = "(none)"
 
@@ -33,16 +34,26 @@ class Result:
     _total: Statistics = field(default_factory=Statistics)
     _rows: list[ScoredDocument] = field(default_factory=list, repr=False)
     warnings: list[str] = field(default_factory=list)
+    _rules: set[Rules] = field(default_factory=set)
+    _gold_mentions: bool = False
 
     @classmethod
     def _of(cls, rows: list[ScoredDocument]) -> "Result":
-        return cls(sum((row.statistics for row in rows), Statistics()), rows)
+        total = sum((row.statistics for row in rows[1:]), rows[0].statistics)
+        return cls(total, rows, [], {r.rules for r in rows}, any(r.gold_mentions for r in rows))
 
     def __iadd__(self, other: "Result") -> "Result":
         self._total += other._total
         self._rows += other._rows
         self.warnings += other.warnings
+        self._rules |= other._rules
+        self._gold_mentions |= other._gold_mentions
         return self
+
+    def _detach(self) -> list[ScoredDocument]:
+        """Take out what grows with the corpus. The totals stay."""
+        rows, self._rows, self.warnings = self._rows, [], first_messages(self.warnings)
+        return rows
 
     @property
     def conll_f1(self) -> float:
@@ -55,10 +66,10 @@ class Result:
     @property
     def signature(self) -> str:
         """Two scores compare only if their settings here agree."""
-        used = zip(*(row.rules for row in self._rows), strict=True)
+        used = zip(*self._rules, strict=True)
         named = zip(Rules._fields, used, strict=False)
         settings = [f"{name}:{'+'.join(sorted(set(values)))}" for name, values in named]
-        if any(row.gold_mentions for row in self._rows):
+        if self._gold_mentions:
             settings.insert(0, "mentions:gold")
         return "|".join([*settings, f"coref-beam:{VERSION}"])
 

@@ -1,10 +1,10 @@
 """Scores for people and for programs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from coref_lib.metrics.result import Result
+from coref_lib.metrics.result import Result, compare
+from coref_schemas.stored import Json
 
 LABELS = {
     "mentions": "Mentions",
@@ -27,9 +27,13 @@ class Detail:
     bootstrap: int = 0
     seed: int = 0
 
+    @property
+    def needs_documents(self) -> bool:
+        return bool(self.slices or self.per_document or self.bootstrap)
 
-def _figures(result: Result, bootstrap: int, seed: int) -> dict[str, Any]:
-    figures: dict[str, Any] = {
+
+def _figures(result: Result, bootstrap: int, seed: int) -> Json:
+    figures: Json = {
         "conll_f1": result.conll_f1,
         "metrics": {name: score._asdict() for name, score in result.metrics.items()},
         "counts": {name: counts.terms() for name, counts in result._total.counts.items()},
@@ -40,7 +44,7 @@ def _figures(result: Result, bootstrap: int, seed: int) -> dict[str, Any]:
     return figures
 
 
-def score_summary(result: Result, detail: Detail) -> dict[str, Any]:
+def score_summary(result: Result, detail: Detail) -> Json:
     summary = _figures(result, detail.bootstrap, detail.seed) | {"signature": result.signature}
     if detail.slices:
         summary["slices"] = {
@@ -54,19 +58,22 @@ def score_summary(result: Result, detail: Detail) -> dict[str, Any]:
     return summary
 
 
-def comparison_summary(first: Result, second: Result, p: Mapping[str, float]) -> dict[str, Any]:
+def comparison_summary(first: Result, second: Result, trials: int, seed: int) -> Json:
     """The first system's scores as `score` gives them, each with its p-value and its rival."""
     a, b = (score_summary(result, Detail()) for result in (first, second))
+    p = compare(first, second, trials, seed)
+    signature = max(first.signature, second.signature, key=len)  # says if either had gold mentions
 
     def contrast(name: str) -> dict[str, float]:
         f1_a, f1_b = _f1(a, name), _f1(b, name)
         return {"f1_a": f1_a, "f1_b": f1_b, "difference": f1_b - f1_a, "p_value": p[name]}
 
     metrics = {name: score | contrast(name) for name, score in a["metrics"].items()}
-    return a | {"metrics": metrics, "conll": contrast("conll"), "a": a, "b": b}
+    signed = {"signature": f"trials:{trials}|seed:{seed}|{signature}"}
+    return a | signed | {"metrics": metrics, "conll": contrast("conll"), "a": a, "b": b}
 
 
-def _f1(figures: Mapping[str, Any], name: str) -> float:
+def _f1(figures: Json, name: str) -> float:
     return figures["conll_f1"] if name == "conll" else figures["metrics"][name]["f1"]
 
 
@@ -82,11 +89,11 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(line).rstrip() for line in lines)
 
 
-def _interval(figures: Mapping[str, Any], name: str) -> list[str]:
+def _interval(figures: Json, name: str) -> list[str]:
     return [" to ".join(map(percent, figures["intervals"][name]))] if "intervals" in figures else []
 
 
-def _breakdown(title: str, groups: Mapping[str, Any]) -> str:
+def _breakdown(title: str, groups: Json) -> str:
     names = "muc", "bcub", "ceafe", "lea", "conll"
     rows = [
         [value, str(f["documents"]), *(percent(_f1(f, n)) for n in names), *_interval(f, "conll")]
@@ -96,7 +103,7 @@ def _breakdown(title: str, groups: Mapping[str, Any]) -> str:
     return aligned([heading[: len(rows[0])], *rows])
 
 
-def score_table(summary: Mapping[str, Any]) -> str:
+def score_table(summary: Json) -> str:
     rows = [
         [LABELS[name], *map(percent, score.values()), *_interval(summary, name)]
         for name, score in summary["metrics"].items()
@@ -111,7 +118,7 @@ def score_table(summary: Mapping[str, Any]) -> str:
     return "\n\n".join([*tables, aligned([heading, *rows]), summary["signature"]])
 
 
-def comparison_table(summary: Mapping[str, Any]) -> str:
+def comparison_table(summary: Json) -> str:
     rows = [["", "A", "B", "B − A", "p"]]
     for name, row in (summary["metrics"] | {"conll": summary["conll"]}).items():
         scores = percent(row["f1_a"]), percent(row["f1_b"]), f"{100 * row['difference']:+.2f}"

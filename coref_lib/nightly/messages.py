@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
-from coref_lib.errors import counted
 from coref_lib.metrics.table import percent
 from coref_lib.nightly.figures import Figure
 from coref_lib.nightly.run import Run
+from coref_lib.runtime.errors import counted
 
 _SHOWN = 10
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -31,7 +31,7 @@ def _score_line(figure: Figure, run: Run) -> str:
         return line
     changes = run.changes[figure.set]
     line += f", {100 * figure.change:+.2f} against the baseline (p = {figure.p_value:.3f})"
-    return f"{line}; {changes['new']:,} new errors, {changes['fixed']:,} fixed"
+    return f"{line}; {changes.new:,} new errors, {changes.fixed:,} fixed"
 
 
 def _moved(figure: Figure) -> str:

@@ -1,12 +1,43 @@
 """What is recorded of one night."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from coref_lib.nightly.figures import WHOLE, Figure
-from coref_lib.nightly.gates import Check
+from coref_lib.nightly.gates import Check, check_gate
+from coref_schemas.nightly import Nightly
 
 _CHANGES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class ChangedError:
+    change: str  # new or fixed
+    document: str
+    system: str
+    kind: str
+    category: str
+    anaphor: str
+    antecedent: str
+    sentence: str
+    link: str = ""  # to its place in the report
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How many errors are newly made and newly fixed, and some of them."""
+
+    new: int
+    fixed: int
+    examples: list[ChangedError]
+
+
+@dataclass
+class Fingerprints:
+    version: str = ""
+    settings: str = ""
+    metrics: str = ""
+    model: str | None = None
+    data: dict[str, str] = field(default_factory=dict)  # by set
 
 
 @dataclass
@@ -18,14 +49,52 @@ class Run:
     notes: list[str] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
-    # By set: the counts of errors newly made and newly fixed, and examples with their pages.
-    changes: dict[str, dict[str, Any]] = field(default_factory=dict)
-    fingerprints: dict[str, Any] = field(default_factory=dict)
+    changes: dict[str, Changes] = field(default_factory=dict)  # by set
+    fingerprints: Fingerprints = field(default_factory=Fingerprints)
     seconds: dict[str, float] = field(default_factory=dict)
 
     @property
     def can_be_baseline(self) -> bool:
         return self.status != "failed"
+
+    def obstacle(self, baseline: "Run", set: str) -> str | None:
+        """Why the baseline's scores for a set cannot be compared with these."""
+        before, now = baseline.fingerprints, self.fingerprints
+        if set not in before.data:
+            return "the baseline has no scores for it"
+        if before.data[set] != now.data[set]:
+            return "the evaluation data changed"
+        return None if before.metrics == now.metrics else "the metric settings changed"
+
+    def check_gates(
+        self, plan: Nightly, set: str, fields: list[str], baseline: "Run | None"
+    ) -> None:
+        """`fields` are those by which the set's documents could be sliced."""
+        figures = [figure for figure in self.figures if figure.set == set]
+        earlier = {f.slice for f in baseline.figures if f.set == set} if baseline else ()
+        for missing in (name for name in plan.slices if name not in fields):
+            detail = "no document of the key has this field"
+            self.checks.append(Check(f"{set}: is sliced by {missing}", "failed", detail))
+        for gate in plan.gates:
+            if gate.set in (None, set):
+                self.checks += check_gate(gate, set, figures, earlier, bool(plan.baseline))
+
+    def decide(self, plan: Nightly, unusable: list[Check], accept: bool) -> None:
+        """`unusable` are the failures that cannot be accepted."""
+        self.checks[:0] = unusable
+        if accept and unusable:
+            self.notes.append("A missing, stale or incomplete response cannot be accepted.")
+        elif all(check.outcome != "failed" for check in self.checks):
+            self.status = "passed"
+        elif accept:
+            self.status = "accepted"
+            self.checks = [
+                c._replace(outcome="accepted") if c.outcome == "failed" else c for c in self.checks
+            ]
+            if plan.baseline:
+                self.notes.append(
+                    "The baseline is pinned; change the pin for this to hold tomorrow."
+                )
 
     def conll(self) -> list[Figure]:
         """Of each set and slice."""

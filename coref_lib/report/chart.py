@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import cycle
 from pathlib import Path
 
-from coref_lib.errors import InputError
+from coref_lib.runtime.errors import InputError
 
 _HATCHES = ("", "///", "...", "xx", "\\\\\\", "oo", "--")  # so that colour is not the only signal
 

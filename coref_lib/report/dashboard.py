@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from coref_lib.nightly.figures import Figure
 from coref_lib.nightly.run import Run
 from coref_lib.report.pages import templates
+from coref_schemas.stored import Json
 
 
 class Point(NamedTuple):
@@ -15,7 +16,7 @@ class Point(NamedTuple):
     figure: Figure
 
 
-def _trend(points: Sequence[Point], runs: Sequence[Run], width: int, height: int) -> dict[str, Any]:
+def _trend(points: Sequence[Point], runs: Sequence[Run], width: int, height: int) -> Json:
     """Runs are evenly spaced. The line breaks where the runs cannot be compared."""
     lowest = 5 * math.floor(20 * min(min(f.low or 0, f.value or 0) for _, f in points))
     highest = 5 * math.ceil(20 * max(max(f.high or 0, f.value or 0) for _, f in points))
@@ -26,10 +27,10 @@ def _trend(points: Sequence[Point], runs: Sequence[Run], width: int, height: int
     def y_of(fraction: float | None) -> float:
         return round(8 + (height - 30) * (highest - 100 * (fraction or 0)) / (highest - lowest), 1)
 
-    stretches: list[list[dict[str, Any]]] = []
+    stretches: list[list[Json]] = []
     basis = None
     for run, figure in points:
-        if (own := (run.fingerprints["data"][figure.set], run.fingerprints["metrics"])) != basis:
+        if (own := (run.fingerprints.data[figure.set], run.fingerprints.metrics)) != basis:
             stretches.append([])
         place = {name: y_of(getattr(figure, name)) for name in ("value", "low", "high")}
         stretches[-1].append(place | {"x": x_of[run.id], "run": run, "figure": figure})

@@ -41,7 +41,7 @@ install_workers() {
   rm -rf "$home/workers" "$home/source"
   mkdir "$home/source"
   (cd "$root" && cp -R pyproject.toml setup.py README.md LICENSE NOTICE \
-    schemas coref_lib pipelines configs "$home/source")
+    aliases schemas coref_lib pipelines configs "$home/source")
   "$python" -m venv --without-pip "$home/workers"
   "$python" -m pip --python "$home/workers/bin/python" install --quiet --no-deps \
     --disable-pip-version-check "$home/source"

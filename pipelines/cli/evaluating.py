@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
-from pipelines.cli.job import INPUTS, JobCommand, Status, open_job, status_of
+from .job import INPUTS, JobCommand, Status, open_job, status_of
 
 
 def scoring_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -61,14 +62,18 @@ def score(
 ) -> Status:
     """Score a RESPONSE against the gold chains in KEY."""
     from coref_lib.metrics.table import Detail, score_summary, score_table
-    from pipelines.jobs.score import score
+
+    from ..jobs.score import score
 
     with open_job(**flags) as job:
-        (result,) = score(job.runner, [key], [response], job.settings)
-    summary = score_summary(result, Detail(by, per_document, bootstrap, job.settings.seed))
+        detail = Detail(by, per_document, bootstrap, job.settings.seed)
+        summarise = partial(score_summary, detail=detail)
+        summary = score(
+            job.runner, key, [response], job.settings, summarise, detail.needs_documents
+        )
     click.echo(json.dumps(summary, indent=2) if as_json else score_table(summary))
-    if fail_under is not None and result.conll_f1 < fail_under:
-        click.echo(f"CoNLL F1 {100 * result.conll_f1:.4f} is below {100 * fail_under:g}", err=True)
+    if fail_under is not None and (f1 := summary["conll_f1"]) < fail_under:
+        click.echo(f"CoNLL F1 {100 * f1:.4f} is below {100 * fail_under:g}", err=True)
         return Status.GATE_FAILED
     return Status.DONE
 
@@ -85,15 +90,13 @@ def compare(
     key: str, response_a: str, response_b: str, as_json: bool, trials: int, **flags: Any
 ) -> Status:
     """Test whether two responses differ significantly."""
-    from coref_lib.metrics.result import compare
     from coref_lib.metrics.table import comparison_summary, comparison_table
-    from pipelines.jobs.score import score
+
+    from ..jobs.score import score
 
     with open_job(**flags) as job:
-        a, b = score(job.runner, [key], [response_a, response_b], job.settings)
-    summary = comparison_summary(a, b, compare(a, b, trials, job.settings.seed))
-    signature = max(a.signature, b.signature, key=len)  # says so if either had gold mentions
-    summary["signature"] = f"trials:{trials}|seed:{job.settings.seed}|{signature}"
+        summarise = partial(comparison_summary, trials=trials, seed=job.settings.seed)
+        summary = score(job.runner, key, [response_a, response_b], job.settings, summarise, True)
     click.echo(json.dumps(summary, indent=2) if as_json else comparison_table(summary))
     return Status.DONE
 
@@ -109,11 +112,11 @@ def compare(
 def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any) -> Status:
     """Write documents and their chains in another format."""
     with open_job(**flags) as job:
-        from pipelines.jobs.convert import convert
+        from ..jobs.convert import convert
 
-        tally = convert(job.runner, inputs, out, job.settings, format, job.overwrite)
+        tally = convert(job.runner, inputs, out, format, job.overwrite)
     click.echo(f"Wrote {tally.describe()} to {out}")
-    return status_of(tally)
+    return status_of(tally.rejected)
 
 
 @click.command(cls=JobCommand)
@@ -138,13 +141,15 @@ def analyze(
     Repeat --antecedents and --model in the order of the responses, with - to skip one. Given a
     single path, this shows its entities alone.
     """
-    from pipelines.jobs.analyze import analyze, error_counts, name_systems
+    from coref_lib.analysis.systems import name_systems
+
+    from ..jobs.analyze import analyze
 
     key, responses = (paths[:1], paths[1:]) if paths[1:] else ((), paths)
     systems = name_systems(responses, antecedents, model)
     with open_job(**flags) as job:
         summary = analyze(job.runner, key, systems, out, job.settings, by, job.overwrite)
-    click.echo(f"{error_counts(summary)}\nReport: {out.rstrip('/')}/index.html".lstrip())
+    click.echo(f"{summary.error_counts()}\nReport: {out.rstrip('/')}/index.html".lstrip())
     return Status.DONE
 
 
@@ -155,8 +160,9 @@ def analyze(
 def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags: Any) -> Status:
     """Evaluate a candidate against the last run that passed."""
     from coref_lib.nightly.messages import markdown
-    from pipelines.jobs.nightly import nightly
-    from pipelines.nightly.history import show_error
+
+    from ..io.outputs.history import show_error
+    from ..jobs.nightly import nightly
 
     try:
         with open_job((file, *config), **flags) as job:

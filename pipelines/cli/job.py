@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from coref_lib import plugins
+from coref_lib.runtime import plugins
 
 if TYPE_CHECKING:
-    from pipelines.runners.runner import Runner
-    from pipelines.tally import Tally
-    from schemas.settings import Settings
+    from coref_schemas.settings import Settings
+
+    from ..runners.runner import Runner
 
 INPUTS = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 _BEAM_FLAGS = "coref.beam_flags"
@@ -27,8 +27,8 @@ class Status(IntEnum):
     GATE_FAILED = 4
 
 
-def status_of(tally: "Tally") -> Status:
-    return Status.REJECTIONS if tally.rejected else Status.DONE
+def status_of(rejected: int) -> Status:
+    return Status.REJECTIONS if rejected else Status.DONE
 
 
 class JobCommand(click.Command):
@@ -59,7 +59,7 @@ class JobCommand(click.Command):
             elif flag in known or not flag.startswith("--"):
                 ours.append(argument)
             else:
-                from pipelines.runners.options import takes_value
+                from ..beam_internals import takes_value
 
                 if (has_value := takes_value(flag)) is None:
                     close = difflib.get_close_matches(flag, known)
@@ -78,8 +78,8 @@ class Job(NamedTuple):
 def open_job(
     config: tuple[str, ...], overwrite: bool, plugin: tuple[str, ...], **flags: Any
 ) -> Iterator[Job]:
-    from pipelines.config import load_settings
-    from pipelines.runners.runner import open_runner
+    from ..io.inputs.config import load_settings
+    from ..runners.runner import open_runner
 
     settings = load_settings(*config, **flags)
     plugins.allow(plugin)

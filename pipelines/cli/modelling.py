@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pipelines.cli.job import INPUTS, Job, JobCommand, Status, open_job, status_of
+from .job import INPUTS, JobCommand, Status, open_job, status_of
 
 _FEATURES = click.option(
     "--features", metavar="NAME", help="classic or extended.  [default: extended]"
@@ -32,13 +32,13 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
 
     Without a CONFIG, this runs on the bundled sample.
     """
-    configs = (file, *config) if file else config or (str(files("configs") / "sample.yaml"),)
+    configs = (file, *config) if file else config or (str(files("coref_configs") / "sample.yaml"),)
     with open_job(configs, **flags) as job:
-        from pipelines.jobs.run import run
+        from ..jobs.run import run
 
-        text, tally = run(job.runner, out, job.settings, job.overwrite)
+        text, rejected = run(job.runner, out, job.settings, job.overwrite)
     click.echo(f"{text}\nReport: {out.rstrip('/')}/report/index.html")
-    return status_of(tally)
+    return status_of(rejected)
 
 
 @click.command(cls=JobCommand)
@@ -51,11 +51,11 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
 def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     """Store documents, mentions and features as Parquet."""
     with open_job(**flags) as job:
-        from pipelines.jobs.prepare import prepare
+        from ..jobs.prepare import prepare
 
         tally = prepare(job.runner, inputs, out, job.settings, job.overwrite)
     click.echo(f"Prepared {tally.describe()} in {out}")
-    return status_of(tally)
+    return status_of(tally.rejected)
 
 
 @click.command(cls=JobCommand)
@@ -74,13 +74,12 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
     """Train a model on annotated documents."""
     with open_job(train=inputs, **flags) as job:
-        from pipelines.jobs.train import train
+        from ..jobs.train import train
 
-        trained = train(job.runner, out, job.settings, job.overwrite, resume)
-    history = trained.model.training
-    dev = f" (dev CoNLL F1 {100 * max(f1):.2f})" if (f1 := history["dev_conll_f1"]) else ""
-    click.echo(f"Wrote the model of epoch {history['epoch']}{dev}{_gold(job)} to {out}")
-    return status_of(trained.tally)
+        trained, rejected = train(job.runner, out, job.settings, job.overwrite, resume)
+    dev = f" (dev CoNLL F1 {100 * max(f1):.2f})" if (f1 := trained.dev_conll_f1) else ""
+    click.echo(f"Wrote the model of epoch {trained.epoch}{dev}{job.settings.gold_label} to {out}")
+    return status_of(rejected)
 
 
 @click.command(cls=JobCommand)
@@ -113,13 +112,15 @@ def predict(
     if not (out or show or mentions):
         raise click.UsageError("Give --out PATH, --mentions FILE or --show.")
     with open_job(**flags) as job:
-        from pipelines.jobs.predict import Outputs, predict
+        from ..io.outputs.destinations import Destinations
+        from ..jobs.predict import predict
 
-        wanted = Outputs(out, antecedents, mentions, show)
+        wanted = Destinations(out, antecedents, mentions, show)
         tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
     if out or mentions:
-        click.echo(f"Wrote {tally.describe()}{_gold(job)} to {out or mentions}", err=show)
-    return status_of(tally)
+        written = tally.describe() + job.settings.gold_label
+        click.echo(f"Wrote {written} to {out or mentions}", err=show)
+    return status_of(tally.rejected)
 
 
 @click.command(cls=JobCommand)
@@ -128,11 +129,11 @@ def predict(
 def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     """Search a grid of settings for the best on dev."""
     with open_job((file, *config), **flags) as job:
-        from pipelines.jobs.tune import tune
+        from ..jobs.tune import tune
 
-        text, tally = tune(job.runner, out, job.settings, job.overwrite)
+        text, rejected = tune(job.runner, out, job.settings, job.overwrite)
     click.echo(text)
-    return status_of(tally)
+    return status_of(rejected)
 
 
 @click.command(cls=JobCommand)
@@ -145,17 +146,11 @@ def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
 def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     """Train and compare every variant, as the thesis's chapter 8 does."""
     with open_job(**flags) as job:
-        from pipelines.jobs.survey import survey
+        from ..jobs.survey import survey
 
-        text, tally = survey(job.runner, out, job.settings, only, job.overwrite)
+        text, rejected = survey(job.runner, out, job.settings, only, job.overwrite)
     click.echo(text)
-    return status_of(tally)
-
-
-def _gold(job: Job) -> str:
-    from pipelines.tally import gold_label
-
-    return gold_label(job.settings)
+    return status_of(rejected)
 
 
 COMMANDS = (run, prepare, train, predict, tune, survey)

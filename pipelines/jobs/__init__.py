@@ -1,1 +1,1 @@
-"""One module for each command."""
+"""A module for each command, and for the passes that several commands share."""

@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 
-from coref_lib.errors import InputError
-from pipelines import outputs, storage
-from pipelines.runners.runner import Runner
-from pipelines.steps.documents import process
-from pipelines.tally import Tally
-from pipelines.unfinished import unfinished_work
-from pipelines.writing import ShardWriter, check_output, format_of, publish_documents
-from schemas.settings import Settings
+from coref_lib.documents.tally import Tally
+from coref_lib.runtime.errors import InputError
+
+from ..io.files import storage
+from ..io.inputs.splits import Inputs, Split
+from ..io.outputs.folders import StagedFolder, aside
+from ..io.outputs.shards import ShardWriter, check_output, format_of, publish_documents
+from ..io.work.ledger import Ledger
+from ..io.work.unfinished import unfinished_work
+from ..runners.in_process import without_beam
+from ..runners.runner import Runner, mode_for
 
 
 def convert(
     runner: Runner,
     paths: Sequence[str],
     out: str,
-    settings: Settings,
     format: str | None = None,
     overwrite: bool = False,
 ) -> Tally:
@@ -24,10 +26,26 @@ def convert(
     if format and format_of(out) not in (format, None):
         raise InputError(f"--format {format} disagrees with this file's ending", out)
     check_output(out, overwrite)
-    with unfinished_work(outputs.aside(out), {}, False, "nothing") as work:
-        staged = outputs.StagedFolder(storage.join(work, "output"), "documents")
+    with unfinished_work(aside(out), {}, False, "nothing") as work:
+        staged = StagedFolder(storage.join(work, "output"), "documents")
         writer = ShardWriter(staged.path, format or format_of(out), new_chains=False)
-        tally = process(runner, "Converting", inputs, {}, writer)
-        tally.check(inputs, settings.max_rejected)
-        publish_documents(staged, out, tally)
+        ledger = runner.ledger("Converting", inputs.size)
+        tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
+        publish_documents(staged, out, tally, ledger)
     return tally
+
+
+def _convert(runner: Runner, inputs: Inputs, writer: ShardWriter, ledger: Ledger) -> Tally:
+    if not runner.needs_beam(inputs.work):
+        return without_beam(inputs, ledger, writer.write)
+    from ..transforms.errors import WriteErrors
+    from ..transforms.read import ReadDocuments
+    from ..transforms.totals import SendToDriver, SumTallies
+    from ..transforms.write import WriteDocuments
+
+    splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
+    tally = runner.place_for(Tally)
+    with runner.pipeline(ledger, mode_for(inputs.work)) as pipeline:
+        documents = pipeline | ReadDocuments(splits, ledger.progress, errors)
+        documents | WriteDocuments(writer, errors) | SumTallies(ledger) | SendToDriver(tally)
+    return tally.read()

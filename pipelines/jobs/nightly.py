@@ -3,24 +3,21 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
-from urllib.parse import urlencode
 
-from coref_lib.errors import InputError
-from coref_lib.nightly.figures import Counted, figures_of
-from coref_lib.nightly.gates import Check, check_gate
-from coref_lib.nightly.run import Run
-from pipelines import storage
-from pipelines.analysis import System
-from pipelines.jobs.analyze import analyze
-from pipelines.nightly import candidate
-from pipelines.nightly.counting import BASELINE, TONIGHT, Night, count_night
-from pipelines.nightly.history import History, new_run
-from pipelines.runners.runner import Runner
-from pipelines.unfinished import fingerprint
-from schemas import VERSION
-from schemas.nightly import Nightly
-from schemas.settings import Settings
+from coref_lib.analysis.systems import System
+from coref_lib.nightly.gates import Check
+from coref_lib.nightly.run import Fingerprints, Run
+from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_schemas import VERSION
+from coref_schemas.settings import Settings
+
+from ..io.files import storage
+from ..io.outputs.history import History, new_run
+from ..runners.runner import Runner
+from . import nightly_candidate as candidate
+from .analyze import analyze
+from .nightly_counts import count_set
 
 # Trees that need nothing but chains, so that every kind of candidate is measured alike.
 _TREES = {"recall_tree": "accessibility", "precision_tree": "distance"}
@@ -32,16 +29,14 @@ class _Evaluation:
         self.runner, self.history, self.run = runner, history, run
         self.settings, self.plan = settings.model_copy(update=_TREES), settings.nightly
         self.baseline = history.baseline(self.plan.baseline)
-        self.counted: dict[str, list[Counted]] = {}
+        self.documents: list[str] = []  # for each set, the path of a table of their counts
         self.unusable: list[Check] = []  # failures that cannot be accepted
         run.baseline = self.baseline.id if self.baseline else None
-        run.fingerprints = {
-            "version": VERSION,
-            "settings": fingerprint(settings.model_dump(mode="json", exclude={"beam", "workers"})),
-            "metrics": f"singletons:{settings.singletons}|match:{settings.match}",
-            "model": None,
-            "data": {},
-        }
+        run.fingerprints = Fingerprints(
+            VERSION,
+            fingerprint(settings.model_dump(mode="json", exclude={"beam", "workers"})),
+            f"singletons:{settings.singletons}|match:{settings.match}",
+        )
         if not self.baseline:
             run.notes.append("There is no baseline yet, so only floors were checked.")
 
@@ -66,7 +61,7 @@ class _Evaluation:
             return checks
         with self._timed("model"):
             folder = self.history.workplace(self.run)
-            model, self.run.fingerprints["model"] = candidate.model_of(self.runner, given, folder)
+            model, self.run.fingerprints.model = candidate.model_of(self.runner, given, folder)
         for name, key in self.plan.sets.items():
             with self._timed(f"resolving {name}"):
                 out = self._path(name, "response")
@@ -75,88 +70,34 @@ class _Evaluation:
                 )
         return checks
 
-    def _obstacle(self, name: str) -> str | None:
-        """Why the baseline's scores for a set cannot be compared with tonight's."""
-        assert self.baseline is not None
-        before, now = self.baseline.fingerprints, self.run.fingerprints
-        if name not in before["data"]:
-            return "the baseline has no scores for it"
-        if before["data"][name] != now["data"][name]:
-            return "the evaluation data changed"
-        return None if before["metrics"] == now["metrics"] else "the metric settings changed"
-
     def judge(self, name: str) -> None:
-        key, run = self.plan.sets[name], self.run
-        systems = [System(TONIGHT, self._path(name, "response"))]
+        run, baseline = self.run, self.baseline
+        systems = [System("tonight", self._path(name, "response"))]
         with self._timed(f"scoring {name}"):
-            night = count_night(self.runner, key, systems, self.settings)
-            run.fingerprints["data"][name] = night.data
-            if self.baseline and (obstacle := self._obstacle(name)):
+            counted, unpaired = count_set(self.runner, name, systems, self.settings)
+            run.fingerprints.data[name] = counted.data
+            if baseline and (obstacle := run.obstacle(baseline, name)):
                 run.notes.append(f"{name}: the runs cannot be compared, since {obstacle}.")
-            elif self.baseline:
-                earlier = self.history / f"runs/{self.baseline.id}/sets/{name}/response"
-                systems.insert(0, System(BASELINE, earlier))
-                night = count_night(self.runner, key, systems, self.settings)
-            self.counted[name] = night.counted(-1)
-            before = night.counted(0) if systems[1:] else None
-            run.figures += figures_of(name, self.counted[name], before, self.settings.seed)
-        for warning in night.warnings:
-            if warning.startswith("lacks"):
-                self.unusable.append(
-                    Check(f"{name}: a complete response", "failed", f"it {warning}")
-                )
+            elif baseline:
+                earlier = self.history / f"runs/{baseline.id}/sets/{name}/response"
+                systems.insert(0, System("baseline", earlier))
+                counted, unpaired = count_set(self.runner, name, systems, self.settings)
+        run.figures += counted.figures
+        self.documents.append(counted.documents)
+        for each in unpaired:
+            if each.are_missing:
+                self.unusable.append(Check(f"{name}: a complete response", "failed", f"it {each}"))
             else:
-                run.notes.append(f"{name}: the response {warning}.")
-        self._check(name)
+                run.notes.append(f"{name}: the response {each}.")
+        run.check_gates(self.plan, name, counted.fields, baseline)
         with self._timed(f"reporting {name}"):
-            self._report(name, systems, night)
-
-    def _check(self, name: str) -> None:
-        figures = [figure for figure in self.run.figures if figure.set == name]
-        earlier = {f.slice for f in self.baseline.figures if f.set == name} if self.baseline else ()
-        for field in self.plan.slices:
-            if field not in self._fields(name):
-                detail = "no document of the key has this field"
-                self.run.checks.append(Check(f"{name}: is sliced by {field}", "failed", detail))
-        for gate in self.plan.gates:
-            if gate.set in (None, name):
-                self.run.checks += check_gate(
-                    gate, name, figures, earlier, bool(self.plan.baseline)
-                )
-
-    def _fields(self, name: str) -> list[str]:
-        return sorted({s.partition("=")[0] for d in self.counted[name] for s in d.slices})
-
-    def _report(self, name: str, systems: list[System], night: Night) -> None:
-        ranked = sorted(night.examples, key=lambda example: example["rank"])
-        summary = analyze(
-            *(self.runner, self.plan.sets[name], systems, self._path(name, "report")),
-            settings=self.settings,
-            by=self._fields(name),
-            preferred=[example["document"] for example in ranked],
-        )
-        page_of = {page["name"]: page["path"] for page in summary["pages"]}
-
-        def linked(example: dict[str, Any]) -> dict[str, Any]:
-            place = urlencode({"system": example["system"], "error": example.pop("rank")[2]})
-            return example | {"link": f"{page_of[example['document']]}#{place}"}
-
+            key, out = self.plan.sets[name], self._path(name, "report")
+            changed = [example.error.document for example in counted.differences.in_order()]
+            report = analyze(
+                self.runner, key, systems, out, self.settings, counted.fields, preferred=changed
+            )
         if systems[1:]:
-            examples = [linked(example) for example in ranked if example["document"] in page_of]
-            counts = {change: night.changes[change] for change in ("new", "fixed")}
-            self.run.changes[name] = counts | {"examples": examples}
-
-
-def _decide(run: Run, plan: Nightly, can_accept: bool) -> None:
-    if all(check.outcome != "failed" for check in run.checks):
-        run.status = "passed"
-    elif can_accept:
-        run.status = "accepted"
-        run.checks = [
-            c._replace(outcome="accepted") if c.outcome == "failed" else c for c in run.checks
-        ]
-        if plan.baseline:
-            run.notes.append("The baseline is pinned; change the pin for this to hold tomorrow.")
+            run.changes[name] = counted.differences.linked_to(report.pages)
 
 
 def nightly(runner: Runner, out: str, settings: Settings, accept: bool = False) -> Run:
@@ -171,11 +112,8 @@ def nightly(runner: Runner, out: str, settings: Settings, accept: bool = False) 
             else:
                 run.checks.append(check)
                 evaluation.judge(name)
-        run.checks[:0] = evaluation.unusable
-        if accept and evaluation.unusable:
-            run.notes.append("A missing, stale or incomplete response cannot be accepted.")
-        _decide(run, plan, accept and not evaluation.unusable)
-        history.record(run, evaluation.counted)
+        run.decide(plan, evaluation.unusable, accept)
+        history.record(run, evaluation.documents)
     except BaseException:
         with suppress(OSError):
             storage.remove(history.workplace(run))

@@ -1,26 +1,32 @@
 """`coref run`: every stage, from one config file. A rerun reuses the stages that are finished."""
 
-import json
 from collections.abc import Callable
-from typing import Any
 
+from coref_lib.analysis.summary import ReportSummary
+from coref_lib.analysis.systems import System
 from coref_lib.approaches import approach_for
-from coref_lib.errors import InputError
-from coref_lib.learning.model import feature_settings
+from coref_lib.documents.tally import Tally
+from coref_lib.features.feature_sets import feature_settings
 from coref_lib.metrics.table import score_table
-from pipelines import outputs, storage
-from pipelines.analysis import System
-from pipelines.inputs import columns_of
-from pipelines.jobs.analyze import analyze, error_counts
-from pipelines.jobs.predict import Outputs, predict
-from pipelines.jobs.prepare import prepare
-from pipelines.jobs.train import train
-from pipelines.progress import say
-from pipelines.runners.runner import Runner
-from pipelines.tally import Tally
-from pipelines.unfinished import fingerprint
-from schemas import CHECKPOINT_VERSION, VERSION
-from schemas.settings import Settings
+from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.syntax.parser import installed_name
+from coref_schemas import CHECKPOINT_VERSION, VERSION
+from coref_schemas.settings import Settings
+from coref_schemas.stored import Json, RunState, StageOfRun
+
+from ..io.files import storage
+from ..io.files.manifests import MANIFEST, read_manifest
+from ..io.files.values import read_value, write_json
+from ..io.inputs.finding import columns_of
+from ..io.outputs import folders
+from ..io.outputs.destinations import Destinations
+from ..io.work.progress import say
+from ..runners.runner import Runner
+from .analyze import analyze
+from .predict import predict
+from .prepare import prepare
+from .train import train
 
 _STATE = "stages.json"
 _OF_REPORT = {"singletons", "match", "recall_tree", "precision_tree", "pages"}
@@ -30,57 +36,61 @@ _OF_READING = {"parser", "id_column", "text_column"}
 class _Stages:
     """Remembers what each output in a folder was begun from, and whether it was finished."""
 
-    def __init__(self, folder: str, overwrite: bool, reuse: bool) -> None:
-        self._folder, self._overwrite, self._reuse = folder, overwrite, reuse
-        self._stages: dict[str, dict[str, Any]] = {}
-        if storage.is_file(path := self / _STATE):
-            try:
-                state = json.loads(storage.read(path))
-                self._stages = dict(state["stages"])
-                if state["version"] > CHECKPOINT_VERSION:
-                    raise ValueError(state["version"])
-            except (ValueError, LookupError, TypeError):
-                raise InputError("this file is damaged, or from a later coref-beam", path) from None
-        else:
-            outputs.check_folder(folder, overwrite=False)
+    def __init__(self, folder: str, overwrite: bool, reuse: bool, parser: str | None) -> None:
+        self._folder, self._overwrite, self._reuse, self._parser = folder, overwrite, reuse, parser
+        self._state = RunState(version=CHECKPOINT_VERSION, stages={})
+        if not storage.is_file(path := self / _STATE):
+            folders.check_folder(folder, overwrite=False)
+            return
+        try:
+            self._state = read_value(path, RunState)
+            if self._state.version > CHECKPOINT_VERSION:
+                raise ValueError(self._state.version)
+        except ValueError:
+            raise InputError("this file is damaged, or from a later coref-beam", path) from None
 
     def __truediv__(self, name: str) -> str:
         return storage.join(self._folder, name)
 
-    def make(self, name: str, source: Any, label: str, job: Callable[[str, bool], object]) -> str:
+    def make(
+        self, name: str, source: object, label: str, job: Callable[[str, bool], object]
+    ) -> str:
         """Returns a fingerprint for later stages. The job takes its path, and whether to resume."""
-        wanted, before = fingerprint([VERSION, source]), self._stages.get(name, {})
-        is_same = self._reuse and before.get("from") == wanted
-        exists = storage.is_file(self / name) or outputs.read_manifest(self / name)
-        if exists and before.get("finished"):
-            if is_same:
-                say(f"{label}: reusing {name}")
-                return wanted
-            if not self._overwrite:
-                cause = "this was made from other data or settings; pass --overwrite to replace it"
-                raise InputError(cause, self / name)
-        say(label)
-        storage.remove(self / outputs.MANIFEST)
-        self._note(name, {"from": wanted, "finished": False})
-        job(self / name, is_same)
-        self._note(name, {"from": wanted, "finished": True})
-        return wanted
+        wanted, stage = fingerprint([VERSION, source]), self._state.stages.get(name)
+        is_same = bool(
+            self._reuse
+            and stage
+            and stage.source == wanted
+            and stage.parser in (None, self._parser)
+        )
+        exists = storage.is_file(self / name) or read_manifest(self / name)
+        if exists and stage and stage.finished and is_same:
+            say(f"{label}: reusing {name}")
+        elif exists and stage and stage.finished and not self._overwrite:
+            cause = "this was made from other data or settings; pass --overwrite to replace it"
+            raise InputError(cause, self / name)
+        else:
+            say(label)
+            storage.remove(self / MANIFEST)
+            stage = self._state.stages[name] = StageOfRun(source=wanted, finished=False)
+            write_json(self._state, self / _STATE)
+            job(self / name, is_same)
+            if (manifest := read_manifest(self / name)) and manifest.parsers:
+                stage.parser = self._parser
+            stage.finished = True
+            write_json(self._state, self / _STATE)
+        return wanted + (stage.parser or "")
 
-    def _note(self, name: str, stage: dict[str, Any]) -> None:
-        self._stages[name] = stage
-        outputs.write_json({"version": CHECKPOINT_VERSION, "stages": self._stages}, self / _STATE)
-
-    def finish(self, about: dict[str, Any]) -> None:
-        ours = (*self._stages, _STATE, "scores.json")
-        files = {
-            n: size for n, size in outputs.files_in(self._folder).items() if n.startswith(ours)
-        }
-        manifest = outputs.new_manifest("run") | about | {"files": files}
-        outputs.write_json(manifest, self / outputs.MANIFEST)
+    def finish(self, tally: Tally, settings: Json) -> None:
+        ours, manifest = (*self._state.stages, _STATE, "scores.json"), folders.new_manifest("run")
+        folders.account_for(manifest, tally)
+        manifest.settings, files = settings, folders.files_in(self._folder)
+        manifest.files = {name: size for name, size in files.items() if name.startswith(ours)}
+        write_json(manifest, self / MANIFEST)
 
 
-def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -> tuple[str, Tally]:
-    """What to show the user, and the rejections of all stages."""
+def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -> tuple[str, int]:
+    """What to show the user, and how many documents were rejected."""
     if not settings.train or not (settings.dev or settings.test):
         raise InputError("the config must set 'train', and 'dev' or 'test'")
     approach_for(of_model := settings.of_model())
@@ -90,7 +100,9 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
     found = {name: runner.find_inputs(corpora[name], columns_of(settings)) for name in corpora}
     # A plug-in's code may have changed without its name.
     reuse = not (overwrite and settings.plugin_names())
-    stages = _Stages(storage.absolute(runner.reachable(out)), overwrite, reuse)
+    stages = _Stages(
+        storage.absolute(runner.reachable(out)), overwrite, reuse, installed_name(settings.parser)
+    )
     judged, tally, made = "test" if settings.test else "dev", Tally(), {}
     for name in corpora:
         reading = feature_settings(of_model), settings.model_dump(include=_OF_READING)
@@ -100,8 +112,8 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             f"Preparing {name}",
             lambda path, _, name=name: prepare(runner, corpora[name], path, settings, True),  # type: ignore[misc]
         )
-        manifest = outputs.read_manifest(stages / f"prepared/{name}")
-        tally += Tally.of_summary(manifest or {})
+        if manifest := read_manifest(stages / f"prepared/{name}"):
+            tally += folders.tally_of(manifest)
     prepared = {name: (stages / f"prepared/{name}",) for name in corpora}
     model = stages / "model.coref"
     trained = stages.make(
@@ -117,7 +129,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
         [trained, made[judged], settings.replace_pronouns],
         f"Resolving {judged}",
         lambda path, resume: predict(
-            runner, prepared[judged], Outputs(path), model, settings, True, resume
+            runner, prepared[judged], Destinations(path), model, settings, True, resume
         ),
     )
     system = System(settings.approach, stages / "predictions", model=model)
@@ -127,10 +139,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
         f"Scoring and analysing {judged}",
         lambda path, _: analyze(runner, corpora[judged], [system], path, settings, overwrite=True),
     )
-    summary = json.loads(storage.read(stages / "report/summary.json"))
-    scores = summary["systems"][0]["scores"]
-    outputs.write_json(scores, stages / "scores.json")
-    stages.finish(
-        tally.summary() | {"settings": settings.model_dump(mode="json", exclude={"beam"})}
-    )
-    return f"{score_table(scores)}\n\n{error_counts(summary)}", tally
+    summary = read_value(stages / "report/summary.json", ReportSummary)
+    write_json(scores := summary.systems[0]["scores"], stages / "scores.json")
+    stages.finish(tally, settings.model_dump(mode="json", exclude={"beam"}))
+    return f"{score_table(scores)}\n\n{summary.error_counts()}", tally.rejected

@@ -1,55 +1,70 @@
 """`coref score` and `coref compare`: the metrics of each response, summed over documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
+from typing import NamedTuple
 
-from coref_lib.errors import InputError
-from coref_lib.metrics.documents import score_document
-from coref_lib.metrics.result import Result
-from pipelines.evaluation import Pairs, evaluate, pair_documents
-from pipelines.runners.runner import Runner
-from pipelines.tally import warn
-from schemas.settings import Settings
+from coref_lib.documents.batches import Batch
+from coref_lib.metrics.pairing import Paired
+from coref_lib.metrics.result import Result, ScoredDocument
+from coref_lib.metrics.system_results import SystemResults, score_responses
+from coref_schemas.settings import Settings
+from coref_schemas.stored import Json
 
-
-class Results:
-    """A result for each response."""
-
-    def __init__(self, each: Sequence[Result] = ()) -> None:
-        self.each = list(each)
-
-    def __iadd__(self, other: "Results") -> "Results":
-        self.each += [Result() for _ in other.each[len(self.each) :]]
-        for own, added in zip_longest(self.each, other.each, fillvalue=Result()):
-            own += added
-        return self
+from ..io.files import storage
+from ..io.files.values import values_in, write_value
+from ..io.work.progress import warn
+from ..runners.runner import Runner
+from .evaluation import evaluate, pair_documents
 
 
-def _score(task: int, pairs: Pairs, singletons: str, match: str) -> Results:
-    results = Results()
-    for key, responses in pairs:
-        count = partial(score_document, key.document, key.coreference)
-        try:
-            results += Results([count(r.coreference, singletons, match) for r in responses])
-        except InputError as error:
-            raise InputError(error.cause, key.source.path) from None
-    return results
+class _Scored(NamedTuple):
+    summary: Json
+    hints: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Scoring:
+    responses: Sequence[str]
+    settings: Settings
+    summarise: Callable[..., Json]
+    rows: str | None  # a folder for each document's counts, if the summary needs them
+    zero = SystemResults
+    summary_type = _Scored
+
+    def load(self) -> Callable[[Paired], list[Result]]:
+        return partial(score_responses, settings=self.settings)
+
+    def add_up(self, batch: Batch[list[Result]]) -> SystemResults:
+        total = SystemResults([Result() for _ in self.responses])
+        for results in batch.items:
+            total += SystemResults(results)
+        rows = total.detach()
+        if self.rows:
+            write_value(storage.join(self.rows, batch.name), rows)
+        return total
+
+    def conclude(self, total: SystemResults) -> _Scored:
+        for rows in values_in(self.rows, list[list[ScoredDocument]]) if self.rows else ():
+            total.attach(rows)
+        return _Scored(self.summarise(*total.each), [*total.hints(self.responses)], total.warnings)
 
 
 def score(
-    runner: Runner, key: Sequence[str], responses: Sequence[str], settings: Settings
-) -> list[Result]:
-    measure = partial(_score, singletons=settings.singletons, match=settings.match)
-    inputs = [runner.find_inputs([response]) for response in responses]
-    rows, warnings = pair_documents(runner, runner.find_inputs(key), inputs)
-    results = evaluate(runner, rows, measure, Results).each
-    warn(warnings)
-    for name, result in zip(responses, results, strict=True):
-        found, in_key, _, in_response = result._total["mentions"]
-        if not (in_key and in_response):
-            warn([f"{name if in_key else 'the key'} has no mentions at all"])
-        elif not found:
-            warn([f"no mention of {name} is in the key; do their offsets count alike?"])
-    warn([warning for result in results for warning in result.warnings])
-    return results
+    runner: Runner,
+    key: str,
+    responses: Sequence[str],
+    settings: Settings,
+    summarise: Callable[..., Json],
+    needs_documents: bool,
+) -> Json:
+    """`summarise` gets a `Result` for each response, with its documents only if it needs them."""
+    pairing = pair_documents(runner, [runner.find_inputs([path]) for path in (key, *responses)])
+    rows = runner.scratch("rows") if needs_documents else None
+    scored = evaluate(runner, pairing, _Scoring(responses, settings, summarise, rows))
+    warn(f"{responses[unpaired.response]} {unpaired}" for unpaired in pairing.unpaired)
+    warn(scored.hints)
+    warn(scored.warnings)
+    return scored.summary

@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from coref_lib import plugins
 from coref_lib.approaches import approach_for
-from coref_lib.errors import InputError
 from coref_lib.metrics.table import aligned, percent
-from pipelines import storage
-from pipelines.config import changed
-from pipelines.jobs.train import train
-from pipelines.outputs import write_json
-from pipelines.progress import say
-from pipelines.runners.runner import Runner
-from pipelines.tally import Tally, gold_label
-from pipelines.trials import Trials
-from schemas.settings import ModelSettings, Settings
+from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ModelSettings, Settings
+
+from ..io.files import storage
+from ..io.files.values import write_json
+from ..io.inputs.config import changed
+from ..io.work.progress import say
+from ..runners.runner import Runner
+from .train import train
+from .trials import Trials
 
 
-class Outcome(NamedTuple):
+class GridPoint(NamedTuple):
     point: dict[str, Any]
     settings: ModelSettings  # with the best number of epochs
     f1: list[float]  # for each seed
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
     def row(self) -> list[str]:
         values = [v if isinstance(v, str) else json.dumps(v) for v in self.point.values()]
         spread = percent(stdev(self.f1)) if self.f1[1:] else "–"
-        f1 = percent(mean(self.f1)) + gold_label(self.settings)
+        f1 = percent(mean(self.f1)) + self.settings.gold_label
         return [*values, str(self.settings.epochs), f1, spread]
 
 
@@ -47,9 +47,7 @@ def _grid(settings: Settings) -> list[tuple[dict[str, Any], ModelSettings]]:
     return list(zip(points, models, strict=True))
 
 
-def tune(
-    runner: Runner, out: str, settings: Settings, overwrite: bool = False
-) -> tuple[str, Tally]:
+def tune(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -> tuple[str, int]:
     grid, outcomes = _grid(settings), []
     trials = Trials(runner, out, settings, overwrite)
     for number, (point, model) in enumerate(grid, 1):
@@ -60,7 +58,7 @@ def tune(
         by_epoch = list(zip(*curves, strict=True))
         best = max(range(model.epochs), key=lambda epoch: mean(by_epoch[epoch]))
         outcomes.append(
-            Outcome(point, model.model_copy(update={"epochs": best + 1}), [*by_epoch[best]])
+            GridPoint(point, model.model_copy(update={"epochs": best + 1}), [*by_epoch[best]])
         )
     outcomes.sort(key=lambda outcome: -mean(outcome.f1))
     winner = outcomes[0].settings
@@ -78,4 +76,4 @@ def tune(
         both = {"train": tuple(trials.prepared.values()), "dev": ()}
         train(runner, model_path, settings.model_copy(update=dict(winner) | both))
         text += f"\nTrained on train and dev together: {model_path}"
-    return text.rstrip(), trials.tally
+    return text.rstrip(), trials.rejected

@@ -5,8 +5,9 @@ import uuid
 from importlib.util import find_spec
 from typing import Any
 
-from coref_lib.errors import InputError
-from pipelines import storage
+from coref_lib.runtime.errors import InputError
+
+from ..io.files import storage
 
 _BRINGS_THE_PACKAGE = ("setup_file", "sdk_container_image", "extra_packages")
 
@@ -17,7 +18,7 @@ def check(options: dict[str, Any]) -> None:
         if not options.get(name, options.get("temp_location", "")).startswith("gs://"):
             faults.append(f"set --{name} to a gs:// path")
             break
-    if not storage.has_extra("gcp") or ("setup_file" in options and not find_spec("build")):
+    if not storage.can_reach("gs") or ("setup_file" in options and not find_spec("build")):
         faults.append("install the extra with pip install '.[gcp]' in a clone")
     if not options.keys() & {*_BRINGS_THE_PACKAGE}:
         faults.append("give the workers coref-beam by --setup_file or --sdk_container_image")

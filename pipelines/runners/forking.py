@@ -7,9 +7,12 @@ before a command's first pipeline. Any later worker is a new process.
 import json
 import os
 import signal
+import subprocess
 import sys
 import threading
 from contextlib import suppress
+
+from . import worker
 
 _may_fork = False
 _spares: list["Copy"] = []
@@ -51,8 +54,6 @@ class Copy:
 
 
 def _become_a_worker(pipe: int) -> None:
-    from pipelines.runners import worker
-
     os.setsid()  # Ctrl-C is for the driver
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(pipe, 0)
@@ -76,5 +77,11 @@ def fork_spares(count: int) -> None:
     _may_fork = False
 
 
-def take_spare() -> Copy | None:
-    return _spares.pop() if _spares else None
+def start_worker(variables: dict[str, str]) -> Copy | subprocess.Popen[bytes]:
+    if _spares:
+        _spares[-1].start(variables)
+        return _spares.pop()
+    # -P keeps the modules in a user's working folder from shadowing installed ones.
+    command = [sys.executable, "-P", "-m", "coref_pipelines.runners.worker"]
+    environment = os.environ | variables
+    return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, start_new_session=True)

@@ -1,30 +1,35 @@
-"""Running pipelines and bringing their small results back to the driver."""
+"""Where a job runs: in this process if it is small, and otherwise on a Beam runner."""
 
 import os
-import pickle
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, Literal
 
-from coref_lib.errors import InputError, JobError, quoted
 from coref_lib.formats.rows import Columns
-from pipelines import storage
-from pipelines.inputs import Inputs, find_inputs
-from pipelines.runners import dataflow, forking
-from pipelines.runners import options as beam_options
-from schemas.settings import Settings
+from coref_lib.runtime.errors import InputError, JobError, quoted
+from coref_schemas.settings import Settings
+
+from ..io.files import storage
+from ..io.files.values import StoredValue, Value
+from ..io.inputs.finding import find_inputs
+from ..io.inputs.splits import Inputs
+from ..io.work import failures
+from ..io.work.ledger import Ledger
+from ..io.work.progress import Progress
+from . import dataflow, forking
+from . import options as beam_options
 
 # Python code needs processes to use several cores; kernels release the lock, so threads will do.
 Mode = Literal["in_memory", "multi_threading", "multi_processing"]
 
-# Below this much text, starting worker processes takes longer than they save.
-_WORTH_PROCESSES = 4 << 20
+# In bytes of CoNLL to resolve. Below this, starting Beam takes longer than it saves.
+SMALL_JOB = 4 << 20
 
 
-def mode_for(size: int) -> Mode:
-    return "multi_processing" if size > _WORTH_PROCESSES else "in_memory"
+def mode_for(work: int) -> Mode:
+    return "multi_processing" if work > SMALL_JOB else "in_memory"
 
 
 def _cores() -> int:
@@ -33,13 +38,16 @@ def _cores() -> int:
 
 class Runner:
     def __init__(self, options: dict[str, Any], settings: Settings, scratch: str) -> None:
-        self.options, self._scratch = options, scratch
-        self.workers = settings.workers or options.get("direct_num_workers") or _cores()
-        self.was_named = "runner" in options
+        self._options, self._scratch, self._max_rejected = options, scratch, settings.max_rejected
+        self._workers = settings.workers or options.get("direct_num_workers") or _cores()
         self.is_local = beam_options.runner_name(options) == "direct"
         self._is_dataflow = beam_options.runner_name(options) == "dataflow"
         # A job on Dataflow takes minutes to start.
         self.epochs_per_job = settings.epochs_per_job or (20 if self._is_dataflow else 1)
+
+    def needs_beam(self, work: int) -> bool:
+        """The one rule: a small job runs without Beam, unless a runner or its mode was named."""
+        return work > SMALL_JOB or bool(self._options.keys() & {"runner", "direct_running_mode"})
 
     def reachable(self, path: str) -> str:
         """A path as workers must be given it; only local ones share the working folder."""
@@ -47,62 +55,62 @@ class Runner:
             raise InputError("Dataflow's workers cannot reach a local path; use gs://", path)
         return path if self.is_local else storage.absolute(path)
 
+    def within_reach(self, path: str) -> str:
+        """A file that only the driver need have: a cluster's workers get a copy."""
+        if self.is_local or storage.is_remote(path) or not storage.is_file(path):
+            return path
+        copy = storage.join(self.scratch("copy"), os.path.basename(path))
+        storage.concatenate([path], copy)
+        return copy
+
     def find_inputs(self, names: Sequence[str], columns: Columns | None = None) -> Inputs:
         return find_inputs(list(map(self.reachable, names)), columns)
-
-    def store(self, tasks: Sequence[Any]) -> str:
-        """The path of a file of tasks for `Deal`."""
-        path = self.scratch("tasks")
-        storage.write(path, pickle.dumps(list(map(pickle.dumps, tasks))))
-        return path
 
     def scratch(self, purpose: str) -> str:
         """A new path that workers can reach, removed when the job ends."""
         return storage.join(self._scratch, f"{purpose}-{uuid.uuid4().hex[:8]}")
 
-    def _local_mode(self, wanted: Mode) -> Mode:
-        return self.options.get("direct_running_mode", wanted if self.workers > 1 else "in_memory")
+    def place_for(self, kind: type[Value], value: Value | None = None) -> StoredValue[Value]:
+        """For what goes to the workers, or what one of them sends back."""
+        place = StoredValue(self.scratch("value"), kind)
+        if value is not None:
+            place.write(value)
+        return place
 
-    def get_ready(self, mode: Mode) -> None:
-        """Call this before starting any thread, such as a progress bar's."""
-        if self.is_local and self._local_mode(mode) != "in_memory":
-            import apache_beam.runners.worker.sdk_worker_main  # noqa: F401 (once, for all copies)
+    def progress(self, label: str, total: int, unit: str) -> Progress:
+        return Progress(label, total, unit, live=self.is_local and total > 0)
 
-            forking.fork_spares(self.workers * (self._local_mode(mode) == "multi_processing"))
-
-    def compute(self, build: Callable[[Any], Any], mode: Mode) -> Any:
-        """Run the pipeline that `build` makes, which ends in one element, and return that."""
-        import apache_beam as beam
-
-        self.get_ready(mode)
-        result = self.scratch("result")
-        try:
-            with self._pipeline(mode) as pipeline:
-                build(pipeline) | "SaveResult" >> beam.Map(_save, result)
-        except Exception as error:
-            raise _from_worker(error) from error
-        return pickle.loads(storage.read(result))  # this job's own worker wrote it
+    def ledger(self, label: str, total: int, unit: str = "B", is_strict: bool = False) -> Ledger:
+        places = self.scratch("ledger"), self.scratch("failure")
+        return Ledger(*places, self.progress(label, total, unit), self._max_rejected, is_strict)
 
     @contextmanager
-    def _pipeline(self, mode: Mode) -> Iterator[Any]:
+    def pipeline(self, ledger: Ledger, mode: Mode) -> Iterator[Any]:
+        """As `with beam.Pipeline()`: it runs when the block ends. The mode is for local runs."""
         import apache_beam as beam
         from apache_beam.options.pipeline_options import PipelineOptions
 
-        from pipelines.runners import local
+        from .. import beam_internals
 
-        options: dict[str, Any] = {"save_main_session": False} | self.options
+        options: dict[str, Any] = {"save_main_session": False} | self._options
         runner = None
         if self.is_local:
-            mode = self._local_mode(mode)
-            workers = 1 if mode == "in_memory" else self.workers
+            mode = options.get("direct_running_mode", mode if self._workers > 1 else "in_memory")
+            workers = 1 if mode == "in_memory" else self._workers
             options |= {"direct_running_mode": mode, "direct_num_workers": workers}
-            runner = local.local_runner(options)
+            runner = beam_internals.local_runner(options)
+            if mode != "in_memory":  # before any thread starts, such as the progress bar's
+                forking.fork_spares(workers * (mode == "multi_processing"))
         elif self._is_dataflow:
             options = dataflow.job_options(options)
-        with local.confined() if self.is_local else nullcontext():
-            pipeline = beam.Pipeline(runner, PipelineOptions([], **options))
-            yield pipeline
-            _wait_for(pipeline.run())
+        pipeline = beam.Pipeline(runner, PipelineOptions([], **options))
+        yield pipeline
+        confined = beam_internals.confined(forking.start_worker) if runner else nullcontext()
+        try:
+            with confined, ledger.progress.shown():
+                _wait_for(pipeline.run())
+        except Exception as error:
+            raise failures.recorded(ledger.failure) or _of_the_runner(error) from error
 
 
 def _wait_for(job: Any) -> None:
@@ -116,20 +124,10 @@ def _wait_for(job: Any) -> None:
         raise JobError(f"the runner ended the job in the state {state}")
 
 
-def _save(value: Any, path: str) -> None:
-    storage.write(path, pickle.dumps(value))
-
-
-def _from_worker(error: Exception) -> Exception:
-    """Beam adds the step's name to a message, and from another process sends only the text."""
-    text = f"InputError: {error}" if isinstance(error, InputError) else str(error)
-    lines = text.strip().splitlines() or [type(error).__name__]
-    # A Java runner puts its own stack trace after the worker's.
-    last = next((line for line in reversed(lines) if " [while running" in line), None)
-    last = last or next(line for line in reversed(lines) if line == lines[0] or line[:1] != "\t")
-    last = last.partition(" [while running")[0]
-    _, found, message = last.partition("InputError: ")
-    return InputError(message) if found else JobError(last)
+def _of_the_runner(error: Exception) -> JobError:
+    """Its message may be a whole traceback, in Python or in Java."""
+    lines = [line for line in str(error).splitlines() if line[:1].strip()]
+    return JobError(lines[-1] if lines else repr(error), str(error))
 
 
 @contextmanager

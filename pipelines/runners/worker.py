@@ -3,10 +3,9 @@
 import gc
 import logging
 import os
-import sys
 import threading
 
-from coref_lib import plugins
+from coref_lib.runtime import plugins
 
 
 def collect_garbage_rarely() -> None:
@@ -25,9 +24,9 @@ def main() -> None:
     if folder := os.environ.get(plugins.FOLDER_VARIABLE):
         plugins.search_folder(folder)
     logging.disable()  # a failure reaches the driver with its traceback
-    from apache_beam.runners.worker import sdk_worker_main
+    from ..beam_internals import run_worker
 
-    sdk_worker_main.main(sys.argv[:1])
+    run_worker()
 
 
 if __name__ == "__main__":

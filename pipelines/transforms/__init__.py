@@ -1,1 +1,1 @@
-"""The stages from which jobs are composed."""
+"""A module for each stage: a typed transform around a plain function."""

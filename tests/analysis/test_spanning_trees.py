@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coref_lib.analysis.extraction import Output, find_errors
+from coref_lib.analysis.findings import SystemOutput, find_errors
 from coref_lib.analysis.mention_types import describe_spans
-from coref_lib.document import Coreference, Document, Link, Span
+from coref_lib.documents.document import Coreference, Document, Link, Span
 from coref_lib.metrics.definitions import count_document
 from tests.corpora import from_trees
 
@@ -23,7 +23,7 @@ def document_of(*mentions):
 
 
 def errors(kind, document, key, response, tree, links=None, **known):
-    output = Output("s", Coreference(response, links=links), **known)
+    output = SystemOutput("s", Coreference(response, links=links), **known)
     (found,) = find_errors(document, key, [output], **{f"{kind}_tree": tree})
     return [error for error in found.errors if error.kind == kind]
 

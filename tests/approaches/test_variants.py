@@ -5,15 +5,15 @@ import yaml
 from coref_lib.approaches import APPROACHES, approach_for
 from coref_lib.approaches.approach import Arcs
 from coref_lib.approaches.clusterers import cluster
-from coref_lib.document import Span
-from coref_lib.errors import InputError
+from coref_lib.documents.document import Span
+from coref_lib.runtime.errors import InputError
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
-from coref_lib.learning.model import Model
+from coref_lib.models.sparse import SparseModel
 from coref_lib.learning.perceptron import train_shard
-from coref_lib.resolution import prepare, resolve
-from schemas.settings import ModelSettings
+from coref_lib.models.prediction import prepare, resolve
+from coref_schemas.settings import ModelSettings
 from tests.approaches import reference
 from tests.corpora import ROOT, from_trees
 from tests.oracle import both_ways, empty_learner, kernel_scores

@@ -155,7 +155,7 @@ def main():
     address = f"http://localhost:{server.server_port}"
     os.environ.update(NO_GCE_CHECK="true", STORAGE_EMULATOR_HOST=address, PIP_NO_INDEX="1")
     sys.addaudithook(only_loopback)
-    from pipelines.cli import execute
+    from coref_pipelines.cli.main import execute
 
     OBJECTS.update({name: Path(path).read_bytes() for name, path in plan["objects"].items()})
     ran = []

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pipelines import storage
+from coref_pipelines.io.files import storage
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
 
 CONFIG = ROOT / "configs/runners/dataflow.yaml"
@@ -25,14 +25,14 @@ PLACE = "--project", "p-123456", "--region", "r", "--temp_location", "gs://bucke
     ],
 )
 def test_what_is_missing_is_refused_before_anything_starts(coref, monkeypatch, options, message):
-    monkeypatch.setattr(storage, "has_extra", lambda name: False)
+    monkeypatch.setattr(storage, "can_reach", lambda name: False)
     result = coref("prepare", "gs://bucket/a", "--out", "gs://bucket/b", *options)
     assert result.status == 2 and message in result.err
 
 
 @pytest.mark.slow
 def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path):
-    if not storage.has_extra("gcp"):
+    if not storage.can_reach("gs"):
         unavailable("the extra [gcp] is not installed")
     source = tmp_path / "source"  # building the package writes into its folder
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "out", "*.egg-info"))

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):
     """SeaweedFS on loopback, and the flags that lead to it."""
-    if not (shutil.which("weed") and storage.has_extra("aws")):
+    if not (shutil.which("weed") and storage.can_reach("s3")):
         unavailable("SeaweedFS (weed) or the extra [aws] is not installed")
     import boto3
     from botocore.exceptions import BotoCoreError, ClientError
@@ -52,7 +52,7 @@ def s3(tmp_path_factory):
 
 
 def test_a_whole_run_on_s3_equals_the_local_one(coref, s3, tmp_path, monkeypatch):
-    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 30_000)
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 30_000)
     for name, root in (("local", SAMPLE), ("remote", "s3://corpus/in")):
         settings = f"train: {root}/train.conll\ndev: {root}/d*.conll\nshards: 2\nepochs: 2"
         (tmp_path / f"{name}.yaml").write_text(settings)

@@ -4,8 +4,8 @@ import pytest
 from coref_lib.features import pairs
 from coref_lib.features.arcs import update_arc
 from coref_lib.features.candidates import antecedents_of, find_candidates
-from coref_lib.features.records import features_in, features_table
-from coref_lib.resolution import prepare
+from coref_lib.features.feature_table import features_in, features_table
+from coref_lib.features.preparation import prepare
 from tests.corpora import CLASSIC, from_trees
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
 from tests.reference_ranker import ReferenceRanker, pair_features

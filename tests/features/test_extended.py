@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 
 from coref_lib.approaches import approach_for
-from coref_lib.document import Span
+from coref_lib.documents.document import Span
 from coref_lib.features import contrasts
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.explanation import arc_terms
+from coref_lib.analysis.arc_terms import arc_terms
 from coref_lib.features.slots import new_learner, nudge, take_step, weight_count
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
-from coref_lib.learning.model import Model
+from coref_lib.models.sparse import SparseModel
 from coref_lib.learning.perceptron import train_shard
-from coref_lib.mentions.labels import label
-from coref_lib.resolution import prepare, resolve
-from schemas.settings import ModelSettings
+from coref_lib.learning.labels import label
+from coref_lib.models.prediction import prepare, resolve
+from coref_schemas.settings import ModelSettings
 from tests.corpora import SAMPLE, from_dependencies, from_trees, random_document, read
 
 EXTENDED = ModelSettings(hash_bits=18)

@@ -5,11 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coref_lib.document import Coreference, Document, Record, Source, Span, without_crossings
-from coref_lib.errors import InputError
+from coref_lib.documents.document import (
+    Coreference,
+    Document,
+    Record,
+    Source,
+    Span,
+    without_crossings,
+)
+from coref_lib.runtime.errors import InputError
 from coref_lib.formats.conversion import render
-from coref_lib.metrics.documents import score_document
-from coref_lib.resolution import prepare
+from coref_lib.metrics.document_score import score_document
+from coref_lib.features.preparation import prepare
 from tests.corpora import CLASSIC, SAMPLE, parse, read
 from tests.formats.test_variations import FILES, GAPS
 

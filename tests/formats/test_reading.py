@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from coref_lib.document import Coreference, Span
-from coref_lib.formats.arrow import documents_table, records_in
+from coref_lib.documents.document import Coreference, Span
+from coref_lib.formats.document_table import documents_table, records_in
 from coref_lib.formats.conversion import render
-from pipelines import decoding, inputs
-from pipelines.reading import Rejection
+from coref_pipelines.io.files import decoding
+from coref_pipelines.io.inputs import finding
+from coref_lib.documents.rejections import Rejection
 from tests.corpora import SAMPLE, parse, read
 
 BOTH = pytest.mark.parametrize("name", ["dev.conll", "dev.conllu"])
@@ -55,10 +56,10 @@ def test_splitting_a_file_anywhere_reads_each_document_once(
     path = tmp_path / name
     path.write_text(opening + (SAMPLE / name).read_text())
     whole = read(path)
-    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", split)
-    monkeypatch.setattr(inputs, "LARGEST_SPLIT", split)
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", split)
+    monkeypatch.setattr(finding, "LARGEST_SPLIT", split)
     monkeypatch.setattr(decoding, "BLOCK", block)
-    assert len(inputs.find_inputs([str(path)]).splits) > 2
+    assert len(finding.find_inputs([str(path)]).splits) > 2
     assert read(path) == whole
 
 
@@ -82,7 +83,7 @@ def test_splitting_a_file_anywhere_reads_each_document_once(
 def test_a_fault_names_its_line_and_spares_the_other_documents(
     tmp_path, monkeypatch, name, column, value, cause
 ):
-    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 3000)
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 3000)
     lines = (SAMPLE / name).read_text().split("\n")
     at = max(n for n, line in enumerate(lines) if "\t" in line)
     cells = lines[at].split("\t")

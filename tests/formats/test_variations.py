@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from coref_lib import limits
-from coref_lib.document import NODE_STEP, Span
-from coref_lib.errors import InputError
+from coref_lib.documents import limits
+from coref_lib.documents.document import NODE_STEP, Span
+from coref_lib.runtime.errors import InputError
 from coref_lib.formats.conversion import render
 from tests.corpora import mentions_of, parse, read
 

@@ -3,13 +3,13 @@ import random
 import numpy as np
 import pytest
 
-from coref_lib.errors import InputError
-from coref_lib.learning import model as model_file
-from coref_lib.learning.model import Model
+from coref_lib.runtime.errors import InputError
+from coref_lib.models import sparse as model_file
+from coref_lib.models.sparse import SparseModel
 
 
 def test_a_model_describes_itself_and_survives_saving(model):
-    loaded = Model.from_bytes(model.read_bytes(), "m")
+    loaded = SparseModel.from_bytes(model.read_bytes(), "m")
     assert (loaded.settings.approach, loaded.settings.epochs) == ("ranking-latent", 3)
     assert loaded.training["inputs"] == ["train.conll"]
     assert loaded.training["counts"]["documents"] == 12
@@ -18,13 +18,13 @@ def test_a_model_describes_itself_and_survives_saving(model):
 
 def test_damage_anywhere_is_refused_or_harmless(model):
     data, rng, refused = model.read_bytes(), random.Random(0), 0
-    whole = Model.from_bytes(data, "m")
+    whole = SparseModel.from_bytes(data, "m")
     for at in [
         *rng.sample(range(len(data)), 15),
         *rng.sample(range(len(data) - 3000, len(data)), 25),
     ]:
         try:
-            loaded = Model.from_bytes(data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :], "m")
+            loaded = SparseModel.from_bytes(data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :], "m")
         except InputError:
             refused += 1
         else:
@@ -34,9 +34,9 @@ def test_damage_anywhere_is_refused_or_harmless(model):
 
 
 def test_a_model_from_a_later_version_asks_for_an_upgrade(model, monkeypatch):
-    loaded = Model.from_bytes(model.read_bytes(), "m")
+    loaded = SparseModel.from_bytes(model.read_bytes(), "m")
     with monkeypatch.context() as patched:
         patched.setattr(model_file, "MODEL_VERSION", 99)
         later = loaded.to_bytes()
     with pytest.raises(InputError, match="upgrade"):
-        Model.from_bytes(later, "m")
+        SparseModel.from_bytes(later, "m")

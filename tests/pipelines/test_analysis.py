@@ -6,9 +6,9 @@ import pytest
 
 from coref_lib.analysis.model_view import ModelView
 from coref_lib.error_sets import ErrorSet
-from pipelines import evaluation
-from pipelines.jobs.analyze import name_systems
-from pipelines.models import load_model
+from coref_pipelines.io.inputs import finding
+from coref_lib.analysis.systems import name_systems
+from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import ROOT, SAMPLE, read
 
 DEV = SAMPLE / "dev.conll"
@@ -39,7 +39,7 @@ def test_totals_on_corts_output_agree_with_its_own_analysis(analyze, corpora):
 
 
 def test_beams_totals_and_rows_equal_the_direct_ones(analyze, model, monkeypatch):
-    monkeypatch.setattr(evaluation, "LARGEST_SPLIT", 1)
+    monkeypatch.setattr(finding, "LARGEST_SPLIT", 1)
     arguments = "old.conll", "new.conll", "--model", "-", "--model", model
     direct, rows = analyze(*arguments), pq.read_table("report/errors")
     on_beam = "--runner=DirectRunner", "--workers=2", "--direct_running_mode=multi_processing"
@@ -125,7 +125,7 @@ def test_an_explanation_adds_up_to_the_difference_in_score(model, analyze):
     records, explained = {record.document.id: record for record in read(DEV)}, 0
     for error in ErrorSet.read("report"):
         record = records[error.document]
-        view = ModelView(load_model(str(model)), record.document, [])
+        view = ModelView(ModelFile(str(model)).load(), record.document, [])
         if why := view.explain(error, record.coreference.chains):
             anaphor = (error.anaphor_start, error.anaphor_end, ())
             scores = view.scores(anaphor, [why.wrong, why.right])

@@ -5,8 +5,8 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib.learning.model import Model
-from pipelines import inputs
+from coref_lib.models.sparse import SparseModel
+from coref_pipelines.io.inputs import finding
 from pipelines.steps import mentions
 from tests.corpora import SAMPLE, read, weights
 
@@ -44,7 +44,7 @@ def test_the_model_depends_on_neither_workers_nor_files_nor_preparation(
         return weights(tmp_path / "m")
 
     expected = train(TRAIN, "--workers", 1)
-    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 9000)
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 9000)
     assert train(TRAIN, "--workers", 2) == expected
     assert train(TRAIN, "--workers", 2, "--direct_running_mode", "multi_processing") == expected
     (tmp_path / "many").mkdir()
@@ -58,7 +58,7 @@ def test_the_model_depends_on_neither_workers_nor_files_nor_preparation(
 
 def test_dev_keeps_the_best_epoch(coref, tmp_path):
     result = coref("train", TRAIN, "--dev", DEV, "--epochs", 6, "--out", tmp_path / "best")
-    history = Model.from_bytes((tmp_path / "best").read_bytes(), "").training
+    history = SparseModel.from_bytes((tmp_path / "best").read_bytes(), "").training
     assert result.err.count("dev CoNLL F1") == 6
     assert history["dev_conll_f1"][history["epoch"] - 1] == max(history["dev_conll_f1"])
     coref("train", TRAIN, "--epochs", history["epoch"], "--out", tmp_path / "plain")
@@ -90,7 +90,7 @@ def test_blanking_the_inputs_chains_changes_no_prediction(
 def test_a_folder_holds_the_same_predictions_with_each_decision(
     coref, model, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 5000)
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 5000)
     links = tmp_path / "links.tsv"
     coref("predict", TRAIN, "--model", model, "--out", tmp_path / "p.conll", "--antecedents", links)
     coref("predict", TRAIN, "--model", model, "--out", tmp_path / "folder")

@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pipelines.progress import progress_bar
-from pipelines.runners.runner import JobError, open_runner
-from schemas.settings import Settings
+from coref_pipelines.io.work.progress import progress_bar
+from coref_pipelines.runners.runner import JobError, open_runner
+from coref_schemas.settings import Settings
 from tests.corpora import SAMPLE
 
 COREF = Path(sys.executable).with_name("coref")

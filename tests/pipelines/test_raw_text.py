@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pipelines import inputs
+from coref_pipelines.io.inputs import finding
 from tests.corpora import ROOT, SAMPLE, read
 
 pytestmark = pytest.mark.usefixtures("spacy")
@@ -39,7 +39,7 @@ def test_text_files_keep_their_names_and_every_character(coref, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
 def test_warehouse_rows_are_carried_through(coref, tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 1000)
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 1000)
     day = datetime.date(2020, 1, 2)
     bodies = [CURIE, None, "", *["Hi."] * 20]
     rows = [

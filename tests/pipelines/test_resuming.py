@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from pipelines import inputs, writing
-from pipelines.runners import runner
+from coref_pipelines.runners import runner
 from pipelines.steps import resolving
 from tests.corpora import SAMPLE, read, weights
 
@@ -94,7 +94,7 @@ def test_several_epochs_in_one_graph_give_the_same_model(coref, tmp_path):
 
 @pytest.mark.parametrize("name", ["out", "out.conll"])
 def test_predict_redoes_only_unfinished_shards(coref, tmp_path, monkeypatch, name):
-    monkeypatch.setattr(inputs, "SMALLEST_SPLIT", 9000)
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 9000)
     write, written = writing.ShardWriter.__call__, []
 
     def fill_the_disk(self, batch):

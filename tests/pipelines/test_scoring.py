@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from coref_lib.pairing import pair_names
-from pipelines import evaluation
+from coref_lib.metrics.pairing import pair_names
+from coref_pipelines.io.inputs import finding
 from tests.corpora import SAMPLE, read
 
 DEV = SAMPLE / "dev.conll"
@@ -139,7 +139,7 @@ def test_heads_come_from_the_keys_syntax_or_the_lack_is_explained(score):
 
 
 def test_beam_and_the_direct_call_agree(coref, predicted, monkeypatch):
-    monkeypatch.setattr(evaluation, "LARGEST_SPLIT", 1)
+    monkeypatch.setattr(finding, "LARGEST_SPLIT", 1)
     command = (
         "score",
         DEV,
@@ -203,7 +203,7 @@ def test_what_a_folder_search_passes_over_is_reported(coref, tmp_path):
 
 
 def test_a_small_evaluation_does_not_import_beam():
-    code = "import sys; from pipelines.cli import execute; assert execute(sys.argv[1:]) == 0\n"
+    code = "import sys; from coref_pipelines.cli.main import execute; assert execute(sys.argv[1:]) == 0\n"
     code += "assert not {'apache_beam', 'numba', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, "score", DEV, DEV], check=True)
 

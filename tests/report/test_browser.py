@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from coref_lib.error_sets import ErrorSet
-from pipelines.cli import execute
+from coref_pipelines.cli.main import execute
 from tests.corpora import SAMPLE
 
 DEV = str(SAMPLE / "dev.conll")

@@ -1,0 +1,63 @@
+"""Looking at one document: what each system did, and where it went wrong."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from coref_lib.analysis.findings import Findings, SystemOutput, find_errors
+from coref_lib.documents.document import Record
+from coref_lib.metrics.pairing import Paired
+from coref_lib.metrics.result import Result
+from coref_lib.metrics.system_results import score_responses
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import Settings
+
+if TYPE_CHECKING:  # without a model, an analysis loads no kernels
+    from coref_lib.analysis.model_view import ModelView
+    from coref_lib.models.sparse import SparseModel
+
+
+class Examined(NamedTuple):
+    """Each list has an entry for each system."""
+
+    paired: Paired
+    results: list[Result]
+    outputs: list[SystemOutput]
+    findings: list[Findings]
+    views: list["ModelView | None"]
+
+
+@dataclass(frozen=True)
+class Analyser:
+    systems: dict[str, "SparseModel | None"]  # by name, each with its model if that is known
+    settings: Settings
+
+    def examine(self, paired: Paired) -> Examined:
+        key, responses = paired
+        views = list(map(self._view, self.systems.values(), [key] * len(responses), responses))
+        outputs = [
+            view.output(name, r.coreference) if view else SystemOutput(name, r.coreference)
+            for name, view, r in zip(self.systems, views, responses, strict=True)
+        ]
+        parsed = (r.document for r in (key, *responses) if r.document.syntax)
+        syntax = next((d for d in parsed if len(d.words) == len(key.document.words)), key.document)
+        document = key.document.with_syntax_of(syntax)
+        trees = self.settings.recall_tree, self.settings.precision_tree
+        findings = find_errors(document, key.coreference.chains, outputs, *trees)
+        return Examined(paired, score_responses(paired, self.settings), outputs, findings, views)
+
+    def _view(
+        self, model: "SparseModel | None", key: Record, response: Record
+    ) -> "ModelView | None":
+        if model is None:
+            return None
+        from coref_lib.analysis.model_view import ModelView
+        from coref_lib.syntax.parser import find_parser, with_syntax
+
+        # The model saw the response's syntax, which need not be the key's.
+        source = response if response.document.syntax else key
+        try:
+            (document,) = with_syntax([source.document], find_parser(self.settings.parser))
+            model = model.used_with(response.coreference.gold_mentions)
+            return ModelView(model, document, key.coreference.chains)
+        except InputError as error:
+            raise InputError(f"--model: {error.cause}") from None

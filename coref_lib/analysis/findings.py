@@ -1,0 +1,199 @@
+"""The errors of one system on one document, with their categories and causes (§8.1.4.2)."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from coref_lib.analysis import spanning_trees as trees
+from coref_lib.analysis.mention_types import Described, describe_spans
+from coref_lib.documents.document import Chains, Coreference, Document, Span
+from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import InputError, quoted
+
+KINDS = ("recall", "precision")
+CATEGORIES = ("both name", "mixed", "both noun", "I/you/we", "he/she", "it/they", "misc")
+CAUSES = {
+    "recall": ("not extracted", "unresolved", "wrong antecedent"),
+    "precision": ("false anaphor", "wrong antecedent"),
+}
+_OF_PRONOUN = {form: name for name in CATEGORIES[3:6] for form in name.lower().split("/")}
+
+
+class Error(NamedTuple):
+    """A row of schemas.records.ERRORS."""
+
+    system: str
+    document: str
+    kind: str
+    category: str
+    cause: str
+    anaphor_start: int
+    anaphor_end: int
+    anaphor_text: str
+    anaphor_type: str
+    anaphor_head: str
+    antecedent_start: int
+    antecedent_end: int
+    antecedent_text: str
+    antecedent_type: str
+    antecedent_head: str
+    sentence_distance: int
+    word_distance: int
+    score: float | None
+    also_in: tuple[str, ...] = ()  # the other systems of the analysis that made it
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Two systems that fail to resolve a mention err alike, whichever link their trees pick."""
+        link = (self.antecedent_start, self.antecedent_end) if self.kind == "precision" else ()
+        return self.document, self.kind, self.anaphor_start, self.anaphor_end, *link
+
+
+@dataclass(frozen=True)
+class SystemOutput:
+    """What is known of a system's work on one document."""
+
+    system: str
+    coreference: Coreference
+    scores: trees.PairScores | None = None
+    extracted: Collection[Span] = ()  # the mentions that it considered, beyond those in its chains
+
+
+class Findings(NamedTuple):
+    errors: list[Error]
+    bounds: Counter[tuple[str, str]]  # the edges of the spanning trees, by kind and category
+    trees: dict[str, str]  # which tree each kind used
+
+
+def category_of(anaphor: Described, antecedent: Described) -> str:
+    if anaphor.is_pronoun:
+        return _OF_PRONOUN[anaphor.type]
+    types = {anaphor.type, antecedent.type}
+    if not types <= {"name", "noun"}:
+        return "misc"
+    return "mixed" if len(types) == 2 else f"both {anaphor.type}"
+
+
+def links_fit(output: SystemOutput) -> bool:
+    """Whether the links lie within the chains, and there are enough of them to span those."""
+    chains = output.coreference.chains
+    entity_of = {span: number for number, chain in enumerate(chains) for span in chain}
+    links = [(a, b) for a, b, _ in output.coreference.links or () if b is not None]
+    inside = sum(entity_of.get(a, -1) == entity_of.get(b) for a, b in links)
+    return inside >= len(entity_of) - len(chains)
+
+
+def _chooser(asked: str, output: SystemOutput) -> tuple[str, trees.Chooser]:
+    """The tree that was asked for or, where the system gives too little for it, the next best."""
+    if plugins.is_plugin(asked):
+        return asked, _checked(asked)
+    if asked == "distance":
+        return asked, trees.by_distance
+    if asked == "links" and output.coreference.links is not None:
+        links: dict[Span, set[Span]] = {}
+        for anaphor, antecedent, _ in output.coreference.links:
+            if antecedent is not None:
+                links.setdefault(max(anaphor, antecedent), set()).add(min(anaphor, antecedent))
+        name, fallback = _chooser("scores", output)
+        if links_fit(output):
+            name = asked
+        elif links:
+            name = f"{asked} and {name}"
+        return name, trees.by_links(links, fallback)
+    if asked != "accessibility" and output.scores is not None:
+        return "scores", trees.by_scores(output.scores)
+    return "accessibility", trees.by_accessibility
+
+
+def _checked(name: str) -> trees.Chooser:
+    choose = plugins.load(name)
+
+    def checked(anaphor: Described, earlier: Sequence[Described]) -> Described:
+        if (chosen := choose(anaphor, tuple(earlier))) not in earlier:
+            raise InputError(f"the tree {quoted(name)} must return one of the earlier mentions")
+        return chosen
+
+    return checked
+
+
+def _anaphors(chains: Chains) -> set[Span]:
+    return {span for chain in chains for span in sorted(set(chain))[1:]}
+
+
+def _causes(key: Chains, output: SystemOutput) -> Callable[[str, Span], str]:
+    response = output.coreference.chains
+    extracted = {*output.extracted, *(span for chain in response for span in chain)}
+    extracted.update(link.anaphor for link in output.coreference.links or ())
+    resolvable = _anaphors([[span for span in chain if span in extracted] for chain in key])
+    anaphoric, resolved = _anaphors(key), _anaphors(response)
+
+    def cause(kind: str, anaphor: Span) -> str:
+        if kind == "precision":
+            return "wrong antecedent" if anaphor in anaphoric else "false anaphor"
+        if anaphor not in resolvable:
+            return "not extracted"
+        return "wrong antecedent" if anaphor in resolved else "unresolved"
+
+    return cause
+
+
+def _errors(
+    document: Document, key: Chains, output: SystemOutput, kind: str, edges: list[trees.Edge]
+) -> Iterator[Error]:
+    cause, last = _causes(key, output), len(document.words) - 1
+    given = {link[:2]: link.score for link in output.coreference.links or ()}
+    for anaphor, antecedent, _ in (edge for edge in edges if edge.is_error):
+        a, b = anaphor.span, antecedent.span
+        sentences = [document.sentence_of[min(span.start, last)] for span in (a, b) if last >= 0]
+        yield Error(
+            output.system,
+            document.id,
+            kind,
+            category_of(anaphor, antecedent),
+            cause(kind, a),
+            a.start,
+            a.end,
+            anaphor.text,
+            anaphor.type,
+            anaphor.head,
+            b.start,
+            b.end,
+            antecedent.text,
+            antecedent.type,
+            antecedent.head,
+            sentences[0] - sentences[1] if sentences else 0,
+            a.start - b.start,
+            output.scores(a, [b]).get(b) if output.scores else given.get((a, b)),
+        )
+
+
+def find_errors(
+    document: Document,
+    key: Chains,
+    outputs: Sequence[SystemOutput],
+    recall_tree: str = "scores",
+    precision_tree: str = "links",
+) -> list[Findings]:
+    """The findings for each system, each error marked with the others that share it."""
+    sides = [key, *(output.coreference.chains for output in outputs)]
+    described = describe_spans(document, (s for side in sides for chain in side for s in chain))
+    gold, *responses = ([[described[s] for s in sorted(set(c))] for c in side] for side in sides)
+    walks = (trees.recall_edges, recall_tree), (trees.precision_edges, precision_tree)
+    found = []
+    for output, response in zip(outputs, responses, strict=True):
+        findings = Findings([], Counter(), {})
+        for kind, (edges_of, asked) in zip(KINDS, walks, strict=True):
+            findings.trees[kind], choose = _chooser(asked, output)
+            edges = edges_of(gold, response, choose)
+            findings.bounds.update((kind, category_of(*edge[:2])) for edge in edges)
+            findings.errors.extend(_errors(document, key, output, kind, edges))
+        findings.errors.sort(key=lambda error: (error.anaphor_start, error.anaphor_end))
+        found.append(findings)
+    made = {o.system: {e.identity for e in f.errors} for o, f in zip(outputs, found, strict=True)}
+    for findings in found:
+        findings.errors[:] = [
+            e._replace(also_in=tuple(s for s in made if s != e.system and e.identity in made[s]))
+            for e in findings.errors
+        ]
+    return found

@@ -1,0 +1,148 @@
+"""All systems' totals together, and the summary that follows from them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import NamedTuple
+
+import xxhash
+
+from coref_lib.analysis.analyser import Examined
+from coref_lib.analysis.findings import Findings, links_fit
+from coref_lib.analysis.systems import System
+from coref_lib.analysis.totals import Totals
+from coref_lib.metrics.result import Result
+from coref_lib.runtime.errors import counted
+from coref_schemas.settings import Settings
+from coref_schemas.stored import Json
+
+_PAGE_BYTES = 64 << 20  # of input, for all pages together
+_REMARKS = {
+    "no syntax": "There is no syntax for {n}, so types and heads there are guessed from the words.",
+    "other model": "The model given for {system} does not reproduce its response in {n}.",
+    "other links": (
+        "The antecedents given for {system} do not span its entities in {n}. "
+        "Do their spans include both ends?"
+    ),
+}
+
+
+class Analysed(NamedTuple):
+    """What the totals need of an examined document, which is far less than all of it."""
+
+    name: str
+    results: list[Result]
+    findings: list[Findings]
+    remarks: list[tuple[str, str]]  # each with its system, if it has one
+
+    @classmethod
+    def of(cls, examined: Examined) -> "Analysed":
+        (key, responses), remarks = examined.paired, []
+        if not any(record.document.syntax for record in (key, *responses)):
+            remarks.append(("", "no syntax"))
+        for response, output, view in zip(responses, examined.outputs, examined.views, strict=True):
+            if view and not view.made(response.coreference):
+                remarks.append((output.system, "other model"))
+            if response.coreference.links is not None and not links_fit(output):
+                remarks.append((output.system, "other links"))
+        return cls(key.document.id, examined.results, examined.findings, remarks)
+
+
+@dataclass
+class Analysis:
+    systems: list[Totals] = field(default_factory=list)
+    remarks: Counter[tuple[str, str]] = field(default_factory=Counter)  # counts of documents
+
+    @classmethod
+    def of(cls, documents: Iterable[Analysed], systems: int) -> "Analysis":
+        analysis = cls([Totals() for _ in range(systems)])
+        for name, results, found, remarks in documents:
+            for totals, result, findings in zip(analysis.systems, results, found, strict=True):
+                totals.add_document(name, result, findings)
+            analysis.remarks.update(remarks)
+        return analysis
+
+    def __iadd__(self, other: "Analysis") -> "Analysis":
+        self.systems += [Totals() for _ in other.systems[len(self.systems) :]]
+        for own, added in zip_longest(self.systems, other.systems, fillvalue=Totals()):
+            own += added
+        self.remarks.update(other.remarks)
+        return self
+
+    def warnings(self) -> list[str]:
+        return self._remarked() + [w for totals in self.systems for w in totals.result.warnings]
+
+    def _remarked(self) -> list[str]:
+        return [
+            _REMARKS[remark].format(system=system, n=counted(count, "documents"))
+            for (system, remark), count in sorted(self.remarks.items())
+        ]
+
+    def notes(self, systems: Sequence[System], settings: Settings) -> list[str]:
+        notes = self._remarked()
+        for system, totals in zip(systems, self.systems, strict=True):
+            if totals.result._gold_mentions:
+                notes.append(f"{system.name} was given the gold mentions.")
+        if unknown := ", ".join(system.name for system in systems if system.model is None):
+            notes.append(
+                f"Without the model of {unknown}, a mention that its output lacks counts as "
+                "not extracted, though it may have been extracted and left unresolved."
+            )
+        if (settings.singletons, settings.match) != ("keep", "exact"):
+            notes.append(
+                "The settings for singletons and matching apply to the scores, not the errors."
+            )
+        return notes
+
+    def summaries(self, systems: Sequence[System], by: list[str], seed: int) -> list[Json]:
+        summaries = []
+        for system, totals in zip(systems, self.systems, strict=True):
+            summaries.append({"name": system.name} | totals.summary(by, seed))
+            if len(summaries) > 1:
+                summaries[-1]["against_first"] = totals.against(self.systems[0], systems[0].name)
+        return summaries
+
+    def choose_pages(
+        self, sizes: Mapping[str, int], limit: int, preferred: Sequence[str]
+    ) -> list[str]:
+        """In the key's order. Half have the most errors, and the others are drawn at random."""
+        ranked = zip(*([d.name for d in totals.worst()] for totals in self.systems), strict=True)
+        worst = list(dict.fromkeys(name for names in ranked for name in names))[: (limit + 1) // 2]
+        drawn = sorted(sizes, key=lambda name: xxhash.xxh3_64_intdigest(name.encode()))
+        chosen, size = set(), 0
+        for name in list(dict.fromkeys([*preferred, *worst, *drawn[:limit]]))[:limit]:
+            if size < _PAGE_BYTES:
+                chosen.add(name)
+                size += sizes[name]
+        return [name for name in sizes if name in chosen]
+
+
+@dataclass(frozen=True)
+class PageEntry:
+    name: str
+    path: str
+    slices: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ReportSummary:
+    """summary.json."""
+
+    format_version: int
+    has_key: bool
+    key: str
+    documents: int
+    selection: str  # how the documents with pages were chosen
+    notes: list[str]
+    systems: list[Json]
+    pages: list[PageEntry]
+
+    def error_counts(self) -> str:
+        return "\n".join(
+            f"{system['name']}: {system['recall_errors']:,} recall errors "
+            f"(trees by {' or '.join(system['recall']['trees'])}), "
+            f"{system['precision_errors']:,} precision errors "
+            f"(by {' or '.join(system['precision']['trees'])})"
+            for system in self.systems
+        )

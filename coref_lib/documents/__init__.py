@@ -1,0 +1,1 @@
+"""A document, its limits, and the batches in which documents pass from stage to stage."""

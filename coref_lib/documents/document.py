@@ -1,0 +1,136 @@
+"""The one document type, and the chains that travel beside it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+# A word's node is its offset times this, which leaves room for empty nodes between words.
+NODE_STEP = 1024
+# The kind of any parser's syntax. Released models hash this very string into their features.
+PARSED = "spacy"
+
+
+class Span(NamedTuple):
+    """Words `start` up to but not including `end`.
+
+    `nodes` is empty unless the mention has gaps, or begins or ends on an empty node (CorefUD).
+    Then it lists exactly what the mention covers.
+    """
+
+    start: int
+    end: int
+    nodes: tuple[int, ...] = ()
+
+
+Chains = list[list[Span]]
+Phrase = tuple[str, int, int]  # label, start, end
+
+
+class Link(NamedTuple):
+    """A system's decision for one anaphor; no antecedent means that it starts an entity."""
+
+    anaphor: Span
+    antecedent: Span | None
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text as columns of annotation, any of which may be absent. It holds no gold labels."""
+
+    name: str
+    words: list[str]
+    sentence_starts: list[int]
+    part: int | None = None
+    tags: list[str] | None = None
+    heads: list[int] | None = None  # -1 for the root of a sentence
+    relations: list[str] | None = None
+    constituents: list[Phrase] | None = None  # children before their parent
+    names: list[Phrase] | None = None
+    speakers: list[str] | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+    raw_text: str | None = None  # before it was cut into words
+    parser: str | None = None  # the name of the parser that made the syntax, if one did
+
+    @property
+    def id(self) -> str:
+        return document_id(self.name, self.part)
+
+    @property
+    def sentences(self) -> list[tuple[int, int]]:
+        return list(pairwise([*self.sentence_starts, len(self.words)]))
+
+    @cached_property
+    def sentence_of(self) -> list[int]:
+        """The number of each word's sentence."""
+        numbers: list[int] = []
+        for number, (start, end) in enumerate(self.sentences):
+            numbers += [number] * (end - start)
+        return numbers
+
+    @cached_property
+    def lowered(self) -> list[str]:
+        return list(map(str.lower, self.words))
+
+    @property
+    def syntax(self) -> str | None:
+        """Which kind it has: constituents, dependencies or PARSED."""
+        if not (self.tags and (self.constituents or self.heads)):
+            return None
+        return PARSED if self.parser else "constituents" if self.constituents else "dependencies"
+
+    def with_syntax_of(self, other: "Document") -> "Document":
+        layers = "tags", "heads", "relations", "constituents", "names", "parser"
+        return self if other is self else replace(self, **{n: getattr(other, n) for n in layers})
+
+    def text(self, span: Span) -> str:
+        return " ".join(self.words[span.start : span.end])
+
+
+@dataclass(frozen=True)
+class Coreference:
+    """The entities of a document, according to its annotation or to a system."""
+
+    chains: Chains
+    heads: dict[Span, int] = field(default_factory=dict)  # the head's node, where it is known
+    links: list[Link] | None = None
+    is_corefud: bool = False  # the CorefUD scorer treats repeated spans in its own way
+    gold_mentions: bool = False  # the system was given them, which every result must say
+    notes: tuple[str, ...] = ()  # what the reader had to leave out
+
+
+class Source(NamedTuple):
+    """A document as it was read, so that writing it back loses nothing."""
+
+    path: str
+    format: str
+    text: str
+    offset: int | None = None  # in bytes of text, for messages about the document
+    element: object = None  # what a user's own pipeline gave, to hand back if it is rejected
+
+
+@dataclass(frozen=True)
+class Record:
+    """A document, with its chains and its source beside it."""
+
+    document: Document
+    coreference: Coreference
+    source: Source
+
+
+def document_id(name: str, part: int | None) -> str:
+    """One string for a name and a part, as e2e-coref joins them."""
+    return name if part is None else f"{name}_{part}"
+
+
+def without_crossings(chain: list[Span]) -> list[Span]:
+    """Brackets cannot show two mentions of one entity that overlap without nesting."""
+    kept: list[Span] = []
+    reaching: list[Span] = []
+    for span in chain:
+        reaching = [other for other in reaching if other.end > span.start]
+        if not any(other.start < span.start and other.end < span.end for other in reaching):
+            kept.append(span)
+            reaching.append(span)
+    return kept

@@ -1,0 +1,50 @@
+"""The stage from parsed documents to their mentions and features."""
+
+from typing import NamedTuple
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Chains, Document, Record
+from coref_lib.features import extended
+from coref_lib.features.encoding import encode, with_values
+from coref_lib.features.layout import Features
+from coref_lib.mentions.extraction import classic_mentions, gold_spans, with_dependencies
+from coref_lib.mentions.mention import ExtractedMention
+from coref_schemas.settings import ModelSettings
+
+
+class Evidence(NamedTuple):
+    """All that a model may know of a document."""
+
+    document: Document  # with dependencies, wherever the mentions are listed
+    mentions: list[ExtractedMention]  # kernels need no list, so it is empty unless it is wanted
+    features: Features
+
+
+class Prepared(NamedTuple):
+    record: Record
+    evidence: Evidence
+
+
+def prepare(
+    document: Document, settings: ModelSettings, gold: Chains, list_mentions: bool = True
+) -> Evidence:
+    """`gold` is looked at only under the setting `gold_mentions`, and then only for its spans."""
+    if not settings.is_extended:
+        document, mentions = classic_mentions(document, settings, gold)
+        return Evidence(document, mentions, encode(document, mentions, settings))
+    document = with_dependencies(document)
+    features = extended.encode(document, gold_spans(gold) if settings.gold_mentions else None)
+    if not (list_mentions or settings.plugin_names()):
+        return Evidence(document, [], features)
+    mentions = extended.mentions_in(document, features)
+    return Evidence(document, mentions, with_values(features, document, mentions, settings))
+
+
+def extract_mentions(
+    batch: Batch[Record], settings: ModelSettings, list_mentions: bool = False
+) -> Batch[Prepared]:
+    def prepared(record: Record) -> Prepared:
+        gold = record.coreference.chains
+        return Prepared(record, prepare(record.document, settings, gold, list_mentions))
+
+    return batch.map(prepared)

@@ -1,0 +1,42 @@
+"""Documents as Arrow records."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from coref_lib.documents.document import Coreference, Document, Record, Source, Span
+from coref_lib.runtime.arrow_lists import values_of
+from coref_schemas.records import DOCUMENTS
+
+_LAYERS = (
+    *("name", "part", "raw_text", "words", "sentence_starts"),
+    *("tags", "heads", "relations", "speakers", "parser", "constituents", "names"),
+)
+
+
+def documents_table(records: Sequence[Record]) -> pa.Table:
+    return pa.Table.from_pylist([_row(record) for record in records], DOCUMENTS)
+
+
+def _row(record: Record) -> dict[str, Any]:
+    document, heads = record.document, record.coreference.heads
+    row = {name: getattr(document, name) for name in (*_LAYERS, "metadata")}
+    row["chains"] = [[(*s, heads.get(s)) for s in chain] for chain in record.coreference.chains]
+    row["is_corefud"] = record.coreference.is_corefud
+    row["source_path"], row["source_format"], row["source_text"] = record.source[:3]
+    return row
+
+
+def records_in(table: pa.Table) -> Iterator[Record]:
+    for batch in table.to_batches():
+        for values in zip(*map(values_of, batch.columns), strict=True):
+            row = dict(zip(batch.schema.names, values, strict=True))
+            document = Document(
+                **{name: row[name] for name in _LAYERS}, metadata=dict(row["metadata"])
+            )
+            chains = [[Span(s, e, tuple(nodes)) for s, e, nodes, _ in c] for c in row["chains"]]
+            mentions = (mention for chain in row["chains"] for mention in chain)
+            heads = {Span(s, e, tuple(n)): head for s, e, n, head in mentions if head is not None}
+            source = Source(row["source_path"], row["source_format"], row["source_text"])
+            yield Record(document, Coreference(chains, heads, is_corefud=row["is_corefud"]), source)

@@ -1,0 +1,50 @@
+"""Scoring one document under the chosen rules."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Document
+from coref_lib.metrics.definitions import count_document
+from coref_lib.metrics.matching import find_heads, match_by_head
+from coref_lib.metrics.overlap import Entities
+from coref_lib.metrics.result import Result, Rules, ScoredDocument
+from coref_lib.runtime.errors import quoted
+
+
+def without_singletons(chains: Chains) -> Chains:
+    return [chain for chain in chains if len(set(chain)) > 1]
+
+
+def score_document(
+    document: Document, key: Coreference, response: Coreference, singletons: str, match: str
+) -> Result:
+    rules = Rules(singletons, match, "corefud" if key.is_corefud else "conll")
+    warnings = [f"{quoted(document.id)}: {note}" for note in _notes(key, response)]
+    gold_mentions = response.gold_mentions
+    if singletons == "drop":
+        key = Coreference(without_singletons(key.chains), key.heads)
+        response = Coreference(without_singletons(response.chains), response.heads)
+    entities: Entities = response.chains
+    if match == "head":
+        entities = match_by_head(response.chains, *find_heads(document, key, response))
+    statistics = count_document(key.chains, entities, as_corefud=rules.repeats == "corefud")
+    row = ScoredDocument(document.id, document.metadata, statistics, rules, gold_mentions)
+    return Result(statistics, [row], warnings, {rules}, gold_mentions)
+
+
+def _notes(key: Coreference, response: Coreference) -> Iterator[str]:
+    scorer = "CorefUD" if key.is_corefud else "reference"
+    for side, coreference in (("key", key), ("response", response)):
+        yield from (f"in the {side}, {note}" for note in coreference.notes)
+        spans = Counter(span for chain in coreference.chains for span in chain)
+        if repeated := [span for span, count in spans.items() if count > 1]:
+            words = f"words {repeated[0].start + 1} to {repeated[0].end}"
+            more = f" and {len(repeated) - 1} more" if repeated[1:] else ""
+            yield f"the {side} repeats a span ({words}{more}); counted as by the {scorer} scorer"
+        if any(
+            span.start == span.end and span.nodes[0] % NODE_STEP for span in spans if span.nodes
+        ):
+            yield (
+                f"the {side} has mentions on empty nodes; they match by position, "
+                "where the CorefUD scorer by default matches them by their dependencies"
+            )

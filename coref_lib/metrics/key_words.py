@@ -1,0 +1,79 @@
+"""Putting a response's mentions on the key's words, without which offsets do not compare."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
+from itertools import accumulate
+
+from coref_lib.documents.document import Coreference, Document, Span
+from coref_lib.runtime.errors import InputError, quoted
+
+_ESCAPES = {
+    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
+    **{"\\/": "/", "\\*": "*", "``": '"', "''": '"', "_": ""},
+}
+# What stands for a word that is left out: in CoNLL-U, in OntoNotes without its licensed text, and
+# in the reference scorer's own keys.
+_PLACEHOLDERS = frozenset(["_", "[WORD]", "jnk"])
+
+
+def plain_word(word: str) -> str:
+    """A word without white space or the escapes of treebanks."""
+    if word.isalnum():
+        return word
+    if word in ("/.", "/?", "/-"):
+        return word[1]
+    for escape, character in _ESCAPES.items():
+        word = word.replace(escape, character)
+    return "".join(word.split())
+
+
+def on_key_words(key: Document, response: Document, coreference: Coreference) -> Coreference:
+    """The words must be the same, unless one side came as raw text and so chose its own."""
+    difference = _first_difference(key, response)
+    if difference is None:
+        return coreference
+    if key.raw_text is None and response.raw_text is None:
+        raise InputError(difference)
+    return _by_characters(key, response, coreference)
+
+
+def _first_difference(key: Document, response: Document) -> str | None:
+    if key.words == response.words:
+        return None
+    if {"-"} not in (set(key.words), set(response.words)):
+        for offset, (expected, found) in enumerate(zip(key.words, response.words, strict=False)):
+            if expected == found or _PLACEHOLDERS & {expected, found}:
+                continue
+            if plain_word(expected) != plain_word(found):
+                place = f"word {offset + 1} of {quoted(key.id)}"
+                return f"{place} is {quoted(found)} here but {quoted(expected)} in the key"
+    if len(key.words) != len(response.words):
+        return (
+            f"{quoted(key.id)} has {len(response.words)} words here but {len(key.words)} in the key"
+        )
+    return None
+
+
+def _by_characters(key: Document, response: Document, coreference: Coreference) -> Coreference:
+    key_words, own_words = (list(map(plain_word, side.words)) for side in (key, response))
+    expected, found = "".join(key_words), "".join(own_words)
+    if expected != found:
+        pairs = enumerate(zip(expected, found, strict=False))
+        at = next((at for at, (a, b) in pairs if a != b), min(len(expected), len(found)))
+        raise InputError(
+            f"the text of {quoted(key.id)}, without spaces, goes on {quoted(found[at : at + 20])} "
+            f"here but {quoted(expected[at : at + 20])} in the key"
+        )
+    key_at, own_at = ([0, *accumulate(map(len, words))] for words in (key_words, own_words))
+
+    def move(span: Span) -> Span:
+        first, last = own_at[span.start], own_at[span.end]
+        start, end = bisect_right(key_at, first) - 1, bisect_left(key_at, last)
+        if start < end and (key_at[start], key_at[end]) == (first, last):
+            return Span(start, end)
+        # It cuts through a word of the key, so it must equal no mention there.
+        start = min(start, len(key_words) - 1)
+        return Span(start, max(end, start + 1), (-first - 1, -last - 1))
+
+    chains = [sorted(map(move, chain)) for chain in coreference.chains]
+    return replace(coreference, chains=chains, heads={}, links=None)

@@ -1,0 +1,61 @@
+"""Which document of a response answers which document of a key."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from coref_lib.documents.document import Record, document_id
+
+Name = tuple[str, int | None]  # a name and a part
+
+
+class Paired(NamedTuple):
+    """A document of the key, and each system's response on the same words."""
+
+    record: Record
+    responses: list[Record]
+
+
+def _last_step(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+# Ever looser ways to spell a name. At each, two documents pair if no third is spelt the same.
+_SPELLINGS: tuple[Callable[[str, int | None], set[Hashable]], ...] = (
+    lambda name, part: {(name, part)},
+    lambda name, part: {document_id(name, part)},
+    lambda name, part: {document_id(name, part), name},
+    lambda name, part: {document_id(_last_step(name), part)},
+    lambda name, part: {document_id(_last_step(name), part), _last_step(name)},
+)
+
+
+def pair_names(key: Sequence[Name], response: Sequence[Name]) -> dict[int, int]:
+    """For each key document that has one, the index of its response."""
+    if len(key) == len(response) == 1:
+        return {0: 0}
+    pairs: dict[int, int] = {}
+    for spell in _SPELLINGS:
+        taken = set(pairs.values())
+        keys: dict[Hashable, list[int]] = defaultdict(list)
+        responses: dict[Hashable, list[int]] = defaultdict(list)
+        for names, done, found in ((key, pairs, keys), (response, taken, responses)):
+            for index, name in enumerate(names):
+                for spelling in () if index in done else spell(*name):
+                    found[spelling].append(index)
+        for spelling in sorted(keys, key=str):
+            if len(keys[spelling]) == len(responses[spelling]) == 1:
+                (k,), (r,) = keys[spelling], responses[spelling]
+                if k not in pairs and r not in taken and _may_pair(key[k], response[r]):
+                    pairs[k] = r
+                    taken.add(r)
+    return pairs
+
+
+def _may_pair(first: Name, second: Name) -> bool:
+    """A name may lack its folders or its part, but nw/a is not bc/a, and part 0 is not part 1."""
+    if _last_step(first[0]) == _last_step(second[0]) and len({first[1], second[1]} - {None}) > 1:
+        return False
+    folders = [name.rpartition("/")[0] for name, _ in (first, second)]
+    shorter, longer = sorted(folders, key=len)
+    return not shorter or f"/{longer}".endswith(f"/{shorter}")

@@ -1,0 +1,41 @@
+"""The seam for models. All that follows from a model's arcs is in prediction.py, once."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from coref_lib.approaches.approach import Arcs
+from coref_lib.features.preparation import Evidence
+from coref_lib.runtime.arrays import Integers, Mask
+from coref_schemas.settings import ModelSettings
+
+
+class LinkedMentions(NamedTuple):
+    """A model's mentions in one document, numbered in text order, and its arcs between them."""
+
+    heads: Integers  # for each mention, the offset of its head word
+    # For each mention, its start and end. Choosing them takes time, so they need be exact only for
+    # the mentions that are asked for.
+    spans: Callable[[Mask], Integers]
+    singletons: Mask  # the mentions to keep even if no arc joins them to another
+    arcs: Arcs
+    compared: int  # how many arcs it scored
+
+
+class Model(Protocol):
+    """Threads share one. To add a kind, write this and list its reader in kinds.py."""
+
+    @property
+    def settings(self) -> ModelSettings:
+        """Among them, how the mentions and features of its `Evidence` are to be made."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Of its weights, so that work is never resumed with others."""
+
+    def used_with(self, gold_mentions: bool, with_singletons: bool) -> "Model":
+        """The model under these two flags of `predict`."""
+
+    def unfamiliar(self, syntax: str | None) -> str | None:
+        """A warning, if it was not trained on this kind of syntax."""
+
+    def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]: ...

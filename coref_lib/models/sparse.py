@@ -1,0 +1,141 @@
+"""Hashed weights as a `Model`. Its file is Parquet, with a description in the metadata."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xxhash
+
+from coref_lib.approaches import approach_for
+from coref_lib.documents.document import PARSED
+from coref_lib.features.candidates import find_candidates
+from coref_lib.features.feature_sets import feature_settings
+from coref_lib.features.layout import Features
+from coref_lib.features.preparation import Evidence
+from coref_lib.features.slots import weight_count
+from coref_lib.learning.spans import are_mentions, choose_spans
+from coref_lib.mentions.heads_first import COORDINATION, PHRASE
+from coref_lib.models.model import LinkedMentions
+from coref_lib.runtime.arrays import Mask, Weights
+from coref_lib.runtime.errors import InputError
+from coref_schemas import MODEL_VERSION, VERSION
+from coref_schemas.records import WEIGHTS
+from coref_schemas.settings import ModelSettings
+from coref_schemas.stored import Provenance
+
+_SLIGHT = 0.2
+_SYNTAX = {
+    "constituents": "constituent trees",
+    "dependencies": "given dependencies",
+    PARSED: "spaCy's parses",
+}
+_DESCRIPTION, _CHECKSUM = b"coref_model", b"coref_checksum"
+
+
+@dataclass(frozen=True)
+class SparseModel:
+    settings: ModelSettings
+    weights: Weights
+    training: Provenance
+    knows_singletons: bool = True  # false where they are asked of a model trained without them
+
+    @classmethod
+    def trained(cls, settings: ModelSettings, weights: Weights) -> "SparseModel":
+        """AdaGrad leaves a trace on every rare feature; dropping those costs no accuracy."""
+        if settings.uses_adagrad:
+            weights = np.where(np.abs(weights) < _SLIGHT * settings.step_size, 0, weights)
+        return cls(settings, weights, Provenance())
+
+    @property
+    def fingerprint(self) -> str:
+        return xxhash.xxh3_64_hexdigest(self.weights.data)
+
+    def used_with(self, gold_mentions: bool, with_singletons: bool = False) -> "SparseModel":
+        known = self.settings.with_singletons
+        update = {"gold_mentions": gold_mentions, "with_singletons": with_singletons or known}
+        return replace(
+            self, settings=self.settings.model_copy(update=update), knows_singletons=known
+        )
+
+    def unfamiliar(self, syntax: str | None) -> str | None:
+        known = [kind for kind in _SYNTAX if self.training.counts.get(f"with_{kind}")]
+        if syntax is None or syntax in known:
+            return None
+        trained_on = " and ".join(_SYNTAX[kind] for kind in known)
+        return f"the model was trained on {trained_on}, and will do worse on {_SYNTAX[syntax]}"
+
+    def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]:
+        return [self.decode(evidence.features) for evidence in documents]
+
+    def decode(self, features: Features) -> LinkedMentions:
+        candidates = find_candidates(features, self.settings.candidate_window)
+        return LinkedMentions(
+            features.rows["head_word"],
+            partial(choose_spans, features, self.weights),
+            self._singletons(features),
+            approach_for(self.settings).decode(features, candidates, self.weights),
+            candidates.arcs(),
+        )
+
+    def _singletons(self, features: Features) -> Mask:
+        """A model that has not learned which phrases count takes all of them."""
+        if not self.settings.with_singletons:
+            return np.zeros(len(features.rows), np.bool_)
+        if self.knows_singletons and not self.settings.gold_mentions:
+            return are_mentions(features, self.weights)
+        if self.settings.gold_mentions or not len(features.extension.traits):
+            return np.ones(len(features.rows), np.bool_)
+        return np.isin(features.extension.traits["source"], (PHRASE, COORDINATION))
+
+    def to_bytes(self) -> bytes:
+        description = {
+            "format_version": MODEL_VERSION,
+            "written_by": f"coref-beam {VERSION}",
+            "settings": self.settings.model_dump(mode="json"),
+            "feature_set": feature_settings(self.settings),
+            "training": self.training.model_dump(exclude_unset=True),
+        }
+        slots = np.flatnonzero(self.weights).astype(np.int32)
+        table = pa.Table.from_arrays([slots, self.weights[slots]], schema=WEIGHTS)
+        text = json.dumps(description, sort_keys=True).encode()
+        sink = pa.BufferOutputStream()
+        pq.write_table(
+            table.replace_schema_metadata({_DESCRIPTION: text, _CHECKSUM: _checksum(text, table)}),
+            sink,
+            compression="zstd",
+            use_dictionary=False,
+            column_encoding={"slot": "DELTA_BINARY_PACKED", "weight": "BYTE_STREAM_SPLIT"},
+        )
+        return sink.getvalue().to_pybytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes, path: str) -> "SparseModel":
+        try:
+            table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+            metadata = table.schema.metadata
+            description = json.loads(metadata[_DESCRIPTION])
+            if description["format_version"] > MODEL_VERSION:
+                raise InputError("a later coref-beam wrote this model; upgrade to read it", path)
+            if metadata[_CHECKSUM] != _checksum(metadata[_DESCRIPTION], table):
+                raise ValueError("wrong checksum")
+            settings = ModelSettings(**description["settings"])
+            weights = np.zeros(weight_count(settings.hash_bits), np.float32)
+            weights[table["slot"].to_numpy()] = table["weight"].to_numpy()
+            if description["feature_set"] != feature_settings(settings):
+                raise InputError("the model needs features that this version lacks", path)
+            return cls(settings, weights, Provenance(**description["training"]))
+        except InputError:
+            raise
+        except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+            raise InputError("this is not a coref model, or it is damaged", path) from error
+
+
+def _checksum(description: bytes, table: pa.Table) -> bytes:
+    digest = xxhash.xxh3_64(description)
+    for name in WEIGHTS.names:
+        digest.update(table[name].to_numpy().tobytes())
+    return digest.hexdigest().encode()

@@ -1,0 +1,83 @@
+"""Each document's counts tonight and in the baseline, and the errors that differ."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from coref_lib.analysis.analyser import Examined
+from coref_lib.analysis.findings import Findings
+from coref_lib.analysis.summary import PageEntry
+from coref_lib.documents.document import Document
+from coref_lib.nightly.figures import Counted, counts_of
+from coref_lib.nightly.run import ChangedError, Changes
+from coref_lib.runtime.fingerprints import fingerprint
+
+_EXAMPLES, _OF_A_DOCUMENT, _CONTEXT = 200, 20, 20
+
+
+class RankedError(NamedTuple):
+    rank: tuple[int, str, int]  # the most changed document first; last, the error's number there
+    error: ChangedError
+
+
+@dataclass
+class Differences:
+    """Between the baseline's errors and tonight's. They add, and keep only the first examples."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    examples: list[RankedError] = field(default_factory=list)
+
+    def __iadd__(self, other: "Differences") -> "Differences":
+        self.counts.update(other.counts)
+        if other.examples:
+            ranked = sorted([*self.examples, *other.examples], key=lambda example: example.rank)
+            kinds = ([e for e in ranked if e.error.change == kind] for kind in ("new", "fixed"))
+            self.examples = [example for examples in kinds for example in examples[:_EXAMPLES]]
+        return self
+
+    def in_order(self) -> list[RankedError]:
+        return sorted(self.examples, key=lambda example: example.rank)
+
+    def linked_to(self, pages: Sequence[PageEntry]) -> Changes:
+        page_of, linked = {page.name: page.path for page in pages}, []
+        for (_, _, number), error in self.in_order():
+            if error.document in page_of:
+                place = urlencode({"system": error.system, "error": number})
+                linked.append(replace(error, link=f"{page_of[error.document]}#{place}"))
+        return Changes(self.counts["new"], self.counts["fixed"], linked)
+
+
+class NightlyDocument(NamedTuple):
+    digest: str  # of the key's name, words and chains
+    systems: list[Counted]  # the baseline, if there is one, and then tonight
+
+
+def count_night(examined: Examined, fields: Sequence[str]) -> tuple[NightlyDocument, Differences]:
+    key, found = examined.paired.record, examined.findings
+    document, differences = key.document, Differences()
+    slices = [f"{f}={document.metadata[f]}" for f in fields if f in document.metadata]
+    counted = [
+        Counted(document.id, slices, counts_of(result._total, findings))
+        for result, findings in zip(examined.results, found, strict=True)
+    ]
+    for change, findings in zip(("fixed", "new"), found if found[1:] else (), strict=False):
+        examples = list(_changed(document, findings, change))
+        differences.counts[change] += len(examples)
+        differences.examples += examples[:_OF_A_DOCUMENT]
+    digest = fingerprint([document.id, document.words, sorted(key.coreference.chains)])
+    return NightlyDocument(digest, counted), differences
+
+
+def _changed(document: Document, findings: Findings, change: str) -> Iterator[RankedError]:
+    errors = [(number, error) for number, error in enumerate(findings.errors) if not error.also_in]
+    for number, error in errors:
+        at = min(error.anaphor_start, len(document.words) - 1)
+        start, end = document.sentences[document.sentence_of[at]]
+        sentence = " ".join(document.words[max(start, at - _CONTEXT) : min(end, at + _CONTEXT)])
+        changed = ChangedError(
+            *(change, error.document, error.system, error.kind, error.category),
+            *(error.anaphor_text[:80], error.antecedent_text[:80], sentence),
+        )
+        yield RankedError((-len(errors), document.id, number), changed)

@@ -1,1 +1,0 @@
-"""Words, sentences and syntax from spaCy, for input that has none."""

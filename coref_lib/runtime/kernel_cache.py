@@ -1,0 +1,100 @@
+"""Compiled kernels on disk: a checked file for each kernel, signature and kind of machine.
+
+Numba's own cache misses an edit to a callee in another file, cannot be read from a read-only
+folder, and loads a damaged file.
+"""
+
+import os
+import pickle
+import re
+import sys
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+import xxhash
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+import coref_lib
+import coref_schemas
+
+_IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_CHECKSUM_BYTES = 8
+
+
+def _sources() -> Iterator[tuple[str, bytes]]:
+    for package in (coref_lib, coref_schemas):
+        folder = Path(package.__path__[0])
+        for path in folder.rglob("*.py"):
+            parts = package.__name__, *path.relative_to(folder).with_suffix("").parts
+            yield ".".join(parts).removesuffix(".__init__"), path.read_bytes()
+
+
+def modules_behind_kernels(sources: Mapping[str, bytes]) -> set[str]:
+    """Those with a kernel, and all that they import: any of it may be compiled into one."""
+    found: set[str] = set()
+    waiting = [name for name, source in sources.items() if b"\n@kernel" in source]
+    while waiting:
+        if (name := waiting.pop()) in sources and name not in found:
+            found.add(name)
+            for module, names in _IMPORT.findall(sources[name]):
+                inner = (b"%s.%s" % (module, name) for name in re.findall(rb"\w+", names))
+                waiting += map(bytes.decode, (module, *inner))
+    return found
+
+
+@cache
+def cache_folder() -> Path:
+    sources = dict(_sources())
+    compiler = sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK
+    digest = xxhash.xxh3_64(repr(compiler).encode())
+    for name in sorted(modules_behind_kernels(sources)):
+        digest.update(name.encode() + sources[name])
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("coref-beam")
+    return Path(root, digest.hexdigest())
+
+
+def is_compiled() -> bool:
+    return any(cache_folder().glob("*.kernel"))
+
+
+class KernelCache(NullCache):
+    """What cannot be read is compiled again, and what cannot be written is not kept."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        key = xxhash.xxh3_64_hexdigest(repr((signature, codegen.magic_tuple())).encode())
+        return cache_folder() / f"{self._name}-{key}.kernel"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            stored = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if checksum != xxhash.xxh3_64_digest(data):
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(data))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # addresses, which hold in this process alone
+            return
+        data = numba.core.serialize.dumps(result._reduce())
+        path = self._path(signature, result.codegen)
+        aside = path.with_suffix(f".{uuid.uuid4().hex}")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            aside.write_bytes(xxhash.xxh3_64_digest(data) + data)
+            aside.replace(path)
+        except OSError:
+            with suppress(OSError):
+                aside.unlink()

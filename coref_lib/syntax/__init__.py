@@ -1,0 +1,1 @@
+"""Words, sentences and syntax for input that has none, from a `Parser`."""

@@ -1,0 +1,68 @@
+"""The `coref` command. Each subcommand imports its job when it runs, so that --help is quick."""
+
+import logging
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+
+import click
+
+from coref_lib.runtime.errors import InputError, JobError
+from coref_schemas import VERSION
+
+from ..runners import forking
+from ..runners.worker import collect_garbage_rarely
+from . import evaluating, modelling
+from .job import Status
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="coref-beam")
+def coref() -> None:
+    """Coreference resolution, scoring and error analysis for large corpora."""
+
+
+for command in (*modelling.COMMANDS, *evaluating.COMMANDS):
+    coref.add_command(command)
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status. A failure is one message."""
+    try:
+        return coref.main(list(arguments), "coref", standalone_mode=False) or Status.DONE
+    except click.ClickException as error:
+        error.show()
+        return Status.UNUSABLE
+    except click.Abort:
+        message, status = "interrupted", Status.FAILED
+    except InputError as error:
+        message, status = str(error), Status.UNUSABLE
+    except JobError as error:
+        message, status = str(error), Status.FAILED
+        if error.traceback and os.environ.get("COREF_DEBUG"):
+            click.echo(error.traceback, err=True)
+        elif error.traceback:
+            message += " (COREF_DEBUG=1 shows where)"
+    except OSError as error:
+        message, status = str(error), Status.FAILED
+    except Exception as error:
+        if os.environ.get("COREF_DEBUG"):
+            traceback.print_exc()
+        message = f"the job failed: {error!r} (COREF_DEBUG=1 shows where)"
+        status = Status.FAILED
+    click.echo(f"error: {message}", err=True)
+    return status
+
+
+def main() -> None:
+    if not os.environ.get("COREF_DEBUG"):
+        # Beam logs each failure with its traceback before it raises it.
+        logging.disable()
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # A scheduler's SIGTERM should clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    forking.allow()
+    collect_garbage_rarely()
+    sys.exit(execute(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""All that touches storage. Nothing here imports Beam, so that a small job need not."""

@@ -1,0 +1,1 @@
+"""Files of any kind, wherever they are."""

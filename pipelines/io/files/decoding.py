@@ -1,0 +1,157 @@
+"""Text files as people save them (compressed, in UTF-16, with a BOM), read as plain UTF-8."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import Any, BinaryIO
+
+import webencodings
+from xopen import xopen
+
+from coref_lib.documents import limits
+from coref_lib.runtime.errors import InputError
+
+from . import storage
+
+BLOCK = 1 << 18
+
+
+class _Content(io.RawIOBase):
+    """A file without its name, which xopen would trust more than its content."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+        self.is_reading = False  # stays true if the storage fails, and so not the data
+        self.seek, self.tell = file.seek, file.tell  # type: ignore[method-assign]
+        self.readable = self.seekable = lambda: True  # type: ignore[method-assign]
+
+    def readinto(self, buffer: Any) -> int:
+        self.is_reading = True
+        count, self.is_reading = self._file.readinto(buffer), False
+        return count
+
+
+def _is_utf8(opening: bytes) -> bool:
+    return webencodings.decode(opening[:3], webencodings.UTF8)[1] is webencodings.UTF8
+
+
+def is_plain(path: str) -> bool:
+    """Whether offsets in the file are offsets in its text, so that it can be read in pieces."""
+    with storage.open_file(path) as file:
+        content: Any = _Content(file)
+        return xopen(content, "rb", threads=0) is content and _is_utf8(file.read(3))
+
+
+def _decompressed(file: BinaryIO, path: str) -> Iterator[bytes]:
+    content: Any = _Content(file)
+    stream, size = xopen(content, "rb", threads=0), 0
+    while True:
+        try:
+            block = (file if stream is content else stream).read(BLOCK)
+        except Exception as error:  # each format has errors of its own
+            if stream is content or content.is_reading or isinstance(error, MemoryError):
+                raise
+            raise InputError("the compressed data is damaged or cut short", path) from error
+        if not block:
+            return
+        if (size := size + len(block)) > max(limits.EXPANDED_BYTES, limits.EXPANSION * file.tell()):
+            cause = f"the compressed data expands more than {limits.EXPANSION} times"
+            raise InputError(f"{cause}; if that is right, decompress it first", path)
+        yield block
+
+
+def blocks(path: str, start: int = 0) -> Iterator[bytes]:
+    """The file's text as UTF-8. Only a plain file may have a `start`."""
+    try:
+        with storage.open_file(path) as file:
+            file.seek(start)
+            data = iter(partial(file.read, BLOCK), b"") if start else _decompressed(file, path)
+            opening = next(data, b"")
+            # UTF-8 passes unchecked, so that a wrong byte costs only the document that has it.
+            if start or _is_utf8(opening):
+                yield from filter(None, chain([opening], data))
+            else:
+                texts, _ = webencodings.iter_decode(chain([opening], data), "utf-8", "strict")
+                yield from map(str.encode, texts)
+    except UnicodeError as error:
+        raise InputError("the file begins as UTF-16 but is not valid UTF-16", path) from error
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: str, error: OSError) -> InputError:
+    if storage.is_remote(path):
+        raise error  # a store that did not answer may do so when the runner tries again
+    return InputError(f"the file cannot be read: {error.strerror or error}", path)
+
+
+def decode_exactly(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        cause = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file as UTF-8"
+        raise InputError(cause, line=error.object.count(b"\n", 0, error.start) + 1) from error
+
+
+def decode(data: bytes) -> str:
+    """With line feeds alone at the ends of lines."""
+    text = decode_exactly(data)
+    return re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", text) if "\r" in text else text
+
+
+def pieces(
+    path: str, boundary: re.Pattern[bytes], start: int = 0, end: int | None = None
+) -> Iterator[tuple[int, bytes]]:
+    """Cut the text before each line that `boundary` matches, from the line feed that precedes it.
+
+    Yields the offset and bytes of each piece that begins from `start` up to `end`. The start of
+    the file begins a piece too.
+    """
+    offset = max(start - 1, 0)
+    owned = start == 0  # otherwise the first piece belongs to whoever reads the range before
+    buffer = bytearray()
+    for block in blocks(path, offset):
+        searched = max(buffer.rfind(b"\n", -256), len(buffer) - 256, 0)
+        buffer += block
+        cut = 0
+        for boundary_at in [match.start() + 1 for match in boundary.finditer(buffer, searched)]:
+            if owned:
+                yield offset + cut, bytes(buffer[cut:boundary_at])
+            owned, cut = True, boundary_at
+            if end is not None and offset + cut >= end:
+                return
+        del buffer[:cut]
+        offset += cut
+        if not owned and end is not None and offset + len(buffer) > end + 256:
+            return
+        if len(buffer) > limits.DOCUMENT_BYTES:
+            cause = f"a document is larger than {limits.DOCUMENT_BYTES >> 20} MiB"
+            raise InputError(cause, path, lines_before(path, offset) + 1)
+    if owned and buffer:
+        yield offset, bytes(buffer)
+
+
+def lines_before(path: str, offset: int, start: int = 0) -> int:
+    lines = 0
+    for block in blocks(path, start):
+        if offset <= start:
+            break
+        lines += block.count(b"\n", 0, offset - start)
+        start += len(block)
+    return lines
+
+
+class LineFinder:
+    """Line numbers for offsets. Where these come in order, it goes on from the one before."""
+
+    def __init__(self) -> None:
+        self._path, self._offset, self._line = "", 0, 1
+
+    def at(self, path: str, offset: int) -> int:
+        if path != self._path or offset < self._offset or not is_plain(path):
+            self._path, self._offset, self._line = path, 0, 1
+        self._line += lines_before(path, offset, self._offset)
+        self._offset = offset
+        return self._line

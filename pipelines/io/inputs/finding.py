@@ -1,0 +1,121 @@
+"""From the paths that a user names to splits."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from coref_lib.formats.rows import Columns
+from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_schemas.settings import Settings
+from coref_schemas.stored import Manifest
+
+from ..files import decoding, storage
+from ..files.manifests import MANIFEST, read_manifest
+from . import raw_text
+from .splits import Inputs, Piece, Split
+
+SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
+_SPLITS_WANTED = 16
+_PARSING = 16  # a byte of raw text counts for this many, since parsing it is far slower
+_PARQUET_EXPANSION = 8  # roughly, bytes of CoNLL for a byte of prepared records
+
+
+def columns_of(settings: Settings) -> Columns:
+    return Columns(settings.id_column, settings.text_column)
+
+
+def find_inputs(names: Sequence[str], columns: Columns | None = None) -> Inputs:
+    """With `columns`, raw text is an input too."""
+    found = [file for name in names for file in _files(name)]
+    files = {piece: size for piece, size, _ in found}
+    stamps = [(storage.absolute(piece.path), size, time) for piece, size, time in found]
+    if columns is not None:
+        files = _taking_text(files, columns)
+    work = sum(size * _work_per_byte(file) for file, size in files.items())
+    target = min(max(work // _SPLITS_WANTED, SMALLEST_SPLIT), LARGEST_SPLIT)
+    splits: list[Split] = []
+    room = 0
+    for file, file_size in files.items():
+        for piece, piece_size in _cut(file, file_size, target // _work_per_byte(file)):
+            if room <= 0:
+                splits.append(Split(len(splits), []))
+                room = target
+            splits[-1].pieces.append(piece)
+            room -= piece_size * _work_per_byte(file)
+    return Inputs(tuple(names), splits, sum(files.values()), work, fingerprint(stamps))
+
+
+def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
+    uses = Counter(file.name for file in files)
+
+    def told_apart(file: Piece) -> str:
+        return file.name if uses[file.name] == 1 else raw_text.stem(file.path)
+
+    return {f._replace(columns=columns, name=told_apart(f)): size for f, size in files.items()}
+
+
+def _work_per_byte(file: Piece) -> int:
+    may_need_parsing = file.columns and file.kind != "records" and "conll" not in file.path[-10:]
+    return _PARSING if may_need_parsing else 1
+
+
+def _can_cut(path: str) -> bool:
+    try:
+        return decoding.is_plain(path)
+    except PermissionError:
+        return False  # the worker that reads it rejects it
+
+
+def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
+    if size <= target or file.kind == "records" or not _can_cut(file.path):
+        yield file, size
+    elif file.columns and raw_text.is_parquet(file.path):
+        try:
+            for start, end, piece_size in raw_text.row_ranges(file.path, target):
+                yield file._replace(start=start, end=end), piece_size
+        except InputError:
+            yield file, size  # the worker that reads it rejects it
+    else:
+        for start in range(0, size, target):
+            yield file._replace(start=start, end=start + target), min(target, size - start)
+
+
+def _files(name: str) -> Iterator[tuple[Piece, int, float]]:
+    """Each with its size, and the time when it last changed."""
+    # A local path stays as it was typed, for messages; local workers share the working folder.
+    path = name.rstrip("/") or "/"
+    if (manifest := read_manifest(path)) is not None:
+        yield from _published(path, manifest)
+        return
+    found = [file for file in storage.matching(path) if not _is_hidden(file.path, path)]
+    if not found:
+        if os.path.exists(path) and not os.path.isdir(path):
+            raise InputError("this is a pipe or a device; save its content to a file first", name)
+        cause = "the folder is empty" if os.path.isdir(path) else "no such file or folder"
+        raise InputError(cause, name)
+    for file in found:
+        in_folder = file.path.startswith(f"{path}/")
+        own_name = file.path[len(path) + 1 :] if in_folder else os.path.basename(file.path)
+        kind: Any = "named" if file.path == path else "found"
+        yield Piece(file.path, kind, name=raw_text.stem(own_name)), file.size, file.modified
+
+
+def _is_hidden(path: str, asked: str) -> bool:
+    """Such as .git, and what an interrupted job left behind."""
+    below = path.split("/")[asked.count("/") + 1 :]
+    return any(part.startswith(".") or part.endswith(".partial") for part in below)
+
+
+def _published(folder: str, manifest: Manifest) -> Iterator[tuple[Piece, int, float]]:
+    names = [name for name in manifest.files if name.startswith("documents/")]
+    if not names:
+        raise InputError("coref wrote this folder, but it holds no documents itself", folder)
+    (written,) = storage.files_at(storage.join(folder, MANIFEST))
+    for name in names:
+        path, size = storage.join(folder, name), manifest.files[name]
+        if name.endswith(".parquet"):
+            yield Piece(path, "records"), size * _PARQUET_EXPANSION, written.modified
+        else:
+            yield Piece(path, "named"), size, written.modified

@@ -1,0 +1,165 @@
+"""Finding the documents in a piece of a text file, whatever its format."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from coref_lib import formats
+from coref_lib.documents.document import Record, Source
+from coref_lib.documents.rejections import Rejection
+from coref_lib.formats import jsonlines, rows
+from coref_lib.formats.raw import Format, RawDocument
+from coref_lib.runtime.errors import InputError
+
+from ..files import decoding
+from . import raw_text
+from .splits import Piece
+
+_HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
+_BOM = b"\xef\xbb\xbf"
+
+
+class PassedOver(NamedTuple):
+    """A file in a folder that is in no known format."""
+
+    message: str
+
+
+@dataclass
+class TextFile:
+    """A piece of a text file. What comes before the piece is counted only if something asks."""
+
+    piece: Piece
+    format: Format
+    declarations: str
+
+    @classmethod
+    def open(cls, piece: Piece) -> "TextFile | None":
+        """None where the file is in no known format."""
+        opening = next(decoding.blocks(piece.path), b"").decode("utf-8-sig", "replace")
+        format = formats.recognise(opening)
+        if piece.columns and opening.lstrip().startswith("{") and not raw_text.is_txt(piece.path):
+            _require_text_column(opening, piece)
+            if opening.lstrip()[1:].partition("\n")[0].strip():
+                format = formats.FORMATS["jsonl"]
+        return None if format is None else cls(piece, format, format.declarations(opening))
+
+    def texts(self, start: int, end: int | None) -> Iterator[tuple[int, bytes]]:
+        """Each document's offset and bytes. Comments that open the file join the first."""
+        path, boundary = self.piece.path, self.format.document_start
+        if 0 < start <= self._first_boundary:
+            start = self._first_boundary + 1
+            if end is not None and end <= start:
+                return
+        if start == 0 and end is not None:
+            end = max(end, self._first_boundary + 1)
+        opening = b""
+        for offset, data in decoding.pieces(path, boundary, start, end):
+            if offset == 0 and not _HAS_CONTENT.search(data.removeprefix(_BOM)):
+                opening = data
+            else:
+                yield offset - len(opening), opening + data
+                opening = b""
+
+    @cached_property
+    def _first_boundary(self) -> int:
+        """Where the first document begins, if only comments come before it; otherwise 0."""
+        block = next(decoding.blocks(self.piece.path), b"")
+        match = self.format.document_start.search(block)
+        if match is None or _HAS_CONTENT.search(block[: match.start()].removeprefix(_BOM)):
+            return 0
+        return match.start() + 1
+
+    @cached_property
+    def _documents_before(self) -> int:
+        return sum(1 for _ in self.texts(0, self.piece.start)) if self.piece.start else 0
+
+    def _default_name(self, number: int) -> str:
+        stem = raw_text.stem(os.path.basename(self.piece.path))
+        number += self._documents_before
+        return stem if number == 1 else f"{stem}-{number}"
+
+    @cached_property
+    def lines_before(self) -> int:
+        offset, _ = next(self.texts(self.piece.start, self.piece.end))
+        return decoding.lines_before(self.piece.path, offset)
+
+    def documents(self) -> Iterator["Located"]:
+        lines = 0
+        for number, (offset, data) in enumerate(self.texts(self.piece.start, self.piece.end), 1):
+            yield Located(self, offset, data, partial(self._default_name, number), lines)
+            lines += data.count(b"\n")
+
+
+class Located(NamedTuple):
+    """One document's bytes, and where they are."""
+
+    file: TextFile
+    offset: int
+    data: bytes
+    default_name: Callable[[], str]
+    lines: int  # from the piece's first document to this one
+
+    def raw(self) -> RawDocument:
+        return RawDocument(decoding.decode(self.data), self.default_name, self.file.declarations)
+
+    def parse(self) -> Record:
+        raw, format = self.raw(), self.file.format
+        path, columns = self.file.piece.path, self.file.piece.columns
+        fields = jsonlines.load(raw.text) if columns and format.name == "jsonl" else None
+        if columns and fields is not None and rows.is_raw(fields, columns):
+            return rows.record_of(fields, columns, self.default_name, path, self.offset)
+        source = Source(path, format.name, raw.text, self.offset)
+        return Record(*format.parse(raw), source)
+
+    def reject(self, error: Exception) -> Rejection:
+        within = error.line if isinstance(error, InputError) else None
+        line = self.file.lines_before + self.lines + (within or 1)
+        return Rejection.of(error, self.file.piece.path, line)
+
+
+def _require_text_column(opening: str, piece: Piece) -> None:
+    """A row may leave out a null text, but a file in which no row has one is misread."""
+    assert piece.columns is not None
+    column = piece.columns.text
+    has_words = column == "text" and re.search(r'"(sentences|tokens)"\s*:\s*\[', opening)
+    if not (has_words or any(json.dumps(column, ensure_ascii=a) in opening for a in (True, False))):
+        present = list(dict.fromkeys(re.findall(r'"([^"\n]{1,60})"\s*:', opening[:4096])))
+        raise InputError(rows.missing_column(column, "--text-column", present), piece.path)
+
+
+def locate(piece: Piece) -> Iterator[Located | Rejection | PassedOver]:
+    """The documents of a piece of a text file, not yet parsed."""
+    file = None
+    try:
+        if (file := TextFile.open(piece)) is not None:
+            yield from file.documents()
+        elif piece.start == 0:
+            cause, is_found = _why_unknown(piece.path), piece.kind == "found"
+            yield (
+                PassedOver(f"{piece.path}: {cause}")
+                if is_found
+                else Rejection(piece.path, None, cause)
+            )
+    except InputError as error:
+        if file is not None or piece.start == 0:  # a fault of the whole file counts once
+            yield Rejection.of(error, piece.path, error.line)
+
+
+def _why_unknown(path: str) -> str:
+    opening = next(decoding.blocks(path), b"").removeprefix(_BOM)
+    if not opening.strip():
+        return "the file is empty"
+    if opening.startswith(b"PAR1"):
+        return "this is Parquet, whose rows of text only `predict` and `prepare` take"
+    if b"\0" in opening:
+        return "this is a binary file, or UTF-16 without a byte order mark"
+    if b"\r" in opening and b"\n" not in opening.rstrip():
+        return "lines end in a bare carriage return; save the file with LF or CRLF"
+    if opening.lstrip().startswith((b"[", b"{")):
+        return "this looks like JSON, but not like JSON Lines with one document on each line"
+    return f"the content is in no known format ({formats.EXPECTED}); raw text goes in .txt files"

@@ -1,0 +1,1 @@
+"""What jobs publish, whole or not at all."""

@@ -1,0 +1,166 @@
+"""The history is the list of finished runs: the folders in runs/ that have their scores.
+
+Nothing in it is ever changed, and the scores are written last, so runs need no lock.
+"""
+
+import json
+import re
+import uuid
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+
+import pyarrow as pa
+from pydantic import TypeAdapter
+
+from coref_lib.nightly import messages
+from coref_lib.nightly.figures import Figure
+from coref_lib.nightly.run import Run
+from coref_lib.report import pages
+from coref_lib.report.dashboard import dashboard_page
+from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas import NIGHTLY_VERSION
+from coref_schemas.records import NIGHTLY_DOCUMENTS, NIGHTLY_SCORES
+
+from ..files import storage
+from ..files.tables import read_table, write_table
+from ..files.values import write_json
+from .shards import join_shards
+
+_MARK, _SCORES = "nightly.json", "scores.parquet"
+_TIME = "%Y-%m-%dT%H%M%S.%f"
+_ID = re.compile(r"\d{4}-\d\d-\d\dT\d{6}\.\d{3}Z-[0-9a-f]{4}")
+_ABANDONED_AFTER = timedelta(days=7)
+_RUNS_SHOWN = 180
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _stamp(time: datetime) -> str:
+    return time.strftime(_TIME)[:-3]
+
+
+def new_run() -> Run:
+    started = _now()
+    return Run(f"{_stamp(started)}Z-{uuid.uuid4().hex[:4]}", started.isoformat())
+
+
+class History:
+    def __init__(self, folder: str) -> None:
+        self.folder = storage.absolute(folder)
+        if storage.is_file(self.folder):
+            raise InputError("this is a file; name a folder to write", folder)
+        if not storage.is_file(self / _MARK):
+            files = {file.path for file in storage.files_at(self.folder)}
+            if self / _MARK not in files and any(not p.endswith(".partial") for p in files):
+                raise InputError("this folder holds files that are no nightly history", folder)
+            write_json({"version": NIGHTLY_VERSION}, self / _MARK)
+
+    def __truediv__(self, name: str) -> str:
+        return storage.join(self.folder, name)
+
+    def _ids(self, pattern: str) -> list[str]:
+        paths = storage.matching(self / pattern, root=self.folder)
+        found = {file.path[len(self.folder) :].split("/")[2] for file in paths}
+        return sorted(filter(_ID.fullmatch, found))
+
+    def finished(self) -> list[str]:
+        """From the oldest to the latest."""
+        return self._ids(f"runs/*/{_SCORES}")
+
+    def read(self, id: str) -> Run:
+        path = self / f"runs/{id}/run.json"
+        try:
+            fields = json.loads(storage.read(path))
+            is_later = fields.pop("version") > NIGHTLY_VERSION
+            if not is_later:
+                run = TypeAdapter(Run).validate_python(fields)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError("this run is damaged; remove its folder", path) from None
+        if is_later:
+            raise InputError("a later coref-beam wrote this run; upgrade to read it", path)
+        table = read_table(self / f"runs/{id}/{_SCORES}", NIGHTLY_SCORES, list(Figure._fields))
+        run.figures = [Figure(**row) for row in table.to_pylist()]
+        return run
+
+    def _read_all(self, ids: list[str]) -> list[Run]:
+        """Without those that another run's retention removes meanwhile."""
+        runs = []
+        for id in ids:
+            try:
+                runs.append(self.read(id))
+            except (OSError, InputError):
+                if storage.is_file(self / f"runs/{id}/{_SCORES}"):
+                    raise
+        return runs
+
+    def baseline(self, pinned: str | None) -> Run | None:
+        finished = self.finished()
+        if pinned is not None:
+            if pinned not in finished:
+                raise InputError(f"the baseline {quoted(pinned)} is no run here", self / "runs")
+            return self.read(pinned)
+        earlier = (run for id in reversed(finished) for run in self._read_all([id]))
+        return next((run for run in earlier if run.can_be_baseline), None)
+
+    def workplace(self, run: Run) -> str:
+        """On a local disk, a run moves into the history in one step."""
+        return self / f"{'runs' if storage.is_remote(self.folder) else 'unfinished'}/{run.id}"
+
+    def record(self, run: Run, documents: list[str]) -> None:
+        """`documents` are the paths of each set's table of them."""
+        folder = self.workplace(run)
+        fields = asdict(run) | {"checks": [check._asdict() for check in run.checks]}
+        del fields["figures"]
+        write_json({"version": NIGHTLY_VERSION} | fields, storage.join(folder, "run.json"))
+        _write_messages(run, folder)
+        join_shards(documents, storage.join(folder, "documents.parquet"), NIGHTLY_DOCUMENTS)
+        about = {
+            "run": run.id,
+            "started": datetime.fromisoformat(run.started),
+            "status": run.status,
+        }
+        rows = [about | figure._asdict() for figure in run.figures]
+        write_table(pa.Table.from_pylist(rows, NIGHTLY_SCORES), storage.join(folder, _SCORES))
+        if not storage.is_remote(folder):
+            storage.move(folder, self / f"runs/{run.id}")
+
+    def prune(self, keep: int | None, spared: Collection[str | None]) -> None:
+        """All but the latest runs and those spared, and what killed runs left long ago."""
+        finished = self.finished()
+        for id in finished[: -(keep or len(finished))]:
+            if id not in spared:
+                with suppress(FileNotFoundError):
+                    storage.remove(self / f"runs/{id}/{_SCORES}")
+                    storage.remove(self / f"runs/{id}")
+        place = "runs" if storage.is_remote(self.folder) else "unfinished"
+        for id in {*self._ids(f"{place}/*")} - {*self.finished()}:
+            if id < _stamp(_now() - _ABANDONED_AFTER):
+                with suppress(FileNotFoundError):
+                    storage.remove(self / f"{place}/{id}")
+
+    def show_latest(self) -> None:
+        """Write the files at the top; again, if another run finished meanwhile."""
+        shown = None
+        while shown != (finished := self.finished()):
+            shown = finished
+            if runs := self._read_all(finished[-_RUNS_SHOWN:]):
+                storage.write(self / "assets/report.css", dict(pages.assets())["assets/report.css"])
+                storage.write(self / "index.html", dashboard_page(runs).encode())
+                _write_messages(runs[-1], self.folder)
+
+
+def show_error(folder: str, error: str) -> None:
+    """In a history, yesterday's files must not pass for tonight's."""
+    with suppress(OSError, InputError):
+        if storage.is_file(storage.join(folder, _MARK)):
+            storage.write(storage.join(folder, "junit.xml"), messages.junit(new_run(), error))
+            storage.write(storage.join(folder, "summary.md"), messages.broken(error).encode())
+
+
+def _write_messages(run: Run, folder: str) -> None:
+    storage.write(storage.join(folder, "junit.xml"), messages.junit(run))
+    storage.write(storage.join(folder, "summary.md"), messages.markdown(run).encode())

@@ -1,0 +1,128 @@
+"""Writing documents and antecedents. Workers write shards; one file is those shards in order."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Record
+from coref_lib.documents.tally import Tally
+from coref_lib.entities.naming import Placed
+from coref_lib.entities.rewriting import with_tags
+from coref_lib.formats import FORMATS
+from coref_lib.formats.conversion import render
+from coref_lib.formats.entity_rows import mention_rows
+from coref_lib.formats.link_files import antecedent_lines, antecedents_table
+from coref_lib.runtime.errors import quoted
+from coref_schemas.records import ENTITY_MENTIONS
+
+from ..files import storage
+from ..files.tables import read_table, write_table
+from ..work.ledger import REJECTED, Ledger, write_rejected
+from . import folders
+
+
+def _write_decisions(records: list[Record], path: str) -> None:
+    write_table(antecedents_table(records), f"{path}.parquet")
+
+
+def _write_links(records: list[Record], path: str) -> None:
+    storage.write(path, "".join(map(antecedent_lines, records)).encode())
+
+
+def _write_mentions(records: list[Record], path: str) -> None:
+    table = pa.Table.from_pylist(list(mention_rows(records)), ENTITY_MENTIONS)
+    write_table(table, f"{path}.parquet")
+
+
+def _write_tagged(records: list[Record], path: str) -> None:
+    texts = []
+    for record in records:
+        placed = Placed(record.document)
+        tagged = with_tags(placed.text, placed.entities(record.coreference))
+        texts.append(f"# {record.document.id}\n{tagged.strip()}\n\n")
+    # These go to a terminal, which would obey control characters.
+    storage.write(path, _CONTROL.sub("\ufffd", "".join(texts).replace("\r\n", "\n")).encode())
+
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+EXTRAS = {
+    "antecedents": _write_decisions,
+    "links": _write_links,
+    "mentions": _write_mentions,
+    "tagged": _write_tagged,
+}
+
+
+def format_of(path: str) -> str | None:
+    """The format of a single output file, or None if the path names a folder."""
+    suffix = os.path.splitext(path)[1].removeprefix(".")
+    return suffix if suffix in FORMATS else None
+
+
+@dataclass(frozen=True)
+class ShardWriter:
+    folder: str
+    format: str | None  # None keeps the format of each input
+    new_chains: bool = True
+    replace_pronouns: bool = False
+    extras: dict[str, str] = field(default_factory=dict)  # for names in EXTRAS, their folders
+    is_wanted: bool = True  # false where only the extras are
+
+    @property
+    def needs_links(self) -> bool:
+        return bool({"antecedents", "links"} & self.extras.keys())
+
+    def write(self, batch: Batch[Record]) -> Batch[Record]:
+        if not batch.items:
+            return batch
+        warnings: set[str] = set()
+
+        def rendered(record: Record) -> tuple[Record, str, str]:
+            name = self.format or record.source.format
+            text, lost = render(record, name, self.new_chains, self.replace_pronouns)
+            lost = lost if self.is_wanted else []
+            warnings.update(f".{name} output leaves out {loss}" for loss in lost)
+            warnings.update(f"{quoted(record.document.id)}: {n}" for n in record.coreference.notes)
+            return record, name, text
+
+        done = batch.map(rendered)
+        records = [record for record, _, _ in done.items]
+        for number, (name, run) in enumerate(groupby(done.items, key=lambda item: item[1])):
+            path = storage.join(self.folder, "documents", f"{batch.name}-{number:05d}.{name}")
+            storage.write(path, "".join(text for _, _, text in run).encode())
+        for name, folder in self.extras.items():
+            EXTRAS[name](records, storage.join(folder, batch.name))
+        words = sum(len(record.document.words) for record in records)
+        entities = sum(len(record.coreference.chains) for record in records)
+        counts = Counter(documents=len(records), words=words, entities=entities)
+        return done.holding(records).noting(Tally(counts, sorted(warnings)))
+
+
+def join_shards(shards: list[str], target: str, schema: pa.Schema | None = None) -> None:
+    if schema is None:
+        storage.concatenate(shards, target)
+        return
+    with storage.create(target) as file, pq.ParquetWriter(file, schema) as writer:
+        for shard in shards:
+            writer.write_table(read_table(shard, schema))
+
+
+def check_output(out: str, overwrite: bool) -> None:
+    (folders.check_file if format_of(out) else folders.check_folder)(out, overwrite)
+
+
+def publish_documents(staged: folders.StagedFolder, out: str, tally: Tally, ledger: Ledger) -> None:
+    """The staged shards become one file or a folder at `out`."""
+    if format_of(out):
+        write_rejected([ledger], f"{out}.{REJECTED}")
+        join_shards(storage.whole_files_in(staged / "documents"), out)
+    else:
+        write_rejected([ledger], staged / REJECTED)
+        folders.account_for(staged.manifest, tally)
+        staged.publish(storage.absolute(out))

@@ -1,0 +1,1 @@
+"""Pairing a key with responses by reference, so that no document crosses a shuffle."""

@@ -1,0 +1,145 @@
+"""Where each document is, and reading it from there."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, BinaryIO, NamedTuple
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Record, Source, document_id
+from coref_lib.documents.rejections import Rejection
+from coref_lib.formats import FORMATS
+from coref_lib.formats.raw import RawDocument
+from coref_lib.runtime.errors import InputError
+
+from ..files import decoding, storage
+from ..files.values import values_in, write_value
+from ..inputs.reading import batch_of
+from ..inputs.splits import Piece, Split
+from ..inputs.text_files import Located, PassedOver, locate
+from .links import StoredLinks
+
+
+class Reference(NamedTuple):
+    name: str
+    part: int | None
+    path: str
+    readable_at: str  # the path, or a plain copy of a compressed file
+    format: str | None  # None for prepared records, where `offset` is a row
+    offset: int
+    size: int
+    declarations: str = ""
+    links: StoredLinks | None = None
+
+    @property
+    def id(self) -> str:
+        return document_id(self.name, self.part)
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        if self.format is None:
+            return InputError(cause, self.path)
+        before = decoding.lines_before(self.readable_at, self.offset)
+        return InputError(cause, self.path, before + (line or 1))
+
+
+class SplitOfSide(NamedTuple):
+    side: int  # 0 is the key, and the responses follow
+    split: Split
+
+
+def index_split(task: SplitOfSide, folder: str) -> Batch[Reference]:
+    """Find the documents' names without parsing them, and store their references."""
+    name = f"{task.side}/{task.split.name}"
+    found: list[Reference | Rejection | PassedOver] = []
+    for number, piece in enumerate(task.split.pieces):
+        copy = storage.join(folder, "plain", f"{name}-{number}")
+        found += _index_records(piece.path) if piece.kind == "records" else _index_text(piece, copy)
+    batch: Batch[Reference] = batch_of(name, found)
+    write_value(storage.join(folder, "index", name), batch.items)
+    return batch
+
+
+def references_of(side: int, folder: str) -> list[Reference]:
+    """All that `index_split` stored, in input order."""
+    parts = values_in(storage.join(folder, "index", str(side)), list[Reference])
+    return [reference for part in parts for reference in part]
+
+
+def _index_text(piece: Piece, copy: str) -> Iterator[Reference | Rejection | PassedOver]:
+    with ExitStack() as stack:
+        spool, readable_at = None, None
+        for located in locate(piece):
+            if not isinstance(located, Located):
+                yield located
+                continue
+            if readable_at is None:
+                readable_at = piece.path if decoding.is_plain(piece.path) else copy
+                spool = stack.enter_context(storage.create(copy)) if readable_at == copy else None
+            if spool is not None:
+                spool.write(located.data)
+            format = located.file.format
+            try:
+                raw = located.raw()
+                place = piece.path, readable_at, format.name, located.offset, len(located.data)
+                yield Reference._make((*format.identify(raw), *place, raw.declarations, None))
+            except Exception as error:
+                yield located.reject(error)
+
+
+def _index_records(path: str) -> Iterator[Reference]:
+    from coref_schemas.records import DOCUMENTS
+
+    from ..files.tables import read_table
+
+    table = read_table(path, DOCUMENTS, ["name", "part", "source_text"])
+    for n, row in enumerate(table.to_pylist()):
+        yield Reference(row["name"], row["part"], path, path, None, n, len(row["source_text"]))
+
+
+class ReferenceReader:
+    """Keeps the latest file open."""
+
+    def __init__(self, is_key: bool) -> None:
+        self._is_key = is_key
+        self._path: str | None = None
+        self._file: BinaryIO | None = None
+        self._table: Any = None
+
+    def read(self, reference: Reference) -> Record:
+        record = self._read(reference)
+        if reference.links is None:
+            return record
+        return replace(
+            record, coreference=replace(record.coreference, links=reference.links.read())
+        )
+
+    def _read(self, reference: Reference) -> Record:
+        if reference.readable_at != self._path:
+            self.close()
+            self._path = reference.readable_at
+        if reference.format is None:
+            return self._read_row(reference)
+        self._file = self._file or storage.open_file(reference.readable_at)
+        self._file.seek(reference.offset)
+        try:
+            text = decoding.decode(self._file.read(reference.size))
+            raw = RawDocument(text, lambda: reference.name, reference.declarations, self._is_key)
+            parsed = FORMATS[reference.format].parse(raw)
+        except InputError as error:
+            raise reference.error(error.cause, error.line) from None
+        return Record(*parsed, Source(reference.path, reference.format, text))
+
+    def _read_row(self, reference: Reference) -> Record:
+        from coref_lib.formats.document_table import records_in
+        from coref_schemas.records import DOCUMENTS
+
+        from ..files.tables import read_table
+
+        if self._table is None:
+            self._table = read_table(reference.path, DOCUMENTS)
+        return next(records_in(self._table.slice(reference.offset, 1)))
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._file.close()
+        self._path = self._file = self._table = None

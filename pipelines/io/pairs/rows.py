@@ -1,0 +1,172 @@
+"""A row of references for each document of the key, stored in tasks of about equal size."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import NamedTuple
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Coreference
+from coref_lib.documents.rejections import Rejection
+from coref_lib.documents.tally import Tally
+from coref_lib.metrics.key_words import on_key_words
+from coref_lib.metrics.pairing import Paired, pair_names
+from coref_lib.runtime.errors import InputError, quoted
+
+from ..files import storage
+from ..files.values import read_value, write_value
+from ..inputs import finding
+from .links import StoredLinks, store_links
+from .references import Reference, ReferenceReader, references_of
+
+
+class Side(NamedTuple):
+    """The key, or a response."""
+
+    name: str
+    antecedents: str | None = None
+
+
+class Row(NamedTuple):
+    key: Reference
+    responses: list[Reference | None]
+
+    @property
+    def size(self) -> int:
+        return self.key.size + sum(response.size for response in self.responses if response)
+
+
+class Unpaired(NamedTuple):
+    """Documents of the key that a response lacks, or of a response that the key lacks."""
+
+    response: int  # its number, from 0
+    are_missing: bool
+    names: str
+
+    def __str__(self) -> str:
+        if self.are_missing:
+            return f"lacks {self.names}; counted as having no mentions"
+        return f"has {self.names}, which the key lacks; not scored"
+
+
+class Pairing(NamedTuple):
+    """All that the driver knows of the rows."""
+
+    folder: str
+    tasks: int = 0
+    documents: int = 0
+    size: int = 0  # in bytes of text
+    unpaired: Sequence[Unpaired] = ()
+    passed_over: Sequence[str] = ()
+
+    def numbers(self) -> range:
+        return range(self.tasks)
+
+    def task(self, number: int) -> list[Row]:
+        return read_value(storage.join(self.folder, str(number)), list[Row])
+
+    def rows(self) -> Iterator[Row]:
+        return (row for number in self.numbers() for row in self.task(number))
+
+
+def store_rows(rows: Iterable[Row], folder: str) -> Pairing:
+    tasks: list[list[Row]] = []
+    room = size = 0
+    for row in rows:
+        if room <= 0:
+            tasks.append([])
+            room = finding.LARGEST_SPLIT
+        tasks[-1].append(row)
+        room, size = room - row.size, size + row.size
+    for number, task in enumerate(tasks):
+        write_value(storage.join(folder, str(number)), task)
+    return Pairing(folder, len(tasks), sum(map(len, tasks)), size)
+
+
+def pair_up(indexed: Tally, sides: Sequence[Side], folder: str) -> Pairing:
+    """Once every split is indexed. Names are matched loosely, so one worker must see them all."""
+    unpaired: list[Unpaired] = []
+    columns: list[list[Reference | None]] = []
+    for number, side in enumerate(sides):
+        if not (references := references_of(number, folder)):
+            reasons = "".join(f"; passed over {message}" for message in indexed.passed_over[:1])
+            raise InputError(f"there are no documents here{reasons}", side.name)
+        _require_distinct(references)
+        if side.antecedents:
+            references = _with_links(references, side.antecedents, f"{folder}/links/{number}")
+        if number == 0:
+            key = references
+            continue
+        pairs = pair_names(*([(r.name, r.part) for r in each] for each in (key, references)))
+        if not pairs:
+            some = f"({_some(references[:2])}) is in the key ({_some(key[:2])})"
+            raise InputError(f"none of its documents {some}", side.name)
+        taken = set(pairs.values())
+        if missing := [reference for k, reference in enumerate(key) if k not in pairs]:
+            unpaired.append(Unpaired(number - 1, True, _some(missing)))
+        if extra := [reference for r, reference in enumerate(references) if r not in taken]:
+            unpaired.append(Unpaired(number - 1, False, _some(extra)))
+        columns.append([references[pairs[k]] if k in pairs else None for k in range(len(key))])
+    rows = (Row(reference, [column[k] for column in columns]) for k, reference in enumerate(key))
+    pairing = store_rows(rows, storage.join(folder, "rows"))
+    return pairing._replace(unpaired=unpaired, passed_over=indexed.passed_over)
+
+
+def _some(references: Sequence[Reference]) -> str:
+    names = ", ".join(quoted(reference.id) for reference in references[:5])
+    return names + (f" and {len(references) - 5:,} more" if references[5:] else "")
+
+
+def _require_distinct(references: list[Reference]) -> None:
+    seen: dict[str, Reference] = {}
+    for reference in references:
+        if (first := seen.setdefault(reference.id, reference)) is not reference:
+            place = first.error("")
+            where = place.path if place.line is None else f"{place.path}:{place.line}"
+            raise reference.error(f"the document {quoted(reference.id)} is also at {where}")
+
+
+def _with_links(references: list[Reference], path: str, copy: str) -> list[Reference]:
+    stored = store_links(path, copy)
+    pairs = pair_names([(r.name, r.part) for r in references], list(stored))
+    if stored and not pairs:
+        raise InputError("none of its documents is in the response that it goes with", path)
+    links, none = list(stored.values()), StoredLinks(copy, ())
+    return [
+        r._replace(links=links[pairs[n]] if n in pairs else none) for n, r in enumerate(references)
+    ]
+
+
+def read_pairs(task: int, pairing: Pairing, advance: Callable[[float], None]) -> Batch[Paired]:
+    """It ends at a document that cannot be read, since an evaluation must leave none out."""
+    rows, batch = pairing.task(task), Batch(f"part-{task:06d}", list[Paired]())
+    responses = len(rows[0].responses)
+    with ExitStack() as stack:
+        roles = [responses > 0] + [False] * responses
+        readers = [stack.enter_context(closing(ReferenceReader(is_key))) for is_key in roles]
+        for row in rows:
+            try:
+                batch.items.append(_read_row(row, *readers))
+                advance(1)
+            except InputError as error:
+                return replace(
+                    batch, rejections=(Rejection.of(error, error.path or "", error.line),)
+                )
+            except Exception as error:
+                return replace(batch, rejections=(Rejection.of(error, row.key.path),))
+    return batch
+
+
+def _read_row(row: Row, key_reader: ReferenceReader, *readers: ReferenceReader) -> Paired:
+    key, responses = key_reader.read(row.key), []
+    for reader, reference in zip(readers, row.responses, strict=True):
+        if reference is None:
+            responses.append(replace(key, coreference=Coreference([])))
+            continue
+        response = reader.read(reference)
+        try:
+            moved = on_key_words(key.document, response.document, response.coreference)
+        except InputError as error:
+            raise reference.error(error.cause) from None
+        responses.append(replace(response, coreference=moved))
+    return Paired(key, responses)

@@ -1,0 +1,1 @@
+"""What a job keeps as it works, to report on it and to resume it."""

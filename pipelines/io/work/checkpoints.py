@@ -1,0 +1,84 @@
+"""What training keeps after each epoch: the mixture, and its scores on dev."""
+
+import io
+import os
+import zipfile
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coref_lib.features.slots import weight_count
+from coref_lib.learning.mixing import Mixture
+from coref_lib.metrics.counts import Counts
+from coref_lib.metrics.result import Result
+from coref_lib.models.sparse import SparseModel
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ModelSettings
+
+from ..files import storage
+from ..files.values import read_value, write_value
+
+EPOCHS = "epochs"
+
+
+@dataclass(frozen=True)
+class DevScores:
+    conll_f1: float
+    documents: list[dict[str, Counts]]  # by name
+
+
+class Checkpoints(NamedTuple):
+    folder: str
+    settings: ModelSettings
+
+    def _path(self, epoch: int, suffix: str) -> str:
+        return storage.join(self.folder, EPOCHS, f"{epoch:04d}.{suffix}")
+
+    def save(self, epoch: int, mixture: Mixture) -> None:
+        arrays: dict[str, Any] = {"weights": mixture.weights, "summed": mixture.summed}
+        if mixture.squares is not None:
+            arrays["squares"] = mixture.squares
+        slots = np.flatnonzero(np.logical_or.reduce([array != 0 for array in arrays.values()]))
+        sparse = {name: array[slots] for name, array in arrays.items()}
+        with storage.create(self._path(epoch, "npz")) as file:
+            np.savez(file, slots=slots.astype(np.int32), steps=mixture.steps, **sparse)
+
+    def load(self, epoch: int) -> Mixture:
+        """Before the first epoch, all is zero."""
+        zero = Mixture.zero(weight_count(self.settings.hash_bits), self.settings.uses_adagrad)
+        if not epoch:
+            return zero
+        path = self._path(epoch, "npz")
+        try:
+            with np.load(io.BytesIO(storage.read(path)), allow_pickle=False) as stored:
+                slots = stored["slots"]
+                for name in ("weights", "summed", "squares")[: 2 + self.settings.uses_adagrad]:
+                    getattr(zero, name)[slots] = stored[name]
+                return Mixture(zero.weights, zero.summed, int(stored["steps"]), zero.squares)
+        except (ValueError, LookupError, EOFError, zipfile.BadZipFile) as error:
+            raise InputError("this checkpoint is damaged; leave out --resume", path) from error
+
+    def model(self, epoch: int) -> SparseModel:
+        return SparseModel.trained(self.settings, self.load(epoch).averaged())
+
+    def save_scores(self, epoch: int, result: Result) -> None:
+        documents = [row.statistics.counts for row in result._by_name()]
+        write_value(self._path(epoch, "json"), DevScores(result.conll_f1, documents))
+
+    def scores(self, epoch: int) -> DevScores:
+        return read_value(self._path(epoch, "json"), DevScores)
+
+    def latest(self, with_scores: bool) -> int:
+        """The last epoch that can be gone on from."""
+        found = storage.files_at(storage.join(self.folder, EPOCHS))
+        names = {os.path.basename(file.path) for file in found}
+        latest = 0
+        for epoch in range(1, self.settings.epochs + 1):
+            if with_scores and f"{epoch:04d}.json" not in names:
+                break
+            latest = epoch if f"{epoch:04d}.npz" in names else latest
+        return latest
+
+    def remove(self, epoch: int) -> None:
+        storage.remove(self._path(epoch, "npz"))

@@ -1,0 +1,77 @@
+"""A corpus as Arrow examples in a job's scratch folder, and the shards that are drawn from it."""
+
+from collections.abc import Iterator
+from itertools import groupby, starmap
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from coref_lib.documents.batches import Batch
+from coref_lib.features.preparation import Prepared
+from coref_lib.learning.example_table import examples_in, examples_table
+from coref_lib.learning.examples import Labelled, label_examples
+from coref_lib.learning.sharding import assign_shards
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_schemas.settings import ModelSettings
+
+from ..files import storage
+from ..files.values import read_value, values_in, write_value
+
+
+class StoredExample(NamedTuple):
+    identity: str
+    arcs: int
+    file: str
+    row: int
+
+
+class Shard(NamedTuple):
+    number: int
+    members: str  # the path of a list of stored examples
+
+
+class Examples(NamedTuple):
+    folder: str
+
+    def write(self, prepared: Batch[Prepared], settings: ModelSettings) -> Batch[Labelled]:
+        batch = label_examples(prepared, settings)
+        if not batch.items:
+            return batch
+        path, table = f"{self.folder}/records/{batch.name}.arrow", examples_table(batch.items)
+        with storage.create(path) as file, pa.ipc.new_file(file, table.schema) as writer:
+            writer.write_table(table, max_chunksize=1)  # so that a shard can read just its own
+        stored = [
+            StoredExample(document.identity, document.example.candidates.arcs(), path, row)
+            for row, document in enumerate(batch.items)
+        ]
+        write_value(f"{self.folder}/index/{batch.name}", stored)
+        return batch
+
+    def _index(self) -> Iterator[StoredExample]:
+        return (
+            it for part in values_in(f"{self.folder}/index", list[StoredExample]) for it in part
+        )
+
+    def fingerprint(self) -> str:
+        return fingerprint(sorted(stored.identity for stored in self._index()))
+
+    def as_stored(self) -> list[Shard]:
+        return list(starmap(Shard, enumerate(storage.whole_files_in(f"{self.folder}/index"))))
+
+    def shards(self, settings: ModelSettings) -> Iterator[Shard]:
+        index, count = list(self._index()), settings.shards or 1
+        identities, costs = [it.identity for it in index], [it.arcs for it in index]
+        for number, members in enumerate(assign_shards(identities, costs, count, settings.seed)):
+            shard = Shard(number, f"{self.folder}/shards/{count}-{settings.seed}-{number}")
+            write_value(shard.members, [index[member] for member in members])
+            yield shard
+
+
+def read_shard(shard: Shard, settings: ModelSettings) -> Batch[Labelled]:
+    members, rows = read_value(shard.members, list[StoredExample]), {}
+    for path, in_file in groupby(sorted(members, key=lambda it: it[2:]), key=lambda it: it.file):
+        with storage.open_file(path) as file:
+            reader = pa.ipc.open_file(file)
+            rows.update({member: reader.get_batch(member.row) for member in in_file})
+    joined = pa.concat_batches([rows.pop(member) for member in members])
+    return Batch(f"shard-{shard.number:05d}", list(examples_in(joined, settings.candidate_window)))

@@ -1,0 +1,147 @@
+"""The account of one pass over the documents: its dead letters, and a receipt for each batch."""
+
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, islice
+from typing import Any
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.rejections import Rejection
+from coref_lib.documents.tally import MOST_MESSAGES, Tally
+from coref_lib.runtime.errors import InputError, counted, quoted
+
+from ..files import storage
+from ..files.decoding import LineFinder, blocks
+from ..files.values import read_value, write_value
+from ..inputs.splits import Inputs
+from .progress import Progress, say, warn
+
+REJECTED, RECEIPTS, _LETTERS = "rejected.jsonl", "receipts", "rejected"
+
+# A receipt of the first release: counts, rejections, warnings, and a text that was not English.
+_FirstReceipt = tuple[Counter[str], list[Any], list[str], str]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Names follow from the input, so a bundle that is tried again rewrites the same files."""
+
+    folder: str
+    failure: str  # where a worker says why it failed the job
+    progress: Progress
+    max_rejected: float = 0
+    is_strict: bool = False  # then the first rejection fails the job at once
+    is_resumable: bool = False
+
+    def reject(self, name: str, rejections: Sequence[Rejection]) -> None:
+        """The name is a batch's, and then perhaps a dot and a stage's."""
+        lines, located = LineFinder(), []
+        for rejection in rejections:
+            if rejection.source and (offset := rejection.source.offset) is not None:
+                rejection = rejection._replace(line=lines.at(rejection.path, offset))
+            located.append(rejection._replace(source=None))
+        if located:
+            write_value(storage.join(self.folder, _LETTERS, name), located)
+            if self.is_strict:
+                raise located[0].error()
+
+    def sign_off(self, batch: Batch[Any]) -> Tally:
+        if self.is_resumable:
+            name = batch.name + ".last" * batch.is_last
+            write_value(storage.join(self.folder, RECEIPTS, name), batch.tally)
+        return batch.tally
+
+    def forget_receipts(self) -> None:
+        storage.remove(storage.join(self.folder, RECEIPTS))
+
+    def _by_split(self, kind: str) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in storage.whole_files_in(storage.join(self.folder, kind)):
+            paths[os.path.basename(path).rpartition("-")[0]].append(path)
+        return paths
+
+    def resume(self, inputs: Inputs) -> tuple[Inputs, Tally]:
+        """The splits that are still to do, and the tally of the others."""
+        receipts, letters = self._by_split(RECEIPTS), self._by_split(_LETTERS)
+        finished, left = Tally(), []
+        for split in inputs.splits:
+            paths = receipts[split.name]
+            tally = sum(map(_read_receipt, paths), Tally())
+            # Dead letters have a branch of their own, which may have lagged behind the receipts.
+            rejected = sum(1 for _ in _read_letters(letters[split.name]))
+            is_signed = paths and paths[-1].endswith(f"-{len(paths) - 1:05d}.last")
+            if is_signed and tally.counts["read"] == tally.counts["documents"] + rejected:
+                finished += tally
+                continue
+            left.append(split)
+            for path in letters[split.name]:
+                storage.remove(path)
+        if len(left) < len(inputs.splits):
+            say(f"Resuming: {len(left):,} of {counted(len(inputs.splits), 'shards')} left to do")
+        return replace(inputs, splits=left), finished
+
+    def rejections(self) -> Iterator[Rejection]:
+        return _read_letters(storage.whole_files_in(storage.join(self.folder, _LETTERS)))
+
+    def require_few_rejected(self, read: int) -> Tally:
+        rejections = self.rejections()
+        first = list(islice(rejections, MOST_MESSAGES))
+        count = len(first) + sum(1 for _ in rejections)
+        if count and (count >= read or count > self.max_rejected * read):
+            share = f" ({count:,} of {read:,} documents rejected; see max_rejected)"
+            raise first[0]._replace(cause=first[0].cause + share * (count > 1)).error()
+        return Tally(rejected=count, first_rejected=first)
+
+    def close(self, tally: Tally, inputs: object) -> Tally:
+        """Fail if too much was rejected; otherwise say what was, and add it to the tally."""
+        tally += self.require_few_rejected(tally.counts["read"])
+        warn(f"passed over {message}" for message in tally.passed_over)
+        if not tally.counts["read"]:
+            raise InputError("there are no documents here", str(inputs))
+        warn(tally.warnings)
+        if count := tally.counts["not_english"]:
+            which = quoted(tally.not_english[0]) + f" and {count - 1:,} more" * (count > 1)
+            warn([f"the text of {which} does not look like English, which the models need"])
+        warn_of_rejected(tally, tally.counts["read"])
+        return tally
+
+
+def warn_of_rejected(tally: Tally, read: int) -> None:
+    if tally.rejected:
+        warn(
+            f"{'set aside' if r.traceback else 'rejected'} {r.error()}"
+            for r in tally.first_rejected
+        )
+        say(f"warning: {tally.rejected:,} of {read:,} documents were rejected")
+    if bug := next((r.traceback for r in tally.first_rejected if r.traceback), None):
+        say(f"Please report the bug. The first traceback:\n{bug.rstrip()}")
+
+
+def _read_receipt(path: str) -> Tally:
+    receipt: Any = read_value(path, Tally | _FirstReceipt)  # type: ignore[arg-type]
+    if isinstance(receipt, Tally):
+        return receipt
+    counts, _, warnings, not_english = receipt
+    return Tally(counts, warnings, not_english=[not_english] if not_english else [])
+
+
+def _read_letters(paths: list[str]) -> Iterator[Rejection]:
+    """In the order of the input, with one batch's in memory at a time."""
+    for _, of_batch in groupby(paths, lambda path: os.path.basename(path).partition(".")[0]):
+        rejections = (r for path in of_batch for r in read_value(path, list[Rejection]))
+        yield from sorted(rejections, key=lambda rejection: (rejection.path, rejection.line or 0))
+
+
+def write_rejected(ledgers: Iterable[Ledger], path: str) -> None:
+    """The dead letters, a line each. A list that an earlier run left there goes."""
+    rejections = (rejection for ledger in ledgers for rejection in ledger.rejections())
+    if first := next(rejections, None):
+        with storage.create(path) as file:
+            for rejection in chain([first], rejections):
+                fields = rejection.described().model_dump(exclude_unset=True)
+                file.write(json.dumps(fields).encode() + b"\n")
+    elif storage.is_file(path) and next(blocks(path), b"").startswith(b'{"path": '):
+        storage.remove(path)

@@ -1,0 +1,81 @@
+"""The first pass of training: from annotated documents to stored examples."""
+
+from typing import NamedTuple
+
+import apache_beam as beam
+
+from coref_lib.approaches import approach_for
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Record
+from coref_lib.documents.tally import Tally
+from coref_lib.learning.examples import Labelled
+from coref_lib.learning.sharding import default_shard_count
+from coref_lib.runtime.errors import InputError
+from coref_lib.syntax.parser import add_syntax, find_parser
+from coref_schemas.settings import ModelSettings, Settings
+
+from ..io.inputs.splits import Inputs, Split
+from ..io.outputs.prepared import stored_or_extracted
+from ..io.work.examples import Examples
+from ..io.work.ledger import Ledger
+from ..io.work.progress import announce_compiling
+from ..runners.in_process import without_beam
+from ..runners.runner import Runner, mode_for
+from ..transforms.add_syntax import AddSyntax
+from ..transforms.errors import WriteErrors
+from ..transforms.extract_mentions import ExtractMentions
+from ..transforms.read import ReadDocuments
+from ..transforms.store import StoreExamples
+from ..transforms.totals import SendToDriver, SumTallies
+
+
+class Corpus(NamedTuple):
+    examples: Examples
+    fingerprint: str
+    tally: Tally
+    ledger: Ledger
+
+    def with_shard_count(self, settings: ModelSettings) -> ModelSettings:
+        counts, per_shard = self.tally.counts, approach_for(settings).mentions_per_shard
+        wanted = settings.shards or default_shard_count(counts["mentions"], per_shard)
+        return settings.model_copy(update={"shards": min(wanted, counts["documents"])})
+
+
+def store_corpus(runner: Runner, inputs: Inputs, settings: Settings) -> Corpus:
+    examples, ledger = Examples(runner.scratch("examples")), runner.ledger("Reading", inputs.size)
+    announce_compiling()
+    tally, fingerprint = _store(runner, inputs, examples, settings, ledger)
+    tally = ledger.close(tally, inputs)
+    if not tally.counts["gold_links"]:
+        cause = "there are no coreference chains here; training needs annotated documents"
+        if tally.counts["gold_mentions"]:
+            cause = "no chain here has two mentions that the mention rules find"
+        raise InputError(cause, str(inputs))
+    return Corpus(examples, fingerprint, tally, ledger)
+
+
+def _store(
+    runner: Runner, inputs: Inputs, examples: Examples, settings: Settings, ledger: Ledger
+) -> tuple[Tally, str]:
+    parser, of_model = settings.parser, settings.of_model()
+
+    def stages(batch: Batch[Record]) -> Batch[Labelled]:
+        parsed = add_syntax(batch, find_parser(parser))
+        return examples.write(stored_or_extracted(parsed, of_model), of_model)
+
+    if not runner.needs_beam(inputs.work):
+        return without_beam(inputs, ledger, stages), examples.fingerprint()
+    splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
+    stored = runner.place_for(tuple[Tally, str])
+    with runner.pipeline(ledger, mode_for(inputs.work)) as pipeline:
+        (
+            pipeline
+            | ReadDocuments(splits, ledger.progress, errors)
+            | AddSyntax(parser, errors)
+            | ExtractMentions(of_model, errors)
+            | StoreExamples(examples, of_model, errors)
+            | SumTallies(ledger)
+            | "Fingerprint" >> beam.Map(errors.guard(lambda tally: (tally, examples.fingerprint())))
+            | SendToDriver(stored)
+        )
+    return stored.read()

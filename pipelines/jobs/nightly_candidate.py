@@ -1,0 +1,67 @@
+"""Tonight's responses: made by a model, or copied from where another system left them."""
+
+import os
+import time
+
+import xxhash
+
+from coref_lib.nightly.gates import Check
+from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import InputError, counted
+from coref_schemas.nightly import Candidate
+from coref_schemas.settings import Settings
+
+from ..io.files import storage
+from ..io.inputs.config import load_settings
+from ..io.inputs.finding import find_inputs
+from ..runners.runner import Runner
+
+
+def model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | None, str]:
+    """The model's path, which is None for the bundled one, and a fingerprint of its file."""
+    from ..io.inputs.model_files import ModelFile
+
+    path = None if candidate.model == "bundled" else candidate.model
+    if candidate.train:
+        from .train import train
+
+        settings = load_settings(candidate.train)
+        if not settings.train:
+            raise InputError("a training config must set 'train'", candidate.train)
+        plugins.require_allowed(settings.plugin_names())
+        train(runner, path := storage.join(folder, "model.coref"), settings)
+    return path, xxhash.xxh3_64_hexdigest(ModelFile(path).content())
+
+
+def resolve_set(
+    runner: Runner, name: str, key: tuple[str, ...], model: str | None, out: str, settings: Settings
+) -> Check:
+    from ..io.outputs.destinations import Destinations
+    from .predict import predict
+
+    tally = predict(runner, key, Destinations(out), model, settings)
+    title = f"{name}: every document resolved"
+    if tally.rejected:
+        first = tally.first_rejected[0].error()
+        detail = f"{counted(tally.rejected, 'documents')} rejected, such as {first}"
+        return Check(title, "failed", detail)
+    return Check(title, "passed", "none was rejected")
+
+
+def copy_response(name: str, path: str, max_age_hours: float | None, out: str) -> Check:
+    """The copy lets a later night show which errors are new."""
+    title = f"{name}: a {'fresh ' if max_age_hours else ''}response"
+    try:
+        pieces = (piece for split in find_inputs([path]).splits for piece in split.pieces)
+        files = [storage.files_at(found)[0] for found in dict.fromkeys(p.path for p in pieces)]
+    except InputError as error:
+        return Check(title, "failed", str(error))
+    oldest = min(files, key=lambda file: file.modified)
+    hours = (time.time() - oldest.modified) / 3600
+    detail = f"{oldest.path} is {max(hours, 0):.1f} hours old"
+    if max_age_hours and hours > max_age_hours:
+        return Check(title, "failed", f"{detail}, and {max_age_hours:g} are allowed")
+    for number, file in enumerate(files):
+        target = storage.join(out, f"{number:05d}", os.path.basename(file.path))
+        storage.concatenate([file.path], target)
+    return Check(title, "passed", detail)

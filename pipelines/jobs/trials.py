@@ -1,0 +1,141 @@
+"""Many trainings on records that are prepared once, each kept so that a rerun goes on from it."""
+
+import time
+from typing import NamedTuple
+
+import apache_beam as beam
+import xxhash
+
+from coref_lib.approaches import approach_for
+from coref_lib.documents.tally import Tally
+from coref_lib.metrics.counts import Counts, Statistics
+from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.syntax.parser import installed_name
+from coref_schemas import TRIALS_VERSION
+from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.stored import StoredTrial, TrialsState
+
+from ..io.files import decoding, storage
+from ..io.files.manifests import read_manifest
+from ..io.files.values import Value, read_value, write_json
+from ..io.inputs.splits import Split
+from ..io.outputs.folders import check_folder, tally_of
+from ..io.work.checkpoints import Checkpoints
+from ..runners.runner import Runner
+from ..transforms.errors import WriteErrors
+from ..transforms.totals import SendToDriver
+from .corpus import Corpus, store_corpus
+from .prepare import prepare
+from .train import fit
+
+_STATE = "trials.json"
+# Examples do not depend on these settings, apart from the approach's costs.
+_NOT_OF_EXAMPLES = {*"approach parts hash_bits epochs shards seed update_rule step_size".split()}
+
+
+class Trial(NamedTuple):
+    dev_f1: list[float]  # after each epoch
+    seconds: float  # of training, with the scoring after each epoch
+    documents: list[Statistics]  # on dev after the last epoch, by name
+
+
+def _hash(corpora: list[list[Split]]) -> list[str]:
+    digests = [xxhash.xxh3_64() for _ in corpora]
+    for digest, splits in zip(digests, corpora, strict=True):
+        for path in dict.fromkeys(piece.path for split in splits for piece in split.pieces):
+            for block in decoding.blocks(path):
+                digest.update(block)
+    return [digest.hexdigest() for digest in digests]
+
+
+def _contents(runner: Runner, settings: Settings) -> list[str]:
+    """A hash of each corpus's text."""
+    corpora = [runner.find_inputs(paths) for paths in (settings.train, settings.dev)]
+    if not runner.needs_beam(sum(inputs.work for inputs in corpora)):
+        return _hash([inputs.splits for inputs in corpora])
+    splits = runner.place_for(list[list[Split]], [inputs.splits for inputs in corpora])
+    ledger, hashes = runner.ledger("Hashing", 0), runner.place_for(list[str])
+    with runner.pipeline(ledger, "in_memory") as pipeline:
+        hashing = WriteErrors(ledger).guard(lambda _: _hash(splits.read()))
+        pipeline | beam.Impulse() | "Hash" >> beam.Map(hashing) | SendToDriver(hashes)
+    return hashes.read()
+
+
+class Trials:
+    def __init__(self, runner: Runner, folder: str, settings: Settings, overwrite: bool) -> None:
+        if not (settings.train and settings.dev):
+            raise InputError("the config must set 'train' and 'dev'")
+        self._runner, self._folder, self._settings = runner, runner.reachable(folder), settings
+        self._corpora: dict[str, list[Corpus]] = {}
+        state = TrialsState(version=TRIALS_VERSION, data=_contents(runner, settings))
+        self._claim(state, overwrite)
+        self.prepared = {
+            name: storage.join(self._folder, "prepared", name) for name in ("train", "dev")
+        }
+        tally = self._prepare("train") + self._prepare("dev")
+        self.rejected = tally.rejected
+        if tally.parsers:
+            state.parser = installed_name(settings.parser)
+            write_json(state, storage.join(self._folder, _STATE))
+
+    def _claim(self, state: TrialsState, overwrite: bool) -> None:
+        if not storage.is_file(path := storage.join(self._folder, _STATE)):
+            check_folder(self._folder, overwrite=False)
+        elif overwrite:
+            for name in ("prepared", "trials"):
+                storage.remove(storage.join(self._folder, name))
+        else:
+            before = _read(path, TrialsState)
+            if (before.version, before.data) != (state.version, state.data):
+                raise InputError("its trials are for other data; pass --overwrite", self._folder)
+            if before.parser and before.parser != installed_name(self._settings.parser):
+                raise InputError(f"its trials used {before.parser}; pass --overwrite", self._folder)
+        write_json(state, path)
+
+    def _prepare(self, name: str) -> Tally:
+        if (manifest := read_manifest(folder := self.prepared[name])) is not None:
+            return tally_of(manifest)
+        storage.remove(folder)  # what an interrupted run left
+        return prepare(self._runner, getattr(self._settings, name), folder, self._settings)
+
+    def _corpora_for(self, model: ModelSettings) -> list[Corpus]:
+        relevant = model.model_dump(mode="json", exclude=_NOT_OF_EXAMPLES)
+        key = fingerprint([relevant, approach_for(model).costs])
+        if key not in self._corpora:
+            settings = self._settings.model_copy(update=dict(model))
+            inputs = (self._runner.find_inputs([folder]) for folder in self.prepared.values())
+            self._corpora[key] = [store_corpus(self._runner, each, settings) for each in inputs]
+        return self._corpora[key]
+
+    def run(self, model: ModelSettings) -> Trial:
+        name = fingerprint(model.model_dump(mode="json"))
+        if not storage.is_file(path := storage.join(self._folder, "trials", f"{name}.json")):
+            write_json(self._train(model), path)
+        stored = _read(path, StoredTrial)
+        documents = [
+            Statistics({name: Counts(*terms) for name, terms in counts.items()}, 1)
+            for counts in stored.documents
+        ]
+        return Trial(stored.dev_f1, stored.seconds, documents)
+
+    def _train(self, model: ModelSettings) -> StoredTrial:
+        train, dev = self._corpora_for(model)
+        checkpoints = Checkpoints(self._runner.scratch("trial"), train.with_shard_count(model))
+        began = time.monotonic()
+        fitted = fit(self._runner, train, dev, checkpoints, lambda line: None)
+        self.rejected += fitted.rejected
+        seconds, scores = time.monotonic() - began, checkpoints.scores(model.epochs).documents
+        storage.remove(checkpoints.folder)
+        documents = [{name: list(terms) for name, terms in counts.items()} for counts in scores]
+        described = model.model_dump(mode="json")
+        return StoredTrial(
+            settings=described, dev_f1=fitted.dev_f1, seconds=seconds, documents=documents
+        )
+
+
+def _read(path: str, kind: type[Value]) -> Value:
+    try:
+        return read_value(path, kind)
+    except ValueError:
+        raise InputError("this file is damaged; pass --overwrite to start again", path) from None

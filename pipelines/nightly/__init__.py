@@ -1,1 +1,0 @@
-"""The parts of `coref nightly`: the history, the candidate's responses and their counts."""

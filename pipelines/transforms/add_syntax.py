@@ -1,0 +1,28 @@
+"""Syntax for the documents that have none."""
+
+from collections.abc import Iterator
+
+import apache_beam as beam
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Record
+from coref_lib.syntax.parser import add_syntax, find_parser
+
+from .errors import ErrorHandler
+from .stage import Stage
+
+
+class AddSyntax(Stage):
+    def __init__(self, parser: str | None, errors: ErrorHandler) -> None:
+        super().__init__(_AddSyntaxFn(parser), errors)
+
+
+class _AddSyntaxFn(beam.DoFn):
+    def __init__(self, parser: str | None) -> None:
+        self._name = parser
+
+    def setup(self) -> None:
+        self._parser = find_parser(self._name)  # it loads at the first document that needs it
+
+    def process(self, batch: Batch[Record]) -> Iterator[Batch[Record]]:
+        yield add_syntax(batch, self._parser)

@@ -1,0 +1,52 @@
+"""One pass over each shard, from the weights of the epoch before."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import apache_beam as beam
+from apache_beam.utils.shared import Shared
+
+from coref_lib.approaches import approach_for
+from coref_lib.documents.batches import Batch
+from coref_lib.features.slots import weight_count
+from coref_lib.learning.mixing import Change
+from coref_lib.learning.perceptron import train_shard
+
+from ..io.work.checkpoints import Checkpoints
+from ..io.work.examples import Shard, read_shard
+from ..io.work.progress import Progress
+from .errors import ErrorHandler
+from .stage import Stage
+
+
+class TrainShard(Stage):
+    """Gives each shard's change in parts, keyed by their range of weights."""
+
+    def __init__(
+        self, checkpoints: Checkpoints, epoch: int, progress: Progress, errors: ErrorHandler
+    ) -> None:
+        super().__init__(_TrainShardFn(checkpoints, epoch, progress), errors)
+        self._size = weight_count(checkpoints.settings.hash_bits)
+
+    def expand(self, shards: beam.PCollection[Shard]) -> beam.PCollection[tuple[int, Change]]:
+        return super().expand(shards) | beam.FlatMap(_by_range, self._size)
+
+
+def _by_range(batch: Batch[Change], size: int) -> Iterator[tuple[int, Change]]:
+    return batch.items[0].by_range(size)
+
+
+class _TrainShardFn(beam.DoFn):
+    def __init__(self, checkpoints: Checkpoints, epoch: int, progress: Progress) -> None:
+        self._checkpoints, self._epoch, self._progress = checkpoints, epoch, progress
+        self._settings, self._shared = checkpoints.settings, Shared()
+
+    def setup(self) -> None:
+        self._approach = approach_for(self._settings)
+
+    def process(self, shard: Shard) -> Iterator[Batch[Change]]:
+        # Not in `setup`: with several epochs in a job, that may run before the checkpoint exists.
+        start = self._shared.acquire(partial(self._checkpoints.load, self._epoch - 1))
+        seed = self._settings.seed, self._epoch, shard.number
+        examples = read_shard(shard, self._settings)
+        yield train_shard(examples, self._approach, start, seed, self._progress.advance)

@@ -1,0 +1,116 @@
+import warnings
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coref_lib.documents.document import Document
+from coref_lib.runtime.errors import InputError
+from coref_lib.parsing import loading, pieces
+from coref_lib.syntax.spacy_parser import annotate, is_plainly_not_english
+from coref_lib.syntax.universal import to_universal
+from coref_lib.resolver import Resolver
+
+PARTS = [
+    *(
+        "Marie Curie",
+        "she",
+        "She",
+        "her",
+        "the lab",
+        "it",
+        "saw",
+        "José’s",
+        "e\u0301le\u0300ve",
+        "I",
+    ),
+    *("👩‍🔬", "🇵🇱", ".", ",", '"', "(", "</script>", "\u200b", "\ufeff", "\0", "-LRB-", "!" * 300),
+]
+GAPS = [" ", " ", " ", "", "  ", "\r\n", "\n\n", "\t", "\u00a0", "\u2028", "\r", "\x1c"]
+
+
+@pytest.fixture(scope="module")
+def resolver(spacy):
+    return Resolver.load()
+
+
+@given(st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(GAPS)), max_size=40))
+def test_offsets_slice_the_untouched_text(resolver, parts):
+    middle = "".join(word + gap for word, gap in parts)
+    text = f"{middle}\n\nTom Baker said that he was tired."
+    with warnings.catch_warnings(action="ignore"):
+        result = resolver.resolve(text)
+    assert result.text == text and result.entities
+    for entity in result.entities:
+        assert entity.representative in entity.mentions
+        for start, end, words, _ in entity.mentions:
+            assert text[start:end] == words == words.strip() != ""
+
+
+@pytest.mark.parametrize("text", ["", " \r\n", "Hello", "Run quickly!", "A dog saw a cat."])
+def test_a_text_may_have_no_entities(resolver, text):
+    result = resolver.resolve(text)
+    assert (result.text, result.entities, result.resolved_text) == (text, [], text)
+
+
+def test_a_byte_order_mark_is_no_part_of_a_word(resolver):
+    result = resolver.resolve("\ufeffMarie Curie left. She was sad.")
+    assert result.tagged_text == "\ufeff[Marie Curie]#1 left. [She]#1 was sad."
+
+
+def test_a_quoted_word_alone_is_no_trouble(resolver):
+    result = resolver.resolve('Our team is called "ORB". ORB is small.')
+    assert all(mention.text.strip('"') for e in result.entities for mention in e.mentions)
+
+
+def test_a_text_in_pieces_is_resolved_as_one(resolver, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_WORDS", 30)
+    text = "Ada Lovelace wrote notes. " + "The rain fell. " * 200 + "Ada Lovelace died young."
+    (ada,) = [e for e in resolver.resolve(text).entities if e.name == "Ada Lovelace"]
+    assert [mention.start for mention in ada.mentions] == [0, text.rindex("Ada")]
+
+
+def test_given_words_and_sentences_are_kept(spacy):
+    words = ["Mr.Smith", "-LRB-", "do n't", "-RRB-", "left", ".", "He", "ran", "It", "rained"]
+    (parsed,) = annotate([Document("d", words, [0, 3, 8])], None)
+    assert (parsed.words, parsed.sentence_starts, parsed.syntax) == (words, [0, 3, 8], "spacy")
+    assert all(
+        parsed.sentence_of[w] == parsed.sentence_of[h] for w, h in enumerate(parsed.heads) if h >= 0
+    )
+
+
+def test_spacys_dependencies_become_universal():
+    words = "she is a friend of tom , ann and bo".split()
+    tags = "PRP VBZ DT NN IN NNP , NNP CC NNP".split()
+    heads = [1, -1, 3, 1, 3, 4, 5, 5, 7, 7]
+    labels = "nsubj ROOT det attr prep pobj punct conj cc conj".split()
+    to_universal(words, tags, heads, labels)
+    assert heads == [3, 3, 3, -1, 5, 3, 5, 5, 9, 5]
+    assert labels == "nsubj cop det root case nmod punct conj cc conj".split()
+
+
+@pytest.mark.parametrize(
+    "text, foreign",
+    [
+        (
+            "Der Hund lief am Abend durch den Garten und fand dort einen alten Ball unter dem Baum",
+            True,
+        ),
+        ("Собака бежала по саду", True),
+        (
+            "The dog ran through a garden in early evening and found an old ball under one tree",
+            False,
+        ),
+        ("Quarterly revenue report", False),
+    ],
+)
+def test_other_languages_are_noticed(text, foreign):
+    assert is_plainly_not_english(Document("d", text.split(), [0])) == foreign
+
+
+def test_what_is_missing_comes_with_its_command(spacy, monkeypatch):
+    with pytest.raises(InputError, match="'click' is not installed"):
+        loading.choose("click")
+    monkeypatch.setattr(loading, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r"pip install 'spacy.* -m spacy download en_core_web_md"):
+        loading.choose(None)
