@@ -13,14 +13,15 @@ from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
 from coref_lib.documents.document import Record
 from coref_lib.features import extended, templates
+from coref_lib.features.preparation import prepare
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
-from coref_lib.models.sparse import SparseModel
-from coref_lib.learning.perceptron import train_shard
+from coref_lib.learning.perceptron import make_pass
 from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result
-from coref_lib.models.prediction import prepare, resolve
+from coref_lib.models.prediction import chains_of
+from coref_lib.models.sparse import SparseModel
 from coref_schemas.settings import ModelSettings
 from tests.corpora import read
 
@@ -34,21 +35,21 @@ def _fold(corpus: Labelled, settings: ModelSettings, fold: int) -> Result:
     mixture = Mixture.zero(weight_count(settings.hash_bits), settings.uses_adagrad)
     for epoch in range(settings.epochs):
         seed = settings.seed, epoch
-        change = train_shard(approach, training, mixture.weights, seed, squares=mixture.squares)
+        change = make_pass(approach, training, mixture, seed)
         mixture = mixture.after(change)
-    model = Model.trained(settings, mixture.averaged())
+    model = SparseModel.trained(settings, mixture.averaged())
     for record, example in corpus[fold::FOLDS]:
-        response = resolve(model, example.features, with_links=False)
+        response = chains_of(model.decode(example.features), settings, with_links=False)
         result += score_document(record.document, record.coreference, response, "keep", "exact")
     return result
 
 
 def cross_validate(records: list[Record], **changes: Any) -> list[float]:
     """The CoNLL F1 of all folds together, for each seed. A seed also draws the folds."""
-    extended.plan.cache_clear()
+    extended.template_arrays.cache_clear()
     settings = ModelSettings(**{"epochs": 2, "hash_bits": 21} | changes)
     corpus = [
-        (r, make_example(*prepare(r.document, settings, [], False), r.coreference.chains, settings))
+        (r, make_example(prepare(r.document, settings, [], False), r.coreference.chains, settings))
         for r in records
     ]
     scores = []
@@ -79,4 +80,4 @@ def ablation(bench: Bench) -> None:
     row("usual spans, not learned ones", usual)
     row("perceptron with the hinge loss", update_rule="perceptron", parts={"loss": "hinge"})
     row("classic features, window 50", features="classic", window=50, epochs=5, hash_bits=22)
-    extended.plan.cache_clear()
+    extended.template_arrays.cache_clear()

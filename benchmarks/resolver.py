@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.harness import Bench, coref
 from coref_lib.approaches import approach_for
+from coref_lib.features.preparation import prepare
 from coref_lib.features.slots import new_learner, weight_count
 from coref_lib.learning.examples import make_example
-from coref_lib.features.preparation import prepare
 from tests.corpora import CLASSIC, SAMPLE, read
 from tests.reference_ranker import ReferenceRanker, Text
 
@@ -37,8 +37,8 @@ def kernels(bench: Bench) -> None:
     learner = new_learner(np.zeros(weight_count(22), np.float32))
     arcs, compiled, plain = 0, 0.0, 0.0
     for record in read(bench.ontogum("dev.conll"))[:3]:
-        document, mentions, features = prepare(record.document, CLASSIC, [])
-        example = make_example(document, mentions, features, record.coreference.chains, CLASSIC)
+        document, mentions, _ = evidence = prepare(record.document, CLASSIC, [])
+        example = make_example(evidence, record.coreference.chains, CLASSIC)
         text = Text(document, mentions, example.entities.tolist())
         ranking.learn(example, 0, 0, learner)  # loads the compiled code
         began = time.perf_counter()

@@ -10,8 +10,9 @@ from typing import Any
 from benchmarks.harness import COREF, Bench, coref, yardstick
 from coref_lib.approaches import approach_for
 from coref_lib.features.candidates import find_candidates
+from coref_lib.features.preparation import prepare
 from coref_lib.formats.conversion import render
-from coref_lib.models.prediction import prepare, resolve
+from coref_lib.models.prediction import chains_of
 from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import read
 
@@ -51,7 +52,7 @@ def _seconds_by_stage(path: Path) -> tuple[dict[str, float], int, int]:
     (records,) = timed("reading", read, [path])
     features = timed("mentions", lambda r: prepare(r.document, settings, [], False)[2], records)
     lists = timed("candidates", lambda f: find_candidates(f, settings.candidate_window), features)
-    found = timed("decoding", lambda f, c: resolve(model, f, False, c), features, lists)
+    found = timed("decoding", lambda f: chains_of(model.decode(f), settings, False), features)
     timed(
         "arcs", lambda f, c: approach.decode(f, c, model.weights), features, lists
     )  # a part of it

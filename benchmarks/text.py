@@ -8,10 +8,11 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import Bench, conll_f1, coref
+from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
-from coref_lib.parsing import loading
-from coref_lib.syntax.spacy_parser import annotate
-from coref_lib.models.prediction import resolve_document
+from coref_lib.features.preparation import extract_mentions
+from coref_lib.models.prediction import resolve
+from coref_lib.syntax.parser import add_syntax, find_parser
 from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import read
 
@@ -85,14 +86,14 @@ def raw_text(bench: Bench) -> None:
         path = _write_rows(bench.folder / "raw.jsonl", rows)
         run = coref("predict", path, "--out", out, "--overwrite")
         print(f"{times} times: {run}, {times * words / run.seconds:,.0f} words/s")
-    print(f"F1 {conll_f1(key, out):.2f} with {loading.describe(loading.load(None))}")
-    model, documents = ModelFile(None).load(), [r.document for r in read(path, columns=True)]
-    resolve_document(model, records[0].document)
+    print(f"F1 {conll_f1(key, out):.2f} with {find_parser(None).name}")
+    model, parser, texts_read = ModelFile(None).load(), find_parser(None), read(path, columns=True)
+    parser.load()
+    resolve(extract_mentions(Batch("", records[:1]), model.settings), model)
     began = time.perf_counter()
-    parsed = annotate(documents, None)
+    parsed = add_syntax(Batch("", texts_read), parser)
     parsing = time.perf_counter() - began
-    for document in parsed:
-        resolve_document(model, document)
+    resolve(extract_mentions(parsed, model.settings), model)
     print(f"the parser takes {parsing / (time.perf_counter() - began):.0%} of the time on a text")
     if shutil.which("mvn"):
         seconds, response = _corenlp(bench, texts)

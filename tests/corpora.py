@@ -11,10 +11,11 @@ from coref_lib import formats
 from coref_lib.documents.document import Document, Record, Source, Span
 from coref_lib.formats.raw import RawDocument
 from coref_lib.formats.rows import Columns
-from coref_lib.models.sparse import SparseModel
 from coref_lib.mentions.attributes import Describer
 from coref_lib.mentions.extraction import classic_mentions
 from coref_lib.mentions.mention import CandidateSpan
+from coref_lib.models.prediction import chains_of
+from coref_lib.models.sparse import SparseModel
 from coref_pipelines.io.inputs.finding import find_inputs
 from coref_pipelines.io.inputs.reading import read_piece
 from coref_schemas.settings import ModelSettings
@@ -37,6 +38,10 @@ def read(*paths, columns=False):
 
 def weights(path):
     return SparseModel.from_bytes(path.read_bytes(), "").weights.tobytes()
+
+
+def resolved(model, features):
+    return chains_of(model.decode(features), model.settings, with_links=True)
 
 
 def mentions_of(document):

@@ -7,6 +7,7 @@ import numpy as np
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.encoding import encode
+from coref_lib.features.preparation import Evidence
 from coref_lib.features.slots import Learner, weight_count
 from coref_lib.learning.examples import make_example
 from tests.corpora import CLASSIC, random_document
@@ -18,9 +19,8 @@ ROOMY = 28
 
 def both_ways(seed, settings=CLASSIC, **size):
     document, mentions, chains = random_document(seed, **size)
-    example = make_example(
-        document, mentions, encode(document, mentions, settings), chains, settings
-    )
+    evidence = Evidence(document, mentions, encode(document, mentions, settings))
+    example = make_example(evidence, chains, settings)
     return example, Text(document, mentions, example.entities.tolist())
 
 

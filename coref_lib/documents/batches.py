@@ -1,12 +1,13 @@
 """What every stage takes and gives, and what becomes of a document on which one fails."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar, cast
 
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import Rejection
-from coref_lib.documents.tally import Tally
+from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.runtime.errors import is_of_the_environment
 
 Item = TypeVar("Item")
@@ -62,3 +63,16 @@ class Batch(Generic[Item]):
             if self.is_strict or is_of_the_environment(error):
                 raise
         return self.map(lambda item: function([item])[0])
+
+
+def batch_of(
+    name: str,
+    found: list[Item | Rejection | PassedOver],
+    is_last: bool = True,
+    stored_at: str | None = None,
+) -> Batch[Item]:
+    items = [item for item in found if not isinstance(item, Rejection | PassedOver)]
+    rejections = tuple(item for item in found if isinstance(item, Rejection))
+    passed_over = first_messages(item.message for item in found if isinstance(item, PassedOver))
+    tally = Tally(Counter(read=len(items) + len(rejections)), passed_over=passed_over)
+    return Batch(name, items, tally, rejections, is_last, stored_at)

@@ -33,7 +33,15 @@ class Rejection(NamedTuple):
         return error if self.traceback is None else JobError(str(error), self.traceback)
 
     def described(self) -> RejectedDocument:
-        row = RejectedDocument(path=self.path, line=self.line, document=self.document, cause=self.cause)
+        row = RejectedDocument(
+            path=self.path, line=self.line, document=self.document, cause=self.cause
+        )
         if self.traceback:
             row.traceback = self.traceback
         return row
+
+
+class PassedOver(NamedTuple):
+    """A file in a folder that is in no known format."""
+
+    message: str

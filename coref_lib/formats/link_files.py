@@ -1,12 +1,13 @@
 """A system's antecedent decisions: as cort's tab-separated lines, or as records with scores."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from coref_lib.documents.document import Link, Record, Span
 from coref_lib.formats.conll import header, parse_header
+from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -53,3 +54,18 @@ def antecedents_table(records: Iterable[Record]) -> "pa.Table":
     if not rows:
         return ANTECEDENTS.empty_table()
     return pa.Table.from_arrays(list(zip(*rows, strict=True)), schema=ANTECEDENTS)
+
+
+def links_in_lines(content: Utf8File) -> Iterator[tuple[tuple[str, int | None], Link]]:
+    for number, (_, data) in enumerate(content.cut(re.compile(rb"\n")), 1):
+        try:
+            if line := decode(data).strip():
+                yield parse_line(line)
+        except InputError as error:
+            raise InputError(error.cause, content.path, number) from None
+
+
+def links_in_table(table: "pa.Table") -> Iterator[tuple[tuple[str, int | None], Link]]:
+    for batch in table.to_batches(10_000):
+        for name, a, b, c, d, score in zip(*batch.to_pydict().values(), strict=True):
+            yield (name, None), Link(Span(a, b), None if c is None else Span(c, d), score)

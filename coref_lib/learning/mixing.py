@@ -4,9 +4,12 @@ What crosses workers is in fixed point. Integer sums are the same in any order, 
 not depend on which shard finishes first.
 """
 
+import io
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -111,3 +114,25 @@ class Mixture:
 
     def averaged(self) -> Weights:
         return (self.summed / max(self.steps, 1)).astype(np.float32)
+
+    def _arrays(self) -> dict[str, Any]:
+        arrays = {"weights": self.weights, "summed": self.summed, "squares": self.squares}
+        return {name: array for name, array in arrays.items() if array is not None}
+
+    def to_npz(self) -> bytes:
+        arrays, file = self._arrays(), io.BytesIO()
+        slots = np.flatnonzero(np.logical_or.reduce([array != 0 for array in arrays.values()]))
+        sparse = {name: array[slots] for name, array in arrays.items()}
+        np.savez(file, slots=slots.astype(np.int32), steps=self.steps, **sparse)
+        return file.getvalue()
+
+    def filled_from_npz(self, data: bytes) -> "Mixture":
+        """For a zero of the right size. Damaged data raises `ValueError`."""
+        try:
+            with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+                slots = stored["slots"]
+                for name, array in self._arrays().items():
+                    array[slots] = stored[name]
+                return replace(self, steps=int(stored["steps"]))
+        except (LookupError, EOFError, zipfile.BadZipFile) as error:
+            raise ValueError(error) from error

@@ -1,4 +1,4 @@
-"""ExtractedMention candidates and dependencies from phrase structure."""
+"""Mention candidates and dependencies from phrase structure."""
 
 from bisect import bisect_left
 from itertools import pairwise

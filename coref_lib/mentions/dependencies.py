@@ -1,4 +1,4 @@
-"""ExtractedMention candidates from Universal Dependencies: the spans that noun phrases would have."""
+"""Mention candidates from Universal Dependencies: the spans that noun phrases would have."""
 
 from coref_lib.documents.document import Document
 from coref_lib.mentions.mention import CandidateSpan

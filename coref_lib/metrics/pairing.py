@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from coref_lib.documents.document import Record, document_id
+from coref_lib.runtime.errors import InputError, quoted
 
 Name = tuple[str, int | None]  # a name and a part
 
@@ -14,6 +15,19 @@ class Paired(NamedTuple):
 
     record: Record
     responses: list[Record]
+
+
+class Unpaired(NamedTuple):
+    """Documents of the key that a response lacks, or of a response that the key lacks."""
+
+    response: int  # its number, from 0
+    are_missing: bool
+    names: str
+
+    def __str__(self) -> str:
+        if self.are_missing:
+            return f"lacks {self.names}; counted as having no mentions"
+        return f"has {self.names}, which the key lacks; not scored"
 
 
 def _last_step(name: str) -> str:
@@ -59,3 +73,22 @@ def _may_pair(first: Name, second: Name) -> bool:
     folders = [name.rpartition("/")[0] for name, _ in (first, second)]
     shorter, longer = sorted(folders, key=len)
     return not shorter or f"/{longer}".endswith(f"/{shorter}")
+
+
+def pair_response(
+    key: Sequence[Name], response: Sequence[Name], number: int, path: str
+) -> tuple[dict[int, int], list[Unpaired]]:
+    """`pair_names`, with what is left over on either side. It is an error if nothing pairs."""
+    if not (pairs := pair_names(key, response)):
+        cause = f"none of its documents ({_some(response[:2])}) is in the key ({_some(key[:2])})"
+        raise InputError(cause, path)
+    unpaired = []
+    for are_missing, names, taken in ((True, key, {*pairs}), (False, response, {*pairs.values()})):
+        if left := [name for index, name in enumerate(names) if index not in taken]:
+            unpaired.append(Unpaired(number, are_missing, _some(left)))
+    return pairs, unpaired
+
+
+def _some(names: Sequence[Name]) -> str:
+    shown = ", ".join(quoted(document_id(*name)) for name in names[:5])
+    return shown + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

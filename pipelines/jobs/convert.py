@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from coref_lib.documents.tally import Tally
+from coref_lib.formats.rendering import Style
 from coref_lib.runtime.errors import InputError
 
 from ..io.files import storage
@@ -28,7 +29,7 @@ def convert(
     check_output(out, overwrite)
     with unfinished_work(aside(out), {}, False, "nothing") as work:
         staged = StagedFolder(storage.join(work, "output"), "documents")
-        writer = ShardWriter(staged.path, format or format_of(out), new_chains=False)
+        writer = ShardWriter(staged.path, Style(format or format_of(out), new_chains=False))
         ledger = runner.ledger("Converting", inputs.size)
         tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
         publish_documents(staged, out, tally, ledger)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from coref_lib.analysis.analyser import Analyser
 from coref_lib.analysis.systems import System
 from coref_lib.documents.batches import Batch
-from coref_lib.metrics.pairing import Paired
+from coref_lib.metrics.pairing import Paired, Unpaired
 from coref_lib.nightly.figures import Figure, figures_of
 from coref_lib.nightly.night import Differences, NightlyDocument, count_night
 from coref_lib.runtime.fingerprints import fingerprint
@@ -18,7 +18,6 @@ from coref_schemas.settings import Settings
 
 from ..io.files.tables import write_table
 from ..io.files.values import values_in, write_value
-from ..io.pairs.rows import Unpaired
 from ..runners.runner import Runner
 from .evaluation import evaluate, pair_documents
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
+from coref_lib.formats.rendering import Style
 from coref_lib.models.kinds import require_usable
 from coref_lib.models.model import Model
 from coref_lib.models.prediction import resolve
@@ -94,10 +95,8 @@ def predict(
         staged = StagedFolder(storage.join(work, "output"), "predictions")
         staged.manifest.settings = model.settings.model_dump(mode="json")
         format = "jsonl" if settings.replace_pronouns else format_of(out)
-        extras = wanted.extras(work)
-        writer = ShardWriter(
-            staged.path, format, True, settings.replace_pronouns, extras, bool(wanted.out)
-        )
+        style = Style(format, True, settings.replace_pronouns, warns_of_losses=bool(wanted.out))
+        writer = ShardWriter(staged.path, style, wanted.extras(work))
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=work, is_resumable=True)
         announce_compiling()
         left, tally = ledger.resume(inputs)

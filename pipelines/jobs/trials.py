@@ -1,14 +1,12 @@
 """Many trainings on records that are prepared once, each kept so that a rerun goes on from it."""
 
 import time
-from typing import NamedTuple
 
 import apache_beam as beam
 import xxhash
 
 from coref_lib.approaches import approach_for
 from coref_lib.documents.tally import Tally
-from coref_lib.metrics.counts import Counts, Statistics
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import installed_name
@@ -32,12 +30,6 @@ from .train import fit
 _STATE = "trials.json"
 # Examples do not depend on these settings, apart from the approach's costs.
 _NOT_OF_EXAMPLES = {*"approach parts hash_bits epochs shards seed update_rule step_size".split()}
-
-
-class Trial(NamedTuple):
-    dev_f1: list[float]  # after each epoch
-    seconds: float  # of training, with the scoring after each epoch
-    documents: list[Statistics]  # on dev after the last epoch, by name
 
 
 def _hash(corpora: list[list[Split]]) -> list[str]:
@@ -108,16 +100,11 @@ class Trials:
             self._corpora[key] = [store_corpus(self._runner, each, settings) for each in inputs]
         return self._corpora[key]
 
-    def run(self, model: ModelSettings) -> Trial:
+    def run(self, model: ModelSettings) -> StoredTrial:
         name = fingerprint(model.model_dump(mode="json"))
         if not storage.is_file(path := storage.join(self._folder, "trials", f"{name}.json")):
             write_json(self._train(model), path)
-        stored = _read(path, StoredTrial)
-        documents = [
-            Statistics({name: Counts(*terms) for name, terms in counts.items()}, 1)
-            for counts in stored.documents
-        ]
-        return Trial(stored.dev_f1, stored.seconds, documents)
+        return _read(path, StoredTrial)
 
     def _train(self, model: ModelSettings) -> StoredTrial:
         train, dev = self._corpora_for(model)

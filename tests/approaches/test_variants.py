@@ -6,16 +6,17 @@ from coref_lib.approaches import APPROACHES, approach_for
 from coref_lib.approaches.approach import Arcs
 from coref_lib.approaches.clusterers import cluster
 from coref_lib.documents.document import Span
-from coref_lib.runtime.errors import InputError
+from coref_lib.features.preparation import prepare
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
+from coref_lib.learning.perceptron import make_pass
 from coref_lib.models.sparse import SparseModel
-from coref_lib.learning.perceptron import train_shard
-from coref_lib.models.prediction import prepare, resolve
+from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings
+from coref_schemas.stored import Provenance
 from tests.approaches import reference
-from tests.corpora import ROOT, from_trees
+from tests.corpora import ROOT, from_trees, resolved
 from tests.oracle import both_ways, empty_learner, kernel_scores
 
 VARIANTS = {
@@ -71,17 +72,16 @@ def toy(names):
 def test_each_learner_fits_a_separable_problem(variant):
     settings, rng = settings_of(variant, hash_bits=18), np.random.default_rng(0)
     documents = [toy(rng.permutation([*"AABBBCCDD"]).tolist()) for _ in range(24)]
-    examples = [
-        make_example(*prepare(d, settings, []), chains, settings) for d, chains in documents
-    ]
+    examples = [make_example(prepare(d, settings, []), chains, settings) for d, chains in documents]
     mixture = Mixture.zero(weight_count(18))
     for epoch in range(12):
-        mixture = mixture.after(
-            train_shard(approach_for(settings), examples, mixture.weights, [epoch])
-        )
-    model, taught = Model(settings, mixture.weights, {}), approach_for(settings).parts.instances
+        mixture = mixture.after(make_pass(approach_for(settings), examples, mixture, [epoch]))
+    model, taught = (
+        SparseModel(settings, mixture.weights, Provenance()),
+        approach_for(settings).parts.instances,
+    )
     for example, (_, chains) in zip(examples, documents, strict=True):
-        found = resolve(model, example.features).chains
+        found = resolved(model, example.features).chains
         if taught == "soon":  # it never sees a first mention, so it answers only for anaphors
             assert all(any({*chain} <= {*entity} for entity in found) for chain in chains)
         else:
@@ -99,8 +99,8 @@ def test_clusterers():
 def test_a_document_without_mentions_has_no_entities(name):
     settings = settings_of(name, hash_bits=10)
     *_, features = prepare(from_trees("(INTJ (UH Oh))"), settings, [])
-    model = Model(settings, np.zeros(weight_count(10), np.float32), {})
-    assert resolve(model, features).chains == []
+    model = SparseModel(settings, np.zeros(weight_count(10), np.float32), Provenance())
+    assert resolved(model, features).chains == []
 
 
 @pytest.mark.parametrize(

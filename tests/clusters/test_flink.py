@@ -8,8 +8,10 @@ import psutil
 import pytest
 
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
+from tests.release import cases
 
 pytestmark = pytest.mark.slow
+PINNED = json.loads(cases.PINNED.read_text())
 TRAIN, DEV, PORT = SAMPLE / "train.conll", SAMPLE / "dev.conll", 18099
 FLINK = "--config", ROOT / "configs/runners/flink.yaml", "--job_endpoint", f"127.0.0.1:{PORT}"
 PLUGIN = """
@@ -78,3 +80,14 @@ def test_a_bundle_that_fails_once_changes_no_count(coref, cluster, monkeypatch):
     assert not (cluster / "trap").exists()
     smooth, retried = ((cluster / f"{n}/manifest.json").read_text() for n in ("smooth", "retried"))
     assert retried == smooth and json.loads(smooth)["counts"]["rejected"] == 1
+
+
+# Each job takes many seconds to start, so CI runs a few of the cases.
+@pytest.mark.parametrize(
+    "name", PINNED if os.environ.get("COREF_ALL_PINS") else ["extended, CoNLL-2012", "raw text"]
+)
+def test_results_on_flink_are_the_releases(coref, cluster, corpora, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    case = (cases.ON_THE_SAMPLE | cases.ON_ONTOGUM)[name]
+    folder = SAMPLE if name in cases.ON_THE_SAMPLE else corpora / "ontogum"
+    assert cases.observe(coref, case, folder, *FLINK) == PINNED[name]

@@ -6,8 +6,9 @@ import time
 
 import pytest
 
-from pipelines import inputs, storage
-from pipelines.transforms import training
+from coref_pipelines.io.files import storage
+from coref_pipelines.io.inputs import finding
+from coref_pipelines.io.work.checkpoints import Checkpoints
 from tests.corpora import SAMPLE, unavailable, weights
 from tests.nightly.nights import set_up, write
 
@@ -19,7 +20,7 @@ def s3(tmp_path_factory):
     """SeaweedFS on loopback, and the flags that lead to it."""
     if not (shutil.which("weed") and storage.can_reach("s3")):
         unavailable("SeaweedFS (weed) or the extra [aws] is not installed")
-    import boto3
+    import botocore.session
     from botocore.exceptions import BotoCoreError, ClientError
 
     folder, port = tmp_path_factory.mktemp("s3"), random.SystemRandom().randrange(20000, 22000, 4)
@@ -36,7 +37,9 @@ def s3(tmp_path_factory):
             patch.setenv(name, value)
         server = subprocess.Popen(command.split(), cwd=folder, stdout=log, stderr=log)
         try:
-            client = boto3.client("s3", "us-east-1", endpoint_url=f"http://127.0.0.1:{port}")
+            client = botocore.session.get_session().create_client(
+                "s3", "us-east-1", endpoint_url=f"http://127.0.0.1:{port}"
+            )
             for _ in range(60):
                 try:
                     client.create_bucket(Bucket="corpus")
@@ -44,7 +47,9 @@ def s3(tmp_path_factory):
                 except (BotoCoreError, ClientError):
                     time.sleep(1)
             for name in ("train.conll", "dev.conll"):
-                client.upload_file(str(SAMPLE / name), "corpus", f"in/{name}")
+                client.put_object(
+                    Bucket="corpus", Key=f"in/{name}", Body=(SAMPLE / name).read_bytes()
+                )
             yield "--s3_endpoint_url", client.meta.endpoint_url, "--s3_region_name", "us-east-1"
         finally:
             server.kill()
@@ -76,7 +81,7 @@ def test_a_whole_run_on_s3_equals_the_local_one(coref, s3, tmp_path, monkeypatch
 
 
 def test_a_checkpoint_on_s3_is_resumed(coref, s3, tmp_path, monkeypatch):
-    train, mix = ("train", SAMPLE / "train.conll", "--epochs", 3, *s3), training.Checkpoints.save
+    train, mix = ("train", SAMPLE / "train.conll", "--epochs", 3, *s3), Checkpoints.save
 
     def fail_in_the_third(self, epoch, mixture):
         if epoch == 3:
@@ -84,7 +89,7 @@ def test_a_checkpoint_on_s3_is_resumed(coref, s3, tmp_path, monkeypatch):
         mix(self, epoch, mixture)
 
     with monkeypatch.context() as patch:
-        patch.setattr(training.Checkpoints, "save", fail_in_the_third)
+        patch.setattr(Checkpoints, "save", fail_in_the_third)
         assert coref(*train, "--out", "s3://corpus/m").status == 1
     assert "Resuming after epoch 2" in coref(*train, "--out", "s3://corpus/m", "--resume").err
     (tmp_path / "remote").write_bytes(storage.read("s3://corpus/m"))
@@ -100,3 +105,27 @@ def test_a_nightly_history_on_s3(coref, s3, tmp_path):
     assert [coref(*nightly).status for _ in range(2)] == [4, 4]
     assert len(storage.matching("s3://corpus/nightly/runs/*/run.json")) == 2
     assert b"genre=fiction" in storage.read("s3://corpus/nightly/summary.md")
+
+
+def test_a_store_lists_and_reads_as_a_disk_does(coref, s3, tmp_path):
+    coref("score", SAMPLE / "dev.conll", "s3://corpus/in/dev.conll", *s3)  # sets the options
+    names = "a.conll", "empty", "deep/b.conll", "deep/er/c.txt", "deeper.conll"
+    found = []
+    for root in (str(tmp_path), "s3://corpus/tree"):
+        for name in names:
+            storage.write(f"{root}/{name}", name.encode() * (name != "empty"))
+        patterns = (
+            "",
+            "/deep",
+            "/*.conll",
+            "/**/*.conll",
+            "/d*/er",
+            "/empty",
+            "/absent",
+            "/absent/*",
+        )
+        listed = [storage.matching(root + pattern) for pattern in patterns]
+        found.append([[(f.path[len(root) :], storage.read(f.path)) for f in fs] for fs in listed])
+        storage.remove(f"{root}/deep")
+        assert len(storage.files_at(root)) == 3
+    assert found[0] == found[1] and list(map(len, found[0])) == [5, 2, 2, 3, 1, 1, 0, 0]

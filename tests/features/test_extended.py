@@ -1,20 +1,21 @@
 import numpy as np
 import pytest
 
+from coref_lib.analysis.arc_terms import arc_terms
 from coref_lib.approaches import approach_for
 from coref_lib.documents.document import Span
 from coref_lib.features import contrasts
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.analysis.arc_terms import arc_terms
+from coref_lib.features.preparation import prepare
 from coref_lib.features.slots import new_learner, nudge, take_step, weight_count
 from coref_lib.learning.examples import make_example
-from coref_lib.learning.mixing import Mixture
-from coref_lib.models.sparse import SparseModel
-from coref_lib.learning.perceptron import train_shard
 from coref_lib.learning.labels import label
-from coref_lib.models.prediction import prepare, resolve
+from coref_lib.learning.mixing import Mixture
+from coref_lib.learning.perceptron import make_pass
+from coref_lib.models.sparse import SparseModel
 from coref_schemas.settings import ModelSettings
-from tests.corpora import SAMPLE, from_dependencies, from_trees, random_document, read
+from coref_schemas.stored import Provenance
+from tests.corpora import SAMPLE, from_dependencies, from_trees, random_document, read, resolved
 
 EXTENDED = ModelSettings(hash_bits=18)
 
@@ -26,14 +27,14 @@ def spans(document):
 
 def fit(records, settings, epochs=8):
     examples = [
-        make_example(*prepare(r.document, settings, []), r.coreference.chains, settings)
+        make_example(prepare(r.document, settings, []), r.coreference.chains, settings)
         for r in records
     ]
     mixture = Mixture.zero(weight_count(settings.hash_bits), settings.uses_adagrad)
     for epoch in range(epochs):
-        shard = approach_for(settings), examples, mixture.weights, [epoch]
-        mixture = mixture.after(train_shard(*shard, squares=mixture.squares))
-    return Model(settings, mixture.averaged(), {}), examples
+        shard = approach_for(settings), examples, mixture, [epoch]
+        mixture = mixture.after(make_pass(*shard))
+    return SparseModel(settings, mixture.averaged(), Provenance()), examples
 
 
 def test_candidates_include_names_inside_compounds_coordinations_and_verbs():
@@ -76,7 +77,7 @@ def test_adagrad_steps_shrink_and_what_cancels_leaves_no_trace():
 def test_each_kind_of_approach_learns_most_chains_exactly(approach):
     records = read(SAMPLE / "dev.conllu")
     model, examples = fit(records, EXTENDED.model_copy(update={"approach": approach}), 25)
-    found = [c for example in examples for c in resolve(model, example.features).chains]
+    found = [c for example in examples for c in resolved(model, example.features).chains]
     gold = [chain for record in records for chain in record.coreference.chains]
     assert sum(chain in gold for chain in found) > len(gold) / 2
 
@@ -94,10 +95,12 @@ def test_an_explanation_adds_up_to_the_score():
 
 def test_any_tree_and_any_weights_give_distinct_spans_inside_the_document():
     weights = np.random.default_rng(0).normal(size=weight_count(18)).astype(np.float32)
-    model = Model(EXTENDED.model_copy(update={"with_singletons": True}), weights, {})
+    model = SparseModel(
+        EXTENDED.model_copy(update={"with_singletons": True}), weights, Provenance()
+    )
     for seed in range(100):
         document = random_document(seed)[0]
-        found = resolve(model, prepare(document, EXTENDED, [])[2])
+        found = resolved(model, prepare(document, EXTENDED, [])[2])
         every = [span for chain in found.chains for span in chain]
         assert every and len(set(every)) == len(every)
         assert all(0 <= start < end <= len(document.words) for start, end, _ in every)
@@ -108,4 +111,4 @@ def test_singletons_are_learned_from_a_corpus_that_has_them():
     _, mentions, _ = prepare(record.document, EXTENDED, [])
     record.coreference.chains[:] = [[m.span] for m in mentions if m.kind == "pronoun"]
     model, (example,) = fit([record], EXTENDED.model_copy(update={"with_singletons": True}), 20)
-    assert resolve(model, example.features).chains == record.coreference.chains
+    assert resolved(model, example.features).chains == record.coreference.chains

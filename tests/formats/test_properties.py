@@ -13,10 +13,10 @@ from coref_lib.documents.document import (
     Span,
     without_crossings,
 )
-from coref_lib.runtime.errors import InputError
+from coref_lib.features.preparation import prepare
 from coref_lib.formats.conversion import render
 from coref_lib.metrics.document_score import score_document
-from coref_lib.features.preparation import prepare
+from coref_lib.runtime.errors import InputError
 from tests.corpora import CLASSIC, SAMPLE, parse, read
 from tests.formats.test_variations import FILES, GAPS
 

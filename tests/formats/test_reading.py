@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from coref_lib.documents.document import Coreference, Span
-from coref_lib.formats.document_table import documents_table, records_in
+from coref_lib.documents.rejections import Rejection
 from coref_lib.formats.conversion import render
+from coref_lib.formats.document_table import documents_table, records_in
 from coref_pipelines.io.files import decoding
 from coref_pipelines.io.inputs import finding
-from coref_lib.documents.rejections import Rejection
 from tests.corpora import SAMPLE, parse, read
 
 BOTH = pytest.mark.parametrize("name", ["dev.conll", "dev.conllu"])

@@ -3,16 +3,16 @@ import random
 import numpy as np
 import pytest
 
-from coref_lib.runtime.errors import InputError
 from coref_lib.models import sparse as model_file
 from coref_lib.models.sparse import SparseModel
+from coref_lib.runtime.errors import InputError
 
 
 def test_a_model_describes_itself_and_survives_saving(model):
     loaded = SparseModel.from_bytes(model.read_bytes(), "m")
     assert (loaded.settings.approach, loaded.settings.epochs) == ("ranking-latent", 3)
-    assert loaded.training["inputs"] == ["train.conll"]
-    assert loaded.training["counts"]["documents"] == 12
+    assert loaded.training.inputs == ["train.conll"]
+    assert loaded.training.counts["documents"] == 12
     assert loaded.to_bytes() == model.read_bytes()
 
 
@@ -24,7 +24,9 @@ def test_damage_anywhere_is_refused_or_harmless(model):
         *rng.sample(range(len(data) - 3000, len(data)), 25),
     ]:
         try:
-            loaded = SparseModel.from_bytes(data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :], "m")
+            loaded = SparseModel.from_bytes(
+                data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :], "m"
+            )
         except InputError:
             refused += 1
         else:

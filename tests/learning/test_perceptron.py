@@ -6,7 +6,7 @@ import pytest
 from coref_lib.approaches import approach_for
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Change, Mixture
-from coref_lib.learning.perceptron import shuffled_lessons, train_shard
+from coref_lib.learning.perceptron import make_pass, shuffled_lessons
 from coref_lib.learning.sharding import assign_shards
 from tests.corpora import CLASSIC
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
@@ -32,8 +32,8 @@ def test_one_shard_equals_the_serial_averaged_perceptron():
     mixture, serial = Mixture.zero(weight_count(14)), empty_learner(14)
     summed, steps = np.zeros(weight_count(14)), 0
     for epoch in range(3):
-        mixture = mixture.after(train_shard(RANKING, examples, mixture.weights, [7, epoch]))
-        for lesson in shuffled_lessons(RANKING, examples, [7, epoch]):
+        mixture = mixture.after(make_pass(RANKING, examples, mixture, [7, epoch]))
+        for _, lesson in shuffled_lessons(RANKING, examples, [7, epoch]):
             example, start, end = lesson.args
             for anaphor in range(start, end):
                 RANKING.learn(example, anaphor, anaphor + 1, serial)
@@ -45,7 +45,7 @@ def test_one_shard_equals_the_serial_averaged_perceptron():
 
 def test_mixing_is_the_mean_of_the_shards_in_any_order():
     start = Mixture.zero(weight_count(14))
-    changes = [train_shard(RANKING, [both_ways(s)[0]], start.weights, [0]) for s in range(3)]
+    changes = [make_pass(RANKING, [both_ways(s)[0]], start, [0]) for s in range(3)]
     mixed = [start.after(sum(order, Change.zero())) for order in itertools.permutations(changes)]
     assert len({(m.weights.tobytes(), m.summed.tobytes()) for m in mixed}) == 1
     mean = np.mean([start.after(change).weights for change in changes], axis=0)

@@ -5,9 +5,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.analysis.model_view import ModelView
+from coref_lib.analysis.systems import name_systems
 from coref_lib.error_sets import ErrorSet
 from coref_pipelines.io.inputs import finding
-from coref_lib.analysis.systems import name_systems
 from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import ROOT, SAMPLE, read
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import yaml
 
-from coref_lib.runtime import plugins
 from coref_lib.features.arcs import update_arc
 from coref_lib.features.plugged import PairTable
 from coref_lib.models.sparse import SparseModel
+from coref_lib.runtime import plugins
 from coref_pipelines.jobs import trials
 from coref_schemas.settings import ModelSettings
 from tests.corpora import ROOT, SAMPLE, read
@@ -37,7 +37,9 @@ def test_the_documented_plugins_train_and_resolve_on_workers(coref, tmp_path, mo
         assert "my_coref" not in sys.modules
         done = coref(*command, *allowed)
         assert done.status == 0, done.err
-    assert len(SparseModel.from_bytes((tmp_path / "m").read_bytes(), "").settings.plugin_names()) == 6
+    assert (
+        len(SparseModel.from_bytes((tmp_path / "m").read_bytes(), "").settings.plugin_names()) == 6
+    )
     assert conll_f1(coref, "p.conll") > 0.5
     assert coref("analyze", DEV, "p.conll", "--model", "m", "--out", "r", *allowed[:2]).status == 0
 
@@ -95,7 +97,7 @@ def test_tune_picks_the_best_mean_and_resumes(coref, tmp_path, monkeypatch):
         other["dev_conll_f1"]
     )
     assert (
-        SparseModel.from_bytes((out / "model.coref").read_bytes(), "").training["counts"]["documents"]
+        SparseModel.from_bytes((out / "model.coref").read_bytes(), "").training.counts["documents"]
         == 16
     )
     coref("train", TRAIN, "--config", out / "best.yaml", "--out", tmp_path / "m")

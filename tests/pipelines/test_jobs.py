@@ -5,9 +5,10 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
+from coref_lib.features import preparation
+from coref_lib.learning import prepared_tables
 from coref_lib.models.sparse import SparseModel
 from coref_pipelines.io.inputs import finding
-from pipelines.steps import mentions
 from tests.corpora import SAMPLE, read, weights
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
@@ -45,7 +46,7 @@ def test_the_model_depends_on_neither_workers_nor_files_nor_preparation(
 
     expected = train(TRAIN, "--workers", 1)
     monkeypatch.setattr(finding, "SMALLEST_SPLIT", 9000)
-    assert train(TRAIN, "--workers", 2) == expected
+    assert train(TRAIN, "--workers", 2, "--runner", "DirectRunner") == expected
     assert train(TRAIN, "--workers", 2, "--direct_running_mode", "multi_processing") == expected
     (tmp_path / "many").mkdir()
     for number, record in enumerate(reversed(read(TRAIN))):
@@ -60,12 +61,12 @@ def test_dev_keeps_the_best_epoch(coref, tmp_path):
     result = coref("train", TRAIN, "--dev", DEV, "--epochs", 6, "--out", tmp_path / "best")
     history = SparseModel.from_bytes((tmp_path / "best").read_bytes(), "").training
     assert result.err.count("dev CoNLL F1") == 6
-    assert history["dev_conll_f1"][history["epoch"] - 1] == max(history["dev_conll_f1"])
-    coref("train", TRAIN, "--epochs", history["epoch"], "--out", tmp_path / "plain")
+    assert history.dev_conll_f1[history.epoch - 1] == max(history.dev_conll_f1)
+    coref("train", TRAIN, "--epochs", history.epoch, "--out", tmp_path / "plain")
     assert weights(tmp_path / "best") == weights(tmp_path / "plain")
     coref("predict", DEV, "--model", tmp_path / "best", "--out", tmp_path / "p.conll")
     scored = json.loads(coref("score", DEV, tmp_path / "p.conll", "--json").out)
-    assert scored["conll_f1"] == max(history["dev_conll_f1"])
+    assert scored["conll_f1"] == max(history.dev_conll_f1)
 
 
 @pytest.mark.parametrize(
@@ -108,11 +109,11 @@ def test_stored_features_are_reused_only_while_their_settings_hold(
     coref, model, tmp_path, monkeypatch
 ):
     coref("prepare", DEV, "--out", tmp_path / "prepared")
-    made, prepare = [], mentions.prepare
-    monkeypatch.setattr(mentions, "prepare", lambda *args: made.append(1) or prepare(*args))
+    made, prepare = [], preparation.prepare
+    monkeypatch.setattr(preparation, "prepare", lambda *args: made.append(1) or prepare(*args))
     coref("predict", tmp_path / "prepared", "--model", model, "--out", tmp_path / "a.conll")
     assert not made
-    monkeypatch.setattr(mentions, "_fingerprint", lambda settings: b"other")
+    monkeypatch.setattr(prepared_tables, "_made_with", lambda settings: b"other")
     coref("predict", tmp_path / "prepared", "--model", model, "--out", tmp_path / "b.conll")
     assert len(made) == 4
     assert (tmp_path / "a.conll").read_text() == (tmp_path / "b.conll").read_text()
@@ -153,3 +154,18 @@ def test_the_classic_features_keep_their_results(coref, corpora, tmp_path, suffi
     assert round(100 * scores["conll_f1"], 2) == f1
     counts = json.loads((tmp_path / "dev/manifest.json").read_text())["counts"]
     assert counts["gold_mentions_found"] >= 0.88 * counts["gold_mentions"]
+
+
+def test_stored_mentions_serve_whatever_needs_them(coref, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cost = "return 100 + mention.start, 100 + document.heads[mention.head], len(mention.gender)"
+    (tmp_path / "costly.py").write_text(f"def cost(document, mention): {cost}")
+    (tmp_path / "c.yaml").write_text("{cost: {function: 'costly:cost'}, epochs: 1}")
+    options = "--config", "c.yaml", "--plugin", "costly"
+    coref("train", DEV, *options, "--out", "direct")
+    coref("prepare", DEV, "--out", "prepared")
+    monkeypatch.delattr(preparation, "prepare")
+    assert coref("train", "prepared", *options, "--out", "stored").status == 0
+    assert weights(tmp_path / "stored") == weights(tmp_path / "direct")
+    assert coref("prepare", "prepared", "--out", "again").status == 0
+    assert pq.read_table("again/mentions") == pq.read_table("prepared/mentions")

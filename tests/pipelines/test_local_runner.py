@@ -1,29 +1,37 @@
 import os
 import pty
 import signal
-import subprocess
 import sys
 import termios
 import time
 from contextlib import suppress
-from pathlib import Path
 
+import apache_beam as beam
 import psutil
 import pytest
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
-from coref_pipelines.io.work.progress import progress_bar
+from coref_pipelines.io.work.progress import Progress
 from coref_pipelines.runners.runner import JobError, open_runner
+from coref_pipelines.transforms.totals import SendToDriver
 from coref_schemas.settings import Settings
-from tests.corpora import SAMPLE
 
-COREF = Path(sys.executable).with_name("coref")
+
+class SlowToEncode:
+    def __init__(self, number):
+        self.number = number
+
+    def __reduce__(self):
+        time.sleep(0.005)
+        return int, (self.number,)
 
 
 def on_a_worker(function, mode):
-    import apache_beam as beam
-
     with open_runner(Settings(workers=2)) as runner:
-        return runner.compute(lambda p: p | beam.Create([os.getpid()]) | beam.Map(function), mode)
+        result = runner.place_for(object)
+        with runner.pipeline(runner.ledger("", 0), mode) as pipeline:
+            pipeline | beam.Create([os.getpid()]) | beam.Map(function) | SendToDriver(result)
+        return result.read()
 
 
 def test_a_dead_worker_fails_the_job_and_leaves_no_process():
@@ -36,19 +44,21 @@ def test_a_dead_worker_fails_the_job_and_leaves_no_process():
 def test_a_local_run_listens_on_loopback_only(mode):
     def listening(driver):
         sockets = psutil.Process(driver).net_connections()
-        return {s.laddr.ip.removeprefix("::ffff:") for s in sockets if s.status == "LISTEN"}
+        return [s.laddr.ip.removeprefix("::ffff:") for s in sockets if s.status == "LISTEN"]
 
-    assert on_a_worker(listening, mode) == {"127.0.0.1"}
+    assert {*on_a_worker(listening, mode)} == {"127.0.0.1"}
 
 
-def test_a_users_own_packages_do_not_shadow_ours(tmp_path):
-    for name in ("pipelines", "schemas", "configs"):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "__init__.py").write_text("raise SystemExit(9)")
-    mode = "--workers=2", "--direct_running_mode=multi_processing"
-    command = [COREF, "prepare", SAMPLE / "dev.conll", "--out", "out", *mode]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+def test_a_stream_into_a_shuffle_is_never_flushed_in_mid_element(monkeypatch):
+    """Beam's timer, here made to fire at once, would cut these elements in two."""
+    monkeypatch.setattr(worker_handlers, "DATA_BUFFER_TIME_LIMIT_MS", 1)
+    with open_runner(Settings(workers=2)) as runner:
+        result = runner.place_for(list[int])
+        with runner.pipeline(runner.ledger("", 0), "multi_threading") as pipeline:
+            slow = pipeline | beam.Create(range(50)) | beam.Map(lambda n: (0, SlowToEncode(n)))
+            groups = slow | beam.GroupByKey() | beam.MapTuple(lambda _, numbers: sorted(numbers))
+            groups | SendToDriver(result)
+        assert result.read() == list(range(50))
 
 
 def test_a_terminal_shows_what_workers_report(monkeypatch):
@@ -58,7 +68,7 @@ def test_a_terminal_shows_what_workers_report(monkeypatch):
     shown, deadline = b"", time.monotonic() + 30
     with open(terminal, "w") as stderr:
         monkeypatch.setattr(sys, "stderr", stderr)
-        with progress_bar("Working", 10, "doc") as progress:
+        with (progress := Progress("Working", 10, "doc")).shown():
             progress.advance(4)
             while b"40%" not in shown and time.monotonic() < deadline:
                 time.sleep(0.1)

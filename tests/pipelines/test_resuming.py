@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,9 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pipelines import inputs, writing
-from coref_pipelines.runners import runner
-from pipelines.steps import resolving
+from coref_pipelines.io.inputs import finding
+from coref_pipelines.io.outputs.destinations import Destinations
+from coref_pipelines.io.outputs.shards import ShardWriter
 from tests.corpora import SAMPLE, read, weights
 
 COREF = Path(sys.executable).with_name("coref")
@@ -92,10 +93,12 @@ def test_several_epochs_in_one_graph_give_the_same_model(coref, tmp_path):
     assert weights(tmp_path / "1") == weights(tmp_path / "3")
 
 
-@pytest.mark.parametrize("name", ["out", "out.conll"])
-def test_predict_redoes_only_unfinished_shards(coref, tmp_path, monkeypatch, name):
+@pytest.mark.parametrize(
+    ("name", "options"), [("out", ["--runner=DirectRunner"]), ("out.conll", [])]
+)
+def test_predict_redoes_only_unfinished_shards(coref, tmp_path, monkeypatch, name, options):
     monkeypatch.setattr(finding, "SMALLEST_SPLIT", 9000)
-    write, written = writing.ShardWriter.__call__, []
+    write, written = ShardWriter.write, []
 
     def fill_the_disk(self, batch):
         written.append(batch.name)
@@ -103,8 +106,8 @@ def test_predict_redoes_only_unfinished_shards(coref, tmp_path, monkeypatch, nam
             raise OSError(28, "No space left on device")
         return write(self, batch)
 
-    monkeypatch.setattr(writing.ShardWriter, "__call__", fill_the_disk)
-    predict = "predict", TRAIN, "--out", tmp_path / name
+    monkeypatch.setattr(ShardWriter, "write", fill_the_disk)
+    predict = "predict", TRAIN, "--out", tmp_path / name, *options
     failed = coref(*predict)
     assert failed.status == 1 and "No space left" in failed.err and not (tmp_path / name).exists()
     assert "other input files" in coref("predict", DEV, *predict[2:], "--resume").err
@@ -126,27 +129,37 @@ def test_a_write_that_the_system_refuses_leaves_no_output(tmp_path):
     assert len(done.stderr.splitlines()) == 1 and not os.listdir(tmp_path)
 
 
-def test_a_document_that_breaks_our_code_is_a_dead_letter(coref, tmp_path, monkeypatch):
-    resolve, calls, jobs = resolving.resolve, [], []
+@pytest.fixture
+def stopped(coref, tmp_path, monkeypatch):
+    """A prediction that failed once all shards were done. The first of them has a rejection."""
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 30_000)
+    (tmp_path / "in").write_text(
+        "#begin document (x)\nx 0 0 Oh (1\n#end document\n" + TRAIN.read_text()
+    )
+    predict = "predict", tmp_path / "in", "--out", tmp_path / "p.conll"
+    with monkeypatch.context() as patch:
+        patch.setattr(Destinations, "deliver_extras", lambda *_: 1 / 0)
+        assert coref(*predict).status == 1
+    return *predict, "--resume"
 
-    def breaks_once(*arguments):
-        calls.append(0)
-        return 1 / 0 if len(calls) == 2 else resolve(*arguments)
 
-    wait = runner._wait_for
-    monkeypatch.setattr(resolving, "resolve", breaks_once)
-    monkeypatch.setattr(runner, "_wait_for", lambda job: (jobs.append(job), wait(job)))
-    result = coref("predict", TRAIN, "--out", tmp_path / "out", "--runner", "DirectRunner")
-    second = read(TRAIN)[1]
-    line = TRAIN.read_text().partition(second.source.text)[0].count("\n") + 1
-    assert result.status == 3 and f"train.conll:{line}: it failed with ZeroDivision" in result.err
-    letter = json.loads((tmp_path / "out/rejected.jsonl").read_text())
-    assert (letter["line"], letter["document"]) == (line, second.document.id)
-    counts = json.loads((tmp_path / "out/manifest.json").read_text())["counts"]
-    assert (counts["read"], counts["documents"], counts["rejected"]) == (12, 11, 1)
-    counters = {c.key.metric.name: c.result for c in jobs[0].metrics().query()["counters"]}
-    expected = {name: counts[name] for name in ("documents", "mentions", "arcs")}
-    assert counters == expected | {"tokens": counts["words"], "rejections": 1}
+@pytest.mark.parametrize("left", [0, 1])
+def test_a_shard_is_finished_only_if_its_dead_letters_were_written(coref, stopped, tmp_path, left):
+    if left:
+        shutil.rmtree(tmp_path / "p.conll.partial/rejected")
+    resumed = coref(*stopped)
+    assert resumed.status == 3 and f"Resuming: {left} of " in resumed.err
+    assert json.loads((tmp_path / "p.conll.rejected.jsonl").read_text())["line"] == 2
+    assert len(read(tmp_path / "p.conll")) == 12
+
+
+def test_receipts_of_the_first_release_are_honoured(coref, stopped, tmp_path):
+    for receipt in (tmp_path / "p.conll.partial/receipts").iterdir():
+        counts = json.loads(receipt.read_text())["counts"]
+        receipt.write_text(json.dumps([counts, [], ["an old warning"], ""]))
+    resumed = coref(*stopped)
+    assert "Resuming: 0 of " in resumed.err and "an old warning" in resumed.err
+    assert "Wrote 12 documents" in resumed.out
 
 
 def test_a_rerun_reuses_the_stages_that_still_hold(coref, tmp_path):

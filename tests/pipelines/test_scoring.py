@@ -154,7 +154,6 @@ def test_beam_and_the_direct_call_agree(coref, predicted, monkeypatch):
     direct = coref(*command)
     assert len(json.loads(direct.out)["slices"]["genre"]) == 4
     assert coref(*command, "--runner", "DirectRunner") == direct
-    monkeypatch.setattr(evaluation, "IN_PROCESS", 0)
     assert coref(*command, "--workers", 2, "--direct_running_mode=multi_processing") == direct
 
 
@@ -203,7 +202,8 @@ def test_what_a_folder_search_passes_over_is_reported(coref, tmp_path):
 
 
 def test_a_small_evaluation_does_not_import_beam():
-    code = "import sys; from coref_pipelines.cli.main import execute; assert execute(sys.argv[1:]) == 0\n"
+    code = "import sys; from coref_pipelines.cli.main import execute\n"
+    code += "assert execute(sys.argv[1:]) == 0\n"
     code += "assert not {'apache_beam', 'numba', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, "score", DEV, DEV], check=True)
 

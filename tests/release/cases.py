@@ -78,13 +78,14 @@ def records(coref, folder):
     coref("train", "prepared", "--epochs", 2, "--shards", 2, "--out", "m")
     coref("predict", "prepared", "--model", "m", "--out", "p")
     columns = [n for n in pq.read_table("prepared/documents").column_names if n != "source_path"]
+    manifests = Path("p/manifest.json"), Path("prepared/manifest.json")
     return {
         "documents": rows("prepared/documents", columns),
         "tables": [rows(f) for f in ("prepared/mentions", "prepared/features", "p/mentions")],
-        "counts": [json.loads(Path(f, "manifest.json").read_text())["counts"] for f in ("p", "prepared")],
+        "counts": [json.loads(manifest.read_text())["counts"] for manifest in manifests],
         "model": trained("m"),
         "scores": scored(coref, "prepared", "p"),
-    }  # fmt: skip
+    }
 
 
 def evaluation(coref, folder, suffix):
@@ -140,6 +141,15 @@ ON_ONTOGUM = {
     "OntoGUM: classic, CoNLL-2012": _classic("ranking-latent"),
     "OntoGUM: evaluation, CoNLL-U": partial(evaluation, suffix="conllu"),
 }
+
+
+def observe(coref, case, folder, *options):
+    def succeed(*arguments):
+        result = coref(*arguments, *options)
+        assert result.status == 0, result.err
+        return result.out
+
+    return case(succeed, folder)
 
 
 def record(program):

@@ -1,15 +1,18 @@
+import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_lib.documents.document import Document
-from coref_lib.runtime.errors import InputError
-from coref_lib.parsing import loading, pieces
-from coref_lib.syntax.spacy_parser import annotate, is_plainly_not_english
-from coref_lib.syntax.universal import to_universal
 from coref_lib.resolver import Resolver
+from coref_lib.runtime.errors import InputError
+from coref_lib.syntax import passages, spacy_parser, spacy_pipelines
+from coref_lib.syntax.language import is_plainly_not_english
+from coref_lib.syntax.parser import find_parser, with_syntax
+from coref_lib.syntax.universal import to_universal
 
 PARTS = [
     *(
@@ -64,7 +67,7 @@ def test_a_quoted_word_alone_is_no_trouble(resolver):
 
 
 def test_a_text_in_pieces_is_resolved_as_one(resolver, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_WORDS", 30)
+    monkeypatch.setattr(passages, "PASSAGE_WORDS", 30)
     text = "Ada Lovelace wrote notes. " + "The rain fell. " * 200 + "Ada Lovelace died young."
     (ada,) = [e for e in resolver.resolve(text).entities if e.name == "Ada Lovelace"]
     assert [mention.start for mention in ada.mentions] == [0, text.rindex("Ada")]
@@ -72,7 +75,7 @@ def test_a_text_in_pieces_is_resolved_as_one(resolver, monkeypatch):
 
 def test_given_words_and_sentences_are_kept(spacy):
     words = ["Mr.Smith", "-LRB-", "do n't", "-RRB-", "left", ".", "He", "ran", "It", "rained"]
-    (parsed,) = annotate([Document("d", words, [0, 3, 8])], None)
+    (parsed,) = with_syntax([Document("d", words, [0, 3, 8])], find_parser(None))
     assert (parsed.words, parsed.sentence_starts, parsed.syntax) == (words, [0, 3, 8], "spacy")
     assert all(
         parsed.sentence_of[w] == parsed.sentence_of[h] for w, h in enumerate(parsed.heads) if h >= 0
@@ -110,7 +113,29 @@ def test_other_languages_are_noticed(text, foreign):
 
 def test_what_is_missing_comes_with_its_command(spacy, monkeypatch):
     with pytest.raises(InputError, match="'click' is not installed"):
-        loading.choose("click")
-    monkeypatch.setattr(loading, "find_spec", lambda name: None)
+        spacy_pipelines.choose("click")
+    monkeypatch.setattr(spacy_pipelines, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install 'spacy.* -m spacy download en_core_web_md"):
-        loading.choose(None)
+        spacy_pipelines.choose(None)
+
+
+def test_threads_take_turns_with_a_pipeline(resolver, monkeypatch):
+    parse, inside, seen = spacy_parser._parse, [], []
+
+    def watched(*arguments):
+        inside.append(0)
+        time.sleep(0.02)
+        seen.append(len(inside))
+        parsed = list(parse(*arguments))
+        inside.pop()
+        return iter(parsed)
+
+    monkeypatch.setattr(spacy_parser, "_parse", watched)
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(resolver.resolve, ["Tom Baker said that he was tired."] * 8))
+    assert seen == [1] * 8 and all(result.entities for result in results)
+
+
+def test_a_parser_knows_the_name_that_its_documents_get(spacy):
+    (parsed,) = with_syntax([Document("d", ["Hi"], [0])], find_parser(None))
+    assert parsed.parser == find_parser(None).name and parsed.parser.startswith("en_")

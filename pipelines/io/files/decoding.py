@@ -1,7 +1,6 @@
 """Text files as people save them (compressed, in UTF-16, with a BOM), read as plain UTF-8."""
 
 import io
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -11,6 +10,7 @@ import webencodings
 from xopen import xopen
 
 from coref_lib.documents import limits
+from coref_lib.formats.utf8 import Utf8File
 from coref_lib.runtime.errors import InputError
 
 from . import storage
@@ -87,60 +87,8 @@ def unreadable(path: str, error: OSError) -> InputError:
     return InputError(f"the file cannot be read: {error.strerror or error}", path)
 
 
-def decode_exactly(data: bytes) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        cause = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file as UTF-8"
-        raise InputError(cause, line=error.object.count(b"\n", 0, error.start) + 1) from error
-
-
-def decode(data: bytes) -> str:
-    """With line feeds alone at the ends of lines."""
-    text = decode_exactly(data)
-    return re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", text) if "\r" in text else text
-
-
-def pieces(
-    path: str, boundary: re.Pattern[bytes], start: int = 0, end: int | None = None
-) -> Iterator[tuple[int, bytes]]:
-    """Cut the text before each line that `boundary` matches, from the line feed that precedes it.
-
-    Yields the offset and bytes of each piece that begins from `start` up to `end`. The start of
-    the file begins a piece too.
-    """
-    offset = max(start - 1, 0)
-    owned = start == 0  # otherwise the first piece belongs to whoever reads the range before
-    buffer = bytearray()
-    for block in blocks(path, offset):
-        searched = max(buffer.rfind(b"\n", -256), len(buffer) - 256, 0)
-        buffer += block
-        cut = 0
-        for boundary_at in [match.start() + 1 for match in boundary.finditer(buffer, searched)]:
-            if owned:
-                yield offset + cut, bytes(buffer[cut:boundary_at])
-            owned, cut = True, boundary_at
-            if end is not None and offset + cut >= end:
-                return
-        del buffer[:cut]
-        offset += cut
-        if not owned and end is not None and offset + len(buffer) > end + 256:
-            return
-        if len(buffer) > limits.DOCUMENT_BYTES:
-            cause = f"a document is larger than {limits.DOCUMENT_BYTES >> 20} MiB"
-            raise InputError(cause, path, lines_before(path, offset) + 1)
-    if owned and buffer:
-        yield offset, bytes(buffer)
-
-
-def lines_before(path: str, offset: int, start: int = 0) -> int:
-    lines = 0
-    for block in blocks(path, start):
-        if offset <= start:
-            break
-        lines += block.count(b"\n", 0, offset - start)
-        start += len(block)
-    return lines
+def as_utf8(path: str) -> Utf8File:
+    return Utf8File(path, partial(blocks, path))
 
 
 class LineFinder:
@@ -152,6 +100,6 @@ class LineFinder:
     def at(self, path: str, offset: int) -> int:
         if path != self._path or offset < self._offset or not is_plain(path):
             self._path, self._offset, self._line = path, 0, 1
-        self._line += lines_before(path, offset, self._offset)
+        self._line += as_utf8(path).lines_before(offset, self._offset)
         self._offset = offset
         return self._line

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from coref_lib.formats.parquet_rows import is_parquet, row_ranges
+from coref_lib.formats.pieces import Piece, stem
 from coref_lib.formats.rows import Columns
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
@@ -13,8 +15,7 @@ from coref_schemas.stored import Manifest
 
 from ..files import decoding, storage
 from ..files.manifests import MANIFEST, read_manifest
-from . import raw_text
-from .splits import Inputs, Piece, Split
+from .splits import Inputs, Split
 
 SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
 _SPLITS_WANTED = 16
@@ -51,7 +52,7 @@ def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
     uses = Counter(file.name for file in files)
 
     def told_apart(file: Piece) -> str:
-        return file.name if uses[file.name] == 1 else raw_text.stem(file.path)
+        return file.name if uses[file.name] == 1 else stem(file.path)
 
     return {f._replace(columns=columns, name=told_apart(f)): size for f, size in files.items()}
 
@@ -71,15 +72,17 @@ def _can_cut(path: str) -> bool:
 def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
     if size <= target or file.kind == "records" or not _can_cut(file.path):
         yield file, size
-    elif file.columns and raw_text.is_parquet(file.path):
-        try:
-            for start, end, piece_size in raw_text.row_ranges(file.path, target):
-                yield file._replace(start=start, end=end), piece_size
-        except InputError:
-            yield file, size  # the worker that reads it rejects it
-    else:
-        for start in range(0, size, target):
-            yield file._replace(start=start, end=start + target), min(target, size - start)
+        return
+    ranges: Sequence[tuple[int, int | None, int]]
+    with storage.open_file(file.path) as content:
+        if file.columns and is_parquet(content):
+            try:
+                ranges = list(row_ranges(content, file.path, target))
+            except InputError:
+                ranges = [(0, None, size)]  # the worker that reads it rejects it
+        else:
+            ranges = [(at, at + target, min(target, size - at)) for at in range(0, size, target)]
+    yield from ((file._replace(start=start, end=end), size) for start, end, size in ranges)
 
 
 def _files(name: str) -> Iterator[tuple[Piece, int, float]]:
@@ -99,7 +102,7 @@ def _files(name: str) -> Iterator[tuple[Piece, int, float]]:
         in_folder = file.path.startswith(f"{path}/")
         own_name = file.path[len(path) + 1 :] if in_folder else os.path.basename(file.path)
         kind: Any = "named" if file.path == path else "found"
-        yield Piece(file.path, kind, name=raw_text.stem(own_name)), file.size, file.modified
+        yield Piece(file.path, kind, name=stem(own_name)), file.size, file.modified
 
 
 def _is_hidden(path: str, asked: str) -> bool:

@@ -1,19 +1,18 @@
 """From a split to batches of documents."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from coref_lib.documents.batches import Batch, Item
+from coref_lib.documents.batches import Batch, batch_of
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import Rejection
-from coref_lib.documents.tally import Tally, first_messages
+from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.formats.parquet_rows import is_parquet, read_rows
+from coref_lib.formats.pieces import Piece, is_txt
+from coref_lib.formats.text_files import read_text
 from coref_lib.runtime.errors import InputError
 
-from ..files import decoding
-from . import raw_text
-from .splits import Piece, Split
-from .text_files import Located, PassedOver, TextFile, locate
+from ..files import decoding, storage
+from .splits import Split
 
 BATCH_WORDS = 100_000
 
@@ -39,42 +38,16 @@ def read_documents(split: Split, advance: Callable[[float], None]) -> Iterator[B
     yield batch_of(next(names), found, stored_at=stored_at if has_records else None)
 
 
-def batch_of(
-    name: str,
-    found: list[Item | Rejection | PassedOver],
-    is_last: bool = True,
-    stored_at: str | None = None,
-) -> Batch[Item]:
-    items = [item for item in found if not isinstance(item, Rejection | PassedOver)]
-    rejections = tuple(item for item in found if isinstance(item, Rejection))
-    passed_over = first_messages(item.message for item in found if isinstance(item, PassedOver))
-    tally = Tally(Counter(read=len(items) + len(rejections)), passed_over=passed_over)
-    return Batch(name, items, tally, rejections, is_last, stored_at)
-
-
 def read_piece(piece: Piece) -> Iterator[Read]:
     if piece.kind == "records":
         yield from _read_records(piece.path)
         return
-    for item in _locate_or_read(piece) if piece.columns else locate(piece):
-        if not isinstance(item, Located):
-            yield item
-            continue
-        try:
-            yield item.parse()
-        except Exception as error:
-            yield item.reject(error)
-
-
-def _locate_or_read(piece: Piece) -> Iterator[Located | Read]:
     try:
-        if raw_text.is_txt(piece.path) and TextFile.open(piece) is None:
-            if piece.start == 0:
-                yield raw_text.read_txt(piece)
-        elif not raw_text.is_txt(piece.path) and raw_text.is_parquet(piece.path):
-            yield from raw_text.read_rows(piece)
-        else:
-            yield from locate(piece)
+        with storage.open_file(piece.path) as file:
+            if piece.columns and not is_txt(piece.path) and is_parquet(file):
+                yield from read_rows(file, piece)
+                return
+        yield from read_text(piece, decoding.as_utf8(piece.path))
     except InputError as error:
         yield Rejection.of(error, piece.path, error.line)
     except OSError as error:

@@ -1,20 +1,9 @@
 """Inputs as pieces of work that are cheap to send to a worker."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from coref_lib.formats.rows import Columns
-
-
-class Piece(NamedTuple):
-    """The documents of one file that begin from byte `start` up to `end`; in Parquet, from row."""
-
-    path: str
-    kind: Literal["named", "found", "records"]  # a found file may be passed over
-    start: int = 0
-    end: int | None = None
-    columns: Columns | None = None  # set where the job takes raw text
-    name: str = ""  # of the document in a .txt file
+from coref_lib.formats.pieces import Piece
 
 
 class Split(NamedTuple):

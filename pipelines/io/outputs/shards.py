@@ -1,8 +1,6 @@
 """Writing documents and antecedents. Workers write shards; one file is those shards in order."""
 
 import os
-import re
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -12,13 +10,10 @@ import pyarrow.parquet as pq
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
-from coref_lib.entities.naming import Placed
-from coref_lib.entities.rewriting import with_tags
 from coref_lib.formats import FORMATS
-from coref_lib.formats.conversion import render
 from coref_lib.formats.entity_rows import mention_rows
 from coref_lib.formats.link_files import antecedent_lines, antecedents_table
-from coref_lib.runtime.errors import quoted
+from coref_lib.formats.rendering import Style, for_a_terminal, render_batch
 from coref_schemas.records import ENTITY_MENTIONS
 
 from ..files import storage
@@ -36,21 +31,13 @@ def _write_links(records: list[Record], path: str) -> None:
 
 
 def _write_mentions(records: list[Record], path: str) -> None:
-    table = pa.Table.from_pylist(list(mention_rows(records)), ENTITY_MENTIONS)
-    write_table(table, f"{path}.parquet")
+    write_table(pa.Table.from_pylist([*mention_rows(records)], ENTITY_MENTIONS), f"{path}.parquet")
 
 
 def _write_tagged(records: list[Record], path: str) -> None:
-    texts = []
-    for record in records:
-        placed = Placed(record.document)
-        tagged = with_tags(placed.text, placed.entities(record.coreference))
-        texts.append(f"# {record.document.id}\n{tagged.strip()}\n\n")
-    # These go to a terminal, which would obey control characters.
-    storage.write(path, _CONTROL.sub("\ufffd", "".join(texts).replace("\r\n", "\n")).encode())
+    storage.write(path, "".join(map(for_a_terminal, records)).encode())
 
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 EXTRAS = {
     "antecedents": _write_decisions,
     "links": _write_links,
@@ -68,11 +55,8 @@ def format_of(path: str) -> str | None:
 @dataclass(frozen=True)
 class ShardWriter:
     folder: str
-    format: str | None  # None keeps the format of each input
-    new_chains: bool = True
-    replace_pronouns: bool = False
+    style: Style
     extras: dict[str, str] = field(default_factory=dict)  # for names in EXTRAS, their folders
-    is_wanted: bool = True  # false where only the extras are
 
     @property
     def needs_links(self) -> bool:
@@ -81,27 +65,14 @@ class ShardWriter:
     def write(self, batch: Batch[Record]) -> Batch[Record]:
         if not batch.items:
             return batch
-        warnings: set[str] = set()
-
-        def rendered(record: Record) -> tuple[Record, str, str]:
-            name = self.format or record.source.format
-            text, lost = render(record, name, self.new_chains, self.replace_pronouns)
-            lost = lost if self.is_wanted else []
-            warnings.update(f".{name} output leaves out {loss}" for loss in lost)
-            warnings.update(f"{quoted(record.document.id)}: {n}" for n in record.coreference.notes)
-            return record, name, text
-
-        done = batch.map(rendered)
-        records = [record for record, _, _ in done.items]
-        for number, (name, run) in enumerate(groupby(done.items, key=lambda item: item[1])):
+        done = render_batch(batch, self.style)
+        for number, (name, run) in enumerate(groupby(done.items, key=lambda item: item.format)):
             path = storage.join(self.folder, "documents", f"{batch.name}-{number:05d}.{name}")
-            storage.write(path, "".join(text for _, _, text in run).encode())
+            storage.write(path, "".join(item.text for item in run).encode())
+        records = [item.record for item in done.items]
         for name, folder in self.extras.items():
             EXTRAS[name](records, storage.join(folder, batch.name))
-        words = sum(len(record.document.words) for record in records)
-        entities = sum(len(record.coreference.chains) for record in records)
-        counts = Counter(documents=len(records), words=words, entities=entities)
-        return done.holding(records).noting(Tally(counts, sorted(warnings)))
+        return done.holding(records)
 
 
 def join_shards(shards: list[str], target: str, schema: pa.Schema | None = None) -> None:

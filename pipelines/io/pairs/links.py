@@ -1,19 +1,16 @@
 """A system's antecedent file, copied to scratch so that a worker can read one document's links."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from coref_lib.documents.document import Link, Span
-from coref_lib.formats.link_files import parse_line
+from coref_lib.formats.link_files import links_in_lines, links_in_table
 from coref_lib.metrics.pairing import Name
 from coref_lib.runtime.errors import InputError
 
 from ..files import decoding, storage
-
-_LINE = re.compile(rb"\n")
 
 
 class StoredLinks(NamedTuple):
@@ -32,34 +29,22 @@ class StoredLinks(NamedTuple):
         return links
 
 
-def _from_lines(path: str) -> Iterator[tuple[Name, Link]]:
-    for number, (_, data) in enumerate(decoding.pieces(path, _LINE), 1):
-        try:
-            if line := decoding.decode(data).strip():
-                yield parse_line(line)
-        except InputError as error:
-            raise InputError(error.cause, path, number) from None
-
-
-def _from_records(path: str) -> Iterator[tuple[Name, Link]]:
+def _links_in(path: str) -> Iterator[tuple[Name, Link]]:
+    if not (content := decoding.as_utf8(path)).opening().startswith(b"PAR1"):
+        return links_in_lines(content)
     from coref_schemas.records import ANTECEDENTS
 
     from ..files.tables import read_table
 
-    for batch in read_table(path, ANTECEDENTS).to_batches(10_000):
-        for name, a, b, c, d, score in zip(*batch.to_pydict().values(), strict=True):
-            yield (name, None), Link(Span(a, b), None if c is None else Span(c, d), score)
+    return links_in_table(read_table(path, ANTECEDENTS))
 
 
 def store_links(path: str, copy: str) -> dict[Name, StoredLinks]:
     if not storage.is_file(path):
         raise InputError("no such file", path)
-    is_parquet = next(decoding.blocks(path), b"").startswith(b"PAR1")
     offsets: dict[Name, list[int]] = {}
     with storage.create(copy) as file:
-        for name, run in groupby(
-            (_from_records if is_parquet else _from_lines)(path), lambda x: x[0]
-        ):
+        for name, run in groupby(_links_in(path), key=lambda named: named[0]):
             offsets.setdefault(name, []).append(file.tell())
             file.write(json.dumps([link for _, link in run]).encode() + b"\n")
     return {name: StoredLinks(copy, tuple(found)) for name, found in offsets.items()}

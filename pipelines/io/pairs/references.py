@@ -5,18 +5,19 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, batch_of
 from coref_lib.documents.document import Record, Source, document_id
-from coref_lib.documents.rejections import Rejection
+from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats import FORMATS
+from coref_lib.formats.pieces import Piece
 from coref_lib.formats.raw import RawDocument
+from coref_lib.formats.text_files import Located, locate
+from coref_lib.formats.utf8 import decode
 from coref_lib.runtime.errors import InputError
 
 from ..files import decoding, storage
 from ..files.values import values_in, write_value
-from ..inputs.reading import batch_of
-from ..inputs.splits import Piece, Split
-from ..inputs.text_files import Located, PassedOver, locate
+from ..inputs.splits import Split
 from .links import StoredLinks
 
 
@@ -38,7 +39,7 @@ class Reference(NamedTuple):
     def error(self, cause: str, line: int | None = None) -> InputError:
         if self.format is None:
             return InputError(cause, self.path)
-        before = decoding.lines_before(self.readable_at, self.offset)
+        before = decoding.as_utf8(self.readable_at).lines_before(self.offset)
         return InputError(cause, self.path, before + (line or 1))
 
 
@@ -68,7 +69,7 @@ def references_of(side: int, folder: str) -> list[Reference]:
 def _index_text(piece: Piece, copy: str) -> Iterator[Reference | Rejection | PassedOver]:
     with ExitStack() as stack:
         spool, readable_at = None, None
-        for located in locate(piece):
+        for located in locate(piece, decoding.as_utf8(piece.path)):
             if not isinstance(located, Located):
                 yield located
                 continue
@@ -122,7 +123,7 @@ class ReferenceReader:
         self._file = self._file or storage.open_file(reference.readable_at)
         self._file.seek(reference.offset)
         try:
-            text = decoding.decode(self._file.read(reference.size))
+            text = decode(self._file.read(reference.size))
             raw = RawDocument(text, lambda: reference.name, reference.declarations, self._is_key)
             parsed = FORMATS[reference.format].parse(raw)
         except InputError as error:

@@ -10,7 +10,7 @@ from coref_lib.documents.document import Coreference
 from coref_lib.documents.rejections import Rejection
 from coref_lib.documents.tally import Tally
 from coref_lib.metrics.key_words import on_key_words
-from coref_lib.metrics.pairing import Paired, pair_names
+from coref_lib.metrics.pairing import Name, Paired, Unpaired, pair_names, pair_response
 from coref_lib.runtime.errors import InputError, quoted
 
 from ..files import storage
@@ -34,19 +34,6 @@ class Row(NamedTuple):
     @property
     def size(self) -> int:
         return self.key.size + sum(response.size for response in self.responses if response)
-
-
-class Unpaired(NamedTuple):
-    """Documents of the key that a response lacks, or of a response that the key lacks."""
-
-    response: int  # its number, from 0
-    are_missing: bool
-    names: str
-
-    def __str__(self) -> str:
-        if self.are_missing:
-            return f"lacks {self.names}; counted as having no mentions"
-        return f"has {self.names}, which the key lacks; not scored"
 
 
 class Pairing(NamedTuple):
@@ -97,24 +84,16 @@ def pair_up(indexed: Tally, sides: Sequence[Side], folder: str) -> Pairing:
         if number == 0:
             key = references
             continue
-        pairs = pair_names(*([(r.name, r.part) for r in each] for each in (key, references)))
-        if not pairs:
-            some = f"({_some(references[:2])}) is in the key ({_some(key[:2])})"
-            raise InputError(f"none of its documents {some}", side.name)
-        taken = set(pairs.values())
-        if missing := [reference for k, reference in enumerate(key) if k not in pairs]:
-            unpaired.append(Unpaired(number - 1, True, _some(missing)))
-        if extra := [reference for r, reference in enumerate(references) if r not in taken]:
-            unpaired.append(Unpaired(number - 1, False, _some(extra)))
+        pairs, gaps = pair_response(_names(key), _names(references), number - 1, side.name)
+        unpaired += gaps
         columns.append([references[pairs[k]] if k in pairs else None for k in range(len(key))])
     rows = (Row(reference, [column[k] for column in columns]) for k, reference in enumerate(key))
     pairing = store_rows(rows, storage.join(folder, "rows"))
     return pairing._replace(unpaired=unpaired, passed_over=indexed.passed_over)
 
 
-def _some(references: Sequence[Reference]) -> str:
-    names = ", ".join(quoted(reference.id) for reference in references[:5])
-    return names + (f" and {len(references) - 5:,} more" if references[5:] else "")
+def _names(references: list[Reference]) -> list[Name]:
+    return [(reference.name, reference.part) for reference in references]
 
 
 def _require_distinct(references: list[Reference]) -> None:
@@ -128,7 +107,7 @@ def _require_distinct(references: list[Reference]) -> None:
 
 def _with_links(references: list[Reference], path: str, copy: str) -> list[Reference]:
     stored = store_links(path, copy)
-    pairs = pair_names([(r.name, r.part) for r in references], list(stored))
+    pairs = pair_names(_names(references), list(stored))
     if stored and not pairs:
         raise InputError("none of its documents is in the response that it goes with", path)
     links, none = list(stored.values()), StoredLinks(copy, ())

@@ -1,12 +1,8 @@
 """What training keeps after each epoch: the mixture, and its scores on dev."""
 
-import io
 import os
-import zipfile
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Mixture
@@ -36,13 +32,7 @@ class Checkpoints(NamedTuple):
         return storage.join(self.folder, EPOCHS, f"{epoch:04d}.{suffix}")
 
     def save(self, epoch: int, mixture: Mixture) -> None:
-        arrays: dict[str, Any] = {"weights": mixture.weights, "summed": mixture.summed}
-        if mixture.squares is not None:
-            arrays["squares"] = mixture.squares
-        slots = np.flatnonzero(np.logical_or.reduce([array != 0 for array in arrays.values()]))
-        sparse = {name: array[slots] for name, array in arrays.items()}
-        with storage.create(self._path(epoch, "npz")) as file:
-            np.savez(file, slots=slots.astype(np.int32), steps=mixture.steps, **sparse)
+        storage.write(self._path(epoch, "npz"), mixture.to_npz())
 
     def load(self, epoch: int) -> Mixture:
         """Before the first epoch, all is zero."""
@@ -51,12 +41,8 @@ class Checkpoints(NamedTuple):
             return zero
         path = self._path(epoch, "npz")
         try:
-            with np.load(io.BytesIO(storage.read(path)), allow_pickle=False) as stored:
-                slots = stored["slots"]
-                for name in ("weights", "summed", "squares")[: 2 + self.settings.uses_adagrad]:
-                    getattr(zero, name)[slots] = stored[name]
-                return Mixture(zero.weights, zero.summed, int(stored["steps"]), zero.squares)
-        except (ValueError, LookupError, EOFError, zipfile.BadZipFile) as error:
+            return zero.filled_from_npz(storage.read(path))
+        except ValueError as error:
             raise InputError("this checkpoint is damaged; leave out --resume", path) from error
 
     def model(self, epoch: int) -> SparseModel:

@@ -1,46 +1,22 @@
-"""Raw text in files that are not read line by line: a whole .txt file, or rows of Parquet."""
+"""Raw text as the rows of a Parquet file."""
 
 import os
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
-from coref_lib.documents import limits
 from coref_lib.documents.document import Record
 from coref_lib.documents.rejections import Rejection
-from coref_lib.formats.rows import Columns, missing_column, record_of
+from coref_lib.formats.pieces import Piece, stem
+from coref_lib.formats.rows import missing_column, record_of
 from coref_lib.runtime.errors import InputError
-
-from ..files import decoding, storage
-from .splits import Piece
 
 # A piece that begins inside a row group must decode its way there, so a group gets only a few.
 _PIECES_OF_A_GROUP = 16
 
 
-def is_txt(path: str) -> bool:
-    return path.lower().endswith((".txt", ".txt.gz"))
-
-
-def is_parquet(path: str) -> bool:
-    with storage.open_file(path) as file:
-        return file.read(4) == b"PAR1"
-
-
-def stem(path: str) -> str:
-    return os.path.splitext(path.removesuffix(".gz"))[0]
-
-
-def read_txt(piece: Piece) -> Record:
-    data = bytearray()
-    for block in decoding.blocks(piece.path):
-        data += block
-        if len(data) > 4 * limits.TEXT_CHARACTERS:
-            raise InputError(f"the text has more than {limits.TEXT_CHARACTERS:,} characters")
-    if b"\0" in data:
-        raise InputError("this is a binary file, or UTF-16 without a byte order mark")
-    row = {"id": piece.name, "text": decoding.decode_exactly(bytes(data))}
-    return record_of(row, Columns(), str, piece.path)
+def is_parquet(file: BinaryIO) -> bool:
+    return file.read(4) == b"PAR1"
 
 
 def _parquet(file: Any, path: str) -> Any:
@@ -53,10 +29,9 @@ def _parquet(file: Any, path: str) -> Any:
         raise InputError("this Parquet file is damaged or cut short", path) from error
 
 
-def row_ranges(path: str, target: int) -> Iterator[tuple[int, int, int]]:
+def row_ranges(file: BinaryIO, path: str, target: int) -> Iterator[tuple[int, int, int]]:
     """The first row, the end and the size in bytes of pieces of about the target size."""
-    with storage.open_file(path) as file:
-        metadata, first = _parquet(file, path).metadata, 0
+    metadata, first = _parquet(file, path).metadata, 0
     for group in map(metadata.row_group, range(metadata.num_row_groups)):
         pieces = min(-(-group.total_byte_size // target), _PIECES_OF_A_GROUP)
         step, end = max(-(-group.num_rows // max(pieces, 1)), 1), first + group.num_rows
@@ -83,31 +58,30 @@ def _in_microseconds(batch: Any) -> Any:
     return batch.cast(pa.schema(list(coarser(pa.struct(batch.schema)))), safe=False)
 
 
-def _rows(piece: Piece, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    with storage.open_file(piece.path) as file:
-        table, first = _parquet(file, piece.path), 0
-        if column not in table.schema_arrow.names:
-            raise InputError(missing_column(column, "--text-column", table.schema_arrow.names))
-        end = table.metadata.num_rows if piece.end is None else piece.end
-        for group in range(table.num_row_groups):
-            at, first = first, first + table.metadata.row_group(group).num_rows
-            for batch in table.iter_batches(256, [group]) if first > piece.start else ():
-                if at >= end:
-                    return
-                skipped = min(max(piece.start - at, 0), len(batch))
-                rows = _in_microseconds(batch[skipped : end - at]).to_pylist()
-                yield from enumerate(rows, at + skipped + 1)
-                at += len(batch)
+def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    table, first = _parquet(file, piece.path), 0
+    if column not in table.schema_arrow.names:
+        raise InputError(missing_column(column, "--text-column", table.schema_arrow.names))
+    end = table.metadata.num_rows if piece.end is None else piece.end
+    for group in range(table.num_row_groups):
+        at, first = first, first + table.metadata.row_group(group).num_rows
+        for batch in table.iter_batches(256, [group]) if first > piece.start else ():
+            if at >= end:
+                return
+            skipped = min(max(piece.start - at, 0), len(batch))
+            rows = _in_microseconds(batch[skipped : end - at]).to_pylist()
+            yield from enumerate(rows, at + skipped + 1)
+            at += len(batch)
 
 
-def read_rows(piece: Piece) -> Iterator[Record | Rejection]:
+def read_rows(file: BinaryIO, piece: Piece) -> Iterator[Record | Rejection]:
     """A rejection gives the number of its row, from 1, as its line."""
     import pyarrow as pa
 
     assert piece.columns is not None
     name = stem(os.path.basename(piece.path))
     try:
-        for number, row in _rows(piece, piece.columns.text):
+        for number, row in _rows(file, piece, piece.columns.text):
             try:
                 default_name = partial("{}-{}".format, name, number) if number > 1 else name.__str__
                 yield record_of(row, piece.columns, default_name, piece.path)

@@ -6,27 +6,20 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from coref_lib import formats
+from coref_lib.documents import limits
 from coref_lib.documents.document import Record, Source
-from coref_lib.documents.rejections import Rejection
+from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats import jsonlines, rows
+from coref_lib.formats.pieces import Piece, is_txt, stem
 from coref_lib.formats.raw import Format, RawDocument
+from coref_lib.formats.utf8 import Utf8File, decode, decode_exactly
 from coref_lib.runtime.errors import InputError
-
-from ..files import decoding
-from . import raw_text
-from .splits import Piece
 
 _HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
 _BOM = b"\xef\xbb\xbf"
-
-
-class PassedOver(NamedTuple):
-    """A file in a folder that is in no known format."""
-
-    message: str
 
 
 @dataclass
@@ -34,23 +27,23 @@ class TextFile:
     """A piece of a text file. What comes before the piece is counted only if something asks."""
 
     piece: Piece
+    content: Utf8File
     format: Format
     declarations: str
 
     @classmethod
-    def open(cls, piece: Piece) -> "TextFile | None":
+    def open(cls, piece: Piece, content: Utf8File) -> "TextFile | None":
         """None where the file is in no known format."""
-        opening = next(decoding.blocks(piece.path), b"").decode("utf-8-sig", "replace")
+        opening = content.opening().decode("utf-8-sig", "replace")
         format = formats.recognise(opening)
-        if piece.columns and opening.lstrip().startswith("{") and not raw_text.is_txt(piece.path):
+        if piece.columns and opening.lstrip().startswith("{") and not is_txt(piece.path):
             _require_text_column(opening, piece)
             if opening.lstrip()[1:].partition("\n")[0].strip():
                 format = formats.FORMATS["jsonl"]
-        return None if format is None else cls(piece, format, format.declarations(opening))
+        return None if format is None else cls(piece, content, format, format.declarations(opening))
 
     def texts(self, start: int, end: int | None) -> Iterator[tuple[int, bytes]]:
         """Each document's offset and bytes. Comments that open the file join the first."""
-        path, boundary = self.piece.path, self.format.document_start
         if 0 < start <= self._first_boundary:
             start = self._first_boundary + 1
             if end is not None and end <= start:
@@ -58,7 +51,7 @@ class TextFile:
         if start == 0 and end is not None:
             end = max(end, self._first_boundary + 1)
         opening = b""
-        for offset, data in decoding.pieces(path, boundary, start, end):
+        for offset, data in self.content.cut(self.format.document_start, start, end):
             if offset == 0 and not _HAS_CONTENT.search(data.removeprefix(_BOM)):
                 opening = data
             else:
@@ -68,7 +61,7 @@ class TextFile:
     @cached_property
     def _first_boundary(self) -> int:
         """Where the first document begins, if only comments come before it; otherwise 0."""
-        block = next(decoding.blocks(self.piece.path), b"")
+        block = self.content.opening()
         match = self.format.document_start.search(block)
         if match is None or _HAS_CONTENT.search(block[: match.start()].removeprefix(_BOM)):
             return 0
@@ -79,14 +72,14 @@ class TextFile:
         return sum(1 for _ in self.texts(0, self.piece.start)) if self.piece.start else 0
 
     def _default_name(self, number: int) -> str:
-        stem = raw_text.stem(os.path.basename(self.piece.path))
+        name = stem(os.path.basename(self.piece.path))
         number += self._documents_before
-        return stem if number == 1 else f"{stem}-{number}"
+        return name if number == 1 else f"{name}-{number}"
 
     @cached_property
     def lines_before(self) -> int:
         offset, _ = next(self.texts(self.piece.start, self.piece.end))
-        return decoding.lines_before(self.piece.path, offset)
+        return self.content.lines_before(offset)
 
     def documents(self) -> Iterator["Located"]:
         lines = 0
@@ -105,7 +98,7 @@ class Located(NamedTuple):
     lines: int  # from the piece's first document to this one
 
     def raw(self) -> RawDocument:
-        return RawDocument(decoding.decode(self.data), self.default_name, self.file.declarations)
+        return RawDocument(decode(self.data), self.default_name, self.file.declarations)
 
     def parse(self) -> Record:
         raw, format = self.raw(), self.file.format
@@ -132,14 +125,17 @@ def _require_text_column(opening: str, piece: Piece) -> None:
         raise InputError(rows.missing_column(column, "--text-column", present), piece.path)
 
 
-def locate(piece: Piece) -> Iterator[Located | Rejection | PassedOver]:
+def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Rejection | PassedOver]:
     """The documents of a piece of a text file, not yet parsed."""
     file = None
     try:
-        if (file := TextFile.open(piece)) is not None:
+        if (file := TextFile.open(piece, content)) is not None:
             yield from file.documents()
         elif piece.start == 0:
-            cause, is_found = _why_unknown(piece.path), piece.kind == "found"
+            cause, is_found = (
+                _why_unknown(content.opening().removeprefix(_BOM)),
+                piece.kind == "found",
+            )
             yield (
                 PassedOver(f"{piece.path}: {cause}")
                 if is_found
@@ -150,8 +146,7 @@ def locate(piece: Piece) -> Iterator[Located | Rejection | PassedOver]:
             yield Rejection.of(error, piece.path, error.line)
 
 
-def _why_unknown(path: str) -> str:
-    opening = next(decoding.blocks(path), b"").removeprefix(_BOM)
+def _why_unknown(opening: bytes) -> str:
     if not opening.strip():
         return "the file is empty"
     if opening.startswith(b"PAR1"):
@@ -163,3 +158,28 @@ def _why_unknown(path: str) -> str:
     if opening.lstrip().startswith((b"[", b"{")):
         return "this looks like JSON, but not like JSON Lines with one document on each line"
     return f"the content is in no known format ({formats.EXPECTED}); raw text goes in .txt files"
+
+
+def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:
+    """Where the job takes raw text, a .txt file in no other format is one document."""
+    if piece.columns and is_txt(piece.path) and TextFile.open(piece, content) is None:
+        if piece.start == 0:
+            yield _read_txt(piece, content)
+        return
+    for item in locate(piece, content):
+        try:
+            yield item.parse() if isinstance(item, Located) else item
+        except Exception as error:
+            yield cast(Located, item).reject(error)
+
+
+def _read_txt(piece: Piece, content: Utf8File) -> Record:
+    data = bytearray()
+    for block in content.blocks(0):
+        data += block
+        if len(data) > 4 * limits.TEXT_CHARACTERS:
+            raise InputError(f"the text has more than {limits.TEXT_CHARACTERS:,} characters")
+    if b"\0" in data:
+        raise InputError("this is a binary file, or UTF-16 without a byte order mark")
+    row = {"id": piece.name, "text": decode_exactly(bytes(data))}
+    return rows.record_of(row, rows.Columns(), str, piece.path)

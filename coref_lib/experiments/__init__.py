@@ -1,0 +1,1 @@
+"""Comparing many trainings: the grid of `tune`, and the variants of `survey`."""

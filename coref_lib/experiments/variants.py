@@ -1,0 +1,79 @@
+"""The bundled variants of the thesis's models, and the table that compares them."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import yaml
+
+from coref_lib.approaches import approach_for
+from coref_lib.formats.config_files import changed
+from coref_lib.metrics.counts import CONLL_METRICS, Counts, Statistics
+from coref_lib.metrics.resampling import p_values
+from coref_lib.metrics.table import LABELS, aligned, percent
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ModelSettings
+from coref_schemas.stored import StoredTrial
+
+_LEGEND = """F1 on dev after the last epoch{gold}, and seconds of training and scoring.
+Thesis: its CoNLL F1 on CoNLL-2012 dev.
+* differs from the row above, and † from the baseline, at p < 0.05."""
+
+
+class Variant(NamedTuple):
+    name: str
+    settings: ModelSettings
+    baseline: str | None = None
+    thesis: float | None = None  # its CoNLL F1 there
+
+
+def _bundled(name: str) -> Any:
+    return yaml.safe_load((files("coref_configs") / f"{name}.yaml").read_text(encoding="utf-8"))
+
+
+def choose_variants(base: ModelSettings, only: Sequence[str]) -> list[Variant]:
+    """Each is checked before any is trained."""
+    listed, variants = _bundled("survey"), []
+    for pattern in only:
+        if not any(fnmatch(name, pattern) for name in listed):
+            raise InputError(f"--only {pattern} matches none of {', '.join(listed)}")
+    for name, about in listed.items():
+        if not only or any(fnmatch(name, pattern) for pattern in only):
+            approach_for(settings := changed(base, _bundled(f"approaches/{name}"), name))
+            variants.append(Variant(name, settings, **about))
+    return variants
+
+
+def _documents(trial: StoredTrial) -> list[Statistics]:
+    return [
+        Statistics({name: Counts(*terms) for name, terms in counts.items()}, 1)
+        for counts in trial.documents
+    ]
+
+
+def table_row(variant: Variant, done: dict[str, StoredTrial]) -> list[str]:
+    """The variant is the last of those done."""
+    *earlier, name = done
+    documents, rivals = (
+        _documents(done[name]),
+        {"*": earlier[-1] if earlier else None, "†": variant.baseline},
+    )
+    p = {
+        mark: p_values(documents, _documents(done[rival]), 10_000, variant.settings.seed)
+        for mark, rival in rivals.items()
+        if rival in earlier
+    }
+    total = sum(documents, Statistics())
+    f1 = {metric: total[metric].score().f1 for metric in CONLL_METRICS} | {
+        "conll": total.conll_f1()
+    }
+    cells = [percent(f1[m]) + "".join(k for k in p if p[k][m] < 0.05).ljust(2) for m in f1]
+    thesis = "–" if variant.thesis is None else f"{variant.thesis:.2f}"
+    return [name, *cells, f"{done[name].seconds:.0f}", thesis, variant.baseline or "–"]
+
+
+def survey_table(rows: list[list[str]], settings: ModelSettings) -> str:
+    metrics = (LABELS[metric] for metric in (*CONLL_METRICS, "conll"))
+    heading = ["Variant", *metrics, "Seconds", "Thesis", "Baseline"]
+    return f"{aligned([heading, *rows])}\n\n{_LEGEND.format(gold=settings.gold_label)}"

@@ -1,0 +1,103 @@
+"""A second parser and a second kind of model need nothing but their protocols."""
+
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+from coref_lib.approaches.approach import Arcs
+from coref_lib.models import kinds
+from coref_lib.models.model import LinkedMentions
+from coref_lib.models.sparse import SparseModel
+from coref_lib.resolver import Resolver
+from coref_lib.syntax import parser as parsers
+from coref_pipelines.io.outputs.destinations import Destinations
+from coref_schemas.settings import ModelSettings
+from tests.corpora import SAMPLE
+
+TEXT = "Ada met Bo and Ada left"
+
+
+class SplittingParser:
+    name = "splitting 1"
+
+    def __init__(self, given):
+        pass
+
+    def load(self):
+        pass
+
+    def parse(self, documents):
+        return list(map(self._parse, documents))
+
+    def _parse(self, document):
+        words = document.words or document.raw_text.split()
+        tags = ["NNP" if word.istitle() else "VBD" for word in words]
+        syntax = {"tags": tags, "heads": [-1] * len(words), "relations": ["root"] * len(words)}
+        return replace(document, words=words, sentence_starts=[0], parser=self.name, **syntax)
+
+
+@dataclass(frozen=True)
+class SameWordModel:
+    settings = ModelSettings()
+    fingerprint = "same words"
+
+    def used_with(self, gold_mentions, with_singletons):
+        return self
+
+    def unfamiliar(self, syntax):
+        return None
+
+    def link(self, documents):
+        return [self._link(evidence.document.words) for evidence in documents]
+
+    def _link(self, words):
+        heads = np.arange(len(words))
+        arcs = Arcs.of([(n, words.index(w), 1) for n, w in enumerate(words) if w in words[:n]])
+        spans = np.column_stack([heads, heads + 1])
+        return LinkedMentions(heads, lambda wanted: spans, np.zeros(len(words), bool), arcs, 0)
+
+
+@pytest.fixture(autouse=True)
+def others(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(parsers, "SpacyParser", SplittingParser)
+    monkeypatch.setitem(kinds.READERS, b"same", lambda data, path: SameWordModel())
+    (tmp_path / "same.model").write_text("same words")
+    (tmp_path / "a.txt").write_text(TEXT)
+    parsers.find_parser.cache_clear()
+    yield
+    parsers.find_parser.cache_clear()
+
+
+@pytest.mark.parametrize("where", [[], ["--runner=DirectRunner"]])
+def test_all_that_follows_the_seams_serves_them_too(coref, where):
+    result = coref("predict", "a.txt", "--model", "same.model", "--show", "--out", "out", *where)
+    assert "[Ada]#1 met Bo and [Ada]#1 left" in result.out, result.err
+    assert pq.read_table("out/antecedents")["anaphor_start"].to_pylist() == [4]
+    assert Resolver.load("same.model").resolve(TEXT).tagged_text in result.out
+
+
+def test_work_is_not_resumed_with_another_parser(coref, monkeypatch):
+    monkeypatch.setattr(Destinations, "deliver_extras", lambda *_: 1 / 0)
+    assert coref("predict", "a.txt", "--out", "out").status == 1
+    monkeypatch.setattr(SplittingParser, "name", "splitting 2")
+    refused = coref("predict", "a.txt", "--out", "out", "--resume")
+    assert refused.status == 2 and "begun with other parser" in refused.err
+
+
+@pytest.mark.parametrize("command", ["run", "tune"])
+def test_a_model_names_its_parser_and_is_not_reused_with_another(
+    coref, tmp_path, monkeypatch, command
+):
+    coref("convert", SAMPLE / "dev.conll", "--out", "words.jsonl")
+    settings = {"train": "words.jsonl", "dev": "words.jsonl", "epochs": 1, "tune": {"final": True}}
+    (tmp_path / "c.yaml").write_text(json.dumps(settings | {"hash_bits": 12}))
+    assert [coref(command, "c.yaml", "--out", "out").status for _ in range(2)] == [0, 0]
+    model = SparseModel.from_bytes((tmp_path / "out/model.coref").read_bytes(), "")
+    assert model.training.parsers == ["splitting 1"] and model.training.counts["with_spacy"]
+    monkeypatch.setattr(SplittingParser, "name", "splitting 2")
+    refused = coref(command, "c.yaml", "--out", "out")
+    assert refused.status == 2 and "--overwrite" in refused.err
