@@ -14,6 +14,7 @@ BENCHMARKS = {
         speed.stages,
         speed.start_up,
         scale.scale,
+        scale.driver_memory,
         scale.training_scale,
         resolver.kernels,
         resolver.mixing,

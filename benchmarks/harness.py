@@ -31,16 +31,22 @@ class Measured(NamedTuple):
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
 
+def _peak_of(process: int) -> int:
+    """Linux's own high-water mark, which sampling cannot miss."""
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0])
+
+
 def coref(*arguments: object) -> Measured:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        began, done, sizes = time.perf_counter(), threading.Event(), [[0]]
+        began, done, sizes, peaks = time.perf_counter(), threading.Event(), [[0]], [0]
         process = subprocess.Popen([COREF, *map(str, arguments)], stdout=out, stderr=err)
 
         def sample() -> None:  # not often, since it takes time from the workers
             while not done.wait(0.1 if len(sizes) < 20 else 0.5):
-                with suppress(psutil.Error):
+                with suppress(psutil.Error, OSError, IndexError):
                     driver = psutil.Process(process.pid)
                     sizes.append([p.memory_info().rss for p in (driver, *driver.children())])
+                    peaks.append(_peak_of(process.pid))
 
         threading.Thread(target=sample, daemon=True).start()
         process.wait()
@@ -50,7 +56,7 @@ def coref(*arguments: object) -> Measured:
         err.seek(0)
         if process.returncode:
             sys.exit(f"coref {arguments} failed:\n{err.read()}")
-        return Measured(seconds, max(map(sum, sizes)) / 1e6, max(sizes)[0] / 1e6, out.read())
+        return Measured(seconds, max(map(sum, sizes)) / 1e6, max(peaks) / 1e6, out.read())
 
 
 def conll_f1(key: Path, response: Path, *options: object) -> float:

@@ -37,12 +37,31 @@ def scale(bench: Bench) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(records[number % len(records)].source.text, encoding="utf-8")
     _predict(bench, "30 million in 32,010 files", bench.folder / "many")
-    bodies, path = _short_documents(records), bench.folder / "short.conll"
-    with path.open("w", encoding="utf-8") as file:
-        for number in range(1_000_000):
+    _predict(bench, "a million short documents", _write_short(bench, _short_documents(records), 10**6))
+
+
+def _write_short(bench: Bench, bodies: list[str], count: int) -> Path:
+    with (path := bench.folder / "short.conll").open("w", encoding="utf-8") as file:
+        for number in range(count):
             body = bodies[number % len(bodies)]
             file.write(f"#begin document ({number}); part 000\n{body}\n\n#end document\n")
-    _predict(bench, "a million short documents", path)
+    return path
+
+
+def driver_memory(bench: Bench) -> None:
+    """Peak memory on 100,000 and on a million documents, each a short sentence of OntoGUM dev."""
+    texts = (record.source.text.partition("\n")[2].rpartition("#end")[0] for record in read(bench.ontogum("dev.conll")))
+    sentences = [s for text in texts for s in text.strip().split("\n\n") if 5 <= s.count("\n") < 12]
+    response, report = bench.folder / "short-out.conll", bench.folder / "report"
+    for count in (100_000, 1_000_000):
+        key = _write_short(bench, sentences, count)
+        for command in (
+            ("predict", key, "--out", response, "--overwrite"),
+            ("score", key, response),
+            ("analyze", key, response, "--out", report, "--overwrite"),
+        ):
+            run = coref(*command)
+            print(f"{command[0]}, {count:,}: {run}, driver {run.driver_megabytes:.0f} MB", flush=True)
 
 
 def training_scale(bench: Bench) -> None:

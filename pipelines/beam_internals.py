@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache, lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
@@ -24,7 +24,7 @@ from apache_beam.portability.api import (
 )
 from apache_beam.runners.job import utils as job_utils
 from apache_beam.runners.portability.fn_api_runner import fn_runner, worker_handlers
-from apache_beam.runners.worker import sdk_worker_main
+from apache_beam.runners.worker import sdk_worker, sdk_worker_main
 from google.protobuf import json_format, text_format
 
 Options = dict[str, Any]  # Beam's, by name
@@ -57,6 +57,11 @@ def storage_options() -> Options:
 @lru_cache(maxsize=1)
 def _as_dict(options: Any) -> Options:
     return options.get_all_options() if options else {}
+
+
+def without_printed_tracebacks() -> AbstractContextManager[Any]:
+    """A local worker shares the user's terminal, and its failure reaches the driver anyway."""
+    return mock.patch.object(sdk_worker, "print", lambda *_, **__: None, create=True)
 
 
 def run_worker() -> None:
@@ -150,6 +155,7 @@ def confined(start: StartProcess) -> Iterator[None]:
         mock.patch.object(worker_handlers, "grpc", loopback_grpc),
         # Its timer can flush half an element, after which the reader takes any bytes for a length.
         mock.patch.object(worker_handlers, "DATA_BUFFER_TIME_LIMIT_MS", 0),
+        without_printed_tracebacks(),
         mock.patch.dict(worker_handlers.WorkerHandler._registered_environments, handlers),
     ):
         yield

@@ -24,9 +24,10 @@ def main() -> None:
     if folder := os.environ.get(plugins.FOLDER_VARIABLE):
         plugins.search_folder(folder)
     logging.disable()  # a failure reaches the driver with its traceback
-    from ..beam_internals import run_worker
+    from ..beam_internals import run_worker, without_printed_tracebacks
 
-    run_worker()
+    with without_printed_tracebacks():
+        run_worker()
 
 
 if __name__ == "__main__":

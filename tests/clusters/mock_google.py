@@ -1,4 +1,4 @@
-"""Cloud Storage and Dataflow on localhost, as far as Beam uses them. A job runs as it is sent.
+"""Cloud Storage and Dataflow on localhost, as far as we use them. A job runs as it is sent.
 
     python -m tests.clusters.mock_google COMMANDS.json
 
@@ -102,6 +102,17 @@ def stored_object(method, name, query, headers):
     return 206 if data else 416, {"Content-Range": place}, data
 
 
+def listing(query):
+    prefix, items, folders = query.get("prefix", ""), [], set()
+    for name in sorted(name for name in list(OBJECTS) if name.startswith(prefix)):
+        step, slash, _ = name[len(prefix) :].partition("/")
+        if slash and "delimiter" in query:
+            folders.add(f"{prefix}{step}/")
+        else:
+            items.append(described(name))
+    return {"items": items, "prefixes": sorted(folders)}
+
+
 def answer(method, url, headers, body):
     path, query = urlsplit(url).path, dict(parse_qsl(urlsplit(url).query))
     if path.endswith("/jobs"):
@@ -115,11 +126,12 @@ def answer(method, url, headers, body):
     if copy := re.search(r"/o/(.*)/copyTo/b/bucket/o/(.*)", path):
         OBJECTS[unquote(copy[2])] = OBJECTS[unquote(copy[1])]
         return 200, {}, described(unquote(copy[2]))
+    if move := re.search(r"/o/(.*)/moveTo/o/(.*)", path):
+        OBJECTS[unquote(move[2])] = OBJECTS.pop(unquote(move[1]))
+        return 200, {}, described(unquote(move[2]))
     if "/o/" in path:
         return stored_object(method, unquote(path.partition("/o/")[2]), query, headers)
-    names = sorted(name for name in list(OBJECTS) if name.startswith(query.get("prefix", "")))
-    listing = {"items": list(map(described, names))}
-    return 200, {}, listing if path.endswith("/o") else {"name": "bucket"}
+    return 200, {}, listing(query) if path.endswith("/o") else {"name": "bucket"}
 
 
 class Handler(BaseHTTPRequestHandler):
