@@ -37,7 +37,9 @@ def scale(bench: Bench) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(records[number % len(records)].source.text, encoding="utf-8")
     _predict(bench, "30 million in 32,010 files", bench.folder / "many")
-    _predict(bench, "a million short documents", _write_short(bench, _short_documents(records), 10**6))
+    _predict(
+        bench, "a million short documents", _write_short(bench, _short_documents(records), 10**6)
+    )
 
 
 def _write_short(bench: Bench, bodies: list[str], count: int) -> Path:
@@ -50,7 +52,10 @@ def _write_short(bench: Bench, bodies: list[str], count: int) -> Path:
 
 def driver_memory(bench: Bench) -> None:
     """Peak memory on 100,000 and on a million documents, each a short sentence of OntoGUM dev."""
-    texts = (record.source.text.partition("\n")[2].rpartition("#end")[0] for record in read(bench.ontogum("dev.conll")))
+    texts = (
+        record.source.text.partition("\n")[2].rpartition("#end")[0]
+        for record in read(bench.ontogum("dev.conll"))
+    )
     sentences = [s for text in texts for s in text.strip().split("\n\n") if 5 <= s.count("\n") < 12]
     response, report = bench.folder / "short-out.conll", bench.folder / "report"
     for count in (100_000, 1_000_000):
@@ -61,7 +66,9 @@ def driver_memory(bench: Bench) -> None:
             ("analyze", key, response, "--out", report, "--overwrite"),
         ):
             run = coref(*command)
-            print(f"{command[0]}, {count:,}: {run}, driver {run.driver_megabytes:.0f} MB", flush=True)
+            print(
+                f"{command[0]}, {count:,}: {run}, driver {run.driver_megabytes:.0f} MB", flush=True
+            )
 
 
 def training_scale(bench: Bench) -> None:

@@ -12,10 +12,10 @@ from coref_lib.runtime import plugins as allowed_plugins
 # By their installed names, which workers have, even if a checkout gave this module another.
 from coref_pipelines.io.inputs.model_files import ModelFile
 from coref_pipelines.transforms.add_syntax import AddSyntax
-from coref_pipelines.transforms.errors import DeadLetters, ErrorHandler
+from coref_pipelines.transforms.dead_letters import DeadLetters, ErrorHandler
 from coref_pipelines.transforms.extract_mentions import ExtractMentions
 from coref_pipelines.transforms.resolve import Resolve
-from coref_pipelines.transforms.rows import FromRows, ToRows
+from coref_pipelines.transforms.user_rows import FromRows, ToRows
 
 __all__ = ["FlattenMentions", "Resolutions", "ResolveTexts"]
 

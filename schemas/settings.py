@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from .nightly import Nightly
+from .nightly_settings import Nightly
 from .sections import Paths, Section
 
 

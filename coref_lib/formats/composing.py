@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from coref_lib.documents.document import NODE_STEP, Document, Phrase, Record
 from coref_lib.entities.naming import Entity, Mention, Placed
 from coref_lib.entities.rewriting import with_names
 from coref_lib.formats import conll, corefud, jsonlines
+from coref_schemas.stored import Json
 
 
 def _cell(text: str) -> str:
@@ -78,10 +78,10 @@ def as_jsonlines(record: Record, replace_pronouns: bool = False) -> str:
     return json.dumps(as_fields(record, replace_pronouns), ensure_ascii=False) + "\n"
 
 
-def as_fields(record: Record, replace_pronouns: bool = False) -> dict[str, Any]:
+def as_fields(record: Record, replace_pronouns: bool = False) -> Json:
     document, chains = record.document, record.coreference.chains
     given = jsonlines.load(record.source.text) if record.source.format == "jsonl" else None
-    fields: dict[str, Any] = {"id": (given or {}).get("id", _short_id(document))}
+    fields: Json = {"id": (given or {}).get("id", _short_id(document))}
     fields["doc_key"] = document.id
     if document.part is not None:
         fields["part"] = document.part
@@ -104,8 +104,8 @@ def as_fields(record: Record, replace_pronouns: bool = False) -> dict[str, Any]:
     return fields
 
 
-def _entity_fields(entity: Entity) -> dict[str, Any]:
-    def place(mention: Mention) -> dict[str, Any]:
+def _entity_fields(entity: Entity) -> Json:
+    def place(mention: Mention) -> Json:
         return {"start": mention.start, "end": mention.end, "text": mention.text}
 
     return {

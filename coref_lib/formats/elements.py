@@ -1,17 +1,19 @@
 """Raw text as the elements of a user's own pipeline: strings, dicts or named tuples."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record, Source
 from coref_lib.documents.rejections import Rejection
+from coref_lib.formats.composing import as_fields
 from coref_lib.formats.rows import Columns, record_of
 from coref_lib.runtime.errors import InputError
+from coref_schemas.stored import Json
 
 
-def read_elements(elements: Iterable[Any], columns: Columns) -> Batch[Record]:
+def read_elements(elements: Any, columns: Columns) -> Batch[Record]:
     """Each record and rejection has its element in its source."""
     records, rejections = [], []
     for element in elements:
@@ -31,3 +33,7 @@ def _as_row(element: Any, columns: Columns) -> Mapping[str, Any]:
     if not isinstance(row, Mapping):
         raise InputError("an element should be a string, a dict or a named tuple")
     return row
+
+
+def as_elements(batch: Batch[Record], replace_pronouns: bool) -> Batch[Json]:
+    return batch.map(lambda record: as_fields(record, replace_pronouns))

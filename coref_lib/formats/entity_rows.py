@@ -1,13 +1,13 @@
 """Resolved entities as a table with a row per mention."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from coref_lib.documents.document import Record
 from coref_lib.entities.naming import Placed
+from coref_schemas.stored import Json
 
 
-def mention_rows(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
+def mention_rows(records: Iterable[Record]) -> Iterator[Json]:
     """With the columns of `schemas.records.ENTITY_MENTIONS`."""
     for record in records:
         document, placed = record.document, Placed(record.document)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from coref_lib.metrics.table import LABELS, percent
 from coref_lib.nightly.figures import WHOLE, Figure
-from coref_schemas.nightly import Gate
+from coref_schemas.nightly_settings import Gate
 
 SIGNIFICANCE = 0.05
 _FEWEST = 6  # with fewer documents the paired test can never reach that level

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from coref_lib.metrics.table import percent
 from coref_lib.nightly.figures import Figure
-from coref_lib.nightly.run import Run
+from coref_lib.nightly.outcome import Run
 from coref_lib.runtime.errors import counted
 
 _SHOWN = 10

@@ -11,7 +11,7 @@ from coref_lib.analysis.findings import Findings
 from coref_lib.analysis.summary import PageEntry
 from coref_lib.documents.document import Document
 from coref_lib.nightly.figures import Counted, counts_of
-from coref_lib.nightly.run import ChangedError, Changes
+from coref_lib.nightly.outcome import ChangedError, Changes
 from coref_lib.runtime.fingerprints import fingerprint
 
 _EXAMPLES, _OF_A_DOCUMENT, _CONTEXT = 200, 20, 20

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from coref_lib.nightly.figures import Figure
-from coref_lib.nightly.run import Run
+from coref_lib.nightly.outcome import Run
 from coref_lib.report.pages import templates
 from coref_schemas.stored import Json
 

@@ -60,8 +60,8 @@ def load(name: str) -> Any:
 
 def describe(name: str) -> str:
     """The NAME of a pipeline, without the seconds that importing spaCy takes."""
-    folder = name if _is_folder(name) else os.path.dirname(cast(Any, find_spec(name)).origin)
     try:
+        folder = name if _is_folder(name) else os.path.dirname(cast(Any, find_spec(name)).origin)
         return NAME.format_map(json.loads(Path(folder, "meta.json").read_bytes()))
-    except (OSError, ValueError, LookupError) as error:
+    except (OSError, ValueError, LookupError, AttributeError) as error:
         raise InputError(f"the spaCy pipeline {quoted(name)} has no usable meta.json") from error

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from coref_lib.analysis.analyser import Analyser
 from coref_lib.analysis.error_table import errors_table
@@ -22,7 +22,7 @@ from ..io.files import storage
 from ..io.files.tables import write_table
 from ..io.files.values import values_in, write_json, write_value
 from ..io.outputs.folders import publish_folder
-from ..io.pairs.rows import Pairing, store_rows
+from ..io.pairs.pair_tasks import Pairing, store_rows
 from ..io.work.progress import warn
 from ..runners.runner import Runner
 from .evaluation import evaluate, pair_documents
@@ -76,16 +76,15 @@ def analyze(
 
 def _analyser(systems: Sequence[System], settings: Settings, check: bool = False) -> Analyser:
     plugins.load_all(settings.plugin_names())
-    models: dict[str, Any] = {system.name: None for system in systems}
-    for name, _, _, path in systems:
-        if path:  # without a model, no kernel is loaded
-            from ..io.inputs.model_files import explaining_model
+    if not any(system.model for system in systems):  # then no kernel need be loaded
+        return Analyser({system.name: None for system in systems}, settings)
+    from ..io.inputs.model_files import explaining_model
 
-            models[name] = explaining_model(path, check)
+    models = {s.name: explaining_model(s.model, check) if s.model else None for s in systems}
     return Analyser(models, settings)
 
 
-class _Found(NamedTuple):
+class _Concluded(NamedTuple):
     systems: list[Json]
     slices: list[str]
     notes: list[str]
@@ -104,7 +103,7 @@ class _Counting:
     by: Sequence[str]
     preferred: Sequence[str]
     zero = Analysis
-    summary_type = _Found
+    summary_type = _Concluded
 
     def load(self) -> Callable[[Paired], Analysed]:
         analyser = _analyser(self.systems, self.settings)
@@ -120,7 +119,7 @@ class _Counting:
         write_value(f"{self.scratch}/particulars/{batch.name}", particulars)
         return analysis
 
-    def conclude(self, total: Analysis) -> _Found:
+    def conclude(self, total: Analysis) -> _Concluded:
         for of_batch in values_in(f"{self.scratch}/particulars", list[Particulars]):
             for totals, particulars in zip(total.systems, of_batch, strict=True):
                 totals.attach(particulars)
@@ -131,11 +130,11 @@ class _Counting:
             (r for r in self.pairing.rows() if r.key.id in chosen), f"{self.scratch}/shown"
         )
         if not total.systems:
-            return _Found([], list(self.by), [], [], shown, names)
+            return _Concluded([], list(self.by), [], [], shown, names)
         slices = list(self.by or ["genre"] * total.systems[0].has_field("genre"))
         summaries = total.summaries(self.systems, slices, self.settings.seed)
         notes = total.notes(self.systems, self.settings)
-        return _Found(summaries, slices, notes, total.warnings(), shown, names)
+        return _Concluded(summaries, slices, notes, total.warnings(), shown, names)
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,7 @@ class _Paging:
     systems: Sequence[System]
     settings: Settings
     out: str
-    found: _Found
+    found: _Concluded
     zero = list[Page]
     summary_type = list[Page]
 

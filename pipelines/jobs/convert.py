@@ -39,9 +39,9 @@ def convert(
 def _convert(runner: Runner, inputs: Inputs, writer: ShardWriter, ledger: Ledger) -> Tally:
     if not runner.needs_beam(inputs.work):
         return without_beam(inputs, ledger, writer.write)
-    from ..transforms.errors import WriteErrors
+    from ..transforms.dead_letters import WriteErrors
     from ..transforms.read import ReadDocuments
-    from ..transforms.totals import SendToDriver, SumTallies
+    from ..transforms.sums import SendToDriver, SumTallies
     from ..transforms.write import WriteDocuments
 
     splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)

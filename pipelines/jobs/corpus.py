@@ -16,17 +16,17 @@ from coref_schemas.settings import ModelSettings, Settings
 
 from ..io.inputs.splits import Inputs, Split
 from ..io.outputs.prepared import stored_or_extracted
-from ..io.work.examples import Examples
 from ..io.work.ledger import Ledger
 from ..io.work.progress import announce_compiling
+from ..io.work.stored_examples import Examples
 from ..runners.in_process import without_beam
 from ..runners.runner import Runner, mode_for
 from ..transforms.add_syntax import AddSyntax
-from ..transforms.errors import WriteErrors
+from ..transforms.dead_letters import WriteErrors
 from ..transforms.extract_mentions import ExtractMentions
 from ..transforms.read import ReadDocuments
 from ..transforms.store import StoreExamples
-from ..transforms.totals import SendToDriver, SumTallies
+from ..transforms.sums import SendToDriver, SumTallies
 
 
 class Corpus(NamedTuple):

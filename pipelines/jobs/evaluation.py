@@ -8,8 +8,8 @@ from typing import Any
 from coref_lib.metrics.measure import Measure, Summary
 
 from ..io.inputs.splits import Inputs
+from ..io.pairs.pair_tasks import Pairing, Side, pair_up, read_pairs
 from ..io.pairs.references import SplitOfSide, index_split
-from ..io.pairs.rows import Pairing, Side, pair_up, read_pairs
 from ..io.work.progress import warn
 from ..runners.in_process import sum_tallies
 from ..runners.runner import Runner, mode_for
@@ -31,10 +31,10 @@ def pair_documents(
     if runner.needs_beam(work):
         import apache_beam as beam
 
+        from ..transforms.dead_letters import WriteErrors
         from ..transforms.deal import Deal
-        from ..transforms.errors import WriteErrors
         from ..transforms.evaluate import IndexDocuments
-        from ..transforms.totals import SendToDriver, SumTallies
+        from ..transforms.sums import SendToDriver, SumTallies
 
         splits, errors = runner.place_for(list[SplitOfSide], tasks), WriteErrors(ledger)
         paired = runner.place_for(Pairing)
@@ -66,10 +66,10 @@ def evaluate(runner: Runner, pairing: Pairing, measure: Measure[Any, Any, Summar
         return measure.conclude(total)
     import apache_beam as beam
 
+    from ..transforms.dead_letters import WriteErrors
     from ..transforms.deal import Deal
-    from ..transforms.errors import WriteErrors
     from ..transforms.evaluate import Evaluate, ReadPairs
-    from ..transforms.totals import AddUp, SendToDriver
+    from ..transforms.sums import AddUp, SendToDriver
 
     errors, summary = WriteErrors(ledger), runner.place_for(measure.summary_type)
     with runner.pipeline(ledger, mode_for(work)) as pipeline:

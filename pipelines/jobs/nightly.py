@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from coref_lib.analysis.systems import System
 from coref_lib.nightly.gates import Check
-from coref_lib.nightly.run import Fingerprints, Run
+from coref_lib.nightly.outcome import Fingerprints, Run
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_schemas import VERSION

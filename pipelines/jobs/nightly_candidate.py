@@ -8,7 +8,7 @@ import xxhash
 from coref_lib.nightly.gates import Check
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError, counted
-from coref_schemas.nightly import Candidate
+from coref_schemas.nightly_settings import Candidate
 from coref_schemas.settings import Settings
 
 from ..io.files import storage

@@ -51,11 +51,11 @@ class _Prediction(NamedTuple):
         if not (inputs.splits and runner.needs_beam(inputs.work)):
             return without_beam(inputs, ledger, self.of_batch)
         from ..transforms.add_syntax import AddSyntax
-        from ..transforms.errors import WriteErrors
+        from ..transforms.dead_letters import WriteErrors
         from ..transforms.extract_mentions import ExtractMentions
         from ..transforms.read import ReadDocuments
         from ..transforms.resolve import Resolve
-        from ..transforms.totals import SendToDriver, SumTallies
+        from ..transforms.sums import SendToDriver, SumTallies
         from ..transforms.write import WriteDocuments
 
         splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)

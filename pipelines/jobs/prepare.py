@@ -48,11 +48,11 @@ def _prepare(
     if not runner.needs_beam(inputs.work):
         return without_beam(inputs, ledger, stages)
     from ..transforms.add_syntax import AddSyntax
-    from ..transforms.errors import WriteErrors
+    from ..transforms.dead_letters import WriteErrors
     from ..transforms.extract_mentions import ExtractMentions
     from ..transforms.read import ReadDocuments
     from ..transforms.store import StoreRecords
-    from ..transforms.totals import SendToDriver, SumTallies
+    from ..transforms.sums import SendToDriver, SumTallies
 
     splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
     tally = runner.place_for(Tally)

@@ -21,8 +21,8 @@ from ..io.inputs.splits import Split
 from ..io.outputs.folders import check_folder, tally_of
 from ..io.work.checkpoints import Checkpoints
 from ..runners.runner import Runner
-from ..transforms.errors import WriteErrors
-from ..transforms.totals import SendToDriver
+from ..transforms.dead_letters import WriteErrors
+from ..transforms.sums import SendToDriver
 from .corpus import Corpus, store_corpus
 from .prepare import prepare
 from .train import fit

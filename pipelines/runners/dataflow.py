@@ -3,19 +3,19 @@
 import os
 import uuid
 from importlib.util import find_spec
-from typing import Any
 
 from coref_lib.runtime.errors import InputError
 
 from ..io.files import storage
+from .options import BeamOptions
 
 _BRINGS_THE_PACKAGE = ("setup_file", "sdk_container_image", "extra_packages")
 
 
-def check(options: dict[str, Any]) -> None:
+def check(options: BeamOptions) -> None:
     faults = [f"set --{name}" for name in ("project", "region") if not options.get(name)]
     for name in ("temp_location", "staging_location"):
-        if not options.get(name, options.get("temp_location", "")).startswith("gs://"):
+        if not str(options.get(name, options.get("temp_location"))).startswith("gs://"):
             faults.append(f"set --{name} to a gs:// path")
             break
     if not storage.can_reach("gs") or ("setup_file" in options and not find_spec("build")):
@@ -28,6 +28,6 @@ def check(options: dict[str, Any]) -> None:
         raise InputError(f"Dataflow cannot start: {'; '.join(faults)}")
 
 
-def job_options(options: dict[str, Any]) -> dict[str, Any]:
+def job_options(options: BeamOptions) -> BeamOptions:
     """One command may submit several jobs, and each needs a name of its own."""
     return options | {"job_name": f"{options.get('job_name', 'coref')}-{uuid.uuid4().hex[:8]}"}

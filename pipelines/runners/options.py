@@ -6,6 +6,8 @@ from typing import Any
 
 from coref_lib.runtime.errors import InputError, quoted
 
+BeamOptions = dict[str, Any]  # by Beam's own names
+
 
 def as_flags(settings: Mapping[str, Any]) -> list[str]:
     """The `beam` section of a config, in the form that the command line gives."""
@@ -27,7 +29,7 @@ def as_flags(settings: Mapping[str, Any]) -> list[str]:
     return flags
 
 
-def parse(flags: list[str]) -> dict[str, Any]:
+def parse(flags: list[str]) -> BeamOptions:
     """The options that these flags set."""
     if not flags:
         return {}

@@ -20,6 +20,7 @@ from ..io.work.ledger import Ledger
 from ..io.work.progress import Progress
 from . import dataflow, forking
 from . import options as beam_options
+from .options import BeamOptions
 
 # Python code needs processes to use several cores; kernels release the lock, so threads will do.
 Mode = Literal["in_memory", "multi_threading", "multi_processing"]
@@ -37,7 +38,7 @@ def _cores() -> int:
 
 
 class Runner:
-    def __init__(self, options: dict[str, Any], settings: Settings, scratch: str) -> None:
+    def __init__(self, options: BeamOptions, settings: Settings, scratch: str) -> None:
         self._options, self._scratch, self._max_rejected = options, scratch, settings.max_rejected
         self._workers = settings.workers or options.get("direct_num_workers") or _cores()
         self.is_local = beam_options.runner_name(options) == "direct"
@@ -92,7 +93,7 @@ class Runner:
 
         from .. import beam_internals
 
-        options: dict[str, Any] = {"save_main_session": False} | self._options
+        options: BeamOptions = {"save_main_session": False} | self._options
         runner = None
         if self.is_local:
             mode = options.get("direct_running_mode", mode if self._workers > 1 else "in_memory")
@@ -146,7 +147,7 @@ def open_runner(settings: Settings, flags: Sequence[str] = ()) -> Iterator[Runne
             storage.remove(scratch)
 
 
-def _apply(options: dict[str, Any]) -> None:
+def _apply(options: BeamOptions) -> None:
     from apache_beam.io.filesystems import FileSystems
     from apache_beam.options.pipeline_options import PipelineOptions
     from apache_beam.runners import create_runner

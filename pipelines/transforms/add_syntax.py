@@ -8,7 +8,7 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.syntax.parser import add_syntax, find_parser
 
-from .errors import ErrorHandler
+from .dead_letters import ErrorHandler
 from .stage import Stage
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from .errors import ErrorHandler
+from .dead_letters import ErrorHandler
 
 
 class Deal(beam.PTransform):

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from ..io.work.checkpoints import Checkpoints
-from ..io.work.examples import Examples
 from ..io.work.ledger import Ledger
+from ..io.work.stored_examples import Examples
+from .dead_letters import WriteErrors
 from .deal import Deal
-from .errors import WriteErrors
 from .mix import MixChanges, SaveCheckpoint
 from .score_epoch import ScoreEpoch
 from .train_shard import TrainShard

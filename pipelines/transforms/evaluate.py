@@ -9,37 +9,21 @@ from coref_lib.documents.batches import Batch
 from coref_lib.metrics.measure import Measure
 from coref_lib.metrics.pairing import Paired
 
-from ..io.pairs.references import Reference, SplitOfSide, index_split
-from ..io.pairs.rows import Pairing, read_pairs
+from ..io.pairs.pair_tasks import Pairing, read_pairs
+from ..io.pairs.references import index_split
 from ..io.work.progress import Progress
-from .errors import ErrorHandler
-from .stage import Stage
+from .dead_letters import ErrorHandler
+from .stage import MapFn, Stage
 
 
 class IndexDocuments(Stage):
     def __init__(self, folder: str, errors: ErrorHandler) -> None:
-        super().__init__(_IndexFn(folder), errors)
-
-
-class _IndexFn(beam.DoFn):
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-
-    def process(self, task: SplitOfSide) -> Iterator[Batch[Reference]]:
-        yield index_split(task, self._folder)
+        super().__init__(MapFn(index_split, folder), errors)
 
 
 class ReadPairs(Stage):
     def __init__(self, pairing: Pairing, progress: Progress, errors: ErrorHandler) -> None:
-        super().__init__(_ReadPairsFn(pairing, progress), errors)
-
-
-class _ReadPairsFn(beam.DoFn):
-    def __init__(self, pairing: Pairing, progress: Progress) -> None:
-        self._pairing, self._progress = pairing, progress
-
-    def process(self, task: int) -> Iterator[Batch[Paired]]:
-        yield read_pairs(task, self._pairing, self._progress.advance)
+        super().__init__(MapFn(read_pairs, pairing, progress.advance), errors)
 
 
 class Evaluate(Stage):

@@ -11,7 +11,7 @@ from coref_lib.runtime import plugins
 from coref_schemas.settings import ModelSettings
 
 from ..io.outputs.prepared import stored_or_extracted
-from .errors import ErrorHandler
+from .dead_letters import ErrorHandler
 from .stage import Stage
 
 

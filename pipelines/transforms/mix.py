@@ -6,8 +6,8 @@ from coref_lib.learning.mixing import Change
 
 from ..io.files import storage
 from ..io.work.checkpoints import Checkpoints
-from .errors import ErrorHandler
-from .totals import AddUp
+from .dead_letters import ErrorHandler
+from .sums import AddUp
 
 
 class ChangeCoder(beam.coders.Coder):

@@ -11,8 +11,8 @@ from ..io.files.values import StoredValue
 from ..io.inputs.reading import read_documents
 from ..io.inputs.splits import Split
 from ..io.work.progress import Progress
+from .dead_letters import ErrorHandler
 from .deal import Deal
-from .errors import ErrorHandler
 from .stage import Stage
 
 

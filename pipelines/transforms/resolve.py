@@ -11,7 +11,7 @@ from coref_lib.features.preparation import Prepared
 from coref_lib.models.prediction import resolve
 
 from ..io.inputs.model_files import ModelFile
-from .errors import ErrorHandler
+from .dead_letters import ErrorHandler
 from .stage import Stage
 
 

@@ -11,10 +11,10 @@ from coref_lib.metrics.result import Result
 from coref_lib.models.held_out import score_held_out
 
 from ..io.work.checkpoints import Checkpoints
-from ..io.work.examples import Shard, read_shard
-from .errors import ErrorHandler
+from ..io.work.stored_examples import Shard, read_shard
+from .dead_letters import ErrorHandler
 from .stage import Stage
-from .totals import AddUp
+from .sums import AddUp
 
 
 class ScoreEpoch(Stage):

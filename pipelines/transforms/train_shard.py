@@ -13,9 +13,9 @@ from coref_lib.learning.mixing import Change
 from coref_lib.learning.perceptron import train_shard
 
 from ..io.work.checkpoints import Checkpoints
-from ..io.work.examples import Shard, read_shard
 from ..io.work.progress import Progress
-from .errors import ErrorHandler
+from ..io.work.stored_examples import Shard, read_shard
+from .dead_letters import ErrorHandler
 from .stage import Stage
 
 

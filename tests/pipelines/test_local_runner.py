@@ -13,7 +13,7 @@ from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
 from coref_pipelines.io.work.progress import Progress
 from coref_pipelines.runners.runner import JobError, open_runner
-from coref_pipelines.transforms.totals import SendToDriver
+from coref_pipelines.transforms.sums import SendToDriver
 from coref_schemas.settings import Settings
 
 

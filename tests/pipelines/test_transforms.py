@@ -12,10 +12,10 @@ from coref_pipelines.io.files import storage
 from coref_pipelines.io.inputs.model_files import ModelFile
 from coref_pipelines.runners import runner
 from coref_pipelines.transforms.add_syntax import AddSyntax
-from coref_pipelines.transforms.errors import ErrorHandler
+from coref_pipelines.transforms.dead_letters import ErrorHandler
 from coref_pipelines.transforms.mix import MixChanges
 from coref_pipelines.transforms.resolve import Resolve
-from coref_pipelines.transforms.rows import FromRows
+from coref_pipelines.transforms.user_rows import FromRows
 from tests.corpora import SAMPLE
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"

@@ -5,7 +5,7 @@ from typing import Any
 
 from coref_lib.formats.config_files import read_settings, with_flags
 from coref_lib.runtime.errors import InputError
-from coref_schemas.nightly import Nightly
+from coref_schemas.nightly_settings import Nightly
 from coref_schemas.settings import Settings
 
 from ..files import decoding, storage

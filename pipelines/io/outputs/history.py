@@ -3,20 +3,15 @@
 Nothing in it is ever changed, and the scores are written last, so runs need no lock.
 """
 
-import json
 import re
 import uuid
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 
-import pyarrow as pa
-from pydantic import TypeAdapter
-
 from coref_lib.nightly import messages
-from coref_lib.nightly.figures import Figure
-from coref_lib.nightly.run import Run
+from coref_lib.nightly.outcome import Run
+from coref_lib.nightly.stored_runs import figures_in, run_as_json, run_from_json, scores_table
 from coref_lib.report import pages
 from coref_lib.report.dashboard import dashboard_page
 from coref_lib.runtime.errors import InputError, quoted
@@ -72,18 +67,8 @@ class History:
         return self._ids(f"runs/*/{_SCORES}")
 
     def read(self, id: str) -> Run:
-        path = self / f"runs/{id}/run.json"
-        try:
-            fields = json.loads(storage.read(path))
-            is_later = fields.pop("version") > NIGHTLY_VERSION
-            if not is_later:
-                run = TypeAdapter(Run).validate_python(fields)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise InputError("this run is damaged; remove its folder", path) from None
-        if is_later:
-            raise InputError("a later coref-beam wrote this run; upgrade to read it", path)
-        table = read_table(self / f"runs/{id}/{_SCORES}", NIGHTLY_SCORES, list(Figure._fields))
-        run.figures = [Figure(**row) for row in table.to_pylist()]
+        run = run_from_json(storage.read(path := self / f"runs/{id}/run.json"), path)
+        run.figures = figures_in(read_table(self / f"runs/{id}/{_SCORES}", NIGHTLY_SCORES))
         return run
 
     def _read_all(self, ids: list[str]) -> list[Run]:
@@ -113,18 +98,10 @@ class History:
     def record(self, run: Run, documents: list[str]) -> None:
         """`documents` are the paths of each set's table of them."""
         folder = self.workplace(run)
-        fields = asdict(run) | {"checks": [check._asdict() for check in run.checks]}
-        del fields["figures"]
-        write_json({"version": NIGHTLY_VERSION} | fields, storage.join(folder, "run.json"))
+        write_json(run_as_json(run), storage.join(folder, "run.json"))
         _write_messages(run, folder)
         join_shards(documents, storage.join(folder, "documents.parquet"), NIGHTLY_DOCUMENTS)
-        about = {
-            "run": run.id,
-            "started": datetime.fromisoformat(run.started),
-            "status": run.status,
-        }
-        rows = [about | figure._asdict() for figure in run.figures]
-        write_table(pa.Table.from_pylist(rows, NIGHTLY_SCORES), storage.join(folder, _SCORES))
+        write_table(scores_table(run), storage.join(folder, _SCORES))
         if not storage.is_remote(folder):
             storage.move(folder, self / f"runs/{run.id}")
 

@@ -11,7 +11,7 @@ from coref_lib.documents.tally import Tally
 
 from ..io.files.values import StoredValue
 from ..io.work.ledger import Ledger
-from .errors import WriteErrors
+from .dead_letters import WriteErrors
 
 # Beam's name for each count, which a runner's console shows while the job goes on.
 COUNTERS = {"documents": "documents", "tokens": "words", "mentions": "mentions", "arcs": "arcs"}
