@@ -36,7 +36,7 @@ def _fold(corpus: Labelled, settings: ModelSettings, fold: int) -> Result:
     for epoch in range(settings.epochs):
         seed = settings.seed, epoch
         change = make_pass(approach, training, mixture, seed)
-        mixture = mixture.after(change)
+        mixture = mixture.after([change])
     model = SparseModel.trained(settings, mixture.averaged())
     for record, example in corpus[fold::FOLDS]:
         response = chains_of(model.decode(example.features), settings, with_links=False)

@@ -6,10 +6,10 @@ not depend on which shard finishes first.
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_schemas.records import CHANGES
 
 ONE = 1 << 16
-RANGE = 1 << 16  # slots that are mixed together; their change is at most 2 MB
+RANGE = 1 << 18  # weights that one worker mixes together
 
 
 def _fixed(values: np.ndarray) -> Integers:
@@ -31,13 +31,13 @@ class Change:
     """What some shards did in an epoch. Changes add."""
 
     slots: Integers  # in order
-    values: Integers  # per slot: the final change, that summed over every step, and new squares
+    values: Integers  # three rows: the final change, that summed over every step, and new squares
     steps: int
     shards: int
 
     @classmethod
     def zero(cls) -> "Change":
-        return cls(np.zeros(0, np.int64), np.zeros((0, 3), np.int64), 0, 0)
+        return cls(np.zeros(0, np.int64), np.zeros((3, 0), np.int64), 0, 0)
 
     @classmethod
     def of(cls, learner: Learner, start: Weights, squares: Weights | None = None) -> "Change":
@@ -46,45 +46,31 @@ class Change:
         final = _fixed(learner.weights[slots].astype(np.float64) - start[slots])
         summed = steps * final - _fixed(learner.timed_changes[slots])
         added = 0 * final if squares is None else learner.gradients[slots, SQUARES] - squares[slots]
-        return cls(slots, np.column_stack([final, summed, _fixed(added)]), steps, 1)
+        return cls(slots, np.stack([final, summed, _fixed(added)]), steps, 1)
 
     def __add__(self, other: "Change") -> "Change":
         if not (self.shards and other.shards):
             return self if self.shards else other
         slots = np.concatenate([self.slots, other.slots])
         order = np.argsort(slots, kind="stable")
-        starts = np.flatnonzero(np.diff(slots[order], prepend=-1))
-        values = np.add.reduceat(np.concatenate([self.values, other.values])[order], starts)
+        slots, values = slots[order], np.hstack([self.values, other.values]).take(order, axis=1)
+        starts = np.flatnonzero(np.diff(slots, prepend=-1))
         steps, shards = self.steps + other.steps, self.shards + other.shards
-        return Change(slots[order[starts]], values, steps, shards)
+        return Change(slots[starts], np.add.reduceat(values, starts, axis=1), steps, shards)
 
-    def by_range(self, size: int) -> Iterator[tuple[int, "Change"]]:
+    def by_range(self, size: int) -> Iterator["Change"]:
         """A part for each range of `size` weights, even an empty one: each counts the shard."""
-        cuts = np.searchsorted(self.slots, np.arange(0, size + RANGE, RANGE))
-        for number, (start, end) in enumerate(pairwise(cuts)):
-            yield number, replace(self, slots=self.slots[start:end], values=self.values[start:end])
+        for start, end in pairwise(np.searchsorted(self.slots, np.arange(0, size + RANGE, RANGE))):
+            yield replace(self, slots=self.slots[start:end], values=self.values[:, start:end])
+
+    def to_arrow(self) -> tuple[pa.RecordBatch, dict[str, str]]:
+        rows = pa.record_batch([self.slots.astype(np.int32), *self.values], schema=CHANGES)
+        return rows, {"steps": str(self.steps), "shards": str(self.shards)}
 
     @classmethod
-    def of_ranges(cls, parts: Sequence["Change"]) -> "Change":
-        """Undoes `by_range`."""
-        slots, values = (
-            np.concatenate([getattr(p, n) for p in parts]) for n in ("slots", "values")
-        )
-        return replace(parts[0], slots=slots, values=values)
-
-    def to_arrow(self) -> bytes:
-        rows = pa.record_batch([self.slots.astype(np.int32), *self.values.T], schema=CHANGES)
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, CHANGES) as stream:
-            stream.write_batch(rows, {"steps": str(self.steps), "shards": str(self.shards)})
-        return sink.getvalue().to_pybytes()
-
-    @classmethod
-    def from_arrow(cls, data: bytes) -> "Change":
-        rows, about = pa.ipc.open_stream(data).read_next_batch_with_custom_metadata()
+    def from_arrow(cls, rows: pa.RecordBatch, about: Mapping[bytes, bytes]) -> "Change":
         slots, *values = (column.to_numpy() for column in rows.columns)
-        steps, shards = int(about[b"steps"]), int(about[b"shards"])
-        return cls(slots.astype(np.int64), np.column_stack(values), steps, shards)
+        return cls(slots, np.stack(values), int(about[b"steps"]), int(about[b"shards"]))
 
 
 @dataclass(frozen=True)
@@ -101,16 +87,19 @@ class Mixture:
         weights = np.zeros(size, np.float32)
         return cls(weights, np.zeros(size), 0, weights.copy() if adagrad else None)
 
-    def after(self, change: Change) -> "Mixture":
-        weights, summed = self.weights.copy(), self.weights.astype(np.float64)
-        summed *= change.steps
-        summed += self.summed
-        summed[change.slots] += change.values[:, 1] / ONE
-        weights[change.slots] += np.rint(change.values[:, 0] / change.shards) / ONE
-        squares = None if self.squares is None else self.squares.copy()
-        if squares is not None:
-            squares[change.slots] += change.values[:, 2] / change.shards / ONE
-        return Mixture(weights, summed, self.steps + change.steps, squares)
+    def after(self, parts: Sequence[Change]) -> "Mixture":
+        """From an epoch's change, whole or by range. It takes over this mixture's large arrays."""
+        weights, summed, squares = self.weights, self.summed, self.squares
+        steps, shards = parts[0].steps, parts[0].shards
+        for start in range(0, len(weights), RANGE):
+            summed[start : start + RANGE] += weights[start : start + RANGE] * np.float64(steps)
+        for part in parts:
+            final, over_steps, added = part.values
+            summed[part.slots] += over_steps / ONE
+            weights[part.slots] += np.rint(final / shards) / ONE
+            if squares is not None:
+                squares[part.slots] += added / shards / ONE
+        return replace(self, steps=self.steps + steps)
 
     def averaged(self) -> Weights:
         return (self.summed / max(self.steps, 1)).astype(np.float32)
@@ -119,18 +108,17 @@ class Mixture:
         arrays = {"weights": self.weights, "summed": self.summed, "squares": self.squares}
         return {name: array for name, array in arrays.items() if array is not None}
 
-    def to_npz(self) -> bytes:
-        arrays, file = self._arrays(), io.BytesIO()
+    def write_npz(self, file: BinaryIO) -> None:
+        arrays = self._arrays()
         slots = np.flatnonzero(np.logical_or.reduce([array != 0 for array in arrays.values()]))
         sparse = {name: array[slots] for name, array in arrays.items()}
         np.savez(file, slots=slots.astype(np.int32), steps=self.steps, **sparse)
-        return file.getvalue()
 
     def filled_from_npz(self, data: bytes) -> "Mixture":
         """For a zero of the right size. Damaged data raises `ValueError`."""
         try:
             with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-                slots = stored["slots"]
+                slots = stored["slots"].astype(np.intp)  # or NumPy would, for each array
                 for name, array in self._arrays().items():
                     array[slots] = stored[name]
                 return replace(self, steps=int(stored["steps"]))

@@ -1,7 +1,6 @@
 """Where the stages' dead letters go, and how a worker's failure reaches the driver."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -32,12 +31,13 @@ class ErrorHandler:
 
     def guard(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """For a plain `Map`, so that its failure is recorded as a stage's is."""
-        return partial(_call, self.failure, function)
+        failure = self.failure
 
+        def guarded(*arguments: Any) -> Any:
+            with recording(failure):
+                return function(*arguments)
 
-def _call(failure: str | None, function: Callable[..., Any], *arguments: Any) -> Any:
-    with recording(failure):
-        return function(*arguments)
+        return guarded
 
 
 class WriteErrors(ErrorHandler):

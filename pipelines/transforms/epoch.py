@@ -10,7 +10,7 @@ from ..io.work.ledger import Ledger
 from ..io.work.stored_examples import Examples
 from .dead_letters import WriteErrors
 from .deal import Deal
-from .mix import MixChanges, SaveCheckpoint
+from .mix import MixByRange, SaveCheckpoint
 from .score_epoch import ScoreEpoch
 from .train_shard import TrainShard
 
@@ -32,13 +32,13 @@ class TrainEpoch(beam.PTransform):
 
     def expand(self, start: Any) -> beam.PCollection:
         (train, dev, checkpoints, scratch, ledger), epoch = self._training, self._epoch
-        errors = WriteErrors(ledger)
+        errors, changes = WriteErrors(ledger), f"{scratch}/{epoch}"
         saved = (
             start
             | "Shards" >> Deal(partial(train.shards, checkpoints.settings), errors)
-            | TrainShard(checkpoints, epoch, ledger.progress, errors)
-            | beam.CombinePerKey(MixChanges())
-            | SaveCheckpoint(checkpoints, epoch, scratch, errors)
+            | TrainShard(checkpoints, epoch, changes, ledger.progress, errors)
+            | MixByRange(changes, errors)
+            | SaveCheckpoint(checkpoints, epoch, errors)
         )
         if dev is None:
             return saved

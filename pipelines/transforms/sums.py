@@ -1,5 +1,6 @@
 """Adding up what the stages counted."""
 
+import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
@@ -31,7 +32,7 @@ class AddUp(beam.CombineFn):
         return total
 
     def merge_accumulators(self, totals: Iterable[Any]) -> Any:
-        return reduce(self.add_input, totals, self._zero())
+        return reduce(operator.iadd, totals, self._zero())
 
     def extract_output(self, total: Any) -> Any:
         return total

@@ -12,6 +12,7 @@ from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Change
 from coref_lib.learning.perceptron import train_shard
 
+from ..io.work.changes import StoredChange, store_changes
 from ..io.work.checkpoints import Checkpoints
 from ..io.work.progress import Progress
 from ..io.work.stored_examples import Shard, read_shard
@@ -20,20 +21,29 @@ from .stage import Stage
 
 
 class TrainShard(Stage):
-    """Gives each shard's change in parts, keyed by their range of weights."""
+    """Stores each shard's change in parts, and gives those keyed by their range of weights."""
 
     def __init__(
-        self, checkpoints: Checkpoints, epoch: int, progress: Progress, errors: ErrorHandler
+        self,
+        checkpoints: Checkpoints,
+        epoch: int,
+        folder: str,
+        progress: Progress,
+        errors: ErrorHandler,
     ) -> None:
         super().__init__(_TrainShardFn(checkpoints, epoch, progress), errors)
-        self._size = weight_count(checkpoints.settings.hash_bits)
+        size = weight_count(checkpoints.settings.hash_bits)
+        self._store = beam.FlatMap(errors.guard(_store), size, folder)
 
-    def expand(self, shards: beam.PCollection[Shard]) -> beam.PCollection[tuple[int, Change]]:
-        return super().expand(shards) | beam.FlatMap(_by_range, self._size)
+    def expand(self, shards: beam.PCollection[Shard]) -> beam.PCollection:
+        return super().expand(shards) | "Store" >> self._store.with_output_types(
+            tuple[int, StoredChange]
+        )
 
 
-def _by_range(batch: Batch[Change], size: int) -> Iterator[tuple[int, Change]]:
-    return batch.items[0].by_range(size)
+def _store(shard: Batch[Change], size: int, folder: str) -> list[tuple[int, StoredChange]]:
+    parts = list(shard.items[0].by_range(size))
+    return list(enumerate(store_changes(parts, f"{folder}/{shard.name}.arrow")))
 
 
 class _TrainShardFn(beam.DoFn):

@@ -75,7 +75,7 @@ def test_each_learner_fits_a_separable_problem(variant):
     examples = [make_example(prepare(d, settings, []), chains, settings) for d, chains in documents]
     mixture = Mixture.zero(weight_count(18))
     for epoch in range(12):
-        mixture = mixture.after(make_pass(approach_for(settings), examples, mixture, [epoch]))
+        mixture = mixture.after([make_pass(approach_for(settings), examples, mixture, [epoch])])
     model, taught = (
         SparseModel(settings, mixture.weights, Provenance()),
         approach_for(settings).parts.instances,

@@ -33,7 +33,7 @@ def fit(records, settings, epochs=8):
     mixture = Mixture.zero(weight_count(settings.hash_bits), settings.uses_adagrad)
     for epoch in range(epochs):
         shard = approach_for(settings), examples, mixture, [epoch]
-        mixture = mixture.after(make_pass(*shard))
+        mixture = mixture.after([make_pass(*shard)])
     return SparseModel(settings, mixture.averaged(), Provenance()), examples
 
 

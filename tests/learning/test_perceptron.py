@@ -1,4 +1,5 @@
 import itertools
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -32,7 +33,7 @@ def test_one_shard_equals_the_serial_averaged_perceptron():
     mixture, serial = Mixture.zero(weight_count(14)), empty_learner(14)
     summed, steps = np.zeros(weight_count(14)), 0
     for epoch in range(3):
-        mixture = mixture.after(make_pass(RANKING, examples, mixture, [7, epoch]))
+        mixture = mixture.after([make_pass(RANKING, examples, mixture, [7, epoch])])
         for _, lesson in shuffled_lessons(RANKING, examples, [7, epoch]):
             example, start, end = lesson.args
             for anaphor in range(start, end):
@@ -46,9 +47,12 @@ def test_one_shard_equals_the_serial_averaged_perceptron():
 def test_mixing_is_the_mean_of_the_shards_in_any_order():
     start = Mixture.zero(weight_count(14))
     changes = [make_pass(RANKING, [both_ways(s)[0]], start, [0]) for s in range(3)]
-    mixed = [start.after(sum(order, Change.zero())) for order in itertools.permutations(changes)]
+    mixed = [
+        deepcopy(start).after([sum(order, Change.zero())])
+        for order in itertools.permutations(changes)
+    ]
     assert len({(m.weights.tobytes(), m.summed.tobytes()) for m in mixed}) == 1
-    mean = np.mean([start.after(change).weights for change in changes], axis=0)
+    mean = np.mean([deepcopy(start).after([change]).weights for change in changes], axis=0)
     assert mixed[0].weights == pytest.approx(mean, abs=1e-4)
 
 

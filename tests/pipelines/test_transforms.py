@@ -4,16 +4,16 @@ import apache_beam as beam
 import numpy as np
 import pyarrow as pa
 import pytest
-from apache_beam.testing.util import assert_that, equal_to
 
 from coref_lib.formats.rows import Columns
 from coref_lib.learning.mixing import RANGE, Change
 from coref_pipelines.io.files import storage
 from coref_pipelines.io.inputs.model_files import ModelFile
+from coref_pipelines.io.work.changes import StoredChange, store_changes
 from coref_pipelines.runners import runner
 from coref_pipelines.transforms.add_syntax import AddSyntax
 from coref_pipelines.transforms.dead_letters import ErrorHandler
-from coref_pipelines.transforms.mix import MixChanges
+from coref_pipelines.transforms.mix import MixByRange
 from coref_pipelines.transforms.resolve import Resolve
 from coref_pipelines.transforms.user_rows import FromRows
 from tests.corpora import SAMPLE
@@ -28,21 +28,23 @@ def test_stages_in_the_wrong_order_are_refused_before_anything_runs():
         parsed | Resolve(ModelFile(None), errors)
 
 
-def test_mixing_by_range_equals_adding_whole_changes():
+def test_mixing_by_range_equals_adding_whole_changes(tmp_path):
     rng, size = np.random.default_rng(0), 3 * RANGE + 7
 
     def change(steps):
         slots = np.unique([0, RANGE - 1, *rng.integers(0, RANGE, 5000), 2 * RANGE, size - 1])
-        return Change(slots, rng.integers(-(1 << 50), 1 << 50, (len(slots), 3)), steps, 1)
+        return Change(slots, rng.integers(-(1 << 50), 1 << 50, (3, len(slots))), steps, 1)
 
     changes = list(map(change, (3, 4, 5)))
-    whole = sum(changes, Change.zero())
-    parts = [(number, part.to_arrow()) for number, part in whole.by_range(size)]
-    assert Change.of_ranges([Change.from_arrow(p) for _, p in parts]).to_arrow() == whole.to_arrow()
+    stored = [store_changes([*c.by_range(size)], f"{tmp_path}/{c.steps}") for c in changes]
     with beam.Pipeline("FnApiRunner") as pipeline:
-        keyed = pipeline | beam.Create([part for c in changes for part in c.by_range(size)])
-        mixed = keyed | beam.CombinePerKey(MixChanges())
-        assert_that(mixed | beam.MapTuple(lambda n, part: (n, part.to_arrow())), equal_to(parts))
+        parts = pipeline | beam.Create([keyed for each in stored for keyed in enumerate(each)])
+        parts | MixByRange(f"{tmp_path}/mixed", ErrorHandler())
+    mixed = [StoredChange(str(path), 0).read() for path in sorted(tmp_path.glob("mixed/*"))]
+    whole = sum(changes, Change.zero())
+    assert [(part.steps, part.shards) for part in mixed] == [(12, 3)] * 4
+    assert np.array_equal(np.hstack([part.slots for part in mixed]), whole.slots)
+    assert np.array_equal(np.hstack([part.values for part in mixed]), whole.values)
 
 
 def test_scratch_files_are_arrow_or_json(coref, tmp_path, monkeypatch):
@@ -52,7 +54,7 @@ def test_scratch_files_are_arrow_or_json(coref, tmp_path, monkeypatch):
         if target.startswith(str(tmp_path / "scratch")):
             data = storage.read(source)
             if target.endswith(".arrow"):
-                (pa.ipc.open_file if "/records/" in target else pa.ipc.open_stream)(data).read_all()
+                pa.ipc.open_file(data).read_all()
             else:
                 json.loads(data)
             kinds.add(target.split("/")[len(tmp_path.parts) + 2].partition("-")[0])

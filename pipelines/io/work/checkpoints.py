@@ -32,7 +32,8 @@ class Checkpoints(NamedTuple):
         return storage.join(self.folder, EPOCHS, f"{epoch:04d}.{suffix}")
 
     def save(self, epoch: int, mixture: Mixture) -> None:
-        storage.write(self._path(epoch, "npz"), mixture.to_npz())
+        with storage.create(self._path(epoch, "npz")) as file:
+            mixture.write_npz(file)
 
     def load(self, epoch: int) -> Mixture:
         """Before the first epoch, all is zero."""
