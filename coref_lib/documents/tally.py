@@ -1,11 +1,12 @@
 """What the stages counted and noticed, as a value that adds and stays small."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from coref_lib.documents.rejections import Rejection
-from coref_lib.runtime.errors import counted
+from coref_lib.runtime.errors import counted, quoted
 
 MOST_MESSAGES = 1000
 
@@ -45,3 +46,25 @@ class Tally:
         if gold := counts["gold_mentions"]:
             text += f" (among them {counts['gold_mentions_found'] / gold:.1%} of the gold ones)"
         return text
+
+    def warnings_by_kind(self, read: int) -> Iterator[list[str]]:
+        yield [f"passed over {message}" for message in self.passed_over]
+        yield self.warnings
+        if count := self.counts["not_english"]:
+            which = quoted(self.not_english[0]) + f" and {count - 1:,} more" * (count > 1)
+            yield [f"the text of {which} does not look like English, which the models need"]
+        if first := self.first_rejected:
+            yield [f"{'set aside' if r.traceback else 'rejected'} {r.error()}" for r in first]
+            yield [f"{self.rejected:,} of {read:,} documents were rejected"]
+        if bug := next((r.traceback for r in first if r.traceback), None):
+            yield [f"please report the bug. The first traceback:\n{bug.rstrip()}"]
+
+
+def count_rejections(rejections: Iterator[Rejection], read: int, max_rejected: float) -> Tally:
+    """If they are too many of the documents read, the first is raised."""
+    first = list(islice(rejections, MOST_MESSAGES))
+    count = len(first) + sum(1 for _ in rejections)
+    if count and (count >= read or count > max_rejected * read):
+        share = f" ({count:,} of {read:,} documents rejected; see max_rejected)"
+        raise first[0]._replace(cause=first[0].cause + share * (count > 1)).error()
+    return Tally(rejected=count, first_rejected=first)

@@ -1,7 +1,7 @@
 """Settings as YAML and as flags, with errors that say where the fault is."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
 import yaml
@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas.nightly_settings import Nightly
 from coref_schemas.settings import ModelSettings, Settings
 from coref_schemas.stored import Json
 
@@ -38,6 +39,32 @@ def with_flags(values: Json, flags: Mapping[str, object]) -> Settings:
         if (name := str(error.errors()[0]["loc"][0])) in given:
             raise InputError(f"--{name.replace('_', '-')}: {_message(error)}") from None
         raise InputError(_explain(error)) from None
+
+
+def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
+    """With `locate` applied to every path that they set."""
+    located: Json = {
+        name: tuple(map(locate, getattr(settings, name)))
+        for name in settings.model_fields_set & {"train", "dev", "test"}
+    }
+    if setup_file := settings.beam.get("setup_file"):
+        located["beam"] = settings.beam | {"setup_file": locate(str(setup_file))}
+    if settings.nightly:
+        located["nightly"] = _nightly_with_paths(settings.nightly, locate)
+    if settings.parser and "/" in settings.parser:
+        located["parser"] = locate(settings.parser)
+    return settings.model_copy(update=located)
+
+
+def _nightly_with_paths(nightly: Nightly, locate: Callable[[str], str]) -> Nightly:
+    def located(path: str | None) -> str | None:
+        return path if path is None or path == "bundled" else locate(path)
+
+    given = nightly.candidate
+    responses = given.responses and {name: locate(path) for name, path in given.responses.items()}
+    paths = {"model": located(given.model), "train": located(given.train), "responses": responses}
+    sets = {name: tuple(map(located, key)) for name, key in nightly.sets.items()}
+    return nightly.model_copy(update={"sets": sets, "candidate": given.model_copy(update=paths)})
 
 
 def changed(settings: ModelSettings, changes: Json, source: str) -> ModelSettings:

@@ -15,8 +15,8 @@ from coref_lib.runtime.errors import InputError
 _PIECES_OF_A_GROUP = 16
 
 
-def is_parquet(file: BinaryIO) -> bool:
-    return file.read(4) == b"PAR1"
+def is_parquet(opening: bytes) -> bool:
+    return opening.startswith(b"PAR1")
 
 
 def _parquet(file: Any, path: str) -> Any:

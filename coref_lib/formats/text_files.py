@@ -13,6 +13,7 @@ from coref_lib.documents import limits
 from coref_lib.documents.document import Record, Source
 from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats import jsonlines, rows
+from coref_lib.formats.parquet_rows import is_parquet
 from coref_lib.formats.pieces import Piece, is_txt, stem
 from coref_lib.formats.raw import Format, RawDocument
 from coref_lib.formats.utf8 import Utf8File, decode, decode_exactly
@@ -34,7 +35,7 @@ class TextFile:
     @classmethod
     def open(cls, piece: Piece, content: Utf8File) -> "TextFile | None":
         """None where the file is in no known format."""
-        opening = content.opening().decode("utf-8-sig", "replace")
+        opening = content.opening.decode("utf-8-sig", "replace")
         format = formats.recognise(opening)
         if piece.columns and opening.lstrip().startswith("{") and not is_txt(piece.path):
             _require_text_column(opening, piece)
@@ -61,7 +62,7 @@ class TextFile:
     @cached_property
     def _first_boundary(self) -> int:
         """Where the first document begins, if only comments come before it; otherwise 0."""
-        block = self.content.opening()
+        block = self.content.opening
         match = self.format.document_start.search(block)
         if match is None or _HAS_CONTENT.search(block[: match.start()].removeprefix(_BOM)):
             return 0
@@ -133,7 +134,7 @@ def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Rejection | Pa
             yield from file.documents()
         elif piece.start == 0:
             cause, is_found = (
-                _why_unknown(content.opening().removeprefix(_BOM)),
+                _why_unknown(content.opening.removeprefix(_BOM)),
                 piece.kind == "found",
             )
             yield (
@@ -149,7 +150,7 @@ def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Rejection | Pa
 def _why_unknown(opening: bytes) -> str:
     if not opening.strip():
         return "the file is empty"
-    if opening.startswith(b"PAR1"):
+    if is_parquet(opening):
         return "this is Parquet, whose rows of text only `predict` and `prepare` take"
     if b"\0" in opening:
         return "this is a binary file, or UTF-16 without a byte order mark"

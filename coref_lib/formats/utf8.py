@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain
 
 from coref_lib.documents import limits
 from coref_lib.runtime.errors import InputError
@@ -22,12 +23,22 @@ def decode(data: bytes) -> str:
     return re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", text) if "\r" in text else text
 
 
-class Utf8File(NamedTuple):
-    path: str
-    blocks: Callable[[int], Iterator[bytes]]  # from an offset, which is 0 unless the file is plain
+class Utf8File:
+    def __init__(self, path: str, read: Callable[[int], Iterator[bytes]]) -> None:
+        self.path, self._read = path, read
+        self._after_opening: Iterator[bytes] | None = None
 
+    @cached_property
     def opening(self) -> bytes:
-        return next(self.blocks(0), b"")
+        self._after_opening = self._read(0)
+        return next(self._after_opening, b"")
+
+    def blocks(self, start: int) -> Iterator[bytes]:
+        """`start` is 0 unless the file is plain. The first pass goes on from the opening."""
+        if start or self._after_opening is None:
+            return self._read(start)
+        rest, self._after_opening = self._after_opening, None
+        return chain([self.opening], rest)
 
     def cut(
         self, boundary: re.Pattern[bytes], start: int = 0, end: int | None = None

@@ -10,7 +10,7 @@ from coref_lib.analysis.analyser import Examined
 from coref_lib.analysis.findings import Findings
 from coref_lib.analysis.summary import PageEntry
 from coref_lib.documents.document import Document
-from coref_lib.nightly.figures import Counted, counts_of
+from coref_lib.nightly.figures import Counted, Figure, counts_of, figures_of
 from coref_lib.nightly.outcome import ChangedError, Changes
 from coref_lib.runtime.fingerprints import fingerprint
 
@@ -52,6 +52,25 @@ class Differences:
 class NightlyDocument(NamedTuple):
     digest: str  # of the key's name, words and chains
     systems: list[Counted]  # the baseline, if there is one, and then tonight
+
+
+class CountedSet(NamedTuple):
+    data: str  # a fingerprint of the key's names, words and chains, however its files are laid out
+    figures: list[Figure]
+    fields: list[str]  # by which it could be sliced
+    differences: Differences
+    documents: str  # the path of a table of each one's counts
+
+    @classmethod
+    def of(
+        cls, name: str, found: list[NightlyDocument], differences: Differences, path: str, seed: int
+    ) -> "CountedSet":
+        """The documents are in order of name."""
+        tonight = [document.systems[-1] for document in found]
+        before = [document.systems[0] for document in found] if found[0].systems[1:] else None
+        fields = sorted({slice.partition("=")[0] for d in tonight for slice in d.slices})
+        data = fingerprint(sorted(document.digest for document in found))
+        return cls(data, figures_of(name, tonight, before, seed), fields, differences, path)
 
 
 def count_night(examined: Examined, fields: Sequence[str]) -> tuple[NightlyDocument, Differences]:

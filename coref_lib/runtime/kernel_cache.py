@@ -44,6 +44,8 @@ def modules_behind_kernels(sources: Mapping[str, bytes]) -> set[str]:
         if (name := waiting.pop()) in sources and name not in found:
             found.add(name)
             for module, names in _IMPORT.findall(sources[name]):
+                if module.startswith(b"."):  # as in schemas/, which has no subfolders
+                    module = name.partition(".")[0].encode() + module.rstrip(b".")
                 inner = (b"%s.%s" % (module, name) for name in re.findall(rb"\w+", names))
                 waiting += map(bytes.decode, (module, *inner))
     return found

@@ -1,5 +1,6 @@
 """The `coref` command. Each subcommand imports its job when it runs, so that --help is quick."""
 
+import gc
 import logging
 import os
 import signal
@@ -65,4 +66,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     forking.allow()
     collect_garbage_rarely()
-    sys.exit(execute(sys.argv[1:]))
+    status = execute(sys.argv[1:])
+    gc.freeze()  # or Python would look through every object once more as it exits
+    sys.exit(status)

@@ -38,7 +38,7 @@ def pair_documents(
 
         splits, errors = runner.place_for(list[SplitOfSide], tasks), WriteErrors(ledger)
         paired = runner.place_for(Pairing)
-        with runner.pipeline(ledger, mode_for(work)) as pipeline:
+        with runner.pipeline(ledger, mode_for(work), is_followed=True) as pipeline:
             (
                 pipeline
                 | Deal(splits.read, errors)

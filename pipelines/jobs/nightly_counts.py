@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
 
 import pyarrow as pa
 
@@ -10,9 +10,7 @@ from coref_lib.analysis.analyser import Analyser
 from coref_lib.analysis.systems import System
 from coref_lib.documents.batches import Batch
 from coref_lib.metrics.pairing import Paired, Unpaired
-from coref_lib.nightly.figures import Figure, figures_of
-from coref_lib.nightly.night import Differences, NightlyDocument, count_night
-from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.nightly.night import CountedSet, Differences, NightlyDocument, count_night
 from coref_schemas.records import NIGHTLY_DOCUMENTS
 from coref_schemas.settings import Settings
 
@@ -20,14 +18,6 @@ from ..io.files.tables import write_table
 from ..io.files.values import values_in, write_value
 from ..runners.runner import Runner
 from .evaluation import evaluate, pair_documents
-
-
-class CountedSet(NamedTuple):
-    data: str  # a fingerprint of the key's names, words and chains, however its files are laid out
-    figures: list[Figure]
-    fields: list[str]  # by which it could be sliced
-    differences: Differences
-    documents: str  # the path of a table of each one's counts
 
 
 @dataclass(frozen=True)
@@ -52,21 +42,11 @@ class _NightlyCounting:
         return total
 
     def conclude(self, total: Differences) -> CountedSet:
-        found = [
-            d for part in values_in(f"{self.scratch}/rows", list[NightlyDocument]) for d in part
-        ]
-        found.sort(key=lambda document: document.systems[0].document)
-        tonight, table = [d.systems[-1] for d in found], f"{self.scratch}/documents.parquet"
-        before = [d.systems[0] for d in found] if self.systems[1:] else None
-        rows = [{"set": self.name} | counted._asdict() for counted in tonight]
-        write_table(pa.Table.from_pylist(rows, NIGHTLY_DOCUMENTS), table)
-        return CountedSet(
-            data=fingerprint(sorted(document.digest for document in found)),
-            figures=figures_of(self.name, tonight, before, self.settings.seed),
-            fields=sorted({slice.partition("=")[0] for d in tonight for slice in d.slices}),
-            differences=total,
-            documents=table,
-        )
+        parts = values_in(f"{self.scratch}/rows", list[NightlyDocument])
+        found = sorted(chain.from_iterable(parts), key=lambda it: it.systems[0].document)
+        rows = [{"set": self.name} | document.systems[-1]._asdict() for document in found]
+        write_table(pa.Table.from_pylist(rows, NIGHTLY_DOCUMENTS), path := f"{self.scratch}/table")
+        return CountedSet.of(self.name, found, total, path, self.settings.seed)
 
 
 def count_set(

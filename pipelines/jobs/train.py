@@ -15,7 +15,7 @@ from coref_schemas.stored import Json, Provenance
 from ..io.files import storage
 from ..io.outputs.folders import check_file
 from ..io.work.checkpoints import EPOCHS, Checkpoints
-from ..io.work.ledger import REJECTED, Ledger, warn_of_rejected, write_rejected
+from ..io.work.ledger import REJECTED, Ledger, warn_of, write_rejected
 from ..io.work.progress import say
 from ..io.work.unfinished import unfinished_work
 from ..runners.runner import Mode, Runner
@@ -112,7 +112,7 @@ def fit(
         for epoch in {*kept, *epochs} - wanted:
             checkpoints.remove(epoch)
         kept = wanted
-    warn_of_rejected(set_aside, documents)
+    warn_of(set_aside, documents)
     return Fitted(_best(dev_f1, done), dev_f1, set_aside.rejected, ledger)
 
 

@@ -1,9 +1,10 @@
 """Local workers as copies of the driver, which saves each of them seconds of importing.
 
 A copy is safe only while the driver has one thread and has not used gRPC, so copies are made once,
-before a command's first pipeline. Any later worker is a new process.
+before a command's first pipeline. Once they are used up, a worker is a new process.
 """
 
+import gc
 import json
 import os
 import signal
@@ -73,6 +74,7 @@ def allow() -> None:
 def fork_spares(count: int) -> None:
     global _may_fork
     if _may_fork and threading.active_count() == 1:
+        gc.freeze()  # a copy's collector then leaves alone all that it inherits
         _spares.extend(Copy() for _ in range(count))
     _may_fork = False
 

@@ -86,7 +86,7 @@ class Runner:
         return Ledger(*places, self.progress(label, total, unit), self._max_rejected, is_strict)
 
     @contextmanager
-    def pipeline(self, ledger: Ledger, mode: Mode) -> Iterator[Any]:
+    def pipeline(self, ledger: Ledger, mode: Mode, is_followed: bool = False) -> Iterator[Any]:
         """As `with beam.Pipeline()`: it runs when the block ends. The mode is for local runs."""
         import apache_beam as beam
         from apache_beam.options.pipeline_options import PipelineOptions
@@ -101,7 +101,7 @@ class Runner:
             options |= {"direct_running_mode": mode, "direct_num_workers": workers}
             runner = beam_internals.local_runner(options)
             if mode != "in_memory":  # before any thread starts, such as the progress bar's
-                forking.fork_spares(workers * (mode == "multi_processing"))
+                forking.fork_spares(workers * (mode == "multi_processing") * (1 + is_followed))
         elif self._is_dataflow:
             options = dataflow.job_options(options)
         pipeline = beam.Pipeline(runner, PipelineOptions([], **options))

@@ -1,11 +1,12 @@
 """The file that says that coref wrote a folder, and that the folder is complete."""
 
+import json
+
 from coref_lib.runtime.errors import InputError
 from coref_schemas import MANIFEST_VERSION
 from coref_schemas.stored import Manifest
 
 from . import storage
-from .values import read_value
 
 MANIFEST = "manifest.json"
 
@@ -16,10 +17,12 @@ def read_manifest(folder: str, name: str = MANIFEST) -> Manifest | None:
     if not storage.is_file(path):
         return None
     try:
-        manifest = read_value(path, Manifest)
-    except ValueError:
+        fields = json.loads(storage.read(path))
+        is_later = fields["coref_manifest"] > MANIFEST_VERSION
+        manifest = None if is_later else Manifest(**fields)
+    except (ValueError, LookupError, TypeError):
         return None
-    if manifest.coref_manifest > MANIFEST_VERSION:
+    if manifest is None:
         raise InputError("a later coref-beam wrote this folder; upgrade to read it", path)
     if any({"", ".."} & {*name.split("/")} for name in manifest.files):
         raise InputError("the manifest lists a file outside its folder", path)

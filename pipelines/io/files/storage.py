@@ -87,7 +87,7 @@ def _store_of(path: str) -> AbstractFileSystem:
 def _at(path: str, to_change: bool = False) -> Iterator[tuple[AbstractFileSystem, str]]:
     """A path's file system and its name there. The stores' own errors become `OSError`."""
     if not is_remote(path):
-        yield _DISK, os.path.join(os.getcwd(), path)
+        yield _DISK, path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
         return
     if to_change and _WILDCARD.search(path):  # fsspec would move or remove all that it matches
         raise InputError("a remote output may not have *, ? or [ in its name", path)
@@ -109,7 +109,8 @@ def absolute(path: str) -> str:
 
 
 def _kind(path: str) -> str | None:
-    with suppress(FileNotFoundError, NotADirectoryError), _at(path) as (system, name):
+    """A store that does not answer must not pass for an empty one."""
+    with suppress(FileNotFoundError if is_remote(path) else OSError), _at(path) as (system, name):
         return system.info(name)["type"]
     return None
 

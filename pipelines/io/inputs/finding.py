@@ -75,7 +75,7 @@ def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
         return
     ranges: Sequence[tuple[int, int | None, int]]
     with storage.open_file(file.path) as content:
-        if file.columns and is_parquet(content):
+        if file.columns and is_parquet(content.read(4)):
             try:
                 ranges = list(row_ranges(content, file.path, target))
             except InputError:

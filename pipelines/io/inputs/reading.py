@@ -42,12 +42,13 @@ def read_piece(piece: Piece) -> Iterator[Read]:
     if piece.kind == "records":
         yield from _read_records(piece.path)
         return
+    content = decoding.as_utf8(piece.path)
     try:
-        with storage.open_file(piece.path) as file:
-            if piece.columns and not is_txt(piece.path) and is_parquet(file):
+        if piece.columns and not is_txt(piece.path) and is_parquet(content.opening):
+            with storage.open_file(piece.path) as file:
                 yield from read_rows(file, piece)
-                return
-        yield from read_text(piece, decoding.as_utf8(piece.path))
+        else:
+            yield from read_text(piece, content)
     except InputError as error:
         yield Rejection.of(error, piece.path, error.line)
     except OSError as error:

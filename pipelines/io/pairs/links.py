@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coref_lib.documents.document import Link, Span
 from coref_lib.formats.link_files import links_in_lines, links_in_table
+from coref_lib.formats.parquet_rows import is_parquet
 from coref_lib.metrics.pairing import Name
 from coref_lib.runtime.errors import InputError
 
@@ -30,7 +31,7 @@ class StoredLinks(NamedTuple):
 
 
 def _links_in(path: str) -> Iterator[tuple[Name, Link]]:
-    if not (content := decoding.as_utf8(path)).opening().startswith(b"PAR1"):
+    if not is_parquet((content := decoding.as_utf8(path)).opening):
         return links_in_lines(content)
     from coref_schemas.records import ANTECEDENTS
 

@@ -5,13 +5,13 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import Any
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.rejections import Rejection
-from coref_lib.documents.tally import MOST_MESSAGES, Tally
-from coref_lib.runtime.errors import InputError, counted, quoted
+from coref_lib.documents.tally import Tally, count_rejections
+from coref_lib.runtime.errors import InputError, counted
 
 from ..files import storage
 from ..files.decoding import LineFinder, blocks
@@ -87,37 +87,20 @@ class Ledger:
         return _read_letters(storage.whole_files_in(storage.join(self.folder, _LETTERS)))
 
     def require_few_rejected(self, read: int) -> Tally:
-        rejections = self.rejections()
-        first = list(islice(rejections, MOST_MESSAGES))
-        count = len(first) + sum(1 for _ in rejections)
-        if count and (count >= read or count > self.max_rejected * read):
-            share = f" ({count:,} of {read:,} documents rejected; see max_rejected)"
-            raise first[0]._replace(cause=first[0].cause + share * (count > 1)).error()
-        return Tally(rejected=count, first_rejected=first)
+        return count_rejections(self.rejections(), read, self.max_rejected)
 
-    def close(self, tally: Tally, inputs: object) -> Tally:
+    def close(self, tally: Tally, inputs: Inputs) -> Tally:
         """Fail if too much was rejected; otherwise say what was, and add it to the tally."""
         tally += self.require_few_rejected(tally.counts["read"])
-        warn(f"passed over {message}" for message in tally.passed_over)
+        warn_of(tally, tally.counts["read"])
         if not tally.counts["read"]:
             raise InputError("there are no documents here", str(inputs))
-        warn(tally.warnings)
-        if count := tally.counts["not_english"]:
-            which = quoted(tally.not_english[0]) + f" and {count - 1:,} more" * (count > 1)
-            warn([f"the text of {which} does not look like English, which the models need"])
-        warn_of_rejected(tally, tally.counts["read"])
         return tally
 
 
-def warn_of_rejected(tally: Tally, read: int) -> None:
-    if tally.rejected:
-        warn(
-            f"{'set aside' if r.traceback else 'rejected'} {r.error()}"
-            for r in tally.first_rejected
-        )
-        say(f"warning: {tally.rejected:,} of {read:,} documents were rejected")
-    if bug := next((r.traceback for r in tally.first_rejected if r.traceback), None):
-        say(f"Please report the bug. The first traceback:\n{bug.rstrip()}")
+def warn_of(tally: Tally, read: int) -> None:
+    for messages in tally.warnings_by_kind(read):
+        warn(messages)
 
 
 def _read_receipt(path: str) -> Tally:
