@@ -2,6 +2,8 @@
 
 VERSION = "0.1.0"
 
+WRITTEN_FORMATS = ("conll", "conllu", "jsonl")  # each is also the ending of its files
+
 # Raise one of these when its format changes, and keep reading the older ones.
 RECORDS_VERSION = 1
 MODEL_VERSION = 1

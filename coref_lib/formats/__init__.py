@@ -7,17 +7,15 @@ from coref_lib.formats.raw import Format
 
 _JSON_LINES = Format(
     name="jsonl",
+    described="JSON Lines with one document on each line",
     recognise=jsonlines.recognise,
     document_start=re.compile(rb"\n[ \t]*\S"),
     identify=jsonlines.identify,
     parse=jsonlines.parse,
     declarations=jsonlines.declarations,
 )
+# The first that recognises a file reads it.
 FORMATS = {format.name: format for format in (_JSON_LINES, conll.FORMAT, conllu.FORMAT)}
-EXPECTED = (
-    "CoNLL-2012 with '#begin document', CoNLL-U with 10 tab-separated columns, "
-    "or JSON Lines with one document on each line"
-)
 
 
 def recognise(opening: str) -> Format | None:

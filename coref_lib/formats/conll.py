@@ -241,6 +241,7 @@ def named(text: str, document: Document) -> str:
 
 FORMAT = Format(
     name="conll",
+    described="CoNLL-2012 with '#begin document'",
     recognise=lambda opening: _BEGIN.search(opening) is not None,
     document_start=re.compile(rb"\n[ \t]*(?:\xef\xbb\xbf)?# ?begin document"),
     identify=_identify,

@@ -209,6 +209,7 @@ def named(text: str, document: Document) -> str:
 
 FORMAT = Format(
     name="conllu",
+    described="CoNLL-U with 10 tab-separated columns",
     recognise=lambda opening: bool(_OWN_COMMENT.search(opening) or _WORD_LINE.search(opening)),
     document_start=re.compile(rb"\n(?:\xef\xbb\xbf)?#[ \t]*newdoc(?:[ \t]+id\b|[ \t\r]*\n)"),
     identify=_identify,

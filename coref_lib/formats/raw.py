@@ -26,6 +26,7 @@ class Format:
     """One file format. Its errors count lines from the start of the document's text."""
 
     name: str
+    described: str  # for the user of a file in no known format
     recognise: Callable[[str], bool]
     document_start: re.Pattern[bytes]  # matches from the line feed before a document's first line
     identify: Callable[[RawDocument], tuple[str, int | None]]  # name and part, without parsing

@@ -11,12 +11,13 @@ from coref_lib.entities.naming import Placed
 from coref_lib.entities.rewriting import with_tags
 from coref_lib.formats.conversion import render
 from coref_lib.runtime.errors import quoted
+from coref_schemas import WRITTEN_FORMATS
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Style(NamedTuple):
-    format: str | None  # None keeps the format of each input
+    format: str | None  # None keeps the format of each input, or is JSON Lines if we only read it
     new_chains: bool = True
     replace_pronouns: bool = False
     warns_of_losses: bool = True
@@ -32,7 +33,8 @@ def render_batch(batch: Batch[Record], style: Style) -> Batch[Rendered]:
     warnings: set[str] = set()
 
     def rendered(record: Record) -> Rendered:
-        name = style.format or record.source.format
+        own = record.source.format
+        name = style.format or (own if own in WRITTEN_FORMATS else "jsonl")
         text, lost = render(record, name, style.new_chains, style.replace_pronouns)
         warnings.update(
             f".{name} output leaves out {loss}" for loss in lost if style.warns_of_losses

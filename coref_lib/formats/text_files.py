@@ -158,7 +158,8 @@ def _why_unknown(opening: bytes) -> str:
         return "lines end in a bare carriage return; save the file with LF or CRLF"
     if opening.lstrip().startswith((b"[", b"{")):
         return "this looks like JSON, but not like JSON Lines with one document on each line"
-    return f"the content is in no known format ({formats.EXPECTED}); raw text goes in .txt files"
+    known = ", or ".join(format.described for format in formats.FORMATS.values())
+    return f"the content is in no known format ({known}); raw text goes in .txt files"
 
 
 def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:

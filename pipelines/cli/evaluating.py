@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from coref_schemas import WRITTEN_FORMATS
+
 from .job import INPUTS, JobCommand, Status, open_job, status_of
 
 
@@ -104,11 +106,7 @@ def compare(
 @click.command(cls=JobCommand)
 @INPUTS
 @click.option("--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file.")
-@click.option(
-    "--format",
-    type=click.Choice(["conll", "conllu", "jsonl"]),
-    help="For the shards, where PATH is a folder.",
-)
+@click.option("--format", type=click.Choice(WRITTEN_FORMATS), help="For a folder's shards.")
 def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any) -> Status:
     """Write documents and their chains in another format."""
     with open_job(**flags) as job:

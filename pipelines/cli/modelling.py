@@ -62,7 +62,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @INPUTS
 @click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
-@click.option("--approach", metavar="NAME", help="The kind of model.  [default: ranking-latent]")
+@click.option("--approach", metavar="NAME", help="Which structure.  [default: ranking-latent]")
 @_FEATURES
 @click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
 @click.option("--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]")

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from coref_lib.approaches import approach_for
-from coref_lib.documents.tally import Tally
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_schemas.settings import ModelSettings, Settings
 from coref_schemas.stored import Json, Provenance
@@ -87,7 +86,8 @@ def fit(
     if done:
         report(f"Resuming after epoch {done}")
     dev_f1 = [checkpoints.scores(n).conll_f1 for n in range(1, done + 1) if dev]
-    ledger, set_aside = runner.ledger("Training", 0), Tally()
+    ledger = replace(runner.ledger("Training", 0), folder=checkpoints.folder)  # for --resume
+    set_aside = ledger.require_few_rejected(documents)
     while done < settings.epochs:
         epochs = range(done + 1, min(done + runner.epochs_per_job, settings.epochs) + 1)
         began, done = time.monotonic(), epochs[-1]

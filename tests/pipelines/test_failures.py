@@ -38,6 +38,7 @@ FILES = {
         ("prepare good.conll --out out --config beam.yaml", "Beam has no option 'runer'"),
         ("train unlabelled.conll --out out", "no coreference chains"),
         ("train good.conll --out notes.md", "--overwrite"),
+        ("train good.conll --out models/", "name a file to write"),
         ("train good.conll --out out --epochs 0", "--epochs: Input should be greater"),
         ("train good.conll --out out --approach rank", "no approach 'rank'"),
         (

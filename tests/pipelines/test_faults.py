@@ -97,6 +97,15 @@ def test_a_shard_trains_on_without_a_document_that_fails(with_plugin, coref):
     assert weights(Path("out")) == weights(Path("rest"))
 
 
+def test_resumed_training_remembers_what_it_set_aside(with_plugin):
+    setting = "{approach: 'faulty:Stumbling', epochs: 1, max_rejected: %s}"
+    assert with_plugin(setting % 0, "train", TRAIN).status == 1
+    assert with_plugin(setting % 0, "train", TRAIN, "--resume").status == 1
+    result = with_plugin(setting % 0.5, "train", TRAIN, "--resume")
+    assert result.status == 3 and "Resuming after epoch 1" in result.err
+    assert json.loads(Path("out.rejected.jsonl").read_text())["document"] == SECOND.document.id
+
+
 def test_a_model_that_fails_on_one_document_spares_its_batch(coref, tmp_path, monkeypatch):
     link, wait, jobs = SparseModel.link, runner._wait_for, []
 

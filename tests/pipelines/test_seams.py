@@ -1,6 +1,7 @@
-"""A second parser and a second kind of model need nothing but their protocols."""
+"""A new parser, kind of model or input format needs only what docs/architecture.md names."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.approaches.approach import Arcs
+from coref_lib.documents.document import Coreference, Document
+from coref_lib.formats import FORMATS
+from coref_lib.formats.raw import Format
 from coref_lib.models import kinds
 from coref_lib.models.model import LinkedMentions
 from coref_lib.models.sparse import SparseModel
@@ -15,7 +19,7 @@ from coref_lib.resolver import Resolver
 from coref_lib.syntax import parser as parsers
 from coref_pipelines.io.outputs.destinations import Destinations
 from coref_schemas.settings import ModelSettings
-from tests.corpora import SAMPLE
+from tests.corpora import SAMPLE, read
 
 TEXT = "Ada met Bo and Ada left"
 
@@ -60,6 +64,21 @@ class SameWordModel:
         return LinkedMentions(heads, lambda wanted: spans, np.zeros(len(words), bool), arcs, 0)
 
 
+def parse_words(raw):
+    name, *words = raw.text.split()[1:]
+    return Document(name=name, words=words, sentence_starts=[0]), Coreference(chains=[])
+
+
+WORDS = Format(
+    name="words",
+    described="a line that begins with 'WORDS'",
+    recognise=lambda opening: opening.startswith("WORDS"),
+    document_start=re.compile(rb"\nWORDS"),
+    identify=lambda raw: (raw.text.split()[1], None),
+    parse=parse_words,
+)
+
+
 @pytest.fixture(autouse=True)
 def others(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -78,6 +97,20 @@ def test_all_that_follows_the_seams_serves_them_too(coref, where):
     assert "[Ada]#1 met Bo and [Ada]#1 left" in result.out, result.err
     assert pq.read_table("out/antecedents")["anaphor_start"].to_pylist() == [4]
     assert Resolver.load("same.model").resolve(TEXT).tagged_text in result.out
+
+
+def test_a_format_that_is_only_read_serves_every_command(coref, tmp_path, monkeypatch):
+    monkeypatch.setitem(FORMATS, WORDS.name, WORDS)
+    (tmp_path / "in.words").write_text(f"WORDS first {TEXT}\nWORDS second {TEXT}\n")
+    assert coref("prepare", "in.words", "--out", "records").status == 0
+    for given, out in ("in.words", "out.words"), ("records", "from-records"):
+        assert coref("predict", given, "--model", "same.model", "--out", out).status == 0
+        (shard,) = (tmp_path / out / "documents").iterdir()
+        assert shard.suffix == ".jsonl"
+        assert [record.document.id for record in read(shard)] == ["first", "second"]
+    assert coref("score", "in.words", "out.words").status == 0
+    (tmp_path / "odd").write_text("neither")
+    assert WORDS.described in coref("convert", "odd", "--out", "out.jsonl").err
 
 
 def test_work_is_not_resumed_with_another_parser(coref, monkeypatch):

@@ -23,7 +23,7 @@ class Destinations(NamedTuple):
             raise InputError("--out, --antecedents and --mentions must be different paths")
         if self.mentions and not self.mentions.endswith(".parquet"):
             raise InputError("--mentions writes Parquet; end its name in .parquet", self.mentions)
-        if replace_pronouns and (not self.out or format_of(self.out) in ("conll", "conllu")):
+        if replace_pronouns and (not self.out or format_of(self.out) not in ("jsonl", None)):
             raise InputError("--replace-pronouns needs --out to be a .jsonl file or a folder")
         for path in filter(None, (self.antecedents, self.mentions)):
             check_file(path, overwrite)

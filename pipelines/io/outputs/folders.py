@@ -21,7 +21,7 @@ _PENDING = "manifest.json.partial"  # lists our files while they are moved in or
 
 def check_file(path: str, overwrite: bool) -> None:
     """Refuse before the work starts, if the result could not be written at its end."""
-    if os.path.isdir(path):
+    if os.path.isdir(path) or path.endswith("/"):
         raise InputError("this is a folder; name a file to write", path)
     if storage.is_file(path) and not overwrite:
         raise InputError("this file exists; pass --overwrite to replace it", path)

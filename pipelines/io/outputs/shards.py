@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
-from coref_lib.formats import FORMATS
 from coref_lib.formats.entity_rows import mention_rows
 from coref_lib.formats.link_files import antecedent_lines, antecedents_table
 from coref_lib.formats.rendering import Style, for_a_terminal, render_batch
+from coref_schemas import WRITTEN_FORMATS
 from coref_schemas.records import ENTITY_MENTIONS
 
 from ..files import storage
@@ -49,7 +49,7 @@ EXTRAS = {
 def format_of(path: str) -> str | None:
     """The format of a single output file, or None if the path names a folder."""
     suffix = os.path.splitext(path)[1].removeprefix(".")
-    return suffix if suffix in FORMATS else None
+    return suffix if suffix in WRITTEN_FORMATS else None
 
 
 @dataclass(frozen=True)
