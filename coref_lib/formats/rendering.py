@@ -53,4 +53,5 @@ def for_a_terminal(record: Record) -> str:
     """The text with its entities tagged, and without the control characters that it would obey."""
     placed = Placed(record.document)
     tagged = with_tags(placed.text, placed.entities(record.coreference)).strip()
-    return _CONTROL.sub("\ufffd", f"# {record.document.id}\n{tagged}\n\n".replace("\r\n", "\n"))
+    lines = re.sub(r"\r\n?", "\n", tagged)
+    return _CONTROL.sub("\ufffd", f"# {record.document.id}\n{lines}\n\n")

@@ -76,6 +76,12 @@ def test_singletons_come_on_request(coref, tmp_path):
     assert "[A dog]#1 saw [a cat]#2." in shown
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_terminal_gets_line_ends_and_no_other_control_character(coref, tmp_path, end):
+    (tmp_path / "a.txt").write_bytes(f"Stop.{end}Go \x1b on.".encode())
+    assert coref("predict", tmp_path / "a.txt", "--show").out == "# a\nStop.\nGo \ufffd on.\n\n"
+
+
 def test_a_bad_row_is_rejected_and_a_foreign_one_draws_a_warning(coref, tmp_path):
     texts = [CURIE, 5, "Собака бежала по саду.", "a", "b", "c"]
     path = tmp_path / "rows.jsonl"
