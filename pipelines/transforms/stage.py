@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from inspect import signature
 from typing import Any, get_args, get_type_hints
 
 import apache_beam as beam
@@ -43,8 +44,12 @@ class MapFn(beam.DoFn):
 
 
 def _types_of(fn: beam.DoFn) -> tuple[Any, Any]:
-    takes, *_, gives = get_type_hints(fn.function if isinstance(fn, MapFn) else fn.process).values()
-    return takes, gives if isinstance(fn, MapFn) else get_args(gives)[0]
+    function = fn.function if isinstance(fn, MapFn) else fn.process
+    hints, element = get_type_hints(function), next(iter(signature(function).parameters))
+    if not {element, "return"} <= hints.keys():
+        raise TypeError(f"{function.__qualname__} must annotate its element and its result")
+    gives = hints["return"]
+    return hints[element], gives if isinstance(fn, MapFn) else get_args(gives)[0]
 
 
 class _Guarded(beam.DoFn):

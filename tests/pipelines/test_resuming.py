@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import wraps
 from pathlib import Path
 
 import psutil
@@ -100,6 +101,7 @@ def test_predict_redoes_only_unfinished_shards(coref, tmp_path, monkeypatch, nam
     monkeypatch.setattr(finding, "SMALLEST_SPLIT", 9000)
     write, written = ShardWriter.write, []
 
+    @wraps(write)
     def fill_the_disk(self, batch):
         written.append(batch.name)
         if len(written) == 4:

@@ -15,6 +15,7 @@ from coref_pipelines.transforms.add_syntax import AddSyntax
 from coref_pipelines.transforms.dead_letters import ErrorHandler
 from coref_pipelines.transforms.mix import MixByRange
 from coref_pipelines.transforms.resolve import Resolve
+from coref_pipelines.transforms.stage import MapFn, Stage
 from coref_pipelines.transforms.user_rows import FromRows
 from tests.corpora import SAMPLE
 
@@ -26,6 +27,13 @@ def test_stages_in_the_wrong_order_are_refused_before_anything_runs():
     parsed = rows | FromRows(Columns(), errors) | AddSyntax(None, errors)
     with pytest.raises(beam.typehints.TypeCheckError, match="Prepared"):
         parsed | Resolve(ModelFile(None), errors)
+
+
+def test_a_stage_without_annotations_is_told_what_it_lacks():
+    def shout(batch, times: int) -> str: ...
+
+    with pytest.raises(TypeError, match="shout must annotate its element and its result"):
+        beam.Pipeline("FnApiRunner") | beam.Create([1]) | Stage(MapFn(shout, 2), ErrorHandler())
 
 
 def test_mixing_by_range_equals_adding_whole_changes(tmp_path):
