@@ -40,7 +40,7 @@ build_agent() {
 install_workers() {
   rm -rf "$home/workers" "$home/source"
   mkdir "$home/source"
-  (cd "$root" && cp -R pyproject.toml setup.py README.md LICENSE NOTICE \
+  (cd "$root" && cp -R pyproject.toml setup.py README.md NOTICE \
     aliases schemas coref_lib pipelines configs "$home/source")
   "$python" -m venv --without-pip "$home/workers"
   "$python" -m pip --python "$home/workers/bin/python" install --quiet --no-deps \
