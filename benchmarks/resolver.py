@@ -35,7 +35,7 @@ def kernels(bench: Bench) -> None:
     """One training pass over three dev documents: the kernels against the reference ranker."""
     ranking, ranker = approach_for(CLASSIC), ReferenceRanker()
     learner = new_learner(np.zeros(weight_count(22), np.float32))
-    for array in learner[:2]:
+    for array in (learner.weights, learner.timed_changes):
         array.fill(0)  # or the short pass would time the first touch of these pages
     arcs, compiled, plain = 0, 0.0, 0.0
     for record in read(bench.ontogum("dev.conll"))[:3]:
