@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs coref-beam into .venv/ on first use, then runs:
-#   ./run_local.sh                 the whole job on the bundled sample, then the bundled model
+#   ./run_local.sh                 the whole job on the bundled sample, then a paragraph of text
 #   ./run_local.sh test [ARGS]     the tests
 #   ./run_local.sh SUBCOMMAND ...  any `coref` subcommand
 set -euo pipefail
@@ -41,8 +41,8 @@ case "${1:-}" in
   "")
     install ""
     "$venv/bin/coref" run --out "$root/out/sample" --overwrite
-    printf '\nThe bundled model, which needs no training, on the same documents:\n\n'
-    exec "$venv/bin/coref" predict "$root/configs/sample/dev.conllu" --show
+    printf '\nThe bundled parser and model, which need no training, on plain text:\n\n'
+    exec "$venv/bin/coref" predict "$root/configs/sample/paragraph.txt" --show
     ;;
   test)
     install test

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import ablation, bundled, evaluation, resolver, scale, speed, text
+from benchmarks import ablation, bundled, evaluation, resolver, scale, speed, syntax, text
 from benchmarks.harness import Bench
 
 BENCHMARKS = {
@@ -22,7 +22,10 @@ BENCHMARKS = {
         ablation.ablation,
         bundled.bundled,
         bundled.singletons,
+        syntax.syntax,
         text.raw_text,
+        text.raw_speed,
+        text.raw_stages,
         text.long_document,
         evaluation.scoring,
         evaluation.analysis,

@@ -73,11 +73,14 @@ def ablation(bench: Bench) -> None:
         print(f"{name:<36} {mean(scores):.2f}  {[round(score, 2) for score in scores]}", flush=True)
 
     row("all")
-    for group in list(templates.GROUPS):
-        row(f"without {group}", mock.patch.dict(templates.GROUPS, {group: []}))
-    row("one step size for all groups", mock.patch.dict(templates.RATES, clear=True))
+    groups, lean = templates.GROUPS["extended"], templates.GROUPS["lean"]
+    for group in list(groups):
+        row(f"without {group}", mock.patch.dict(groups, {group: []}))
+    row("one step size for all groups", mock.patch.dict(templates.RATES, extended={}))
     usual = mock.patch("coref_lib.learning.spans._choose", lambda *arguments: None)
     row("usual spans, not learned ones", usual)
     row("perceptron with the hinge loss", update_rule="perceptron", parts={"loss": "hinge"})
+    row("lean features", features="lean")
+    row("lean, without word classes", mock.patch.dict(lean, classes=[]), features="lean")
     row("classic features, window 50", features="classic", window=50, epochs=5, hash_bits=22)
     extended.template_arrays.cache_clear()

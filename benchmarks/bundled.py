@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.harness import Bench, conll_f1, coref
 from coref_lib.documents.document import Record
 from coref_lib.mentions.lexicon import PRONOUNS, noun_class
-from scripts.build_model import write_views
+from coref_lib.metrics.key_words import on_key_words
 from tests.corpora import read
 
 
@@ -19,7 +19,8 @@ def _pronoun_accuracy(keys: list[Record], responses: list[Record]) -> str:
     total: Counter[str] = Counter()
     for key, response in zip(keys, responses, strict=True):
         words, tags = key.document.lowered, key.document.tags or []
-        before = {b: a for c in response.coreference.chains for a, b in pairwise(c)}
+        found = on_key_words(key.document, response.document, response.coreference)
+        before = {b: a for c in found.chains for a, b in pairwise(c)}
         for chain in key.coreference.chains:
             first = chain[0]
             is_one_person = not {"NNS", "NNPS", "CC"} & {*tags[first.start : first.end]} and any(
@@ -37,8 +38,8 @@ def _pronoun_accuracy(keys: list[Record], responses: list[Record]) -> str:
 
 def bundled(bench: Bench) -> None:
     """The bundled model on each view of OntoGUM dev, by genre, by pronoun, and against cort."""
-    for view in write_views(bench.corpora / "ontogum", "dev", bench.folder):
-        key = view if view.suffix != ".jsonl" else view.with_suffix(".conllu")
+    for view in map(bench.ontogum, ("dev.conll", "dev.conllu", "dev-text.jsonl")):
+        key = view if view.suffix != ".jsonl" else bench.ontogum("dev.conllu")
         out = bench.folder / f"bundled{view.suffix}"
         coref("predict", view, "--out", out, "--overwrite")
         prepared = coref("prepare", view, "--out", bench.folder / "dev", "--overwrite")

@@ -21,6 +21,7 @@ class Measured(NamedTuple):
     seconds: float
     megabytes: float  # the peak resident memory of all its processes together
     driver_megabytes: float
+    largest_megabytes: float  # of any one process
     out: str
 
     @property
@@ -38,15 +39,16 @@ def _peak_of(process: int) -> int:
 
 def coref(*arguments: object) -> Measured:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        began, done, sizes, peaks = time.perf_counter(), threading.Event(), [[0]], [0]
+        began, done, sizes, peaks = time.perf_counter(), threading.Event(), [[0]], [[0]]
         process = subprocess.Popen([COREF, *map(str, arguments)], stdout=out, stderr=err)
 
         def sample() -> None:  # not often, since it takes time from the workers
             while not done.wait(0.1 if len(sizes) < 20 else 0.5):
                 with suppress(psutil.Error, OSError, IndexError):
                     driver = psutil.Process(process.pid)
-                    sizes.append([p.memory_info().rss for p in (driver, *driver.children())])
-                    peaks.append(_peak_of(process.pid))
+                    family = driver, *driver.children()
+                    sizes.append([p.memory_info().rss for p in family])
+                    peaks.append([_peak_of(p.pid) for p in family])
 
         threading.Thread(target=sample, daemon=True).start()
         process.wait()
@@ -56,7 +58,8 @@ def coref(*arguments: object) -> Measured:
         err.seek(0)
         if process.returncode:
             sys.exit(f"coref {arguments} failed:\n{err.read()}")
-        return Measured(seconds, max(map(sum, sizes)) / 1e6, max(peaks) / 1e6, out.read())
+        memory = max(map(sum, sizes)), max(each[0] for each in peaks), max(map(max, peaks))
+        return Measured(seconds, *(size / 1e6 for size in memory), out.read())
 
 
 def conll_f1(key: Path, response: Path, *options: object) -> float:

@@ -1,21 +1,30 @@
 """Speed on raw text, against Stanford CoreNLP where Maven and Java are at hand."""
 
 import json
-import re
 import shutil
 import subprocess
 import time
+from collections import Counter
+from collections.abc import Callable
+from itertools import cycle, islice
 from pathlib import Path
+from unittest import mock
 
 from benchmarks.harness import Bench, conll_f1, coref
+from benchmarks.plain_text import texts_in
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.features.preparation import extract_mentions
+from coref_lib.formats.rendering import Style, render_batch
+from coref_lib.formats.rows import Columns, record_of
 from coref_lib.models.prediction import resolve
+from coref_lib.syntax.builtin import parsing
 from coref_lib.syntax.parser import add_syntax, find_parser
 from coref_pipelines.io.inputs.model_files import ModelFile
+from coref_pipelines.runners.worker import collect_garbage_rarely
 from tests.corpora import read
 
+_PARSERS = "builtin", "en_core_web_md"
 _CORENLP = "4.5.10"
 _POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>peer</groupId><artifactId>peer</artifactId><version>1</version>
@@ -24,23 +33,9 @@ _DEPENDENCY = """<dependency><groupId>edu.stanford.nlp</groupId>
 <artifactId>stanford-corenlp</artifactId><version>{}</version>{}</dependency>"""
 
 
-def _text(record: Record) -> str:
-    """A document's sentences as GUM gives them untokenised, run together."""
-    return " ".join(re.findall(r"(?m)^# text = (.*)", record.source.text))
-
-
 def _write_rows(path: Path, rows: list[dict]) -> Path:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     return path
-
-
-def long_document(bench: Bench) -> None:
-    """One raw text of 20,000 words and one of 200,000, made of LitBank's excerpts."""
-    words = [word for book in read(bench.corpora / "litbank") for word in book.document.words]
-    for count in (20_000, 200_000):
-        path = bench.folder / f"{count}.txt"
-        path.write_text(" ".join((words * 2)[:count]), encoding="utf-8")
-        print(count, coref("predict", path, "--out", bench.folder / "long.jsonl", "--overwrite"))
 
 
 def _corenlp(bench: Bench, texts: dict[str, str]) -> tuple[float, Path]:
@@ -76,26 +71,92 @@ def _corenlp(bench: Bench, texts: dict[str, str]) -> tuple[float, Path]:
 
 
 def raw_text(bench: Bench) -> None:
-    """OntoGUM dev as untokenised text: once, and ten times over."""
-    key, out = bench.ontogum("dev.conllu"), bench.folder / "raw-out.jsonl"
-    records = read(key)
-    texts = {record.document.id: _text(record) for record in records}
-    words = sum(len(record.document.words) for record in records)
-    for times in (10, 1):
-        rows = [{"id": name + "-" * n, "text": texts[name]} for n in range(times) for name in texts]
-        path = _write_rows(bench.folder / "raw.jsonl", rows)
-        run = coref("predict", path, "--out", out, "--overwrite")
-        print(f"{times} times: {run}, {times * words / run.seconds:,.0f} words/s")
-    print(f"F1 {conll_f1(key, out):.2f} with {find_parser(None).name}")
-    model, parser, texts_read = ModelFile(None).load(), find_parser(None), read(path, columns=True)
-    parser.load()
-    resolve(extract_mentions(Batch("", records[:1]), model.settings), model)
-    began = time.perf_counter()
-    parsed = add_syntax(Batch("", texts_read), parser)
-    parsing = time.perf_counter() - began
-    resolve(extract_mentions(parsed, model.settings), model)
-    print(f"the parser takes {parsing / (time.perf_counter() - began):.0%} of the time on a text")
+    """OntoGUM dev as untokenised text, with each parser and with CoreNLP."""
+    key, out = bench.ontogum("dev-text.jsonl"), bench.folder / "raw-out.jsonl"
+    texts = {record.document.id: record.document.raw_text for record in read(key)}
+    path = _write_rows(bench.folder / "raw.jsonl", [{"id": n, "text": texts[n]} for n in texts])
+    for parser in _PARSERS:
+        run = coref("predict", path, "--parser", parser, "--out", out, "--overwrite")
+        print(
+            f"{parser}: {run}, {run.words / run.seconds:,.0f} words/s, F1 {conll_f1(key, out):.2f}"
+        )
     if shutil.which("mvn"):
         seconds, response = _corenlp(bench, texts)
-        speed = f"{seconds:.1f} s, {words / seconds:,.0f} words/s"
+        speed = f"{seconds:.1f} s, {run.words / seconds:,.0f} words/s"
         print(f"CoreNLP {_CORENLP}, statistical: {speed}, F1 {conll_f1(key, response):.2f}")
+
+
+def _corpus(bench: Bench) -> Path:
+    rows = [{"id": n, "text": text} for n, text in enumerate(texts_in(bench.corpora))]
+    return _write_rows(bench.folder / "corpus.jsonl", rows)
+
+
+def raw_speed(bench: Bench) -> None:
+    """A million words that do not repeat: spaCy once, between two runs of ours on each side."""
+    command = "predict", _corpus(bench), "--out", bench.folder / "corpus-out.jsonl", "--overwrite"
+    coref(*command)  # compiles
+    ours, spacy = _PARSERS
+    for parser in (ours, ours, spacy, ours, ours):
+        run = coref(*command, "--parser", parser)
+        print(f"{parser}: {run}, of one process {run.largest_megabytes:,.0f} MB; ", end="")
+        print(f"{run.words:,} words, {run.words / run.seconds:,.0f} a second")
+
+
+def _by_stage(batches: list[list[Record]]) -> dict[str, float]:
+    """Microseconds a word, on one core."""
+    model, parser, seconds = ModelFile(None).load(), find_parser(None), Counter()
+
+    def timed(name: str, function: Callable) -> Callable:
+        def call(*arguments: object) -> object:
+            began, result = time.perf_counter(), function(*arguments)
+            seconds[name] += time.perf_counter() - began
+            return result
+
+        return call
+
+    words = 0
+    with (
+        mock.patch.object(parsing, "words_in", timed("(words)", parsing.words_in)),
+        mock.patch.object(parsing, "analyse", timed("(kernels)", parsing.analyse)),
+    ):
+        for records in batches:
+            batch = timed("syntax", add_syntax)(Batch("", records, is_strict=True), parser)
+            batch = timed("mentions", extract_mentions)(batch, model.settings)
+            batch = timed("decoding", resolve)(batch, model)
+            words += timed("writing", render_batch)(batch, Style("jsonl")).tally.counts["words"]
+    return {name: round(1e6 * taken / words, 2) for name, taken in seconds.items()}
+
+
+def _one_text(text: str) -> list[list[Record]]:
+    return [[record_of({"text": text}, Columns(), str)]]
+
+
+def raw_stages(bench: Bench) -> None:
+    """Microseconds a word on that corpus, and again once every distinct word is known."""
+    collect_garbage_rarely()
+    _by_stage(_one_text("Ada said that she would load the kernels."))
+    began, records = time.perf_counter(), read(_corpus(bench), columns=True)
+    print(f"reading: {time.perf_counter() - began:.2f} s")
+    for _ in range(2):
+        print(_by_stage([records[start : start + 200] for start in range(0, len(records), 200)]))
+
+
+def long_document(bench: Bench) -> None:
+    """Single texts: prose, a sentence without an end, and a list of names."""
+    collect_garbage_rarely()
+    prose = "\n\n".join(texts_in(bench.corpora)).split(" ")
+    names = [word for word in dict.fromkeys(prose) if word.isalpha() and word.istitle()]
+    clause = "and the man who saw her in the garden of his friend".split()
+    shapes = {
+        "words of prose": (lambda n: " ".join(islice(cycle(prose), n)), 20_000, 200_000, 2_000_000),
+        "words in a sentence": (lambda n: " ".join(islice(cycle(clause), n)), 1_000, 10_000),
+        "names": (lambda n: ", ".join(map("{} {}".format, names[:n], names[1:])), 500, 5_000),
+    }
+    _by_stage(_one_text(" ".join(prose)))  # so that no size pays for meeting new words
+    for shape, (text_of, *sizes) in shapes.items():
+        for size in sizes:
+            stages, path = _by_stage(_one_text(text := text_of(size))), bench.folder / "long.txt"
+            path.write_text(text, encoding="utf-8")
+            run = coref("predict", path, "--out", bench.folder / "long.jsonl", "--overwrite")
+            each = sum(taken for name, taken in stages.items() if name.isalpha())
+            print(f"{size:,} {shape}: {each:.1f} µs a word; the command {run}, {run.words:,} words")

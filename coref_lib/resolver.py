@@ -7,17 +7,17 @@ from itertools import islice
 from pathlib import Path
 
 from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import PARSED, Coreference, Document, Record, Source
+from coref_lib.documents.document import Coreference, Document, Record, Source, syntax_made_by
 from coref_lib.entities.naming import Entity, Mention, Placed
 from coref_lib.entities.rewriting import with_names, with_tags
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.formats.rows import checked_text
-from coref_lib.models.kinds import BUNDLED, read_model, require_usable
+from coref_lib.models.kinds import BUNDLED, model_path, read_model, require_usable
 from coref_lib.models.model import Model
 from coref_lib.models.prediction import resolve
 from coref_lib.runtime import plugins as allowed_plugins
 from coref_lib.runtime.errors import InputError
-from coref_lib.syntax.parser import Parser, add_syntax, find_parser
+from coref_lib.syntax.parser import Parser, add_syntax, find_parser, parser_to_use
 
 __all__ = ["Entity", "InputError", "Mention", "Resolved", "Resolver"]
 
@@ -60,15 +60,17 @@ class Resolver:
         parser: str | None = None,
         plugins: Iterable[str] = (),
     ) -> "Resolver":
-        """By default the bundled model, and the best English spaCy pipeline installed."""
-        path = Path(BUNDLED if model is None else model)
+        """By default the bundled model and the built-in parser."""
+        given = None if model is None else model_path(os.fspath(model))
+        path = Path(BUNDLED if given is None else given)
         if not path.is_file():
             raise InputError("no such model file", str(path))
-        loaded, found = read_model(path.read_bytes(), str(path)), find_parser(parser)
+        loaded = read_model(path.read_bytes(), str(path))
+        found = find_parser(parser_to_use(parser and os.fspath(parser), loaded.parsers))
         allowed_plugins.allow(list(plugins))
         require_usable(loaded, str(path), on_raw_text=True)
         found.load()
-        if warning := loaded.unfamiliar(PARSED):
+        if warning := loaded.unfamiliar(syntax_made_by(found.name)):
             warnings.warn(warning, stacklevel=2)
         return cls(loaded, found)
 

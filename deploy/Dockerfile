@@ -1,4 +1,4 @@
-# A worker for Dataflow or Flink, with spaCy's pipeline for raw text. From the root of a clone:
+# A worker for Dataflow or Flink, with spaCy's pipeline for --parser. From the root of a clone:
 #   docker build -f deploy/Dockerfile -t IMAGE .
 # The image's Python and Beam must be those of the machine that submits the job.
 ARG PYTHON=3.11

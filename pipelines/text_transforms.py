@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from coref_lib.formats.rows import Columns
-from coref_lib.models.kinds import require_usable
+from coref_lib.models.kinds import model_path, require_usable
 from coref_lib.runtime import plugins as allowed_plugins
+from coref_lib.syntax.parser import parser_to_use
 
 # By their installed names, which workers have, even if a checkout gave this module another.
 from coref_pipelines.io.inputs.model_files import ModelFile
@@ -39,10 +40,10 @@ class ResolveTexts(beam.PTransform):
         plugins: Iterable[str] = (),
     ) -> None:
         super().__init__()
-        self._model = ModelFile(None if model is None else str(model))
+        self._model = ModelFile(None if model is None else model_path(str(model)))
         allowed_plugins.allow(list(plugins))
         require_usable(trained := self._model.as_trained(), self._model.path, on_raw_text=True)
-        self._settings, self._parser = trained.settings, parser
+        self._settings, self._parser = trained.settings, parser_to_use(parser, trained.parsers)
         self._columns, self._replace_pronouns = Columns(id_column, text_column), replace_pronouns
 
     def expand(self, rows):  # type: ignore[no-untyped-def]  # Beam would enforce annotations

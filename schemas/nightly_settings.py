@@ -13,7 +13,7 @@ Category = Literal["both name", "mixed", "both noun", "I/you/we", "he/she", "it/
 
 
 class Candidate(Section):
-    model: str | None = None  # a file, or "bundled"
+    model: str | None = None  # a file, or one of BUNDLED_NAMES
     train: str | None = None  # a config file
     responses: dict[SetName, str] | None = None
     max_age_hours: float | None = Field(default=None, gt=0)

@@ -133,6 +133,13 @@ EXAMPLES = _versioned(
     source_offset=pa.int64(),
 )
 
+# A row per document that a parser learns from. `gold` numbers each word's labels.
+TREEBANK = _versioned(
+    words=_STRINGS,
+    spaced=pa.list_(pa.bool_()),
+    gold=pa.list_(_numbers("opens tag head relation name")),
+)
+
 # A row per weight that shards changed in an epoch. The values are in fixed point.
 CHANGES = _versioned(slot=pa.int32(), final=pa.int64(), summed=pa.int64(), squares=pa.int64())
 
@@ -196,3 +203,6 @@ NIGHTLY_DOCUMENTS = _versioned(
 
 # The rows of a model file: its non-zero weights.
 WEIGHTS = pa.schema([("slot", pa.int32()), ("weight", pa.float32())])
+
+# The one row of a parser's file: a signed byte for each weight.
+PARSER = pa.schema([("weights", pa.binary())])

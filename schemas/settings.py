@@ -66,7 +66,7 @@ class ModelSettings(Section):
     approach: str = "ranking-latent"
     parts: Parts = Parts()
     cost: Cost = Cost()
-    features: Literal["classic", "extended"] = "extended"
+    features: Literal["classic", "extended", "lean"] = "extended"
     update_rule: Literal["perceptron", "adagrad"] | None = (
         None  # by default, as the features have it
     )
@@ -83,7 +83,8 @@ class ModelSettings(Section):
 
     @property
     def is_extended(self) -> bool:
-        return self.features == "extended"
+        """The lean features are a later version of the extended ones."""
+        return self.features != "classic"
 
     @property
     def uses_adagrad(self) -> bool:

@@ -50,7 +50,7 @@ def model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def spacy():
     try:
-        find_parser(None).load()
+        find_parser("spacy").load()
     except InputError as error:
         unavailable(str(error))
 

@@ -51,7 +51,7 @@ def users_project(folder, are_packages):
 
 
 @pytest.mark.parametrize("are_packages", [True, False])
-def test_the_library_and_the_transforms_live_beside_a_users_folders(spacy, tmp_path, are_packages):
+def test_the_library_and_the_transforms_live_beside_a_users_folders(tmp_path, are_packages):
     users_project(tmp_path, are_packages)
     (tmp_path / "main.py").write_text(USERS_PROGRAM)
     done = subprocess.run([sys.executable, "main.py"], cwd=tmp_path, capture_output=True, text=True)

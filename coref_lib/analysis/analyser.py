@@ -51,12 +51,13 @@ class Analyser:
         if model is None:
             return None
         from coref_lib.analysis.model_view import ModelView
-        from coref_lib.syntax.parser import find_parser, with_syntax
+        from coref_lib.syntax.parser import find_parser, parser_to_use, with_syntax
 
         # The model saw the response's syntax, which need not be the key's.
         source = response if response.document.syntax else key
         try:
-            (document,) = with_syntax([source.document], find_parser(self.settings.parser))
+            parser = find_parser(parser_to_use(self.settings.parser, model.parsers))
+            (document,) = with_syntax([source.document], parser)
             model = model.used_with(response.coreference.gold_mentions)
             return ModelView(model, document, key.coreference.chains)
         except InputError as error:

@@ -27,7 +27,7 @@ class Term(NamedTuple):
 
 
 def _template_labels(
-    document: Document, features: Features, anaphor: int, antecedent: int
+    document: Document, features: Features, feature_set: str, anaphor: int, antecedent: int
 ) -> Iterator[tuple[str, str]]:
     """Each template's name and value in words."""
     spelled, found = (
@@ -47,7 +47,7 @@ def _template_labels(
             value, str(value)
         )
 
-    for template in extended.template_arrays().names:
+    for template in extended.template_arrays(feature_set).names:
         names, values = zip(*map(name_and_value, template.split()), strict=True)
         yield " + ".join(names), " + ".join(values)
 
@@ -72,7 +72,7 @@ def arc_terms(
         (f"{name} of both", f"{x} + {y}") for name, x, y in zip(names, own, other, strict=True)
     ]
     if model.settings.is_extended:
-        labels += _template_labels(document, features, anaphor, antecedent)
+        labels += _template_labels(document, features, model.settings.features, anaphor, antecedent)
     else:
         bits = pairs.relations(features, anaphor, antecedent)
         labels.append(("sentence distance", str(a["sentence"] - b["sentence"])))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 # A word's node is its offset times this, which leaves room for empty nodes between words.
 NODE_STEP = 1024
-# The kind of any parser's syntax. Released models hash this very string into their features.
-PARSED = "spacy"
+# The kinds of syntax that parsers make. Models hash these very strings into their features.
+BUILTIN, SPACY = "builtin", "spacy"
 
 
 class Span(NamedTuple):
@@ -52,6 +52,7 @@ class Document:
     metadata: dict[str, str] = field(default_factory=dict)
     raw_text: str | None = None  # before it was cut into words
     parser: str | None = None  # the name of the parser that made the syntax, if one did
+    has_own_words: bool = True  # false where a reader cut `raw_text` only to place spans in it
 
     @property
     def id(self) -> str:
@@ -75,10 +76,12 @@ class Document:
 
     @property
     def syntax(self) -> str | None:
-        """Which kind it has: constituents, dependencies or PARSED."""
+        """Which kind it has: constituents, dependencies, BUILTIN or SPACY."""
         if not (self.tags and (self.constituents or self.heads)):
             return None
-        return PARSED if self.parser else "constituents" if self.constituents else "dependencies"
+        if self.parser:
+            return syntax_made_by(self.parser)
+        return "constituents" if self.constituents else "dependencies"
 
     def with_syntax_of(self, other: "Document") -> "Document":
         layers = "tags", "heads", "relations", "constituents", "names", "parser"
@@ -117,6 +120,10 @@ class Record:
     document: Document
     coreference: Coreference
     source: Source
+
+
+def syntax_made_by(parser: str) -> str:
+    return BUILTIN if parser.partition(" ")[0] == BUILTIN else SPACY
 
 
 def document_id(name: str, part: int | None) -> str:

@@ -4,6 +4,6 @@ DOCUMENT_BYTES = 256 << 20  # after decompression
 # A gzip file may expand to this size, or to this many times its own. Corpora reach about 15.
 EXPANDED_BYTES, EXPANSION = 32 << 20, 250
 COLUMN_LINE_CHARACTERS = 1 << 20
-DOCUMENT_WORDS = 2_000_000
+DOCUMENT_WORDS = 3_000_000
 TEXT_CHARACTERS = 20_000_000
 TREE_DEPTH = 1_000

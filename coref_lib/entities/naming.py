@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from coref_lib.documents.document import NODE_STEP, Coreference, Document, Span
 from coref_lib.mentions import lexicon
+from coref_lib.runtime.arrays import Integers, Mask
 
 _KINDS_BEST_FIRST = ("name", "noun", "verb", "demonstrative", "pronoun")
 _ENDS_A_NAME = (",", ":", "-LRB-", "POS", "W", "VB", "PRP", "TO", "MD")
 _LONGEST_NAME = 7
+_IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))  # none comes later
 
 
 class Mention(NamedTuple):
@@ -30,13 +34,13 @@ class Placed:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        offsets = None if document.raw_text is None else _find(document.words, document.raw_text)
-        self.is_exact = offsets is not None
+        found = None if document.raw_text is None else _find(document.words, document.raw_text)
+        self.is_exact = found is not None
         self.text = (document.raw_text or "") if self.is_exact else " ".join(document.words)
-        self.offsets = offsets or _find_in_joined(document.words)
+        self.starts, self.ends = found or _find_in_joined(document.words)
 
     def slice(self, start: int, end: int) -> tuple[int, int, str]:
-        first, last = self.offsets[start][0], self.offsets[end - 1][1]
+        first, last = int(self.starts[start]), int(self.ends[end - 1])
         return first, last, self.text[first:last]
 
     def entities(self, coreference: Coreference) -> list[Entity]:
@@ -99,20 +103,30 @@ class Placed:
         return span.start, end
 
 
-def _find(words: list[str], text: str) -> list[tuple[int, int]] | None:
-    offsets, at = [], 0
-    for word in words:
-        start = text.find(word, at)
-        if start < 0 or text[at:start].replace("\ufeff", "").strip():
-            return None
-        at = start + len(word)
-        offsets.append((start, at))
-    return offsets
+def _lengths(words: list[str]) -> Integers:
+    return np.fromiter(map(len, words), np.int64, len(words))
 
 
-def _find_in_joined(words: list[str]) -> list[tuple[int, int]]:
-    offsets, at = [], 0
-    for word in words:
-        offsets.append((at, at + len(word)))
-        at += len(word) + 1
-    return offsets
+def _codes(text: str) -> np.ndarray:
+    return np.frombuffer(text.replace("\ufeff", " ").encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def _is_visible(codes: np.ndarray) -> Mask:
+    return ~_IS_SPACE[np.minimum(codes, len(_IS_SPACE) - 1)]
+
+
+def _find(words: list[str], text: str) -> tuple[Integers, Integers] | None:
+    """The words' starts and ends, if they are the text apart from its white space."""
+    codes, own = _codes(text), _codes("".join(words))
+    places, is_visible = np.flatnonzero(_is_visible(codes)), _is_visible(own)
+    if not np.array_equal(codes[places], own[is_visible]):
+        return None
+    bounds = np.append(0, np.cumsum(is_visible))[np.append(0, np.cumsum(_lengths(words)))]
+    ends = np.append(0, places + 1)[bounds[1:]]
+    return np.minimum(np.append(places, len(text))[bounds[:-1]], ends), ends
+
+
+def _find_in_joined(words: list[str]) -> tuple[Integers, Integers]:
+    lengths = _lengths(words)
+    ends = np.cumsum(lengths + 1) - 1
+    return ends - lengths, ends

@@ -11,7 +11,7 @@ Edit = tuple[int, int, str]  # start, end and what takes their place
 # "I" and "you" stay, since a name in their place would not agree with its verb.
 _REPLACED = frozenset("he him his she her hers it its they them their theirs".split())
 _POSSESSIVE = frozenset("his hers its their theirs".split())
-_CONTRACTION = re.compile(r"['’](re|ve|ll)\b")
+_CONTRACTION = re.compile(r"['’]?(re|ve|ll)\b")
 _IN_FULL = {"re": " are", "ve": " have", "ll": " will"}
 
 
@@ -60,4 +60,6 @@ def _replacement(text: str, pronoun: Mention, name: str, is_proper: bool, owns: 
         name += "'" if name.endswith("s") and pronoun.text.lower().startswith("their") else "'s"
     elif contraction := _CONTRACTION.match(text, end):
         name, end = name + _IN_FULL[contraction[1]], contraction.end()
+    elif text[end : end + 1].isalpha():  # as in "hes"
+        name += "'"
     return pronoun.start, end, name

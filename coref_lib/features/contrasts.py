@@ -11,7 +11,7 @@ from coref_lib.runtime.compiled import kernel_inner
 
 NAMES = (
     *("sentences", "nearness", "mentions", "match", "overlap", "mismatch", "agree", "rank"),
-    *("binding", "speakers", "quotes", "kinship", "same_governor", "repeats"),
+    *("binding", "speakers", "quotes", "kinship", "same_governor", "repeats", "turns"),
 )
 BITS = 4
 # What the values of some of them mean.
@@ -33,6 +33,13 @@ MEANINGS = {
         *("unquoted", "same quotation", "its speaker", "the other's speaker", "two quotations"),
         *("two quoted speakers", "one quoted speaker", "anaphor quoted", "antecedent quoted"),
         *("named as its speaker", "named as the other's speaker"),
+    ),
+    "turns": (
+        "same",
+        "the one before",
+        "two before",
+        "an odd number before",
+        "an even number before",
     ),
     "kinship": (
         "none",
@@ -145,6 +152,12 @@ def _quotes(a: Row, b: Row, x: Row, y: Row) -> int:
 
 
 @kernel_inner
+def _turns(between: int) -> int:
+    """Two speakers alternate, so of further turns it matters whether they are odd or even."""
+    return between if between < 3 else 4 - between % 2
+
+
+@kernel_inner
 def _kinship(x: Row, y: Row) -> int:
     """Of their heads in WordNet."""
     if not (x.sense and y.sense) or x.lemma == y.lemma:
@@ -180,4 +193,5 @@ def contrasts(features: Features, anaphor: int, antecedent: int) -> int:
         | _kinship(x, y) << 44
         | (x.governor == y.governor != 0) * (1 + (x.role == y.role)) << 48
         | (min(x.occurrence - y.occurrence, 4) if x.lemma == y.lemma else 0) << 52
+        | _turns(abs(x.turn - y.turn)) << 56
     )  # type: ignore[return-value]

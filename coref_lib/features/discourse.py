@@ -5,12 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coref_lib.documents.document import Document
+from coref_lib.documents.paragraphs import paragraphs_of
 from coref_lib.mentions.columns import NONE, Text
+from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.runtime.compiled import kernel, kernel_inner
 
 VOICE = np.dtype([(name, np.int32) for name in ("turn", "addressee", "quote", "quoted")])
 _LONGEST_QUOTE = 300  # words; an opening mark that is never closed must not swallow the text
 _REACH = 12  # words from a quotation to the verb that reports it
+_I, _YOU = map(FINE_TYPES.index, ("i", "you"))
+_SHORT_PARAGRAPH = 35  # words
+_BY_PARAGRAPH = 3  # the first value of `dialogue` that speakers do not give
 
 
 @kernel_inner
@@ -58,3 +64,15 @@ def find_voices(text: Text) -> NDArray[Any]:
                     voices[word].quoted = speaker
             start = end
     return voices
+
+
+def take_paragraphs_as_turns(document: Document, rows: NDArray[Any], traits: NDArray[Any]) -> None:
+    """Raw text names no speakers, but short paragraphs full of "I" and "you" are a dialogue."""
+    sizes = [
+        len("".join(paragraph.split())) for paragraph in paragraphs_of(document.raw_text or "")
+    ]
+    ends = np.cumsum(np.fromiter(map(len, document.words), np.int64, len(document.words)))
+    traits["turn"] = turns = np.searchsorted(np.cumsum(sizes), ends[rows["head_word"]])
+    personal = {*turns[(rows["type"] == _I) | (rows["type"] == _YOU)].tolist()}
+    are_short = len(document.words) < _SHORT_PARAGRAPH * len(sizes)
+    traits["dialogue"] = _BY_PARAGRAPH + (2 * len(personal) > len(sizes)) + 2 * are_short

@@ -1,4 +1,4 @@
-"""From a parsed document to the arrays of the extended feature set."""
+"""From a parsed document to the arrays of the extended or the lean feature set."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document, Span
 from coref_lib.features import contrasts, templates, traits
+from coref_lib.features.discourse import take_paragraphs_as_turns
 from coref_lib.features.layout import TRAITS, Extension, Features
 from coref_lib.mentions import vocabulary
 from coref_lib.mentions.boundaries import BOUNDARY, find_boundaries
@@ -58,13 +59,13 @@ def _mask(template: str) -> int:
 
 
 @cache
-def template_arrays() -> TemplateArrays:
+def template_arrays(features: str) -> TemplateArrays:
     def kind(template: str) -> int:
         own, other = terms(template, "a."), terms(template, "b.")
         return 0 if _mask(template) or (own and other) else 1 if other else 2
 
-    groups = templates.GROUPS
-    rates = {name: templates.RATES.get(group, 1.0) for group in groups for name in groups[group]}
+    groups, of_group = templates.GROUPS[features], templates.RATES[features]
+    rates = {name: of_group.get(group, 1.0) for group in groups for name in groups[group]}
     names = sorted(rates, key=kind)
     parts = [terms(name, prefix) for prefix in ("a.", "b.") for name in names]
     return TemplateArrays(
@@ -100,15 +101,16 @@ def as_table(records: NDArray[Any]) -> NDArray[np.int32]:
     return records.view(np.int32).reshape(len(records), records.itemsize // 4)
 
 
-def extension_of(described: NDArray[Any], boundaries: NDArray[Any]) -> Extension:
-    _, columns, masks, rates, shared = template_arrays()
+def extension_of(described: NDArray[Any], boundaries: NDArray[Any], features: str) -> Extension:
+    _, columns, masks, rates, shared = template_arrays(features)
     values = conjoin(as_table(described), columns)
     return Extension(described, boundaries, values, masks, rates, shared)
 
 
-def encode(document: Document, given: list[Span] | None = None) -> Features:
+def encode(document: Document, features: str, given: list[Span] | None = None) -> Features:
     """Of the candidates that the rules find, or of given spans."""
-    text = text_of(document)
+    is_lean = features == "lean"
+    text = text_of(document, vocabulary.WORDS_BY_CLASS if is_lean else vocabulary.WORDS)
     if given is None:
         candidates = find_heads(text)
         candidates = candidates[np.lexsort(candidates.T[::-1])]
@@ -118,13 +120,14 @@ def encode(document: Document, given: list[Span] | None = None) -> Features:
         candidates, boundaries = np.array(rows, np.int64).reshape(-1, 4), np.zeros(0, BOUNDARY)
         candidates[text.tags["is_verb"][candidates[:, 2]] > 0, 3] = VERB
     mention_rows, described = traits.describe(text, candidates)
+    if is_lean and document.raw_text and not document.speakers:
+        take_paragraphs_as_turns(document, mention_rows, described)
     tags = text.tags
     can_modify = (tags["is_determiner"] | tags["is_preposition"] | tags["is_possessive"]) == 0
     no_values = np.zeros((len(described), 0), np.uint32)
     words = text.words["form"].copy()
-    return Features(
-        mention_rows, no_values, words, can_modify, extension=extension_of(described, boundaries)
-    )
+    extension = extension_of(described, boundaries, features)
+    return Features(mention_rows, no_values, words, can_modify, extension=extension)
 
 
 def mentions_in(document: Document, features: Features) -> list[ExtractedMention]:

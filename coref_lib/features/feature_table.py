@@ -35,7 +35,7 @@ def features_table(documents: Sequence[str], features: Sequence[Features]) -> pa
     return pa.Table.from_arrays(columns, schema=FEATURES)
 
 
-def features_in(table: pa.Table) -> Iterator[Features]:
+def features_in(table: pa.Table, name: str) -> Iterator[Features]:
     for batch in table.to_batches():
         flat = np.array(batch["values"].flatten().flatten().to_numpy())
         count = len(batch["values"].flatten())
@@ -48,5 +48,5 @@ def features_in(table: pa.Table) -> Iterator[Features]:
             split_structs(batch["boundaries"], BOUNDARY),
             strict=True,
         ):
-            extension = extension_of(traits, boundaries) if len(traits) else NO_EXTENSION
+            extension = extension_of(traits, boundaries, name) if len(traits) else NO_EXTENSION
             yield Features(rows, values, words, can_modify, extension=extension)

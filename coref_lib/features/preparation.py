@@ -33,7 +33,8 @@ def prepare(
         document, mentions = classic_mentions(document, settings, gold)
         return Evidence(document, mentions, encode(document, mentions, settings))
     document = with_dependencies(document)
-    features = extended.encode(document, gold_spans(gold) if settings.gold_mentions else None)
+    given = gold_spans(gold) if settings.gold_mentions else None
+    features = extended.encode(document, settings.features, given)
     if not (list_mentions or settings.plugin_names()):
         return Evidence(document, [], features)
     mentions = extended.mentions_in(document, features)

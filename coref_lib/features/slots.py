@@ -13,7 +13,7 @@ from coref_lib.features.layout import TYPES
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.compiled import kernel_inner
 
-_MARGIN = TYPES + 1 + TYPES * (TYPES + 1)
+MARGIN = TYPES + 1 + TYPES * (TYPES + 1)
 _GRADIENT, _RATE, SQUARES = range(3)
 SOFTNESS = 100.0  # under a soft loss, the difference in score that makes the odds e to 1
 BIAS = -1  # the last slot, which no feature reaches
@@ -32,7 +32,7 @@ class Learner(NamedTuple):
 
 
 def weight_count(hash_bits: int) -> int:
-    return (1 << hash_bits) + _MARGIN
+    return (1 << hash_bits) + MARGIN
 
 
 def new_learner(
@@ -61,7 +61,7 @@ def key_of(template: int, first: int, second: int) -> int:
 
 @kernel_inner
 def _slots(size: int, key: int, anaphor_type: int, antecedent_type: int) -> tuple:
-    plain = (key & (size - _MARGIN - 1)) + TYPES
+    plain = (key & (size - MARGIN - 1)) + TYPES
     with_anaphor = plain + 1 + anaphor_type * (TYPES + 1)
     # Unsigned, so that Numba leaves out its test for a negative index.
     return (

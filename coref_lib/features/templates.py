@@ -1,4 +1,4 @@
-"""The extended feature set, as conjunctions. A released set never changes; add another instead.
+"""The extended and the lean feature set, as conjunctions. A released set never changes.
 
 `a.` is a trait of the anaphor, `b.` one of the antecedent, and a bare name is a contrast between
 them. A template of the anaphor alone weighs it against having no antecedent. Each is also
@@ -7,7 +7,7 @@ conjoined with the mention types.
 
 VERSION = 1
 
-GROUPS = {
+_EXTENDED = {
     "distance": [
         "sentences",
         "mentions",
@@ -81,8 +81,23 @@ GROUPS = {
         "a.in_quote a.dialogue",
     ],
 }
-# Rare words are easily overfitted, so the groups that have them learn more slowly.
-RATES = {"lexical": 0.3, "no antecedent": 0.4}
+_LEAN = {name: group for name, group in _EXTENDED.items() if name not in ("wordnet", "recurrence")}
+_LEAN["classes"] = [
+    "b.field b.number",
+    "b.parent",
+    "a.parent a.determiner",
+    "a.field b.field",
+    "match a.field",
+]
+_LEAN["turns"] = [
+    "turns a.dialogue",
+    "turns a.dialogue a.in_quote b.in_quote",
+    "turns match nearness",
+]
+GROUPS = {"extended": _EXTENDED, "lean": _LEAN}
+
+# The share of the step size with which a group learns, where that is not all of it.
+RATES = {"extended": {"lexical": 0.3, "no antecedent": 0.4}, "lean": {}}
 
 # Each is also conjoined with the side: start or end.
 BOUNDARY = [

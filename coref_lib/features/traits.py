@@ -9,7 +9,7 @@ from coref_lib.features import layout
 from coref_lib.features.discourse import find_voices
 from coref_lib.features.layout import AGREEMENT_GROUPS, FIRST_PRONOUN, ROW, TRAITS
 from coref_lib.mentions import vocabulary as v
-from coref_lib.mentions.columns import NONE, Text
+from coref_lib.mentions.columns import NONE, Text, past_asides
 from coref_lib.mentions.heads_first import COORDINATION, VERB, child_that, numbered, proper_run
 from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.runtime.arrays import Integers
@@ -132,12 +132,14 @@ def _note_words(text: Text, row: Row, it: Row) -> None:
 @kernel_inner
 def _note_context(text: Text, row: Row, it: Row) -> None:
     words, tags, places, head = text.words, text.tags, text.places, row.head_word
-    if row.start > 0 and places[row.start - 1].sentence == row.sentence:
-        it.before, it.before_tag = words[row.start - 1].form, tags[row.start - 1].name
-    if row.end < len(words) and places[row.end].sentence == row.sentence:
-        it.after, it.after_tag = words[row.end].form, tags[row.end].name
-        if row.end + 1 < len(words):
-            it.after_next, it.after_next_tag = words[row.end + 1].form, tags[row.end + 1].name
+    before, after = past_asides(text, row.start - 1, -1), past_asides(text, row.end, 1)
+    if before >= 0 and places[before].sentence == row.sentence:
+        it.before, it.before_tag = words[before].form, tags[before].name
+    if after < len(words) and places[after].sentence == row.sentence:
+        it.after, it.after_tag = words[after].form, tags[after].name
+        after = past_asides(text, after + 1, 1)
+        if after < len(words):
+            it.after_next, it.after_next_tag = words[after].form, tags[after].name
     relation, governor = text.relations[head], places[head].governor
     it.role, it.governor_at, it.is_apposition = relation.name, governor, relation.is_apposition
     it.function = relation.is_subject + 2 * relation.is_object + 3 * relation.is_owner

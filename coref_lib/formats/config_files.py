@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas import BUNDLED_NAMES
 from coref_schemas.nightly_settings import Nightly
 from coref_schemas.settings import ModelSettings, Settings
 from coref_schemas.stored import Json
@@ -58,7 +59,7 @@ def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
 
 def _nightly_with_paths(nightly: Nightly, locate: Callable[[str], str]) -> Nightly:
     def located(path: str | None) -> str | None:
-        return path if path is None or path == "bundled" else locate(path)
+        return path if path is None or path in BUNDLED_NAMES else locate(path)
 
     given = nightly.candidate
     responses = given.responses and {name: locate(path) for name, path in given.responses.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.documents import limits
-from coref_lib.documents.document import NODE_STEP, Coreference, Document, Record
+from coref_lib.documents.document import NODE_STEP, Coreference, Document, Record, Span
 from coref_lib.formats import corefud
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.tags import penn_tags
@@ -132,7 +132,7 @@ def _read_heads(cells: list[str], layout: _Layout) -> list[int]:
     return heads.tolist()
 
 
-def _read_entities(raw: RawDocument, lines: list[str], layout: _Layout) -> Coreference:
+def _read_entities(raw: RawDocument, lines: list[str], layout: _Layout) -> corefud.EntityReader:
     declared = corefud.DECLARATION.search(raw.text) or corefud.DECLARATION.search(raw.declarations)
     nodes, numbers = layout.nodes()
     reader = corefud.EntityReader(declared[1] if declared else None, nodes)
@@ -140,7 +140,7 @@ def _read_entities(raw: RawDocument, lines: list[str], layout: _Layout) -> Coref
         if "Entity=" in lines[number]:
             for value in _ENTITY.findall(lines[number].strip(" \t").rpartition("\t")[2]):
                 reader.read(value, position, number + 1)
-    return replace(reader.finish(), gold_mentions=GOLD_MENTIONS in raw.text)
+    return reader
 
 
 def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
@@ -172,7 +172,34 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
         speakers=speakers if any(speakers) else None,
         metadata=metadata,
     )
-    return document, _read_entities(raw, lines, layout)
+    coreference = _read_entities(raw, lines, layout).finish()
+    return document, replace(coreference, gold_mentions=GOLD_MENTIONS in raw.text)
+
+
+class TreebankLayers(NamedTuple):
+    """What a parser learns from besides a document's syntax."""
+
+    spaced: list[bool]  # whether each word follows a space
+    paragraph_starts: list[int]
+    entity_types: dict[Span, str]
+
+
+def treebank_layers(text: str) -> TreebankLayers:
+    """Of a document that has been read without an error."""
+    lines = column_lines(text)
+    layout, spaced, joined_until = _lay_out(lines), [True], 0
+    for number in layout.word_lines:
+        id, *_, misc = lines[number].strip(" \t").split("\t")
+        above = lines[number - 1].strip(" \t").split("\t")
+        if _MULTIWORD.fullmatch(above[0]):
+            joined_until, token_misc = _NUMBERS[above[0].partition("-")[2]], above[-1]
+        if _NUMBERS[id] == joined_until:
+            joined_until, misc = 0, token_misc
+        spaced.append(not joined_until and "SpaceAfter=No" not in misc)
+    opened = (n for n, comment in layout.comments if comment.lstrip().startswith("newpar"))
+    starts = [layout.starts[sentence] for sentence in opened if sentence < len(layout.starts)]
+    types = _read_entities(RawDocument(text, str), lines, layout).types
+    return TreebankLayers(spaced[:-1], starts, {s: t for s, t in types.items() if t})
 
 
 def rewrite(record: Record) -> str:

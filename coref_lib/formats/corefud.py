@@ -23,11 +23,13 @@ class EntityReader:
         names = (fields or _DEFAULT_FIELDS).split("-")
         self._id_field = next((i for i, name in enumerate(names) if name in ("eid", "GRP")), 0)
         self._head_field = names.index("head") if "head" in names else None
+        self._type_field = names.index("etype") if "etype" in names else None
         self._is_corefud = fields is not None and "eid" in names
         self._nodes = nodes
         self._brackets = OpenBrackets()
         self._chains: dict[str, list[Span]] = {}
         self._heads: dict[Span, int] = {}
+        self.types: dict[Span, str] = {}  # labels for a parser to learn from, and in no `Record`
         self._unfinished: dict[str, list[tuple[list[int], int]]] = {}  # nodes so far, and line
 
     def read(self, value: str, position: int, line: int) -> None:
@@ -60,6 +62,8 @@ class EntityReader:
         span = _span_of(nodes)
         self._chains[entity].append(span)
         fields = opening.label.split("-")
+        if self._type_field is not None and self._type_field < len(fields):
+            self.types[span] = fields[self._type_field]
         if self._head_field is not None and self._head_field < len(fields):
             head = fields[self._head_field]
             if head.isdecimal() and len(head) < 9:

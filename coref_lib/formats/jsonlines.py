@@ -153,7 +153,8 @@ def _from_text(text: str, spans: list[list[int]]) -> tuple[Document, SpanReader]
         valid = len(span) == 2 and span[1] <= len(text)
         return (bisect_left(begins, span[0]), bisect_left(begins, span[1])) if valid else None
 
-    return Document("", [match[0] for match in found], [0] if found else []), read
+    words = [match[0] for match in found]
+    return Document("", words, [0] if found else [], has_own_words=False), read
 
 
 def _whole(span: Any) -> Any:

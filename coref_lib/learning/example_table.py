@@ -13,6 +13,7 @@ from coref_lib.features.layout import Tables
 from coref_lib.learning.examples import Labelled
 from coref_lib.runtime.arrow_lists import lists_of, split_rows, split_values, value_lists, values_of
 from coref_schemas.records import EXAMPLES
+from coref_schemas.settings import ModelSettings
 
 _LABELS = EXAMPLES.field("labels").type.value_type
 
@@ -34,20 +35,20 @@ def examples_table(documents: Sequence[Labelled]) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=EXAMPLES)
 
 
-def examples_in(rows: pa.RecordBatch, window: int | None) -> Iterator[Labelled]:
+def examples_in(rows: pa.RecordBatch, settings: ModelSettings) -> Iterator[Labelled]:
     """Candidates are found again, which is quicker than reading them."""
     entity, start, end, *cost = (c.to_numpy() for c in rows["labels"].flatten().flatten())
     labels = np.array(entity), np.column_stack(cost), np.column_stack([start, end])
     for record, features, entities, costs, spans, places, cells, is_numeric in zip(
         _records(rows),
-        features_in(pa.Table.from_batches([rows])),
+        features_in(pa.Table.from_batches([rows]), settings.features),
         *(split_rows(rows["labels"], column) for column in labels),
         *(split_values(rows[f"pair_{name}"]) for name in Tables._fields),
         strict=True,
     ):
         tables = Tables(places.reshape(len(entities), len(is_numeric), 2), cells, is_numeric)
         features = features._replace(tables=tables)
-        candidates = find_candidates(features, window)
+        candidates = find_candidates(features, settings.candidate_window)
         yield Labelled(record, Example(features, candidates, entities, costs, spans))
 
 

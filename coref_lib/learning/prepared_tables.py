@@ -62,7 +62,8 @@ def prepared_from_tables(
         or (stored := current("features")) is None
     ):
         return None
-    features, documents = list(features_in(stored)), [record.document for record in batch.items]
+    features = list(features_in(stored, settings.features))
+    documents = [record.document for record in batch.items]
     if not (list_mentions or settings.cost.function):
         evidence = map(Evidence, documents, ([] for _ in features), features)
     elif (listed := current("mentions")) is not None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.mentions.columns import NONE, Text
+from coref_lib.mentions.columns import NONE, Text, past_asides
 from coref_lib.mentions.heads_first import (
     COORDINATION,
     PHRASE,
@@ -48,7 +48,9 @@ def _offsets(text: Text, candidate: Integers, side: int, offsets: Integers) -> i
     child = place.first_child
     while child != NONE:
         below = text.places[child]
-        if side == START and child < head:
+        if text.relations[child].is_aside:
+            pass
+        elif side == START and child < head:
             count = _offer(offsets, count, below.start)
             count = _offer(offsets, count, below.start + text.tags[below.start].is_punctuation)
         elif side == END and child > head:
@@ -79,7 +81,8 @@ def _dependent_over(text: Text, head: int, word: int) -> int:
 @kernel_inner
 def _describe(text: Text, candidate: Integers, it: Any) -> None:
     head, is_end = candidate[2], int(it.side == END)
-    inner, outer = it.offset - is_end, it.offset + is_end - 1
+    outwards = 2 * is_end - 1
+    inner, outer = it.offset - is_end, past_asides(text, it.offset + is_end - 1, outwards)
     words, tags, relations, places = text.words, text.tags, text.relations, text.places
     it.source, it.syntax, it.head_tag = candidate[3], text.syntax, tags[head].name
     it.head_word, it.role = words[head].form, relations[head].name
@@ -98,7 +101,7 @@ def _describe(text: Text, candidate: Integers, it: Any) -> None:
     if 0 <= outer < len(places) and places[outer].sentence == places[head].sentence:
         it.outer_word, it.outer_tag = words[outer].form, tags[outer].name
         it.cuts_a_name = places[outer].name_start == places[inner].name_start
-        beyond = outer + 2 * is_end - 1
+        beyond = past_asides(text, outer + outwards, outwards)
         if 0 <= beyond < len(places):
             it.beyond_tag = tags[beyond].name
         left = _dependent_over(text, head, outer)

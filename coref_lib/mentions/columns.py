@@ -31,7 +31,7 @@ class Text(NamedTuple):
     syntax: int  # the number of its name
 
 
-def text_of(document: Document) -> Text:
+def text_of(document: Document, words: Table = WORDS) -> Text:
     places = np.zeros(len(document.words), _PLACE)
     places["governor"] = document.heads or []
     places["sentence"][document.sentence_starts[1:]] = 1
@@ -40,12 +40,22 @@ def text_of(document: Document) -> Text:
     names = [(number_of(label), start, end) for label, start, end in document.names or ()]
     _complete(places, np.array(names, np.int64).reshape(-1, 3))
     return Text(
-        WORDS.rows(document.words),
+        words.rows(document.words),
         TAGS.rows(document.tags or ()),
         RELATIONS.rows(document.relations or ()),
         places,
         number_of(document.syntax or ""),
     )
+
+
+@kernel_inner
+def past_asides(text: Text, word: int, step: int) -> int:
+    """The first word from here on that is no footnote mark, emoji or tag."""
+    while 0 <= word < len(text.tags) and text.relations[word].is_aside:
+        if not text.tags[word].is_punctuation:
+            break
+        word += step
+    return word
 
 
 @kernel_inner

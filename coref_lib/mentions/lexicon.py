@@ -1,4 +1,4 @@
-"""What single words say about gender and semantic class; see scripts/build_lexicon.py."""
+"""What single words say about gender and semantic class; see scripts/lexicon.py."""
 
 import gzip
 import json

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from coref_lib.mentions import lexicon
 from coref_lib.mentions.dependencies import INSIDE_A_PHRASE, OF_THE_CLAUSE
 from coref_lib.mentions.head_rules import PUNCTUATION
 from coref_lib.mentions.mention import FINE_TYPES
+from coref_lib.mentions.word_classes import classes_of
 
 CLASSES = (None, "male", "female", "person", "numeric", "object")
 NO_CLASS, MALE, FEMALE, PERSON, NUMERIC, OBJECT = range(6)
@@ -54,8 +56,14 @@ class Table(dict[str, bytes]):
 
     def __init__(self, describe: Callable[[str], dict[str, int]]) -> None:
         self._describe = describe
-        self.dtype = np.dtype([(name, np.int32) for name in describe("")])
-        self._pack = struct.Struct(f"{self.dtype.itemsize // 4}i").pack
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        return np.dtype([(name, np.int32) for name in self._describe("")])
+
+    @cached_property
+    def _pack(self) -> Callable[..., bytes]:
+        return struct.Struct(f"{self.dtype.itemsize // 4}i").pack
 
     def __missing__(self, value: str) -> bytes:
         if len(self) > _MOST_REMEMBERED:
@@ -75,11 +83,15 @@ def _shape(word: str) -> int:
     return LOWER if word[:1].isalpha() else SYMBOL
 
 
-def _describe_word(word: str) -> dict[str, int]:
+def _describe_word(word: str, by_class: bool = False) -> dict[str, int]:
     form = word.lower().replace("’", "'")
     known = form.isalpha() or form.endswith(".")
     singular = lexicon.singular_of(form) if known else form
-    field, sense, parent, grandparent = lexicon.senses_of(singular) if known else ("", 0, 0, 0)
+    if by_class:
+        (field, parent, sense), grandparent = classes_of(word), 0
+    else:
+        name, sense, parent, grandparent = lexicon.senses_of(singular if known else "")
+        field = number_of(name)
     return {
         "form": number_of(form),
         "singular": number_of(singular),
@@ -93,7 +105,7 @@ def _describe_word(word: str) -> dict[str, int]:
         "is_plural_determiner": form in ("these", "those", "both"),
         "noun_class": CLASSES.index(lexicon.noun_class(singular, False) if known else None),
         "name_gender": CLASSES.index(lexicon.name_gender([form]) if known else None),
-        "field": number_of(field),
+        "field": field,
         "sense": sense,
         "parent": parent,
         "grandparent": grandparent,
@@ -136,11 +148,14 @@ def _describe_relation(relation: str) -> dict[str, int]:
         "is_copula": plain == "cop",
         "is_case": plain == "case",
         "is_auxiliary": plain in ("aux", "cop"),
+        "is_aside": relation == "dep:aside",
         "is_clause": plain in ("ccomp", "xcomp", "csubj", "advcl"),
     }
 
 
-WORDS, TAGS, RELATIONS = map(Table, (_describe_word, _describe_tag, _describe_relation))
+WORDS, TAGS, RELATIONS = Table(_describe_word), Table(_describe_tag), Table(_describe_relation)
+# Here a word's `field`, `parent` and `sense` are its three classes, and not from WordNet.
+WORDS_BY_CLASS = Table(partial(_describe_word, by_class=True))
 
 
 def spellings(document: Document) -> dict[int, str]:

@@ -55,7 +55,12 @@ def _first_difference(key: Document, response: Document) -> str | None:
 
 
 def _by_characters(key: Document, response: Document, coreference: Coreference) -> Coreference:
-    key_words, own_words = (list(map(plain_word, side.words)) for side in (key, response))
+    # One text has no escapes to undo, and two sides may cut what looks like one differently.
+    is_one_text = key.raw_text == response.raw_text and "".join(key.words) == "".join(
+        response.words
+    )
+    plain = str if is_one_text else plain_word
+    key_words, own_words = (list(map(plain, side.words)) for side in (key, response))
     expected, found = "".join(key_words), "".join(own_words)
     if expected != found:
         pairs = enumerate(zip(expected, found, strict=False))

@@ -8,12 +8,18 @@ from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError
+from coref_schemas import BUNDLED_NAMES
 
-# docs/model-card.md describes it, and scripts/build_model.py trains it.
+# docs/model-card.md describes it, and scripts/build_bundled.py trains it.
 BUNDLED = Path(__file__).with_name("english.coref")
 
 # A reader takes a file's content, and its path for messages. It must run no code from the file.
 READERS: dict[bytes, Callable[[bytes, str], Model]] = {b"PAR1": SparseModel.from_bytes}
+
+
+def model_path(given: str | None) -> str | None:
+    """None for the bundled model. A file wins over a name."""
+    return None if given in BUNDLED_NAMES and not Path(given).is_file() else given
 
 
 def read_model(data: bytes, path: str) -> Model:

@@ -32,6 +32,10 @@ class Model(Protocol):
     def fingerprint(self) -> str:
         """Of its weights, so that work is never resumed with others."""
 
+    @property
+    def parsers(self) -> list[str]:
+        """Those whose parses it was trained on, which decide the default for raw text."""
+
     def used_with(self, gold_mentions: bool, with_singletons: bool) -> "Model":
         """The model under these two flags of `predict`."""
 

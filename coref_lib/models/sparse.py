@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import xxhash
 
 from coref_lib.approaches import approach_for
-from coref_lib.documents.document import PARSED
+from coref_lib.documents.document import BUILTIN, SPACY
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.feature_sets import feature_settings
 from coref_lib.features.layout import Features
@@ -31,7 +31,8 @@ _SLIGHT = 0.2
 _SYNTAX = {
     "constituents": "constituent trees",
     "dependencies": "given dependencies",
-    PARSED: "spaCy's parses",
+    SPACY: "spaCy's parses",
+    BUILTIN: "the built-in parser's parses",
 }
 _DESCRIPTION, _CHECKSUM = b"coref_model", b"coref_checksum"
 
@@ -60,6 +61,10 @@ class SparseModel:
         return replace(
             self, settings=self.settings.model_copy(update=update), knows_singletons=known
         )
+
+    @property
+    def parsers(self) -> list[str]:
+        return [kind for kind in (BUILTIN, SPACY) if self.training.counts.get(f"with_{kind}")]
 
     def unfamiliar(self, syntax: str | None) -> str | None:
         known = [kind for kind in _SYNTAX if self.training.counts.get(f"with_{kind}")]

@@ -8,9 +8,10 @@ import os
 import pickle
 import re
 import sys
+import time
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ import coref_schemas
 
 _IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 8
+_QUIET_SECONDS = 120
+_listeners: list[Callable[[str], None]] = []
 
 
 def _sources() -> Iterator[tuple[str, bytes]]:
@@ -62,8 +65,21 @@ def cache_folder() -> Path:
     return Path(root, digest.hexdigest())
 
 
-def is_compiled() -> bool:
-    return any(cache_folder().glob("*.kernel"))
+def announce_compiling(say: Callable[[str], None]) -> None:
+    """For the command line and its workers; as a library, we print nothing."""
+    _listeners[:] = [say]
+
+
+def _announce() -> None:
+    """Once, also among workers and among commands that follow each other."""
+    marker, is_news = cache_folder() / "compiling", True
+    with suppress(OSError):
+        is_news = time.time() - marker.stat().st_mtime > _QUIET_SECONDS
+    with suppress(OSError):
+        marker.touch()
+    for say in _listeners * is_news:
+        say("Compiling kernels for this machine, which happens once and may take a minute")
+    _listeners.clear()
 
 
 class KernelCache(NullCache):
@@ -75,6 +91,18 @@ class KernelCache(NullCache):
     def _path(self, signature: Any, codegen: Any) -> Path:
         key = xxhash.xxh3_64_hexdigest(repr((signature, codegen.magic_tuple())).encode())
         return cache_folder() / f"{self._name}-{key}.kernel"
+
+    @contextmanager
+    def turn(self, signature: Any, codegen: Any) -> Iterator[None]:
+        """Of the processes that lack a kernel, one compiles it and the others then load it."""
+        with ExitStack() as stack:
+            if not os.path.exists(path := self._path(signature, codegen)):
+                from filelock import FileLock
+
+                with suppress(OSError, NotImplementedError):  # read-only, or without locks
+                    stack.enter_context(FileLock(path.with_suffix(".lock")))
+                _announce()
+            yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()

@@ -1,7 +1,10 @@
 """Noticing text that the English models cannot serve."""
 
+import re
+
 from coref_lib.documents.document import Document
 
+_NOT_LATIN = re.compile(r"[^\0-ɏ]")
 _ENGLISH = frozenset(
     """the of and to is that it for was with he she they you his her this are be have has had not
     from by at or were been their we its which who what will would can there but my your""".split()
@@ -10,8 +13,9 @@ _ENGLISH = frozenset(
 
 def is_plainly_not_english(document: Document) -> bool:
     """Most letters are not Latin, or the commonest English words are all but absent."""
-    words = [word for word in document.words[:1000] if word.isalpha()]
+    words = list(filter(str.isalpha, document.words[:1000]))
     letters = "".join(words)
-    if len(letters) >= 10 and 2 * sum(letter > "ɏ" for letter in letters) > len(letters):
+    if not letters.isascii() and 10 <= len(letters) < 2 * len(_NOT_LATIN.findall(letters)):
         return True
-    return len(words) >= 15 and sum(w.lower() in _ENGLISH for w in words) < 0.04 * len(words)
+    common = sum(map(_ENGLISH.__contains__, map(str.lower, words)))
+    return len(words) >= 15 and common < 0.04 * len(words)

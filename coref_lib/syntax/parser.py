@@ -1,15 +1,20 @@
 """The seam for parsers: what one must do, how it is found, and the stage that calls it."""
 
+import os
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Protocol
 
 from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import Document, Record
+from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
 from coref_lib.documents.tally import Tally
+from coref_lib.entities.naming import Placed
 from coref_lib.runtime.errors import InputError
+from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
+from coref_lib.syntax.builtin_parser import BuiltinParser
 from coref_lib.syntax.language import is_plainly_not_english
 from coref_lib.syntax.spacy_parser import SpacyParser
 
@@ -28,16 +33,36 @@ class Parser(Protocol):
         """Each with its syntax, and with `name` as its parser. Words that were given are kept."""
 
 
-@cache
 def find_parser(given: str | None) -> Parser:
     """The one that `--parser` names; the same one throughout a process."""
-    return SpacyParser(given)
+    if given is None or given == BUILTIN:
+        given = str(BUNDLED_PARSER)
+    if given == SPACY or not os.path.isfile(given):
+        return _spacy_parser(given)
+    stamp = os.stat(given)
+    return _from_file(given, (stamp.st_ino, stamp.st_size, stamp.st_mtime_ns))
 
 
-def installed_name(given: str | None) -> str | None:
-    """The name of the parser that would be used, or None if there is none to use."""
+@cache
+def _spacy_parser(given: str) -> Parser:
+    return SpacyParser(None if given == SPACY else given)
+
+
+@lru_cache(maxsize=4)
+def _from_file(path: str, stamp: object) -> Parser:
+    return BuiltinParser(path)
+
+
+def parser_to_use(given: str | None, used: Iterable[str | None]) -> str | None:
+    """A model or stored work that knows only spaCy's parses goes on with them by default."""
+    kinds = {syntax_made_by(name) for name in used if name}
+    return given or (SPACY if kinds == {SPACY} else None)
+
+
+def installed_name(parser: Parser) -> str | None:
+    """None if it is missing, which matters only once a document needs it."""
     try:
-        return find_parser(given).name
+        return parser.name
     except InputError:
         return None
 
@@ -56,14 +81,35 @@ def with_syntax(documents: Sequence[Document], parser: Parser) -> list[Document]
     return [next(parsed) if needs_parsing(document) else document for document in documents]
 
 
+def _as_given(document: Document) -> Document:
+    """Words that were cut to fit gold spans would tell a model where those are."""
+    if document.has_own_words:
+        return document
+    return replace(document, words=[], sentence_starts=[], has_own_words=True)
+
+
+def _with_document(record: Record, parsed: Document) -> Record:
+    """Where the words are new, a span grows to the whole words that it touches."""
+    if record.document.has_own_words or not record.coreference.chains:
+        return replace(record, document=parsed)
+    before, after = Placed(record.document), Placed(parsed)
+
+    def moved(span: Span) -> Span:
+        start, end, _ = before.slice(span.start, span.end)
+        return Span(bisect_right(after.ends, start), bisect_left(after.starts, end))
+
+    chains = [sorted({*map(moved, chain)}) for chain in record.coreference.chains]
+    return replace(record, document=parsed, coreference=replace(record.coreference, chains=chains))
+
+
 def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
     if not any(needs_parsing(record.document) for record in batch.items):
         return batch
     parser.load()
 
     def parsed(records: list[Record]) -> list[Record]:
-        documents = with_syntax([record.document for record in records], parser)
-        return [replace(r, document=d) for r, d in zip(records, documents, strict=True)]
+        documents = with_syntax([_as_given(record.document) for record in records], parser)
+        return list(map(_with_document, records, documents))
 
     batch = batch.map_together(parsed)
     foreign = [r.document.id for r in batch.items if is_plainly_not_english(r.document)]

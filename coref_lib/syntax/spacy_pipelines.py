@@ -13,6 +13,7 @@ from coref_lib.runtime.errors import InputError, quoted
 
 BEST_FIRST = ("en_core_web_trf", "en_core_web_lg", "en_core_web_md", "en_core_web_sm")
 _SUGGESTED = "en_core_web_md"
+_OR_OURS = "or pass --parser builtin"
 NAME = "{lang}_{name} {version}"  # from a pipeline's metadata
 
 
@@ -32,14 +33,19 @@ def _is_folder(name: str) -> bool:
 def choose(name: str | None) -> str:
     """A name must be a registered pipeline or a folder, since spaCy would import any package."""
     installed = sorted(entry_points(group="spacy_models").names)
+    if name and not (name.startswith("en_") or name in installed or _is_folder(name)):
+        known = ", ".join(["builtin", *installed])
+        raise InputError(
+            f"the parser {quoted(name)} is not installed, nor a file; installed: {known}"
+        )
     if not find_spec("spacy"):
         wanted = name if name in BEST_FIRST else _SUGGESTED
-        raise InputError(f"text without syntax needs spaCy; {_how_to_install(str(wanted))}")
+        raise InputError(f"spaCy is not installed; {_how_to_install(str(wanted))}, {_OR_OURS}")
     if name is None:
         english = [n for n in (*BEST_FIRST, *installed) if n in installed and n.startswith("en_")]
         if not english:
-            cause = "text without syntax needs an English spaCy pipeline"
-            raise InputError(f"{cause}; {_how_to_install(_SUGGESTED)}")
+            cause = "no English spaCy pipeline is installed"
+            raise InputError(f"{cause}; {_how_to_install(_SUGGESTED)}, {_OR_OURS}")
         return english[0]
     if name in installed or _is_folder(name):
         return name

@@ -1,6 +1,7 @@
 """What every subcommand shares: the common flags, Beam's flags and the exit statuses."""
 
 import difflib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -86,4 +87,7 @@ def open_job(
     plugins.require_allowed(settings.plugin_names())
     with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:
         # Settings travel to the workers, and the runner's options may name local files.
-        yield Job(runner, settings.model_copy(update={"beam": {}}), overwrite)
+        changes: dict[str, Any] = {"beam": {}}
+        if settings.parser and os.path.isfile(settings.parser):
+            changes["parser"] = runner.reachable(settings.parser)
+        yield Job(runner, settings.model_copy(update=changes), overwrite)

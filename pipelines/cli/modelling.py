@@ -8,14 +8,18 @@ import click
 from .job import INPUTS, JobCommand, Status, open_job, status_of
 
 _FEATURES = click.option(
-    "--features", metavar="NAME", help="classic or extended.  [default: extended]"
+    "--features", metavar="NAME", help="classic, extended or lean.  [default: extended]"
 )
 _PARSER = click.option(
-    "--parser", metavar="NAME", help="spaCy's pipeline.  [default: the best one installed]"
+    "--parser", metavar="NAME", help="A spaCy pipeline, or a parser's file.  [default: builtin]"
 )
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
 _RESUME = click.option("--resume", is_flag=True, help="Go on from where a run was stopped.")
+_SHARDS = click.option(
+    "--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]"
+)
+_SEED = click.option("--seed", type=int, help="Fixes the shards and their order.  [default: 0]")
 _SINGLETONS = click.option(
     "--with-singletons", is_flag=True, default=None, help="Also find entities of one mention."
 )
@@ -65,8 +69,8 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @click.option("--approach", metavar="NAME", help="Which structure.  [default: ranking-latent]")
 @_FEATURES
 @click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
-@click.option("--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]")
-@click.option("--seed", type=int, help="Fixes the shards and their order.  [default: 0]")
+@_SHARDS
+@_SEED
 @_PARSER
 @_SINGLETONS
 @_GOLD_MENTIONS
@@ -83,9 +87,27 @@ def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Stat
 
 
 @click.command(cls=JobCommand)
+@click.argument("inputs", metavar="TREEBANK...", nargs=-1, required=True)
+@click.option("--out", metavar="PARSER", required=True, help="The file to write, for --parser.")
+@click.option("--dev", metavar="TREEBANK", multiple=True, help="Score each epoch, keep the best.")
+@click.option("--epochs", type=int, help="Passes over the treebank.  [default: 10]")
+@_SHARDS
+@_SEED
+@_RESUME
+def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
+    """Train a parser for raw text on CoNLL-U."""
+    with open_job(train=inputs, **flags) as job:
+        from ..jobs.train_parser import train_parser
+
+        text, rejected = train_parser(job.runner, out, job.settings, job.overwrite, resume)
+    click.echo(text)
+    return status_of(rejected)
+
+
+@click.command(cls=JobCommand)
 @INPUTS
 @click.option("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, or a folder.")
-@click.option("--model", metavar="MODEL", help="From `coref train`.  [default: the bundled one]")
+@click.option("--model", metavar="MODEL", help="From `coref train`.  [default: fast]")
 @click.option("--show", is_flag=True, help="Print each text with its entities tagged.")
 @click.option("--mentions", metavar="FILE", help="Also write a row per mention, as .parquet.")
 @click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
@@ -153,4 +175,4 @@ def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     return status_of(rejected)
 
 
-COMMANDS = (run, prepare, train, predict, tune, survey)
+COMMANDS = (run, prepare, train, train_parser, predict, tune, survey)

@@ -1,6 +1,7 @@
 """The first pass of training: from annotated documents to stored examples."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 
@@ -11,9 +12,10 @@ from coref_lib.documents.tally import Tally
 from coref_lib.learning.examples import Labelled
 from coref_lib.learning.sharding import default_shard_count
 from coref_lib.runtime.errors import InputError
-from coref_lib.syntax.parser import add_syntax, find_parser
+from coref_lib.syntax.parser import add_syntax
 from coref_schemas.settings import ModelSettings, Settings
 
+from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs, Split
 from ..io.outputs.prepared import stored_or_extracted
 from ..io.work.ledger import Ledger
@@ -25,7 +27,7 @@ from ..transforms.add_syntax import AddSyntax
 from ..transforms.dead_letters import WriteErrors
 from ..transforms.extract_mentions import ExtractMentions
 from ..transforms.read import ReadDocuments
-from ..transforms.store import StoreExamples
+from ..transforms.store import StoreExamples, StoreTreebank
 from ..transforms.sums import SendToDriver, SumTallies
 
 
@@ -42,40 +44,62 @@ class Corpus(NamedTuple):
 
 
 def store_corpus(runner: Runner, inputs: Inputs, settings: Settings) -> Corpus:
-    examples, ledger = Examples(runner.scratch("examples")), runner.ledger("Reading", inputs.size)
-    announce_compiling()
-    tally, fingerprint = _store(runner, inputs, examples, settings, ledger)
-    tally = ledger.close(tally, inputs)
-    if not tally.counts["gold_links"]:
+    examples = Examples(runner.scratch("examples"))
+    parser, of_model = settings.parser, settings.of_model()
+
+    def plain(batch: Batch[Record]) -> Batch[Labelled]:
+        parsed = add_syntax(batch, parser_named(parser))
+        return examples.write(stored_or_extracted(parsed, of_model), of_model)
+
+    def on_beam(documents: beam.PCollection, errors: WriteErrors) -> beam.PCollection:
+        return (
+            documents
+            | AddSyntax(parser, errors)
+            | ExtractMentions(of_model, errors)
+            | StoreExamples(examples, of_model, errors)
+        )
+
+    corpus = _store(runner, inputs, examples, plain, on_beam)
+    if not corpus.tally.counts["gold_links"]:
         cause = "there are no coreference chains here; training needs annotated documents"
-        if tally.counts["gold_mentions"]:
+        if corpus.tally.counts["gold_mentions"]:
             cause = "no chain here has two mentions that the mention rules find"
         raise InputError(cause, str(inputs))
-    return Corpus(examples, fingerprint, tally, ledger)
+    return corpus
+
+
+def store_treebank(runner: Runner, inputs: Inputs) -> Corpus:
+    examples = Examples(runner.scratch("treebank"))
+
+    def on_beam(documents: beam.PCollection, errors: WriteErrors) -> beam.PCollection:
+        return documents | StoreTreebank(examples, errors)
+
+    corpus = _store(runner, inputs, examples, examples.write_treebank, on_beam)
+    if not corpus.tally.counts["words"]:
+        raise InputError("there are no words here; a parser learns from CoNLL-U", str(inputs))
+    return corpus
 
 
 def _store(
-    runner: Runner, inputs: Inputs, examples: Examples, settings: Settings, ledger: Ledger
-) -> tuple[Tally, str]:
-    parser, of_model = settings.parser, settings.of_model()
-
-    def stages(batch: Batch[Record]) -> Batch[Labelled]:
-        parsed = add_syntax(batch, find_parser(parser))
-        return examples.write(stored_or_extracted(parsed, of_model), of_model)
-
+    runner: Runner,
+    inputs: Inputs,
+    examples: Examples,
+    plain: Callable[[Batch[Record]], Batch[Any]],
+    on_beam: Callable[[beam.PCollection, WriteErrors], beam.PCollection],
+) -> Corpus:
+    ledger = runner.ledger("Reading", inputs.size)
+    announce_compiling()
     if not runner.needs_beam(inputs.work):
-        return without_beam(inputs, ledger, stages), examples.fingerprint()
+        tally = ledger.close(without_beam(inputs, ledger, plain), inputs)
+        return Corpus(examples, examples.fingerprint(), tally, ledger)
     splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
     stored = runner.place_for(tuple[Tally, str])
     with runner.pipeline(ledger, mode_for(inputs.work)) as pipeline:
         (
-            pipeline
-            | ReadDocuments(splits, ledger.progress, errors)
-            | AddSyntax(parser, errors)
-            | ExtractMentions(of_model, errors)
-            | StoreExamples(examples, of_model, errors)
+            on_beam(pipeline | ReadDocuments(splits, ledger.progress, errors), errors)
             | SumTallies(ledger)
             | "Fingerprint" >> beam.Map(errors.guard(lambda tally: (tally, examples.fingerprint())))
             | SendToDriver(stored)
         )
-    return stored.read()
+    tally, fingerprint = stored.read()
+    return Corpus(examples, fingerprint, ledger.close(tally, inputs), ledger)

@@ -8,11 +8,11 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
 from coref_lib.formats.rendering import Style
-from coref_lib.models.kinds import require_usable
+from coref_lib.models.kinds import model_path, require_usable
 from coref_lib.models.model import Model
 from coref_lib.models.prediction import resolve
 from coref_lib.runtime.errors import InputError
-from coref_lib.syntax.parser import add_syntax, find_parser, installed_name
+from coref_lib.syntax.parser import add_syntax, installed_name, parser_to_use
 from coref_schemas import VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
@@ -20,6 +20,7 @@ from coref_schemas.stored import Json
 from ..io.files import storage
 from ..io.inputs.finding import columns_of
 from ..io.inputs.model_files import ModelFile
+from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs, Split
 from ..io.outputs.destinations import Destinations
 from ..io.outputs.folders import StagedFolder, aside
@@ -27,7 +28,7 @@ from ..io.outputs.prepared import stored_or_extracted
 from ..io.outputs.shards import ShardWriter, check_output, format_of, publish_documents
 from ..io.work.ledger import RECEIPTS, Ledger
 from ..io.work.progress import announce_compiling
-from ..io.work.unfinished import unfinished_work
+from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.in_process import without_beam
 from ..runners.runner import Runner, mode_for
 
@@ -43,7 +44,7 @@ class _Prediction(NamedTuple):
     writer: ShardWriter
 
     def of_batch(self, batch: Batch[Record]) -> Batch[Record]:
-        parsed = add_syntax(batch, find_parser(self.parser))
+        parsed = add_syntax(batch, parser_named(self.parser))
         prepared = stored_or_extracted(parsed, self.model.settings)
         return self.writer.write(resolve(prepared, self.model, self.writer.needs_links))
 
@@ -78,7 +79,7 @@ def predict(
     runner: Runner,
     paths: Sequence[str],
     wanted: Destinations,
-    model_path: str | None,
+    model_name: str | None,
     settings: Settings,
     overwrite: bool = False,
     resume: bool = False,
@@ -86,11 +87,14 @@ def predict(
     wanted.check(settings.replace_pronouns, overwrite)
     inputs = runner.find_inputs(paths, columns_of(settings))
     use = settings.gold_mentions, settings.with_singletons
-    model_file = ModelFile(model_path and runner.reachable(model_path), *use)
+    path = model_path(model_name)
+    model_file = ModelFile(path and runner.reachable(path), *use)
     out = runner.reachable(wanted.out or f"{runner.scratch('unwanted')}.jsonl")
     model = _usable_model(model_file)
     check_output(out, overwrite)
-    begun_with = _begun_with(inputs, wanted, model, settings)
+    used = [begun_value(aside(out), "parser")] if resume else []
+    parser = parser_to_use(parser_to_use(settings.parser, model.parsers), used)
+    begun_with = _begun_with(inputs, wanted, model, settings, parser)
     with unfinished_work(aside(out), begun_with, resume, RECEIPTS) as work:
         staged = StagedFolder(storage.join(work, "output"), "predictions")
         staged.manifest.settings = model.settings.model_dump(mode="json")
@@ -100,7 +104,7 @@ def predict(
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=work, is_resumable=True)
         announce_compiling()
         left, tally = ledger.resume(inputs)
-        tally += _Prediction(settings.parser, model, model_file, writer).run(runner, left, ledger)
+        tally += _Prediction(parser, model, model_file, writer).run(runner, left, ledger)
         if not tally.counts["documents"]:
             ledger.forget_receipts()  # otherwise a higher max_rejected can still use the work
         tally = ledger.close(tally, inputs)
@@ -118,9 +122,11 @@ def _usable_model(file: ModelFile) -> Model:
     return model.used_with(file.gold_mentions, file.with_singletons)
 
 
-def _begun_with(inputs: Inputs, wanted: Destinations, model: Model, settings: Settings) -> Json:
+def _begun_with(
+    inputs: Inputs, wanted: Destinations, model: Model, settings: Settings, parser: str | None
+) -> Json:
     """All that must be the same for work to be resumed."""
-    parser = installed_name(settings.parser)
+    name = installed_name(parser_named(parser))
     return {
         "input files": inputs.fingerprint,
         "model weights": model.fingerprint,
@@ -130,4 +136,4 @@ def _begun_with(inputs: Inputs, wanted: Destinations, model: Model, settings: Se
         ],
         "outputs": list(wanted.extras("")),
         "software": VERSION,
-    } | ({"parser": parser} if parser else {})
+    } | ({"parser": name} if name else {})

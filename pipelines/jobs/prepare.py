@@ -7,10 +7,11 @@ from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
 from coref_lib.features.feature_sets import feature_settings
 from coref_lib.features.preparation import Prepared
-from coref_lib.syntax.parser import add_syntax, find_parser
+from coref_lib.syntax.parser import add_syntax
 from coref_schemas.settings import Settings
 
 from ..io.inputs.finding import columns_of
+from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs, Split
 from ..io.outputs.folders import account_for, publish_folder
 from ..io.outputs.prepared import stored_or_extracted, write_records
@@ -40,7 +41,7 @@ def _prepare(
     parser, of_model = settings.parser, settings.of_model()
 
     def stages(batch: Batch[Record]) -> Batch[Prepared]:
-        parsed = add_syntax(batch, find_parser(parser))
+        parsed = add_syntax(batch, parser_named(parser))
         return write_records(
             stored_or_extracted(parsed, of_model, list_mentions=True), folder, of_model
         )

@@ -10,7 +10,7 @@ from coref_lib.features.feature_sets import feature_settings
 from coref_lib.metrics.table import score_table
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
-from coref_lib.syntax.parser import installed_name
+from coref_lib.syntax.parser import installed_name, parser_to_use
 from coref_schemas import CHECKPOINT_VERSION, VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json, RunState, StageOfRun
@@ -19,6 +19,7 @@ from ..io.files import storage
 from ..io.files.manifests import MANIFEST, read_manifest
 from ..io.files.values import read_value, write_json
 from ..io.inputs.finding import columns_of
+from ..io.inputs.parser_files import parser_named
 from ..io.outputs import folders
 from ..io.outputs.destinations import Destinations
 from ..io.work.progress import say
@@ -36,8 +37,9 @@ _OF_READING = {"parser", "id_column", "text_column"}
 class _Stages:
     """Remembers what each output in a folder was begun from, and whether it was finished."""
 
-    def __init__(self, folder: str, overwrite: bool, reuse: bool, parser: str | None) -> None:
-        self._folder, self._overwrite, self._reuse, self._parser = folder, overwrite, reuse, parser
+    def __init__(self, folder: str, overwrite: bool, reuse: bool) -> None:
+        self._folder, self._overwrite, self._reuse = folder, overwrite, reuse
+        self._parser: str | None = None
         self._state = RunState(version=CHECKPOINT_VERSION, stages={})
         if not storage.is_file(path := self / _STATE):
             folders.check_folder(folder, overwrite=False)
@@ -51,6 +53,12 @@ class _Stages:
 
     def __truediv__(self, name: str) -> str:
         return storage.join(self._folder, name)
+
+    def choose_parser(self, given: str | None) -> str | None:
+        used = [stage.parser for stage in self._state.stages.values() if not self._overwrite]
+        chosen = parser_to_use(given, used)
+        self._parser = installed_name(parser_named(chosen))
+        return chosen
 
     def make(
         self, name: str, source: object, label: str, job: Callable[[str, bool], object]
@@ -100,12 +108,11 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
     found = {name: runner.find_inputs(corpora[name], columns_of(settings)) for name in corpora}
     # A plug-in's code may have changed without its name.
     reuse = not (overwrite and settings.plugin_names())
-    stages = _Stages(
-        storage.absolute(runner.reachable(out)), overwrite, reuse, installed_name(settings.parser)
-    )
+    stages = _Stages(storage.absolute(runner.reachable(out)), overwrite, reuse)
+    reading = feature_settings(of_model), settings.model_dump(include=_OF_READING)
+    settings = settings.model_copy(update={"parser": stages.choose_parser(settings.parser)})
     judged, tally, made = "test" if settings.test else "dev", Tally(), {}
     for name in corpora:
-        reading = feature_settings(of_model), settings.model_dump(include=_OF_READING)
         made[name] = stages.make(
             f"prepared/{name}",
             [found[name].fingerprint, reading],

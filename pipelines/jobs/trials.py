@@ -9,7 +9,7 @@ from coref_lib.approaches import approach_for
 from coref_lib.documents.tally import Tally
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
-from coref_lib.syntax.parser import installed_name
+from coref_lib.syntax.parser import installed_name, parser_to_use
 from coref_schemas import TRIALS_VERSION
 from coref_schemas.settings import ModelSettings, Settings
 from coref_schemas.stored import StoredTrial, TrialsState
@@ -17,15 +17,17 @@ from coref_schemas.stored import StoredTrial, TrialsState
 from ..io.files import decoding, storage
 from ..io.files.manifests import read_manifest
 from ..io.files.values import Value, read_value, write_json
+from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Split
 from ..io.outputs.folders import check_folder, tally_of
 from ..io.work.checkpoints import Checkpoints
+from ..io.work.courses import ModelCourse
 from ..runners.runner import Runner
 from ..transforms.dead_letters import WriteErrors
 from ..transforms.sums import SendToDriver
 from .corpus import Corpus, store_corpus
+from .epochs import fit
 from .prepare import prepare
-from .train import fit
 
 _STATE = "trials.json"
 # Examples do not depend on these settings, apart from the approach's costs.
@@ -68,7 +70,7 @@ class Trials:
         tally = self._prepare("train") + self._prepare("dev")
         self.rejected = tally.rejected
         if tally.parsers:
-            state.parser = installed_name(settings.parser)
+            state.parser = installed_name(parser_named(self._settings.parser))
             write_json(state, storage.join(self._folder, _STATE))
 
     def _claim(self, state: TrialsState, overwrite: bool) -> None:
@@ -81,7 +83,9 @@ class Trials:
             before = _read(path, TrialsState)
             if (before.version, before.data) != (state.version, state.data):
                 raise InputError("its trials are for other data; pass --overwrite", self._folder)
-            if before.parser and before.parser != installed_name(self._settings.parser):
+            parser = parser_to_use(self._settings.parser, [before.parser])
+            self._settings = self._settings.model_copy(update={"parser": parser})
+            if before.parser and before.parser != installed_name(parser_named(parser)):
                 raise InputError(f"its trials used {before.parser}; pass --overwrite", self._folder)
         write_json(state, path)
 
@@ -108,7 +112,8 @@ class Trials:
 
     def _train(self, model: ModelSettings) -> StoredTrial:
         train, dev = self._corpora_for(model)
-        checkpoints = Checkpoints(self._runner.scratch("trial"), train.with_shard_count(model))
+        course = ModelCourse(train.with_shard_count(model))
+        checkpoints = Checkpoints(self._runner.scratch("trial"), course)
         began = time.monotonic()
         fitted = fit(self._runner, train, dev, checkpoints, lambda line: None)
         self.rejected += fitted.rejected
@@ -117,7 +122,7 @@ class Trials:
         documents = [{name: list(terms) for name, terms in counts.items()} for counts in scores]
         described = model.model_dump(mode="json")
         return StoredTrial(
-            settings=described, dev_f1=fitted.dev_f1, seconds=seconds, documents=documents
+            settings=described, dev_f1=fitted.on_dev, seconds=seconds, documents=documents
         )
 
 

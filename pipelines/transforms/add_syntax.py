@@ -6,8 +6,9 @@ import apache_beam as beam
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
-from coref_lib.syntax.parser import add_syntax, find_parser
+from coref_lib.syntax.parser import add_syntax
 
+from ..io.inputs.parser_files import parser_named
 from .dead_letters import ErrorHandler
 from .stage import Stage
 
@@ -22,7 +23,7 @@ class _AddSyntaxFn(beam.DoFn):
         self._name = parser
 
     def setup(self) -> None:
-        self._parser = find_parser(self._name)  # it loads at the first document that needs it
+        self._parser = parser_named(self._name)  # it loads at the first document that needs it
 
     def process(self, batch: Batch[Record]) -> Iterator[Batch[Record]]:
         yield add_syntax(batch, self._parser)

@@ -16,3 +16,8 @@ class StoreRecords(Stage):
 class StoreExamples(Stage):
     def __init__(self, examples: Examples, settings: ModelSettings, errors: ErrorHandler) -> None:
         super().__init__(MapFn(examples.write, settings), errors)
+
+
+class StoreTreebank(Stage):
+    def __init__(self, examples: Examples, errors: ErrorHandler) -> None:
+        super().__init__(MapFn(examples.write_treebank), errors)

@@ -6,16 +6,14 @@ from functools import partial
 import apache_beam as beam
 from apache_beam.utils.shared import Shared
 
-from coref_lib.approaches import approach_for
 from coref_lib.documents.batches import Batch
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Change
-from coref_lib.learning.perceptron import train_shard
 
 from ..io.work.changes import StoredChange, store_changes
 from ..io.work.checkpoints import Checkpoints
 from ..io.work.progress import Progress
-from ..io.work.stored_examples import Shard, read_shard
+from ..io.work.stored_examples import Shard
 from .dead_letters import ErrorHandler
 from .stage import Stage
 
@@ -51,12 +49,8 @@ class _TrainShardFn(beam.DoFn):
         self._checkpoints, self._epoch, self._progress = checkpoints, epoch, progress
         self._settings, self._shared = checkpoints.settings, Shared()
 
-    def setup(self) -> None:
-        self._approach = approach_for(self._settings)
-
     def process(self, shard: Shard) -> Iterator[Batch[Change]]:
         # Not in `setup`: with several epochs in a job, that may run before the checkpoint exists.
         start = self._shared.acquire(partial(self._checkpoints.load, self._epoch - 1))
         seed = self._settings.seed, self._epoch, shard.number
-        examples = read_shard(shard, self._settings)
-        yield train_shard(examples, self._approach, start, seed, self._progress.advance)
+        yield self._checkpoints.course.learn(shard, start, seed, self._progress.advance)

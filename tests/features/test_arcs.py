@@ -49,6 +49,6 @@ def test_a_window_keeps_the_nearest_mentions_and_distant_matches():
 
 def test_features_survive_arrow_even_without_mentions():
     features = [both_ways(0)[0].features, prepare(from_trees("(INTJ (UH Oh))"), CLASSIC, [])[2]]
-    first, empty = features_in(features_table(["a", "b"], features))
+    first, empty = features_in(features_table(["a", "b"], features), "classic")
     assert all(np.array_equal(a, b) for a, b in zip(first[:4], features[0][:4], strict=True))
     assert len(empty.rows) == 0

@@ -6,10 +6,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from coref_lib.syntax import builtin_parser, spacy_pipelines
+from coref_lib.syntax import parser as parsers
 from coref_pipelines.io.inputs import finding
-from tests.corpora import ROOT, SAMPLE, read
+from tests.corpora import FIXTURES, ROOT, SAMPLE, read
 
-pytestmark = pytest.mark.usefixtures("spacy")
 CURIE = "Marie Curie moved to Paris in 1891.\r\n\r\nShe studied physics, and her work won prizes."
 
 
@@ -70,6 +71,14 @@ def test_nanoseconds_and_a_column_named_clusters_are_carried(coref, tmp_path):
     assert (a["at"], b["input_clusters"]) == (["1970-01-01T00:00:01.000001"], ["sport"])
 
 
+def test_the_bundled_model_has_names_and_a_file_wins(coref, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text(CURIE)
+    (tmp_path / "bundled").write_text("no model")
+    assert "[She]#1" in coref("predict", "a.txt", "--show", "--model", "fast").out
+    assert "not a coref model" in coref("predict", "a.txt", "--show", "--model", "bundled").err
+
+
 def test_singletons_come_on_request(coref, tmp_path):
     (tmp_path / "a.txt").write_text("A dog saw a cat.")
     shown = coref("predict", tmp_path / "a.txt", "--show", "--with-singletons").out
@@ -112,6 +121,71 @@ def test_a_model_warns_of_syntax_that_it_never_saw(coref, model, tmp_path):
     result = coref("predict", SAMPLE / "dev.conllu", "--model", model, "--show")
     assert "trained on constituent trees, and will do worse on given dependencies" in result.err
     assert "warning" not in coref("predict", SAMPLE / "dev.conllu", "--show").err
+
+
+def test_gold_spans_do_not_decide_the_words(coref, tmp_path):
+    text = "Ada's bicycle isn't new. She likes it."
+    rows = [{"text": text}, {"text": text, "clusters": [[[0, 3], [25, 28]], [[6, 8], [35, 37]]]}]
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    coref("predict", tmp_path / "a.jsonl", "--out", tmp_path / "o.jsonl")
+    plain, annotated = lines(tmp_path / "o.jsonl")
+    assert plain["sentences"][0] == ["Ada", "'s", "bicycle", "is", "n't", "new", "."]
+    assert [plain[n] for n in ("sentences", "entities")] == [
+        annotated[n] for n in ("sentences", "entities")
+    ]
+    coref("prepare", tmp_path / "a.jsonl", "--out", tmp_path / "prepared")
+    _, record = read(tmp_path / "prepared")
+    gold = [list(map(record.document.text, chain)) for chain in record.coreference.chains]
+    assert gold == [["Ada", "She"], ["bicycle", "it"]]
+
+
+@pytest.mark.parametrize(
+    "options, parser",
+    [
+        ([], "builtin "),
+        (["--parser", "en_core_web_md"], "en_core_web_md "),
+        (["--parser", "spacy"], "en_core_web_"),
+    ],
+)
+def test_spacy_is_not_picked_for_being_installed(coref, spacy, tmp_path, options, parser):
+    (tmp_path / "a.txt").write_text(CURIE)
+    assert coref("prepare", tmp_path / "a.txt", "--out", tmp_path / "out", *options).status == 0
+    assert read(tmp_path / "out")[0].document.parser.startswith(parser)
+
+
+def test_a_model_that_knows_only_spacys_parses_asks_for_spacy(coref, tmp_path, monkeypatch):
+    monkeypatch.setattr(spacy_pipelines, "find_spec", lambda name: None)
+    monkeypatch.setattr(parsers, "_spacy_parser", parsers._spacy_parser.__wrapped__)
+    (tmp_path / "a.txt").write_text(CURIE)
+    command = (
+        "predict",
+        tmp_path / "a.txt",
+        "--show",
+        "--model",
+        FIXTURES / "version-1/bundled.coref",
+    )
+    refused, built_in = coref(*command), coref(*command, "--parser", "builtin")
+    assert refused.status == 2 and "--parser builtin" in refused.err
+    assert "[She]#1" in built_in.out and "will do worse on the built-in" in built_in.err
+
+
+def test_a_document_that_the_parser_fails_on_is_set_aside_alone(coref, tmp_path, monkeypatch):
+    parse = builtin_parser.parse
+    monkeypatch.setattr(
+        builtin_parser, "parse", lambda d, *a: 1 / 0 if d.id == "2" else parse(d, *a)
+    )
+    rows = (json.dumps({"id": n, "text": CURIE}) + "\n" for n in range(6))
+    (tmp_path / "a.jsonl").write_text("".join(rows))
+    assert coref("predict", tmp_path / "a.jsonl", "--out", tmp_path / "o.jsonl").status == 3
+    assert [row["id"] for row in lines(tmp_path / "o.jsonl")] == [0, 1, 3, 4, 5]
+
+
+@pytest.mark.slow
+def test_the_bundled_model_keeps_its_accuracy(coref, corpora, tmp_path):
+    for name, least in ("dev-text.jsonl", 60.4), ("dev.conll", 64.3), ("dev.conllu", 65.0):
+        key, out = corpora / "ontogum" / name, tmp_path / name
+        assert coref("predict", key, "--out", out).status == 0
+        assert 100 * json.loads(coref("score", key, out, "--json").out)["conll_f1"] >= least
 
 
 def test_the_examples_in_the_docs_run(capfd):

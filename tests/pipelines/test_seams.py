@@ -25,7 +25,7 @@ TEXT = "Ada met Bo and Ada left"
 
 
 class SplittingParser:
-    name = "splitting 1"
+    name = "builtin 1"
 
     def __init__(self, given):
         pass
@@ -47,6 +47,7 @@ class SplittingParser:
 class SameWordModel:
     settings = ModelSettings()
     fingerprint = "same words"
+    parsers = ()
 
     def used_with(self, gold_mentions, with_singletons):
         return self
@@ -82,13 +83,13 @@ WORDS = Format(
 @pytest.fixture(autouse=True)
 def others(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(parsers, "SpacyParser", SplittingParser)
+    monkeypatch.setattr(parsers, "BuiltinParser", SplittingParser)
     monkeypatch.setitem(kinds.READERS, b"same", lambda data, path: SameWordModel())
     (tmp_path / "same.model").write_text("same words")
     (tmp_path / "a.txt").write_text(TEXT)
-    parsers.find_parser.cache_clear()
+    parsers._from_file.cache_clear()
     yield
-    parsers.find_parser.cache_clear()
+    parsers._from_file.cache_clear()
 
 
 @pytest.mark.parametrize("where", [[], ["--runner=DirectRunner"]])
@@ -116,7 +117,7 @@ def test_a_format_that_is_only_read_serves_every_command(coref, tmp_path, monkey
 def test_work_is_not_resumed_with_another_parser(coref, monkeypatch):
     monkeypatch.setattr(Destinations, "deliver_extras", lambda *_: 1 / 0)
     assert coref("predict", "a.txt", "--out", "out").status == 1
-    monkeypatch.setattr(SplittingParser, "name", "splitting 2")
+    monkeypatch.setattr(SplittingParser, "name", "builtin 2")
     refused = coref("predict", "a.txt", "--out", "out", "--resume")
     assert refused.status == 2 and "begun with other parser" in refused.err
 
@@ -130,7 +131,21 @@ def test_a_model_names_its_parser_and_is_not_reused_with_another(
     (tmp_path / "c.yaml").write_text(json.dumps(settings | {"hash_bits": 12}))
     assert [coref(command, "c.yaml", "--out", "out").status for _ in range(2)] == [0, 0]
     model = SparseModel.from_bytes((tmp_path / "out/model.coref").read_bytes(), "")
-    assert model.training.parsers == ["splitting 1"] and model.training.counts["with_spacy"]
-    monkeypatch.setattr(SplittingParser, "name", "splitting 2")
+    assert model.training.parsers == ["builtin 1"] and model.training.counts["with_builtin"]
+    monkeypatch.setattr(SplittingParser, "name", "builtin 2")
     refused = coref(command, "c.yaml", "--out", "out")
     assert refused.status == 2 and "--overwrite" in refused.err
+
+
+@pytest.mark.parametrize("command", ["run", "tune"])
+def test_work_that_was_begun_with_spacy_goes_on_with_it(coref, tmp_path, monkeypatch, command):
+    """The first release took spaCy by default."""
+    monkeypatch.setattr(SplittingParser, "name", "en_core_web_md 3.8.0")
+    coref("convert", SAMPLE / "dev.conll", "--out", "words.jsonl")
+    settings = {"train": "words.jsonl", "dev": "words.jsonl", "epochs": 1, "hash_bits": 12}
+    (tmp_path / "c.yaml").write_text(json.dumps(settings))
+    assert coref(command, "c.yaml", "--out", "out").status == 0
+    monkeypatch.setattr(parsers, "_spacy_parser", SplittingParser)
+    monkeypatch.setattr(parsers, "_from_file", lambda *arguments: 1 / 0)
+    assert coref(command, "c.yaml", "--out", "out").status == 0
+    monkeypatch.undo()

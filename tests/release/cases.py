@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 
 PINNED = Path(__file__).with_name("pinned.json")
 SAMPLE = Path(__file__).parents[2] / "configs/sample"
+ITS_MODEL = "--model", Path(__file__).parents[1] / "fixtures/version-1/bundled.coref"
 TEXTS = [
     "Marie Curie moved to Paris in 1891. She studied physics there, and her work won prizes.",
     "The council met on Monday.\r\n\r\nIt asked Tom Baker to speak, but he said that he was ill.",
@@ -90,8 +91,8 @@ def records(coref, folder):
 
 def evaluation(coref, folder, suffix):
     dev, out = folder / f"dev.{suffix}", f"p.{suffix}"
-    coref("predict", dev, "--out", out, "--antecedents", "links")
-    coref("predict", dev, "--out", "p.jsonl", "--with-singletons")
+    coref("predict", dev, "--out", out, "--antecedents", "links", *ITS_MODEL)
+    coref("predict", dev, "--out", "p.jsonl", "--with-singletons", *ITS_MODEL)
     detail = "--by", "genre", "--per-document", "--bootstrap", 100
     return {
         "predictions": [text(name) for name in (out, "p.jsonl", "links")],
@@ -116,7 +117,7 @@ def explanation(coref, folder):
 def raw_text(coref, folder):
     lines = (json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(TEXTS))
     Path("rows.jsonl").write_text("".join(lines))
-    options = "--parser", "en_core_web_md", "--replace-pronouns", "--mentions", "m.parquet"
+    options = *ITS_MODEL, "--replace-pronouns", "--mentions", "m.parquet"
     shown = coref("predict", "rows.jsonl", "--out", "p.jsonl", "--show", *options)
     return {"shown": shown, "predictions": text("p.jsonl"), "mentions": rows("m.parquet")}
 

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from coref_lib.runtime import kernel_cache
@@ -27,7 +31,7 @@ def folder(tmp_path, monkeypatch):
 )
 def test_a_damaged_cache_is_rebuilt(folder, damage):
     assert [compilations(), compilations()] == [1, 0]
-    (path,) = folder.iterdir()
+    (path,) = folder.glob("*.kernel")
     path.write_bytes(damage(path.read_bytes()))
     assert [compilations(), compilations()] == [1, 0]
 
@@ -43,6 +47,25 @@ def test_a_read_only_cache_is_used_if_it_is_filled(folder, monkeypatch):
     monkeypatch.setattr(type(folder), "write_bytes", refuse)
     monkeypatch.setattr(type(folder), "mkdir", refuse)
     assert compilations() == 0
+
+
+COMPILING = """
+from coref_lib.mentions.heads_first import np, numbered
+from coref_lib.runtime.kernel_cache import announce_compiling
+announce_compiling(print)
+numbered(np.arange(3))
+print("compiled" if numbered.stats.cache_misses else "loaded")
+"""
+
+
+def test_of_several_processes_one_compiles_and_one_says_so(tmp_path):
+    command, empty = [sys.executable, "-c", COMPILING], {"NUMBA_CACHE_DIR": str(tmp_path)}
+    started = [
+        subprocess.Popen(command, env=os.environ | empty, stdout=subprocess.PIPE, text=True)
+        for _ in range(3)
+    ]
+    said = [line.split()[0] for p in started for line in p.communicate()[0].splitlines()]
+    assert sorted(said) == ["Compiling", "compiled", "loaded", "loaded"]
 
 
 def test_the_key_covers_all_that_kernels_import_and_no_more():

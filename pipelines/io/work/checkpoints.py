@@ -1,32 +1,27 @@
 """What training keeps after each epoch: the mixture, and its scores on dev."""
 
 import os
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Mixture
-from coref_lib.metrics.counts import Counts
-from coref_lib.metrics.result import Result
-from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings
 
 from ..files import storage
 from ..files.values import read_value, write_value
+from .courses import Course
 
 EPOCHS = "epochs"
 
 
-@dataclass(frozen=True)
-class DevScores:
-    conll_f1: float
-    documents: list[dict[str, Counts]]  # by name
-
-
 class Checkpoints(NamedTuple):
     folder: str
-    settings: ModelSettings
+    course: Course
+
+    @property
+    def settings(self) -> ModelSettings:
+        return self.course.settings
 
     def _path(self, epoch: int, suffix: str) -> str:
         return storage.join(self.folder, EPOCHS, f"{epoch:04d}.{suffix}")
@@ -46,15 +41,14 @@ class Checkpoints(NamedTuple):
         except ValueError as error:
             raise InputError("this checkpoint is damaged; leave out --resume", path) from error
 
-    def model(self, epoch: int) -> SparseModel:
-        return SparseModel.trained(self.settings, self.load(epoch).averaged())
+    def trained(self, epoch: int) -> Any:
+        return self.course.trained(self.load(epoch).averaged())
 
-    def save_scores(self, epoch: int, result: Result) -> None:
-        documents = [row.statistics.counts for row in result._by_name()]
-        write_value(self._path(epoch, "json"), DevScores(result.conll_f1, documents))
+    def save_scores(self, epoch: int, total: Any) -> None:
+        write_value(self._path(epoch, "json"), self.course.to_keep(total))
 
-    def scores(self, epoch: int) -> DevScores:
-        return read_value(self._path(epoch, "json"), DevScores)
+    def scores(self, epoch: int) -> Any:
+        return read_value(self._path(epoch, "json"), self.course.kept)
 
     def latest(self, with_scores: bool) -> int:
         """The last epoch that can be gone on from."""

@@ -27,10 +27,10 @@ def warn(messages: Iterable[str]) -> None:
 
 
 def announce_compiling() -> None:
-    from coref_lib.runtime.kernel_cache import is_compiled
+    """Call this before any worker is forked."""
+    from coref_lib.runtime import kernel_cache
 
-    if not is_compiled():
-        say("Compiling the kernels for this machine, which happens once and takes some seconds")
+    kernel_cache.announce_compiling(say)
 
 
 class Progress:

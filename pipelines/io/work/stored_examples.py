@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import groupby, starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Record
 from coref_lib.features.preparation import Prepared
-from coref_lib.learning.example_table import examples_in, examples_table
+from coref_lib.learning.example_table import examples_table
 from coref_lib.learning.examples import Labelled, label_examples
 from coref_lib.learning.sharding import assign_shards
+from coref_lib.learning.treebanks import TreebankDocument, label_syntax, treebank_table
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_schemas.settings import ModelSettings
 
@@ -20,7 +22,7 @@ from ..files.values import read_value, values_in, write_value
 
 class StoredExample(NamedTuple):
     identity: str
-    arcs: int
+    cost: int  # of learning from it, in arcs or in words
     file: str
     row: int
 
@@ -29,23 +31,44 @@ class Shard(NamedTuple):
     number: int
     members: str  # the path of a list of stored examples
 
+    @property
+    def name(self) -> str:
+        return f"shard-{self.number:05d}"
+
+    def rows(self) -> pa.RecordBatch:
+        members, rows = read_value(self.members, list[StoredExample]), {}
+        for path, in_file in groupby(
+            sorted(members, key=lambda it: it[2:]), key=lambda it: it.file
+        ):
+            with storage.open_file(path) as file:
+                reader = pa.ipc.open_file(file)
+                rows.update({member: reader.get_batch(member.row) for member in in_file})
+        return pa.concat_batches([rows.pop(member) for member in members])
+
 
 class Examples(NamedTuple):
     folder: str
 
     def write(self, prepared: Batch[Prepared], settings: ModelSettings) -> Batch[Labelled]:
         batch = label_examples(prepared, settings)
-        if not batch.items:
-            return batch
-        path, table = f"{self.folder}/records/{batch.name}.arrow", examples_table(batch.items)
+        if batch.items:
+            costs = [it.example.candidates.arcs() for it in batch.items]
+            self._store(batch, examples_table(batch.items), costs)
+        return batch
+
+    def write_treebank(self, records: Batch[Record]) -> Batch[TreebankDocument]:
+        batch = label_syntax(records)
+        if batch.items:
+            costs = [len(it.annotated.words) for it in batch.items]
+            self._store(batch, treebank_table(batch.items), costs)
+        return batch
+
+    def _store(self, batch: Batch[Any], table: pa.Table, costs: list[int]) -> None:
+        path = f"{self.folder}/records/{batch.name}.arrow"
         with storage.create(path) as file, pa.ipc.new_file(file, table.schema) as writer:
             writer.write_table(table, max_chunksize=1)  # so that a shard can read just its own
-        stored = [
-            StoredExample(document.identity, document.example.candidates.arcs(), path, row)
-            for row, document in enumerate(batch.items)
-        ]
+        stored = [StoredExample(it.identity, costs[n], path, n) for n, it in enumerate(batch.items)]
         write_value(f"{self.folder}/index/{batch.name}", stored)
-        return batch
 
     def _index(self) -> Iterator[StoredExample]:
         return (
@@ -60,18 +83,8 @@ class Examples(NamedTuple):
 
     def shards(self, settings: ModelSettings) -> Iterator[Shard]:
         index, count = list(self._index()), settings.shards or 1
-        identities, costs = [it.identity for it in index], [it.arcs for it in index]
+        identities, costs = [it.identity for it in index], [it.cost for it in index]
         for number, members in enumerate(assign_shards(identities, costs, count, settings.seed)):
             shard = Shard(number, f"{self.folder}/shards/{count}-{settings.seed}-{number}")
             write_value(shard.members, [index[member] for member in members])
             yield shard
-
-
-def read_shard(shard: Shard, settings: ModelSettings) -> Batch[Labelled]:
-    members, rows = read_value(shard.members, list[StoredExample]), {}
-    for path, in_file in groupby(sorted(members, key=lambda it: it[2:]), key=lambda it: it.file):
-        with storage.open_file(path) as file:
-            reader = pa.ipc.open_file(file)
-            rows.update({member: reader.get_batch(member.row) for member in in_file})
-    joined = pa.concat_batches([rows.pop(member) for member in members])
-    return Batch(f"shard-{shard.number:05d}", list(examples_in(joined, settings.candidate_window)))

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from coref_lib.runtime.errors import InputError
 from coref_schemas import CHECKPOINT_VERSION
@@ -29,6 +30,11 @@ def _read_state(folder: str) -> Json | None:
     if is_later:
         raise InputError("a later coref-beam wrote this folder; upgrade, or remove it", folder)
     return state
+
+
+def begun_value(folder: str, name: str) -> Any:
+    """What the work in a folder was begun with, if there is any."""
+    return (_read_state(folder) or {}).get("of", {}).get(name)
 
 
 @contextmanager

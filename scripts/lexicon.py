@@ -1,6 +1,4 @@
-"""Build the lexicon that ships in the package, from NLTK's `wordnet` and `names` corpora.
-
-    python scripts/build_lexicon.py NLTK_DATA_FOLDER
+"""The lexicon that ships in the package, from NLTK's `wordnet` and `names` corpora.
 
 conda-forge's `nltk_data` has both. The same corpora always give the same bytes.
 """
@@ -8,7 +6,6 @@ conda-forge's `nltk_data` has both. The same corpora always give the same bytes.
 import gzip
 import json
 import shutil
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -65,7 +62,7 @@ def build_senses() -> str:
     return "\n".join(lines)
 
 
-def main(source: Path) -> None:
+def write_lexicon(source: Path) -> None:
     # NLTK refuses hard-linked and group-writable files, which is how conda installs them.
     with tempfile.TemporaryDirectory() as folder:
         for corpus in ("wordnet", "names", "omw-1.4"):
@@ -79,7 +76,3 @@ def main(source: Path) -> None:
     TARGET.write_bytes(gzip.compress(json.dumps(lexicon, sort_keys=True).encode(), mtime=0))
     for table, classes in lexicon.items():
         print(table, {name: len(words) for name, words in classes.items()})
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

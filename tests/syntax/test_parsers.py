@@ -1,3 +1,5 @@
+"""What holds for both parsers, and for spaCy's alone."""
+
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -32,9 +34,16 @@ PARTS = [
 GAPS = [" ", " ", " ", "", "  ", "\r\n", "\n\n", "\t", "\u00a0", "\u2028", "\r", "\x1c"]
 
 
+@pytest.fixture(scope="module", params=["builtin", "spacy"])
+def parser(request):
+    if request.param == "spacy":
+        request.getfixturevalue("spacy")
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def resolver(spacy):
-    return Resolver.load()
+def resolver(parser):
+    return Resolver.load(parser=parser)
 
 
 @given(st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(GAPS)), max_size=40))
@@ -73,10 +82,10 @@ def test_a_text_in_pieces_is_resolved_as_one(resolver, monkeypatch):
     assert [mention.start for mention in ada.mentions] == [0, text.rindex("Ada")]
 
 
-def test_given_words_and_sentences_are_kept(spacy):
+def test_given_words_and_sentences_are_kept(parser):
     words = ["Mr.Smith", "-LRB-", "do n't", "-RRB-", "left", ".", "He", "ran", "It", "rained"]
-    (parsed,) = with_syntax([Document("d", words, [0, 3, 8])], find_parser(None))
-    assert (parsed.words, parsed.sentence_starts, parsed.syntax) == (words, [0, 3, 8], "spacy")
+    (parsed,) = with_syntax([Document("d", words, [0, 3, 8])], find_parser(parser))
+    assert (parsed.words, parsed.sentence_starts, parsed.syntax) == (words, [0, 3, 8], parser)
     assert all(
         parsed.sentence_of[w] == parsed.sentence_of[h] for w, h in enumerate(parsed.heads) if h >= 0
     )
@@ -119,7 +128,8 @@ def test_what_is_missing_comes_with_its_command(spacy, monkeypatch):
         spacy_pipelines.choose(None)
 
 
-def test_threads_take_turns_with_a_pipeline(resolver, monkeypatch):
+def test_threads_take_turns_with_a_pipeline(spacy, monkeypatch):
+    resolver = Resolver.load(parser="spacy")
     parse, inside, seen = spacy_parser._parse, [], []
 
     def watched(*arguments):
@@ -136,6 +146,6 @@ def test_threads_take_turns_with_a_pipeline(resolver, monkeypatch):
     assert seen == [1] * 8 and all(result.entities for result in results)
 
 
-def test_a_parser_knows_the_name_that_its_documents_get(spacy):
-    (parsed,) = with_syntax([Document("d", ["Hi"], [0])], find_parser(None))
-    assert parsed.parser == find_parser(None).name and parsed.parser.startswith("en_")
+def test_a_parser_knows_the_name_that_its_documents_get(parser):
+    (parsed,) = with_syntax([Document("d", ["Hi"], [0])], find_parser(parser))
+    assert parsed.parser == find_parser(parser).name

@@ -1,0 +1,1 @@
+"""Our own English parser: words, sentences, tags, dependencies and names."""

@@ -1,0 +1,105 @@
+"""A trained parser as one file: Parquet, with a single row. Loading it runs no code."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xxhash
+from numpy.typing import NDArray
+
+from coref_lib.features.slots import MARGIN
+from coref_lib.runtime.arrays import Weights
+from coref_lib.runtime.errors import InputError
+from coref_lib.syntax.builtin.steps import Grammar
+from coref_schemas import PARSER_VERSION, VERSION
+from coref_schemas.records import PARSER
+from coref_schemas.stored import Json
+
+# docs/model-card.md describes it, and scripts/build_bundled.py trains it.
+BUNDLED_PARSER = Path(__file__).with_name("english.parser")
+UNIT = 4.0  # weights are rounded to this, so that each is a byte and most stay in the cache
+_DESCRIPTION, _CHECKSUM = b"coref_parser", b"coref_parser_checksum"
+
+
+def rounded(weights: Weights) -> NDArray[np.int8]:
+    return np.clip(np.rint(weights / UNIT), -127, 127).astype(np.int8)
+
+
+@dataclass(frozen=True)
+class TrainedParser:
+    templates: dict[str, list[str]]
+    weights: NDArray[np.int8]
+    training: Json  # the settings and the data, for people
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar.of(self.templates)
+
+    def to_bytes(self) -> bytes:
+        description = {
+            "format_version": PARSER_VERSION,
+            "written_by": f"coref-beam {VERSION}",
+            "templates": self.templates,
+            "training": self.training,
+        }
+        text, weights = json.dumps(description, sort_keys=True).encode(), self.weights.tobytes()
+        metadata = {_DESCRIPTION: text, _CHECKSUM: _checksum(text, weights)}
+        table, sink = (
+            pa.table([[weights]], schema=PARSER.with_metadata(metadata)),
+            pa.BufferOutputStream(),
+        )
+        pq.write_table(
+            table, sink, compression="zstd", use_dictionary=False, write_statistics=False
+        )
+        return sink.getvalue().to_pybytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes, path: str) -> "TrainedParser":
+        with _refusing_damage(path):
+            table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+            text, checksum = (table.schema.metadata[key] for key in (_DESCRIPTION, _CHECKSUM))
+            description = json.loads(text)
+            if description["format_version"] > PARSER_VERSION:
+                raise InputError("a later coref-beam wrote this parser; upgrade to read it", path)
+            weights = table["weights"][0].as_py()
+            # The kernels do not check that a slot is within the weights.
+            size = len(weights) - MARGIN
+            if checksum != _checksum(text, weights) or size < 1 or size.bit_count() != 1:
+                raise ValueError("wrong checksum or size")
+            templates = description["templates"]
+            Grammar.of(templates)
+            return cls(templates, np.frombuffer(weights, np.int8).copy(), description["training"])
+
+
+def checksum_of(data: bytes, path: str) -> str:
+    """Of a parser's file, without loading it."""
+    with _refusing_damage(path):
+        return f"{int(pq.read_schema(pa.BufferReader(data)).metadata[_CHECKSUM], 16):016x}"
+
+
+@contextmanager
+def _refusing_damage(path: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        pa.ArrowException,
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+    ) as error:
+        cause = "this is not a parser from `coref train-parser`, or it is damaged"
+        raise InputError(cause, path) from error
+
+
+def _checksum(description: bytes, weights: bytes) -> bytes:
+    return xxhash.xxh3_64_hexdigest(description + xxhash.xxh3_64_digest(weights)).encode()

@@ -1,0 +1,114 @@
+"""Cutting a paragraph into words as the treebanks do, and what is no ordinary word."""
+
+import re
+
+import regex
+
+ORDINARY, ADDRESS, ASIDE = range(3)  # the parser does not see an aside
+
+_TAG = (
+    r"</?[A-Za-z][\w:-]{0,30}(?: +[\w:-]{1,40}=(?:\"[^\"<>]{0,500}\"|'[^'<>]{0,500}'|\w+))* *+/?>"
+)
+_NOTE = (
+    r"(?:\^?[0-9]{1,3}(?:[,–-] *+[0-9]{1,3})*|[a-h]|(?:note|nb) +[0-9]{1,3}|[a-z]{3,15} +needed)"
+)
+_FOOTNOTE = rf"\[{_NOTE}\](?:[–-]\[{_NOTE}\])?"
+_ASIDE = rf"""{_TAG}|{_FOOTNOTE}|[⁰¹²³⁴-⁹†‡]++|[\p{{Cc}}\p{{Cf}}]++
+    |(?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}\p{{Emoji_Modifier}}])\X"""
+_ASIDE = _ASIDE.replace("\n    ", "")
+
+_IN_A_URL = r"""(?:[^\s<>"“”()\[\]\p{Extended_Pictographic}—…]|\([^\s<>()]{0,200}\))"""
+_REST_OF_URL = rf"{_IN_A_URL}+(?<![.,;:!?'’*])"
+_STEP = r"[\w.~%+-]*[\w~]"
+_DOMAINS = "com|org|net|edu|gov|mil|info|io|dev|ai|app|co|uk|de|eu|ca|au|fr"
+_ENDINGS = "txt|pdf|docx?|xlsx?|pptx?|csv|json|ya?ml|html?|md|py|js|jpe?g|png|gif|zip|exe|log"
+_ADDRESSES = (
+    rf"(?:[A-Za-z][A-Za-z0-9+]{{1,15}}://|www\.|mailto:|doi:(?=10)){_REST_OF_URL}",
+    r"\w[\w.+%'-]{0,63}@\w[\w-]{0,62}(?:\.\w[\w-]{0,62})*",
+    rf"\w[\w.-]{{0,100}}\.(?:{_DOMAINS}|{_ENDINGS})\b(?:/(?:{_REST_OF_URL})?)?",
+    rf"(?<![\w/.])(?:~|\.\.?)?(?:/{_STEP})+/?",
+    rf"(?:[A-Za-z]:|\\|\w[\w.-]{{0,100}})(?:\\{_STEP})+\\?",
+    rf"(?:[\w.-]{{1,100}}/){{1,12}}[\w.-]{{1,100}}\.(?:{_ENDINGS})\b",
+    r"(?<!\w)(?:@\w+(?:[.-]\w+)*|\#\p{L}\w*)",
+)
+_ADDRESS = "|".join(_ADDRESSES)
+NAMING_ADDRESS = re.compile(r"@([A-Za-z]+).*|([A-Z][A-Za-z]*)\.[a-z]+")  # @ada, Amazon.com
+
+_ABBREVIATIONS = """Mr Mrs Ms Mx Messrs Mme Mlle Dr Prof Rev Hon Fr Sr Jr St Mt Ft Gen Col Capt Lt
+    Sgt Maj Adm Gov Sen Rep Pres Inc Ltd Co Corp Bros Dept Univ Ave Blvd Rd Jan Feb Apr Aug Sep
+    Sept Oct Nov Dec Tue Tues Thur Thurs Fri Calif Fla etc vs cf al approx ca esp vol pp eds oz
+    lb lbs Ph.D M.Sc B.Sc""".split()
+_SPELLINGS = {form for a in _ABBREVIATIONS for form in (a, a.lower(), a.upper(), a.capitalize())}
+_ABBREVIATION = "|".join(
+    map(re.escape, sorted(_SPELLINGS - {"Al", "AL", "CA", "CO", "rep", "hon"}))
+)
+_CLITIC = r"(?i:n['’]t|['’](?:s|m|d|re|ve|ll))(?![\p{L}\p{N}])"
+_LETTER = r"(?:(?![⁰¹²³⁴-⁹])[\p{L}\p{M}\p{N}]|[\xad\u200c](?=\p{L}))"
+
+_WORDS = (
+    _ASIDE,
+    _ADDRESS,
+    rf"(?:{_ABBREVIATION}|(?:\p{{L}}\.){{1,8}}\p{{L}}|[A-HJ-Z])\.(?!\.)",
+    r"(?:\p{L}\.){1,8}\p{L}\b",
+    rf"(?<=[\w.\]>])(?:{_CLITIC})|['’](?:[0-9]{{2}}s?|em)\b",
+    r"[0-9]++(?:[.,:/][0-9]++)++",
+    r"[0-9]++(?=(?:[ap]m|[kcm]?m|[km]?g|mph|ft|lbs?)\b)",
+    rf"(?:(?!{_CLITIC}){_LETTER})++(?:(?:_++|(?!{_CLITIC})['’]|(?<=\p{{Lu}})&(?=\p{{Lu}}))"
+    rf"(?:(?!{_CLITIC}){_LETTER})++)*+",
+    _CLITIC,
+    r"(?<!\w)[:;]-?[()DP](?!\w)",
+    r"&(?:amp|quot|lt|gt|nbsp);|\.{2,}+|[?!]++|``|''|([-=*_~#+])\1*+|\S",
+)
+_WORD = regex.compile("|".join(_WORDS))
+_KINDS = (ASIDE, regex.compile(_ASIDE)), (ADDRESS, regex.compile(_ADDRESS))
+_RUN = re.compile(rf"(?:[^\s<\[]++|{_TAG}|{_FOOTNOTE}|\S)++")
+
+# Written as one word, with or without an apostrophe that belongs there.
+_FUSED = """can+not gon+na wan+na got+ta i+m i+ve you+re you+ve you+ll you+d he+s she+s we+ve
+    they+re they+ve they+ll they+d it+ll that+s there+s what+s who+s do+nt does+nt did+nt
+    is+nt are+nt was+nt were+nt has+nt have+nt had+nt ca+nt could+nt wo+nt
+    would+nt should+nt ai+nt"""
+_CUTS = {fused.replace("+", ""): fused.index("+") for fused in _FUSED.split()}
+_OPENING, _CLOSING = '"“(', '"”).,;:?!'
+_MOST_REMEMBERED = 1 << 18
+
+
+def kind_of(word: str) -> int:
+    if word.isalpha():
+        return ORDINARY
+    return next((kind for kind, pattern in _KINDS if pattern.fullmatch(word)), ORDINARY)
+
+
+def runs_of(paragraph: str) -> list[str]:
+    """What stands between spaces. A tag or a footnote mark may have spaces inside."""
+    return _RUN.findall(paragraph) if "<" in paragraph or "[" in paragraph else paragraph.split()
+
+
+def _unfused(word: str) -> tuple[str, ...]:
+    cut = _CUTS.get(word.lower())
+    return (word[:cut], word[cut:]) if cut and word != "IM" else (word,)
+
+
+def _is_plain(letters: str) -> bool:
+    return letters.isalpha() and len(letters) > 1 and letters not in _SPELLINGS
+
+
+class _WordsOfRuns(dict[str, tuple[str, ...]]):
+    """Each distinct run is cut once, and the commonest kinds without the slow pattern."""
+
+    def __missing__(self, run: str) -> tuple[str, ...]:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        if run.isalpha():
+            words = _unfused(run)
+        elif run[-1] in _CLOSING and _is_plain(stem := run[:-1].rstrip(",")):
+            words = *self[stem], *run[len(stem) :]
+        elif run[0] in _OPENING and run[1:].isalpha():
+            words = run[0], *self[run[1:]]
+        else:
+            words = tuple(part for match in _WORD.finditer(run) for part in _unfused(match[0]))
+        self[run] = words
+        return words
+
+
+WORDS_OF_RUN = _WordsOfRuns()

@@ -1,0 +1,84 @@
+"""The epochs of training, for a model or a parser: a pipeline for each, or for several."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_schemas.settings import ModelSettings
+from coref_schemas.stored import Json
+
+from ..io.files import storage
+from ..io.work.checkpoints import Checkpoints
+from ..io.work.ledger import Ledger, warn_of
+from ..runners.runner import Mode, Runner
+from ..transforms.epoch import TrainEpoch, Training
+from .corpus import Corpus
+
+
+class Fitted(NamedTuple):
+    epoch: int  # the best on dev, or else the last
+    on_dev: list[float]  # after each
+    rejected: int
+    ledger: Ledger
+
+
+def begun_with(corpus: Corpus, dev: Corpus | None, settings: ModelSettings) -> Json:
+    """All that must be the same for work to be resumed. More epochs may be asked for."""
+    named = settings.model_dump(mode="json", exclude={"epochs"})
+    return {
+        "training data": corpus.fingerprint,
+        "dev data": dev.fingerprint if dev else fingerprint([]),
+        "parser": corpus.tally.parsers,
+    } | {f"'{name}'": value for name, value in named.items()}
+
+
+def fit(
+    runner: Runner,
+    corpus: Corpus,
+    dev: Corpus | None,
+    checkpoints: Checkpoints,
+    report: Callable[[str], None],
+) -> Fitted:
+    """Train the epochs that have no checkpoint yet. Those of the best and the last remain."""
+    settings, counts = checkpoints.settings, corpus.tally.counts
+    documents = counts["documents"] + (dev.tally.counts["documents"] if dev else 0)
+    mode: Mode = "multi_threading" if (settings.shards or 1) > 1 else "in_memory"
+    done, kept = checkpoints.latest(with_scores=dev is not None), set[int]()
+    if done:
+        report(f"Resuming after epoch {done}")
+    on_dev = [checkpoints.scores(n).figure for n in range(1, done + 1) if dev]
+    ledger = replace(runner.ledger("Training", 0), folder=checkpoints.folder)  # for --resume
+    set_aside = ledger.require_few_rejected(documents)
+    while done < settings.epochs:
+        epochs = range(done + 1, min(done + runner.epochs_per_job, settings.epochs) + 1)
+        began, done = time.monotonic(), epochs[-1]
+        unit = checkpoints.course.unit
+        bar = runner.progress(f"Epoch {epochs[0]}", len(epochs) * counts[unit], unit[:-1])
+        ledger, scratch = replace(ledger, progress=bar), runner.scratch("changes")
+        training = Training(
+            corpus.examples, dev.examples if dev else None, checkpoints, scratch, ledger
+        )
+        with runner.pipeline(ledger, mode) as previous:
+            for epoch in epochs:
+                previous |= f"Epoch {epoch}" >> TrainEpoch(training, epoch)
+        storage.remove(scratch)
+        set_aside = ledger.require_few_rejected(documents)
+        for epoch in epochs:
+            line = f"epoch {epoch} of {settings.epochs}: "
+            line += f"{(time.monotonic() - began) / len(epochs):.1f} s"
+            if dev:
+                on_dev.append((scores := checkpoints.scores(epoch)).figure)
+                line += f", dev {scores}{settings.gold_label}"
+            report(line)
+        wanted = {done, _best(on_dev, done)}
+        for epoch in {*kept, *epochs} - wanted:
+            checkpoints.remove(epoch)
+        kept = wanted
+    warn_of(set_aside, documents)
+    return Fitted(_best(on_dev, done), on_dev, set_aside.rejected, ledger)
+
+
+def _best(on_dev: list[float], last: int) -> int:
+    return on_dev.index(max(on_dev)) + 1 if on_dev else last

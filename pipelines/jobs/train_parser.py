@@ -1,0 +1,55 @@
+"""`coref train-parser`: the pipelines of `coref train`, on a treebank."""
+
+import os
+from dataclasses import replace
+
+from coref_lib.learning.sharding import default_shard_count
+from coref_schemas.settings import ModelSettings, Settings
+
+from ..io.files import storage
+from ..io.outputs.folders import check_file
+from ..io.work.checkpoints import EPOCHS, Checkpoints
+from ..io.work.courses import ParserCourse
+from ..io.work.ledger import REJECTED, write_rejected
+from ..io.work.progress import say, warn
+from ..io.work.unfinished import unfinished_work
+from ..runners.runner import Runner
+from .corpus import store_treebank
+from .epochs import begun_with, fit
+
+_DEFAULTS = {"epochs": 10, "hash_bits": 24, "step_size": 12.0, "seed": 0, "shards": None}
+_WORDS_PER_SHARD = 500_000
+
+
+def train_parser(
+    runner: Runner, out: str, settings: Settings, overwrite: bool = False, resume: bool = False
+) -> tuple[str, int]:
+    """What to show the user, and how many documents were rejected."""
+    inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
+    check_file(out := runner.reachable(out), overwrite)
+    corpus = store_treebank(runner, inputs)
+    dev = store_treebank(runner, dev_inputs) if settings.dev else None
+    say(corpus.tally.describe())
+    counts = corpus.tally.counts
+    if not counts["with_types"]:
+        warn(["no mention here has an entity type, so this parser will find no names"])
+    chosen = _DEFAULTS | settings.model_dump(include=settings.model_fields_set & _DEFAULTS.keys())
+    shards = chosen["shards"] or default_shard_count(counts["words"], _WORDS_PER_SHARD)
+    chosen["shards"] = min(shards, counts["documents"])
+    course = ParserCourse(ModelSettings.model_validate(chosen))
+    folder, begun = f"{storage.absolute(out)}.partial", begun_with(corpus, dev, course.settings)
+    with unfinished_work(folder, begun, resume, EPOCHS):
+        checkpoints = Checkpoints(folder, course)
+        fitted = fit(runner, corpus, dev, checkpoints, say)
+        marks = f" (dev {checkpoints.scores(fitted.epoch)})" if dev else ""
+        training = chosen | {
+            "inputs": [os.path.basename(name.rstrip("/")) for name in inputs.names],
+            "fingerprint": corpus.fingerprint,
+            "words": counts["words"],
+            "epoch": fitted.epoch,
+        }
+        read = [corpus, dev] if dev else [corpus]
+        write_rejected([each.ledger for each in read], f"{out}.{REJECTED}")
+        storage.write(out, replace(checkpoints.trained(fitted.epoch), training=training).to_bytes())
+    rejected = sum(each.tally.rejected for each in read)
+    return f"Wrote the parser of epoch {fitted.epoch}{marks} to {out}", rejected

@@ -1,0 +1,100 @@
+"""Rebuild the bundled parser and model and, on request, the word lists that they rest on.
+
+    python scripts/build_bundled.py CORPORA [--out FOLDER] [--without-non-commercial]
+
+docs/development.md describes the corpora. This takes about ten minutes on two cores.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from coref_lib.formats.conversion import render
+from coref_lib.mentions import word_classes
+from coref_lib.models.kinds import BUNDLED
+from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
+from coref_pipelines.io.inputs.finding import find_inputs
+from coref_pipelines.io.inputs.reading import read_piece
+
+CONFIG = Path(__file__).parents[1] / "configs/bundled-model.yaml"
+COREF = Path(sys.executable).with_name("coref")
+FOLDS = 4
+# GUM's genres whose texts allow commercial use, by its LICENSE.txt. The others forbid it or are
+# not listed there.
+COMMERCIAL = {"academic", "bio", "court", "interview", "news", "voyage"}
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def coref(*arguments):
+    subprocess.run([COREF, *map(str, arguments), "--overwrite"], check=True)
+
+
+def records_of(path, genres):
+    pieces = (piece for split in find_inputs([str(path)]).splits for piece in split.pieces)
+    records = (record for piece in pieces for record in read_piece(piece))
+    return [r for r in records if genres is None or r.document.name.split("_")[-2] in genres]
+
+
+def write(path, records, text_of=lambda record: record.source.text):
+    path.write_text("".join(map(text_of, records)), encoding="utf-8")
+    return path
+
+
+def words_alone(record):
+    fields = json.loads(render(record, "jsonl", new_chains=False)[0])
+    return json.dumps({k: fields[k] for k in ("id", "sentences", "clusters")}) + "\n"
+
+
+def train_parser(gum, corpora, scratch, out):
+    treebanks = write(scratch / "gum-train.conllu", gum), corpora / "ewt/train.conllu"
+    coref("train-parser", *treebanks, "--out", out)
+
+
+def jackknifed(gum, texts, corpora, scratch):
+    """Each text parsed by a parser that never saw it, so that the model meets real mistakes."""
+    for fold in range(FOLDS):
+        held_out = {record.document.name for record in gum[fold::FOLDS]}
+        parser, prepared = scratch / f"{fold}.parser", scratch / f"jackknifed-{fold}"
+        train_parser([r for r in gum if r.document.name not in held_out], corpora, scratch, parser)
+        rows = write(scratch / "texts.jsonl", [r for r in texts if r.document.name in held_out])
+        coref("prepare", rows, "--config", CONFIG, "--parser", parser, "--out", prepared)
+        yield prepared
+
+
+@click.command()
+@click.argument("corpora", type=_FOLDER)
+@click.option("--out", type=_FOLDER, help="[default: in place of the bundled files]")
+@click.option("--without-non-commercial", is_flag=True, help="Only GUM's texts that allow it.")
+@click.option("--word-lists", type=_FOLDER, metavar="NLTK_DATA", help="These too, in place.")
+def main(corpora, out, without_non_commercial, word_lists):
+    if word_lists:
+        from lexicon import write_lexicon
+        from word_classes import write_word_classes
+
+        write_lexicon(word_lists)
+        write_word_classes(word_classes.PATH)
+    genres = COMMERCIAL if without_non_commercial else None
+    gum = records_of(corpora / "gum/train.conllu", genres)
+    conll, conllu, texts = (
+        records_of(corpora / "ontogum" / name, genres)
+        for name in ("train.conll", "train.conllu", "train-text.jsonl")
+    )
+    parser, model = (out / path.name if out else path for path in (BUNDLED_PARSER, BUNDLED))
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        train_parser(gum, corpora, scratch, parser)
+        views = [
+            write(scratch / "train.conll", conll),
+            write(scratch / "train.conllu", conllu),
+            write(scratch / "train.jsonl", conllu, words_alone),  # for spaCy
+            *jackknifed(gum, texts, corpora, scratch),
+        ]
+        coref("train", *views, "--config", CONFIG, "--out", model)
+
+
+if __name__ == "__main__":
+    main()
