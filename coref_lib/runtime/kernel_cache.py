@@ -21,6 +21,7 @@ import platformdirs
 import xxhash
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 import coref_lib
 import coref_schemas
@@ -105,7 +106,8 @@ class KernelCache(NullCache):
             yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Not `context.refresh()`, which spends a third of a second on what only compiling needs.
+        rtsys.initialize(context)
         try:
             stored = self._path(signature, context.codegen()).read_bytes()
         except OSError:
