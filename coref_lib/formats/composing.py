@@ -75,7 +75,8 @@ def as_conllu(record: Record) -> str:
 
 
 def as_jsonlines(record: Record, replace_pronouns: bool = False) -> str:
-    return json.dumps(as_fields(record, replace_pronouns), ensure_ascii=False) + "\n"
+    fields = as_fields(record, replace_pronouns)
+    return json.dumps(fields, ensure_ascii=False, check_circular=False) + "\n"
 
 
 def as_fields(record: Record, replace_pronouns: bool = False) -> Json:
@@ -87,7 +88,9 @@ def as_fields(record: Record, replace_pronouns: bool = False) -> Json:
         fields["part"] = document.part
     carried = document.metadata if given is None else given
     fields |= {key: value for key, value in carried.items() if key not in jsonlines.WRITTEN_FIELDS}
-    speakers = [speaker or "-" for speaker in document.speakers or [""] * len(document.words)]
+    speakers = ["-"] * len(document.words)
+    if document.speakers:
+        speakers = [speaker or "-" for speaker in document.speakers]
     fields["sentences"] = [document.words[start:end] for start, end in document.sentences]
     fields["speakers"] = [speakers[start:end] for start, end in document.sentences]
     fields["clusters"] = [[[span.start, span.end - 1] for span in chain] for chain in chains]

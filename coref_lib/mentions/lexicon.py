@@ -51,9 +51,13 @@ def noun_class(word: str, plural: bool) -> str | None:
     return nouns.get(word)
 
 
+def gender_of_name(word: str) -> str | None:
+    return _table("names").get(word)
+
+
 def name_gender(words: list[str]) -> str | None:
     """The gender of the first title or first name among these words in lower case."""
-    return next(filter(None, map(_table("names").get, words)), None)
+    return next(filter(None, map(gender_of_name, words)), None)
 
 
 @cache
@@ -65,10 +69,12 @@ def _senses() -> dict[str, str]:
 
 def singular_of(word: str) -> str:
     """Of a noun in lower case, as far as its ending tells."""
+    if not word.endswith(("s", "en")):
+        return "person" if word == "people" else word
     for ending, singular in _PLURAL_ENDINGS:
         if word.endswith(ending) and (found := word[: -len(ending)] + singular) in _senses():
             return word if word.endswith(("ss", "us", "is")) or len(found) < 3 else found
-    return "person" if word == "people" else word
+    return word
 
 
 def senses_of(noun: str) -> tuple[str, int, int, int]:

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -104,7 +104,7 @@ def _describe_word(word: str, by_class: bool = False) -> dict[str, int]:
         "determiner": number_of(_DETERMINER.get(form, "")),
         "is_plural_determiner": form in ("these", "those", "both"),
         "noun_class": CLASSES.index(lexicon.noun_class(singular, False) if known else None),
-        "name_gender": CLASSES.index(lexicon.name_gender([form]) if known else None),
+        "name_gender": CLASSES.index(lexicon.gender_of_name(form) if known else None),
         "field": field,
         "sense": sense,
         "parent": parent,
@@ -155,7 +155,8 @@ def _describe_relation(relation: str) -> dict[str, int]:
 
 WORDS, TAGS, RELATIONS = Table(_describe_word), Table(_describe_tag), Table(_describe_relation)
 # Here a word's `field`, `parent` and `sense` are its three classes, and not from WordNet.
-WORDS_BY_CLASS = Table(partial(_describe_word, by_class=True))
+# A soft hyphen is no part of it.
+WORDS_BY_CLASS = Table(lambda word: _describe_word(word.replace("\xad", ""), by_class=True))
 
 
 def spellings(document: Document) -> dict[int, str]:

@@ -5,12 +5,10 @@ from dataclasses import replace
 from itertools import accumulate
 
 from coref_lib.documents.document import Coreference, Document, Span
+from coref_lib.documents.escapes import BRACKETS, QUOTES
 from coref_lib.runtime.errors import InputError, quoted
 
-_ESCAPES = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"\\/": "/", "\\*": "*", "``": '"', "''": '"', "_": ""},
-}
+_ESCAPES = BRACKETS | {"\\/": "/", "\\*": "*"} | QUOTES | {"_": ""}
 # What stands for a word that is left out: in CoNLL-U, in OntoNotes without its licensed text, and
 # in the reference scorer's own keys.
 _PLACEHOLDERS = frozenset(["_", "[WORD]", "jnk"])

@@ -13,13 +13,13 @@ from coref_lib.analysis.analyser import Analyser
 from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Error, SystemOutput
 from coref_lib.analysis.summary import PageEntry, ReportSummary
 from coref_lib.documents.document import Chains, Document
+from coref_lib.documents.escapes import BRACKETS
 from coref_lib.metrics.pairing import Paired
 from coref_lib.metrics.result import NO_VALUE
 from coref_lib.metrics.table import LABELS, percent
 from coref_schemas.stored import Json
 
 _TEXT_SHOWN = 120
-_BRACKETS = {"-LRB-": "(", "-RRB-": ")"}
 
 
 @cache
@@ -125,7 +125,7 @@ def document_page(
         for output, found in zip(outputs, errors, strict=True)
     ]
     data = {
-        "words": [_BRACKETS.get(word, word) for word in document.words],
+        "words": [BRACKETS.get(word, word) for word in document.words],
         "sentences": document.sentence_starts,
         "speakers": [document.speakers[s] for s in document.sentence_starts]
         if document.speakers

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from coref_lib.documents.document import Document
+from coref_lib.documents.escapes import AS_WRITTEN
 from coref_lib.formats.raw import check_length
 
 PASSAGE_WORDS = 2_000
@@ -14,10 +15,6 @@ _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 # The tokeniser's time is quadratic in an unbroken run, so a long one is taken as a word.
 _LONG_RUN = re.compile(r"((?<!\S)\S{200,})")
 _WRAPPED = range(40, 101)  # the lengths of lines that an editor may have broken
-_ESCAPES = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"/.": ".", "/?": "?", "``": '"', "''": '"', "": "_"},
-}
 
 
 class Passage(NamedTuple):
@@ -45,7 +42,7 @@ def tokenise(document: Document, tokenizer: Callable[[str], Any]) -> Document:
 
 
 def passages_of(document: Document, keep_sentences: bool) -> Iterator[Passage]:
-    words = [_ESCAPES.get(word, word) for word in document.words]
+    words = [AS_WRITTEN.get(word, word) for word in document.words]
     opens: list[bool | None] = [False if keep_sentences else None] * len(words)
     for start in document.sentence_starts:
         opens[start] = True

@@ -2,6 +2,7 @@
 
 import re
 
+from coref_lib.documents.escapes import AS_WRITTEN
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.vocabulary import Table, number_of
 from coref_lib.mentions.word_classes import NO_CLASSES, listed_words
@@ -11,11 +12,8 @@ OTHER_CASE, LOWER, CAPITALISED, UPPER, CASELESS = range(5)
 STOP, DASH, QUOTE = range(1, 4)  # marks
 LEFT, RIGHT = 1, 2  # the sides on which a word has no space, if the text does not say
 
-_PLAIN = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"/.": ".", "/?": "?", "``": '"', "''": '"', "“": '"', "”": '"', "„": '"', "«": '"'},
-    **{"»": '"', "‘": "'", "`": "'", "—": "--", "---": "--", "…": "...", "": "_"},
-}
+_PLAIN = AS_WRITTEN | dict.fromkeys("“”„«»", '"')
+_PLAIN |= {"‘": "'", "`": "'", "—": "--", "---": "--", "…": "..."}
 _CLINGS = dict.fromkeys(["(", "[", "{", "“", "‘", "``", "`", "$", "-LRB-", "-LSB-"], RIGHT)
 _CLINGS |= {"-": LEFT | RIGHT, "/": LEFT | RIGHT, '"': 0, "&": 0, "n't": LEFT, "n’t": LEFT}
 _SHAPES = str.maketrans(
@@ -61,7 +59,7 @@ def _describe(given: str) -> dict[str, int]:
         "usual_coarse": usual[0],
         "usual_middle": usual[1],
         "usual_fine": usual[2],
-        "listed": bool(small) + 2 * bool(capital) + 4 * bool(lexicon.name_gender([form])),
+        "listed": bool(small) + 2 * bool(capital) + 4 * bool(lexicon.gender_of_name(form)),
         "kind": kind,
         "mark": mark,
         "clings": _CLINGS.get(given, LEFT * (not word[0].isalnum())),
