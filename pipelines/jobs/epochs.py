@@ -11,7 +11,7 @@ from coref_schemas.stored import Json
 
 from ..io.files import storage
 from ..io.work.checkpoints import Checkpoints
-from ..io.work.ledger import Ledger, warn_of
+from ..io.work.ledger import REJECTED, Ledger, warn_of, write_rejected
 from ..runners.runner import Mode, Runner
 from ..transforms.epoch import TrainEpoch, Training
 from .corpus import Corpus
@@ -78,6 +78,14 @@ def fit(
         kept = wanted
     warn_of(set_aside, documents)
     return Fitted(_best(on_dev, done), on_dev, set_aside.rejected, ledger)
+
+
+def publish(out: str, trained: bytes, fitted: Fitted, corpus: Corpus, dev: Corpus | None) -> int:
+    """Write the file, and beside it the documents that were rejected. Returns their number."""
+    read = [corpus, dev] if dev else [corpus]
+    write_rejected([*(each.ledger for each in read), fitted.ledger], f"{out}.{REJECTED}")
+    storage.write(out, trained)
+    return sum(each.tally.rejected for each in read) + fitted.rejected
 
 
 def _best(on_dev: list[float], last: int) -> int:

@@ -1,6 +1,5 @@
 """`coref train`: a pipeline that stores the examples, then one for each epoch or several."""
 
-import os
 from dataclasses import replace
 
 from coref_lib.approaches import approach_for
@@ -12,12 +11,11 @@ from ..io.files import storage
 from ..io.outputs.folders import check_file
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.courses import ModelCourse
-from ..io.work.ledger import REJECTED, write_rejected
 from ..io.work.progress import say
 from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.runner import Runner
 from .corpus import store_corpus
-from .epochs import begun_with, fit
+from .epochs import begun_with, fit, publish
 
 
 def train(
@@ -40,15 +38,11 @@ def train(
         provenance = Provenance(
             counts=corpus.tally.counts,
             fingerprint=corpus.fingerprint,
-            inputs=[os.path.basename(name.rstrip("/")) for name in inputs.names],
+            inputs=inputs.base_names,
             epoch=fitted.epoch,
             dev_conll_f1=fitted.on_dev,
         )
         if corpus.tally.parsers:
             provenance.parsers = corpus.tally.parsers
-        read = [corpus, dev] if dev else [corpus]
-        write_rejected([*(each.ledger for each in read), fitted.ledger], f"{out}.{REJECTED}")
-        storage.write(
-            out, replace(checkpoints.trained(fitted.epoch), training=provenance).to_bytes()
-        )
-    return provenance, sum(each.tally.rejected for each in read) + fitted.rejected
+        model = replace(checkpoints.trained(fitted.epoch), training=provenance)
+        return provenance, publish(out, model.to_bytes(), fitted, corpus, dev)

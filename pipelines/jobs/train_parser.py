@@ -1,6 +1,5 @@
 """`coref train-parser`: the pipelines of `coref train`, on a treebank."""
 
-import os
 from dataclasses import replace
 
 from coref_lib.learning.sharding import default_shard_count
@@ -10,12 +9,11 @@ from ..io.files import storage
 from ..io.outputs.folders import check_file
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.courses import ParserCourse
-from ..io.work.ledger import REJECTED, write_rejected
 from ..io.work.progress import say, warn
 from ..io.work.unfinished import unfinished_work
 from ..runners.runner import Runner
 from .corpus import store_treebank
-from .epochs import begun_with, fit
+from .epochs import begun_with, fit, publish
 
 _DEFAULTS = {"epochs": 10, "hash_bits": 24, "step_size": 12.0, "seed": 0, "shards": None}
 _WORDS_PER_SHARD = 500_000
@@ -43,13 +41,11 @@ def train_parser(
         fitted = fit(runner, corpus, dev, checkpoints, say)
         marks = f" (dev {checkpoints.scores(fitted.epoch)})" if dev else ""
         training = chosen | {
-            "inputs": [os.path.basename(name.rstrip("/")) for name in inputs.names],
+            "inputs": inputs.base_names,
             "fingerprint": corpus.fingerprint,
             "words": counts["words"],
             "epoch": fitted.epoch,
         }
-        read = [corpus, dev] if dev else [corpus]
-        write_rejected([each.ledger for each in read], f"{out}.{REJECTED}")
-        storage.write(out, replace(checkpoints.trained(fitted.epoch), training=training).to_bytes())
-    rejected = sum(each.tally.rejected for each in read)
+        parser = replace(checkpoints.trained(fitted.epoch), training=training)
+        rejected = publish(out, parser.to_bytes(), fitted, corpus, dev)
     return f"Wrote the parser of epoch {fitted.epoch}{marks} to {out}", rejected

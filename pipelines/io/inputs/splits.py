@@ -1,5 +1,6 @@
 """Inputs as pieces of work that are cheap to send to a worker."""
 
+import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +23,11 @@ class Inputs:
     size: int  # in bytes of text, estimated
     work: int  # in bytes of CoNLL that would take as long
     fingerprint: str  # of the files' names, sizes and times
+
+    @property
+    def base_names(self) -> list[str]:
+        """For a file that others may get: without the folders of this machine."""
+        return [os.path.basename(name.rstrip("/")) for name in self.names]
 
     def __str__(self) -> str:
         return ", ".join(self.names[:3]) + (", …" if len(self.names) > 3 else "")
