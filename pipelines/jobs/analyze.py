@@ -14,7 +14,7 @@ from coref_lib.documents.batches import Batch
 from coref_lib.metrics.pairing import Paired
 from coref_lib.report.pages import Page, front_pages, make_page
 from coref_lib.runtime import plugins
-from coref_schemas import SUMMARY_VERSION
+from coref_schemas import BUNDLED_NAMES, SUMMARY_VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
@@ -43,7 +43,7 @@ def analyze(
     links = [system.antecedents and runner.within_reach(system.antecedents) for system in systems]
     if key:
         inputs, links = [runner.find_inputs(key), *inputs], [None, *links]
-    systems = [s._replace(model=s.model and runner.reachable(s.model)) for s in systems]
+    systems = [_with_reachable_model(runner, system) for system in systems]
     _analyser(systems, settings, check=True)
     with publish_folder(runner.reachable(out), "analysis", overwrite) as staged:
         pairing = pair_documents(runner, inputs, links)
@@ -72,6 +72,12 @@ def analyze(
             storage.write(staged / name, content)
         write_json(asdict(summary), staged / "summary.json")
     return summary
+
+
+def _with_reachable_model(runner: Runner, system: System) -> System:
+    if not system.model or system.model in BUNDLED_NAMES:
+        return system
+    return system._replace(model=runner.reachable(system.model))
 
 
 def _analyser(systems: Sequence[System], settings: Settings, check: bool = False) -> Analyser:

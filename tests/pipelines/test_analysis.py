@@ -7,6 +7,7 @@ import pytest
 from coref_lib.analysis.model_view import ModelView
 from coref_lib.analysis.systems import name_systems
 from coref_lib.error_sets import ErrorSet
+from coref_lib.models.kinds import BUNDLED
 from coref_pipelines.io.inputs import finding
 from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import ROOT, SAMPLE, read
@@ -74,6 +75,13 @@ def test_the_summary_says_which_trees_it_could_use(analyze, coref, model):
 def test_links_or_a_model_from_another_system_draw_a_note(analyze, model):
     notes = " ".join(analyze("old.conll", "--antecedents", "links", "--model", model)["notes"])
     assert "does not reproduce" in notes and "do not span" in notes
+
+
+@pytest.mark.parametrize("name", ["fast", "bundled"])
+def test_the_bundled_model_goes_by_its_names(analyze, coref, name):
+    coref("predict", DEV, "--out", "fast.conll")
+    by_name = analyze("fast.conll", "--model", name, "--runner=DirectRunner")
+    assert by_name == analyze("fast.conll", "--model", BUNDLED) != analyze("fast.conll")
 
 
 def test_an_empty_antecedent_file_is_not_reported_as_links(analyze, tmp_path):

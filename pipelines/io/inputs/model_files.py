@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from coref_lib.models.kinds import BUNDLED, read_model, require_usable
+from coref_lib.models.kinds import BUNDLED, model_path, read_model, require_usable
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
@@ -29,7 +29,7 @@ class ModelFile(NamedTuple):
 
 def explaining_model(path: str, check: bool) -> SparseModel:
     """For `analyze`. The driver checks it, since only the driver knows the allowed plug-ins."""
-    model = ModelFile(path).as_trained()
+    model = ModelFile(model_path(path)).as_trained()
     if check:
         require_usable(model, path)
     if not isinstance(model, SparseModel):
