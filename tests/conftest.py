@@ -12,6 +12,8 @@ from tests.corpora import SAMPLE, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# A test that forgets its own server's address must not reach for Amazon's.
+os.environ.update(AWS_ENDPOINT_URL="http://127.0.0.1:9", AWS_EC2_METADATA_DISABLED="true")
 
 
 @pytest.fixture(scope="session")

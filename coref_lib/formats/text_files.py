@@ -134,7 +134,7 @@ def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Rejection | Pa
             yield from file.documents()
         elif piece.start == 0:
             cause, is_found = (
-                _why_unknown(content.opening.removeprefix(_BOM)),
+                _why_unknown(content.opening.removeprefix(_BOM), piece.path),
                 piece.kind == "found",
             )
             yield (
@@ -147,7 +147,7 @@ def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Rejection | Pa
             yield Rejection.of(error, piece.path, error.line)
 
 
-def _why_unknown(opening: bytes) -> str:
+def _why_unknown(opening: bytes, path: str) -> str:
     if not opening.strip():
         return "the file is empty"
     if is_parquet(opening):
@@ -159,7 +159,10 @@ def _why_unknown(opening: bytes) -> str:
     if opening.lstrip().startswith((b"[", b"{")):
         return "this looks like JSON, but not like JSON Lines with one document on each line"
     known = ", or ".join(format.described for format in formats.FORMATS.values())
-    return f"the content is in no known format ({known}); raw text goes in .txt files"
+    advice = "only `predict` and `prepare` take raw text"
+    if not is_txt(path):
+        advice = "raw text goes in .txt files"
+    return f"the content is in no known format ({known}); {advice}"
 
 
 def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:

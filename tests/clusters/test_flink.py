@@ -68,6 +68,19 @@ def test_every_job_gives_the_local_result(coref, cluster, tmp_path, monkeypatch)
     assert {c.laddr.ip.removeprefix("::ffff:") for c in listening} == {"127.0.0.1"}
 
 
+def test_a_parser_is_trained_and_used_as_it_is_locally(coref, cluster, tmp_path, monkeypatch):
+    def both_jobs(name, *runner):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        train = "train-parser", SAMPLE / "train.conllu", "--shards", 2, "--epochs", 1
+        predict = "predict", SAMPLE / "paragraph.txt", "--parser", "p", "--out", "p.jsonl"
+        results = coref(*train, "--out", "p", *runner), coref(*predict, *runner)
+        assert [result.status for result in results] == [0, 0], [r.err for r in results]
+        return [(tmp_path / name / file).read_bytes() for file in ("p", "p.jsonl")]
+
+    assert both_jobs("flink", *FLINK) == both_jobs("local")
+
+
 def test_a_bundle_that_fails_once_changes_no_count(coref, cluster, monkeypatch):
     monkeypatch.chdir(cluster)
     (cluster / "flaky.py").write_text(PLUGIN)

@@ -33,7 +33,7 @@ def s3(tmp_path_factory):
         pytest.MonkeyPatch.context() as patch,
         (folder / "log").open("w") as log,
     ):
-        for name, value in (keys | {"AWS_EC2_METADATA_DISABLED": "true"}).items():
+        for name, value in keys.items():
             patch.setenv(name, value)
         server = subprocess.Popen(command.split(), cwd=folder, stdout=log, stderr=log)
         try:
@@ -96,6 +96,19 @@ def test_a_checkpoint_on_s3_is_resumed(coref, s3, tmp_path, monkeypatch):
     coref(*train, "--out", tmp_path / "local")
     assert weights(tmp_path / "remote") == weights(tmp_path / "local")
     assert not storage.matching("s3://corpus/m.partial")
+
+
+def test_a_parser_on_s3_serves_worker_processes(coref, s3, tmp_path):
+    train = "train-parser", SAMPLE / "train.conllu", "--epochs", 1, "--out"
+    predict = "predict", SAMPLE / "paragraph.txt", "--show", "--parser"
+    processes = "--workers", 2, "--direct_running_mode", "multi_processing"
+    assert coref(*train, "s3://corpus/parser", *s3).status == 0
+    coref(*train, tmp_path / "parser", *s3)
+    assert storage.read("s3://corpus/parser") == (tmp_path / "parser").read_bytes()
+    remote = coref(*predict, "s3://corpus/parser", *s3, *processes)
+    assert remote.status == 0 and remote.out == coref(*predict, tmp_path / "parser").out
+    absent = coref(*predict, "s3://corpus/absent", *s3)
+    assert absent.status == 2 and "s3://corpus/absent" in absent.err
 
 
 def test_a_nightly_history_on_s3(coref, s3, tmp_path):

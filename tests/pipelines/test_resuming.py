@@ -15,6 +15,7 @@ import pytest
 from coref_pipelines.io.inputs import finding
 from coref_pipelines.io.outputs.destinations import Destinations
 from coref_pipelines.io.outputs.shards import ShardWriter
+from coref_pipelines.jobs import epochs, predict
 from tests.corpora import SAMPLE, read, weights
 
 COREF = Path(sys.executable).with_name("coref")
@@ -162,6 +163,31 @@ def test_receipts_of_the_first_release_are_honoured(coref, stopped, tmp_path):
     resumed = coref(*stopped)
     assert "Resuming: 0 of " in resumed.err and "an old warning" in resumed.err
     assert "Wrote 12 documents" in resumed.out
+
+
+def test_a_prediction_begun_with_spacy_goes_on_with_it(coref, spacy, tmp_path, monkeypatch):
+    """As the first release began it: with no --parser."""
+    monkeypatch.chdir(tmp_path)
+    command = "predict", SAMPLE / "paragraph.txt", "--out", "p.jsonl"
+    with monkeypatch.context() as patch:
+        patch.setattr(predict, "parser_to_use", lambda *_: "spacy")
+        patch.setattr(Destinations, "deliver_extras", lambda *_: 1 / 0)
+        assert coref(*command).status == 1
+    assert coref(*command, "--resume", "--parser", "builtin").status == 2
+    resumed = coref(*command, "--resume")
+    assert resumed.status == 0 and "Resuming: 0 of " in resumed.err
+
+
+def test_training_begun_with_spacy_goes_on_with_it(coref, spacy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    coref("convert", DEV, "--out", "words.jsonl")
+    command = "train", "words.jsonl", "--epochs", 2
+    coref(*command, "--parser", "spacy", "--out", "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(epochs, "_best", lambda *_: 1 / 0)
+        assert coref(*command, "--parser", "spacy", "--out", "m").status == 1
+    assert "Resuming after epoch 1" in coref(*command, "--out", "m", "--resume").err
+    assert weights(Path("m")) == weights(Path("whole"))
 
 
 def test_a_rerun_reuses_the_stages_that_still_hold(coref, tmp_path):

@@ -78,6 +78,7 @@ def test_resuming_gives_the_same_file(train, tmp_path, monkeypatch):
 def test_what_is_no_treebank_is_refused_with_its_place(train, tmp_path):
     result = train(SAMPLE / "train.conll", "--out", "p")
     assert result.status == 2 and "train.conll:1: " in result.err and "not CoNLL-U" in result.err
+    assert "only `predict` and `prepare` take raw text" in train("a.txt", "--out", "p").err
     assert not (tmp_path / "p").exists()
 
 

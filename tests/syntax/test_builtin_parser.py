@@ -95,6 +95,7 @@ def test_any_weights_give_trees_over_any_given_words(words, seed):
         ("“O’Neil’s” dogs' bowls--so did I.", "“ O’Neil ’s ” dogs ' bowls -- so did I ."),
         ("Dr. J. Lee of AT&T, e.g., at 5pm...", "Dr. J. Lee of AT&T , e.g. , at 5 pm ..."),
         ("$1,200.50 (3.5%) he/she", "$ 1,200.50 ( 3.5 % ) he / she"),
+        ("ask @her@it.social.", "ask @her@it.social ."),
         ("(see https://a.org/her/it_(x)?he=1).", "( see https://a.org/her/it_(x)?he=1 ) ."),
         ("<her.team@a.co.uk>, @his_dog's #it", "< her.team@a.co.uk > , @his_dog 's #it"),
         (
@@ -158,6 +159,11 @@ def test_an_address_that_stands_for_someone_is_a_mention(resolver, name):
 @pytest.mark.parametrize("between", ["</h1><p>", "<br>", " <BR /> "])
 def test_a_tag_that_breaks_a_line_parts_two_names(resolver, between):
     assert chains(resolver, f"Anna Brandt{between}Tom Lacy said he left.") == [["Tom Lacy", "he"]]
+
+
+def test_a_soft_hyphen_does_not_make_a_name_another(resolver):
+    text = "Rosalind Hendricks met Tom Lacy. The rain fell. Later, Hen{}dricks left."
+    assert chains(resolver, text.format("\xad")) == [["Rosalind Hendricks", "Hen\xaddricks"]]
 
 
 def test_quoted_mail_is_unwrapped():

@@ -29,7 +29,7 @@ _ADDRESSES = (
     rf"(?<![\w/.])(?:~|\.\.?)?(?:/{_STEP})+/?",
     rf"(?:[A-Za-z]:|\\|\w[\w.-]{{0,100}})(?:\\{_STEP})+\\?",
     rf"(?:[\w.-]{{1,100}}/){{1,12}}[\w.-]{{1,100}}\.(?:{_ENDINGS})\b",
-    r"(?<!\w)(?:@\w+(?:[.-]\w+)*|\#\p{L}\w*)",
+    r"(?<!\w)(?:(?:@\w+(?:[.-]\w+)*){1,2}|\#\p{L}\w*)",
 )
 _ADDRESS = "|".join(_ADDRESSES)
 NAMING_ADDRESS = re.compile(r"@([A-Za-z]+).*|([A-Z][A-Za-z]*)\.[a-z]+")  # @ada, Amazon.com
