@@ -15,6 +15,7 @@ from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, Features
 from coref_lib.features.slots import SOFTNESS, Learner, nudge, take_step
 from coref_lib.runtime.arrays import Floats, Integers
 from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.reductions import argmax
 
 Mask = NDArray[np.bool_]
 Pending = list[tuple[int, int, int, float]]  # anaphor, antecedent, a key or WHOLE_ARC, step
@@ -49,7 +50,7 @@ def training_antecedents(example: Example, anaphor: int, instances: int) -> Inte
     antecedents = antecedents_of(example.candidates, anaphor)
     if instances == ALL:
         return antecedents
-    closest = np.argmax(find_correct(example.entities, anaphor, antecedents))
+    closest = argmax(find_correct(example.entities, anaphor, antecedents))
     is_anaphoric = antecedents[closest] != DUMMY
     if example.entities[anaphor] < 0 or (instances == SOON and not is_anaphoric):
         return antecedents[:0]
@@ -78,7 +79,7 @@ def takes_several(features: Features, anaphor: int, edges: int) -> bool:
 @kernel
 def choose(scores: Floats, several: bool) -> Mask:
     """The best alternative or, in a graph (§6.3.3), all positive ones unless the dummy is best."""
-    chosen, best = np.zeros(len(scores), np.bool_), np.argmax(scores)
+    chosen, best = np.zeros(len(scores), np.bool_), argmax(scores)
     if not several or best == len(scores) - 1:
         chosen[best] = True
         return chosen
@@ -119,7 +120,7 @@ def choose_gold(
             or (gold == NEARBY and own.sentence - other.sentence <= NEARBY_SENTENCES)
         )
     if not chosen.any():
-        chosen[np.argmax(correct)] = True
+        chosen[argmax(correct)] = True
     return chosen
 
 

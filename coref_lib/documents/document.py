@@ -133,6 +133,8 @@ def document_id(name: str, part: int | None) -> str:
 
 def without_crossings(chain: list[Span]) -> list[Span]:
     """Brackets cannot show two mentions of one entity that overlap without nesting."""
+    if all(first.end <= second.start for first, second in pairwise(chain)):
+        return chain
     kept: list[Span] = []
     reaching: list[Span] = []
     for span in chain:

@@ -40,7 +40,7 @@ class Placed:
         self.starts, self.ends = found or _find_in_joined(document.words)
 
     def slice(self, start: int, end: int) -> tuple[int, int, str]:
-        first, last = int(self.starts[start]), int(self.ends[end - 1])
+        first, last = self.starts.item(start), self.ends.item(end - 1)
         return first, last, self.text[first:last]
 
     def entities(self, coreference: Coreference) -> list[Entity]:

@@ -14,6 +14,7 @@ from coref_lib.mentions.heads_first import COORDINATION, VERB, child_that, numbe
 from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import bincount
 
 NAME, DEFINITE, INDEFINITE, DEMONSTRATIVE, OTHER, _I, _YOU, HE, SHE, IT, _WE, THEY = range(
     len(FINE_TYPES)
@@ -172,7 +173,7 @@ def _note_recurrence(rows: NDArray[Any], traits: NDArray[Any]) -> None:
         numbered(traits["lemma"].astype(np.int64)),
         numbered(traits["core"].astype(np.int64)),
     )
-    heads_left, cores_left = np.bincount(lemmas), np.bincount(cores)
+    heads_left, cores_left = bincount(lemmas), bincount(cores)
     heads_seen, cores_seen, latest = (
         np.zeros(count, np.int64),
         np.zeros(count, np.int64),

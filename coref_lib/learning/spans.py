@@ -10,6 +10,7 @@ from coref_lib.features.layout import Features
 from coref_lib.features.slots import SOFTNESS, Learner, key_of, nudge, take_step, weigh
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import argmax
 
 _BOUNDARY, _SINGLETON = 2048, 4096  # the numbers of their first templates
 _SLIGHT = 0.02
@@ -54,7 +55,7 @@ def _choose(
     while first < len(boundaries):
         end, it = _end_of_choice(boundaries, first), boundaries[first]
         if end - first > 1:
-            best = np.argmax(_scores(weights, values[first:end], rows[it.mention].type))
+            best = argmax(_scores(weights, values[first:end], rows[it.mention].type))
             spans[it.mention, it.side] = boundaries[first + best].offset
         first = end
 

@@ -11,6 +11,7 @@ from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.vocabulary import YEAR, number_of
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import bincount
 
 SOURCES = ("phrase", "coordination", "modifier", "verb", "part of a name")
 PHRASE, COORDINATION, INSIDE, VERB, PART = range(5)
@@ -158,7 +159,7 @@ def find_heads(text: Text) -> Integers:
     """A row of start, end, head and source for each candidate, in no order."""
     count, found = 0, np.empty((2 * len(text.words), 4), np.int64)
     verbs, forms = _verbs_referred_to(text), numbered(text.words["form"].astype(np.int64))
-    uses = np.bincount(forms)
+    uses = bincount(forms)
     for word in range(len(text.words)):
         tag, relation, governor = text.tags[word], text.relations[word], text.places[word].governor
         is_nominal = tag.is_noun or tag.is_number or tag.is_determiner

@@ -1,6 +1,8 @@
 import datetime
 import json
 import re
+import subprocess
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -196,3 +198,12 @@ def test_the_examples_in_the_docs_run(capfd):
     out = capfd.readouterr().out
     assert "'entity_name': 'Marie Curie', 'start': 28, 'end': 31, 'text': 'She'" in out
     assert "'cause': \"'body' should be a string" in out
+
+
+def test_a_short_text_is_resolved_without_beam_or_scipy():
+    code = "import sys; from coref_pipelines.cli.main import execute\n"
+    code += "assert execute(sys.argv[1:]) == 0\n"
+    command = "predict", SAMPLE / "paragraph.txt", "--show"
+    subprocess.run([sys.executable, "-c", code, *command], check=True)  # compiling imports more
+    code += "assert not {'apache_beam', 'scipy.linalg'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code, *command], check=True)

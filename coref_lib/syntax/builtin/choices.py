@@ -13,6 +13,7 @@ from coref_lib.features.slots import MARGIN, SOFTNESS, move, take_step
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.compiled import kernel, kernel_inner
 from coref_lib.runtime.prefetch import prefetch
+from coref_lib.runtime.reductions import argmax
 from coref_lib.syntax.builtin.sheet import COLUMNS, Cells
 
 _FEW, _MOST_CLASSES = 3, 48
@@ -96,11 +97,7 @@ def score(cells: Cells, templates: Templates, weights: NDArray, classes: int, de
 
 @kernel_inner
 def best(scores: Scores, classes: int) -> int:
-    found = 0
-    for choice in range(1, classes):
-        if scores[choice] > scores[found]:
-            found = choice
-    return found
+    return argmax(scores[:classes])
 
 
 @kernel

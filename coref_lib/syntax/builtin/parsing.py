@@ -64,7 +64,8 @@ def parse(document: Document, parser: TrainedParser, name: str) -> Document:
     spaced = None if given.spaced is None else _spaced(given.spaced, seen)
     sheet = new_sheet(spelled if len(seen) == count else spelled[seen], spaced, opens)
     names, types = analyse(sheet, parser.grammar, parser.weights, UNIT, has_sentences)
-    _keep_addresses_from_names(sheet)
+    if labels.ADD in sheet["tag"]:
+        _keep_addresses_from_names(sheet)
 
     is_first = given.opens > 0
     if not has_sentences:
