@@ -127,7 +127,10 @@ def test_a_sentence_has_tags_a_tree_and_typed_names():
 
 @pytest.mark.parametrize(
     "noise",
-    ["[2][3]", "¹", "😀", " 🎉", "</b>", '<span class="a b">', " [citation needed]", "\u200b"],
+    [
+        *("[2][3]", "¹", "😀", " 🎉", "</b>", '<span class="a b">', " [citation needed]"),
+        *("\u200b", "\x1b[0m\x1b[1;31m"),
+    ],
 )
 def test_an_aside_hides_no_pronoun_and_joins_no_name(resolver, noise):
     text = "Anna Brandt{0} met Tom Lacy.{0} She{0} thanked him{0}, and Lacy{0} smiled at her.{0}"

@@ -13,9 +13,10 @@ _NOTE = (
     r"(?:\^?[0-9]{1,3}(?:[,–-] *+[0-9]{1,3})*|[a-h]|(?:note|nb) +[0-9]{1,3}|[a-z]{3,15} +needed)"
 )
 _FOOTNOTE = rf"\[{_NOTE}\](?:[–-]\[{_NOTE}\])?"
-_ASIDE = rf"""{_TAG}|{_FOOTNOTE}|[⁰¹²³⁴-⁹†‡]++|[\p{{Cc}}\p{{Cf}}]++
-    |(?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}\p{{Emoji_Modifier}}])\X"""
-_ASIDE = _ASIDE.replace("\n    ", "")
+_COLOUR = r"\x1b\[[0-9;]{0,40}m"  # from a terminal
+_UNSEEN = rf"(?:(?!{_COLOUR})[\p{{Cc}}\p{{Cf}}])++"
+_EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}])\X"
+_ASIDE = "|".join((_TAG, _FOOTNOTE, "[⁰¹²³⁴-⁹†‡]++", _COLOUR, _UNSEEN, _EMOJI))
 
 _IN_A_URL = r"""(?:[^\s<>"“”()\[\]\p{Extended_Pictographic}—…]|\([^\s<>()]{0,200}\))"""
 _REST_OF_URL = rf"{_IN_A_URL}+(?<![.,;:!?'’*])"
