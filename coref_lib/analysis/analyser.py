@@ -50,15 +50,9 @@ class Analyser:
     ) -> "ModelView | None":
         if model is None:
             return None
-        from coref_lib.analysis.model_view import ModelView
-        from coref_lib.syntax.parser import find_parser, parser_to_use, with_syntax
+        from coref_lib.analysis.model_view import view_of
 
-        # The model saw the response's syntax, which need not be the key's.
-        source = response if response.document.syntax else key
         try:
-            parser = find_parser(parser_to_use(self.settings.parser, model.parsers))
-            (document,) = with_syntax([source.document], parser)
-            model = model.used_with(response.coreference.gold_mentions)
-            return ModelView(model, document, key.coreference.chains)
+            return view_of(model, key, response, self.settings.parser)
         except InputError as error:
             raise InputError(f"--model: {error.cause}") from None

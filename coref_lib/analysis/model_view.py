@@ -8,12 +8,14 @@ import numpy as np
 
 from coref_lib.analysis.arc_terms import Term, arc_terms
 from coref_lib.analysis.findings import Error, SystemOutput
-from coref_lib.documents.document import Chains, Coreference, Document, Span
+from coref_lib.documents.document import Chains, Coreference, Document, Link, Record, Span
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.preparation import prepare
 from coref_lib.learning.spans import choose_spans
+from coref_lib.metrics.key_words import Move, move_to_key_words
 from coref_lib.models.prediction import chains_of
 from coref_lib.models.sparse import SparseModel
+from coref_lib.syntax.parser import Parser, find_parser, parser_to_use, with_syntax
 
 _REASONS = 6
 
@@ -33,13 +35,21 @@ class Explanation(NamedTuple):
 
 
 class ModelView:
-    def __init__(self, model: SparseModel, document: Document, key: Chains) -> None:
-        self._model = model
+    def __init__(
+        self, model: SparseModel, document: Document, key: Chains, move: Move | None = None
+    ) -> None:
+        """`move` puts a span of this document on the key's words, where those are others."""
+        self._model, move = model, move or (lambda span: span)
         self._document, self._mentions, self._features = prepare(document, model.settings, key)
         spans = choose_spans(self._features, model.weights, np.ones(len(self._mentions), np.bool_))
-        self._number = {Span(*span): n for n, span in reversed(list(enumerate(spans.tolist())))}
+        numbered = reversed(list(enumerate(spans.tolist())))
+        self._number = {move(Span(*span)): n for n, span in numbered}
         self._memo = new_memo(len(self._mentions))
-        self._own = chains_of(model.decode(self._features), model.settings, with_links=True)
+        own = chains_of(model.decode(self._features), model.settings, with_links=True)
+        self._own = Coreference(
+            [sorted(map(move, chain)) for chain in own.chains],
+            links=[Link(move(a), b and move(b), score) for a, b, score in own.links or ()],
+        )
         self._decided: dict[Span, Span | None] = dict.fromkeys(self._number)
         self._decided |= {link.anaphor: link.antecedent for link in self._own.links or ()}
 
@@ -85,3 +95,25 @@ class ModelView:
             return {}
         pair = self._number[anaphor], self._number[antecedent]
         return arc_terms(self._document, self._mentions, self._features, self._model, *pair)
+
+
+def view_of(
+    model: SparseModel, key: Record, response: Record, parser_name: str | None
+) -> ModelView:
+    """The model is shown what it must have seen to give this response."""
+    parser = find_parser(parser_to_use(parser_name, model.parsers))
+    model, gold = model.used_with(response.coreference.gold_mentions), key.coreference.chains
+    own = response.document if response.document.syntax else None
+    if not (own or model.settings.gold_mentions):
+        own = _parsed_from_text(key.document, response.document, parser)
+    if own is None:
+        return ModelView(model, with_syntax([key.document], parser)[0], gold)
+    return ModelView(model, own, gold, move_to_key_words(key.document, response.document))
+
+
+def _parsed_from_text(key: Document, response: Document, parser: Parser) -> Document | None:
+    """Where the response's words are those that the parser cuts from the raw text."""
+    if key.parser or not (text := response.raw_text or key.raw_text):
+        return None
+    (parsed,) = with_syntax([Document(response.name, [], [], raw_text=text)], parser)
+    return parsed if parsed.words == response.words else None

@@ -1,12 +1,15 @@
 """Putting a response's mentions on the key's words, without which offsets do not compare."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
 
 from coref_lib.documents.document import Coreference, Document, Span
 from coref_lib.documents.escapes import BRACKETS, QUOTES
 from coref_lib.runtime.errors import InputError, quoted
+
+Move = Callable[[Span], Span]
 
 _ESCAPES = BRACKETS | {"\\/": "/", "\\*": "*"} | QUOTES | {"_": ""}
 # What stands for a word that is left out: in CoNLL-U, in OntoNotes without its licensed text, and
@@ -26,13 +29,20 @@ def plain_word(word: str) -> str:
 
 
 def on_key_words(key: Document, response: Document, coreference: Coreference) -> Coreference:
-    """The words must be the same, unless one side came as raw text and so chose its own."""
+    if (move := move_to_key_words(key, response)) is None:
+        return coreference
+    chains = [sorted(map(move, chain)) for chain in coreference.chains]
+    return replace(coreference, chains=chains, heads={}, links=None)
+
+
+def move_to_key_words(key: Document, response: Document) -> Move | None:
+    """None if the words are the same. They must be, unless one side came as raw text."""
     difference = _first_difference(key, response)
     if difference is None:
-        return coreference
+        return None
     if key.raw_text is None and response.raw_text is None:
         raise InputError(difference)
-    return _by_characters(key, response, coreference)
+    return _by_characters(key, response)
 
 
 def _first_difference(key: Document, response: Document) -> str | None:
@@ -52,7 +62,7 @@ def _first_difference(key: Document, response: Document) -> str | None:
     return None
 
 
-def _by_characters(key: Document, response: Document, coreference: Coreference) -> Coreference:
+def _by_characters(key: Document, response: Document) -> Move:
     # One text has no escapes to undo, and two sides may cut what looks like one differently.
     is_one_text = key.raw_text == response.raw_text and "".join(key.words) == "".join(
         response.words
@@ -78,5 +88,4 @@ def _by_characters(key: Document, response: Document, coreference: Coreference) 
         start = min(start, len(key_words) - 1)
         return Span(start, max(end, start + 1), (-first - 1, -last - 1))
 
-    chains = [sorted(map(move, chain)) for chain in coreference.chains]
-    return replace(coreference, chains=chains, heads={}, links=None)
+    return move

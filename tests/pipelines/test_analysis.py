@@ -84,6 +84,21 @@ def test_the_bundled_model_goes_by_its_names(analyze, coref, name):
     assert by_name == analyze("fast.conll", "--model", BUNDLED) != analyze("fast.conll")
 
 
+@pytest.mark.parametrize("response", ["raw.jsonl", "raw.conllu", "folder"])
+def test_a_response_to_raw_text_is_explained_on_the_parsers_words(
+    analyze, coref, tmp_path, response
+):
+    text = "A well-known cook met Dr. Tom Baker.\n\nHe didn't like her, so the man left."
+    spans = [[text.index(words), text.index(words) + len(words)] for words in ("He", "the man")]
+    (tmp_path / "key.jsonl").write_text(json.dumps({"id": "a", "text": text, "clusters": [spans]}))
+    coref("predict", "key.jsonl", "--out", response)
+    summary = analyze(response, "--model", "fast", key="key.jsonl")
+    assert "does not reproduce" not in " ".join(summary["notes"])
+    assert [*summary["systems"][0]["precision"]["trees"]] == ["links"]
+    errors = [error for error in ErrorSet.read("report") if error.kind == "precision"]
+    assert errors and all(error.score > 0 for error in errors)
+
+
 def test_an_empty_antecedent_file_is_not_reported_as_links(analyze, tmp_path):
     (tmp_path / "none").write_text("")
     (system,) = analyze("new.conll", "--antecedents", "none")["systems"]
