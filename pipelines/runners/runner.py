@@ -1,6 +1,7 @@
 """Where a job runs: in this process if it is small, and otherwise on a Beam runner."""
 
 import os
+import socket
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from ..io.inputs.finding import find_inputs
 from ..io.inputs.splits import Inputs
 from ..io.work import failures
 from ..io.work.ledger import Ledger
-from ..io.work.progress import Progress
+from ..io.work.progress import Progress, warn
 from . import dataflow, forking
 from . import options as beam_options
 from .options import BeamOptions
@@ -35,6 +36,11 @@ def mode_for(work: int) -> Mode:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _has_loopback() -> bool:
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:  # connecting sends nothing
+        return probe.connect_ex(("127.0.0.1", 9)) == 0
 
 
 class Runner:
@@ -96,6 +102,9 @@ class Runner:
         options: BeamOptions = {"save_main_session": False} | self._options
         runner = None
         if self.is_local:
+            if mode != "in_memory" and self._workers > 1 and not _has_loopback():
+                warn(["workers need the loopback interface, which is down; using one core"])
+                self._workers = 1
             mode = options.get("direct_running_mode", mode if self._workers > 1 else "in_memory")
             workers = 1 if mode == "in_memory" else self._workers
             options |= {"direct_running_mode": mode, "direct_num_workers": workers}

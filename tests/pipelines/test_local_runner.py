@@ -1,10 +1,13 @@
 import os
 import pty
+import shutil
 import signal
+import subprocess
 import sys
 import termios
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import apache_beam as beam
 import psutil
@@ -47,6 +50,15 @@ def test_a_local_run_listens_on_loopback_only(mode):
         return [s.laddr.ip.removeprefix("::ffff:") for s in sockets if s.status == "LISTEN"]
 
     assert {*on_a_worker(listening, mode)} == {"127.0.0.1"}
+
+
+def test_a_job_runs_even_without_loopback(tmp_path):
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
+        pytest.skip("no network namespace can be made here")
+    (tmp_path / "a.txt").write_text("Tom Baker said that he was tired.\n\n" * 8000)
+    command = Path(sys.executable).with_name("coref"), "predict", tmp_path / "a.txt", "--show"
+    done = subprocess.run(["unshare", "-rn", *command, "--workers=2"], capture_output=True)
+    assert done.returncode == 0 and b"[he]#1" in done.stdout and b"loopback" in done.stderr
 
 
 def test_a_stream_into_a_shuffle_is_never_flushed_in_mid_element(monkeypatch):
