@@ -129,7 +129,7 @@ def test_a_sentence_has_tags_a_tree_and_typed_names():
     "noise",
     [
         *("[2][3]", "¹", "😀", " 🎉", "</b>", '<span class="a b">', " [citation needed]"),
-        *("\u200b", "\x1b[0m\x1b[1;31m"),
+        *("[when?][edit]", "\u200b", "\x1b[0m\x1b[1;31m"),
     ],
 )
 def test_an_aside_hides_no_pronoun_and_joins_no_name(resolver, noise):

@@ -9,9 +9,8 @@ ORDINARY, ADDRESS, ASIDE = range(3)  # the parser does not see an aside
 _TAG = (
     r"</?[A-Za-z][\w:-]{0,30}(?: +[\w:-]{1,40}=(?:\"[^\"<>]{0,500}\"|'[^'<>]{0,500}'|\w+))* *+/?>"
 )
-_NOTE = (
-    r"(?:\^?[0-9]{1,3}(?:[,–-] *+[0-9]{1,3})*|[a-h]|(?:note|nb) +[0-9]{1,3}|[a-z]{3,15} +needed)"
-)
+_REMARK = r"[a-z]{3,15} +needed|edit|wh[a-z]{1,3}\?"  # as on Wikipedia
+_NOTE = rf"(?:\^?[0-9]{{1,3}}(?:[,–-] *+[0-9]{{1,3}})*|[a-h]|(?:note|nb) +[0-9]{{1,3}}|{_REMARK})"
 _FOOTNOTE = rf"\[{_NOTE}\](?:[–-]\[{_NOTE}\])?"
 _COLOUR = r"\x1b\[[0-9;]{0,40}m"  # from a terminal
 _UNSEEN = rf"(?:(?!{_COLOUR})[\p{{Cc}}\p{{Cf}}])++"
