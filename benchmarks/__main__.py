@@ -3,7 +3,18 @@ from pathlib import Path
 
 import click
 
-from benchmarks import ablation, bundled, evaluation, resolver, scale, speed, syntax, text
+from benchmarks import (
+    ablation,
+    accurate,
+    bundled,
+    evaluation,
+    pronouns,
+    resolver,
+    scale,
+    speed,
+    syntax,
+    text,
+)
 from benchmarks.harness import Bench
 
 BENCHMARKS = {
@@ -22,6 +33,11 @@ BENCHMARKS = {
         ablation.ablation,
         bundled.bundled,
         bundled.singletons,
+        pronouns.gap,
+        pronouns.winobias,
+        accurate.accurate,
+        accurate.accurate_speed,
+        accurate.accurate_long,
         syntax.syntax,
         text.raw_text,
         text.raw_speed,

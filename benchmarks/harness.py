@@ -66,6 +66,11 @@ def conll_f1(key: Path, response: Path, *options: object) -> float:
     return 100 * json.loads(coref("score", key, response, "--json", *options).out)["conll_f1"]
 
 
+def write_rows(path: Path, rows: list[dict]) -> Path:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
 def yardstick(path: Path) -> float:
     """The seconds that one Python loop takes to split every line of a file; the best of three."""
 

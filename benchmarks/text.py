@@ -10,7 +10,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.harness import Bench, conll_f1, coref
+from benchmarks.harness import Bench, conll_f1, coref, write_rows
 from benchmarks.plain_text import texts_in
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
@@ -31,11 +31,6 @@ _POM = """<project><modelVersion>4.0.0</modelVersion>
 <dependencies>{}</dependencies></project>"""
 _DEPENDENCY = """<dependency><groupId>edu.stanford.nlp</groupId>
 <artifactId>stanford-corenlp</artifactId><version>{}</version>{}</dependency>"""
-
-
-def _write_rows(path: Path, rows: list[dict]) -> Path:
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-    return path
 
 
 def _corenlp(bench: Bench, texts: dict[str, str]) -> tuple[float, Path]:
@@ -67,14 +62,14 @@ def _corenlp(bench: Bench, texts: dict[str, str]) -> tuple[float, Path]:
             for chain in found["corefs"].values()
         ]
         rows.append({"id": name, "text": text, "clusters": [c for c in clusters if len(c) > 1]})
-    return seconds, _write_rows(bench.folder / "corenlp.jsonl", rows)
+    return seconds, write_rows(bench.folder / "corenlp.jsonl", rows)
 
 
 def raw_text(bench: Bench) -> None:
     """OntoGUM dev as untokenised text, with each parser and with CoreNLP."""
     key, out = bench.ontogum("dev-text.jsonl"), bench.folder / "raw-out.jsonl"
     texts = {record.document.id: record.document.raw_text for record in read(key)}
-    path = _write_rows(bench.folder / "raw.jsonl", [{"id": n, "text": texts[n]} for n in texts])
+    path = write_rows(bench.folder / "raw.jsonl", [{"id": n, "text": texts[n]} for n in texts])
     for parser in _PARSERS:
         run = coref("predict", path, "--parser", parser, "--out", out, "--overwrite")
         print(
@@ -88,7 +83,7 @@ def raw_text(bench: Bench) -> None:
 
 def _corpus(bench: Bench) -> Path:
     rows = [{"id": n, "text": text} for n, text in enumerate(texts_in(bench.corpora))]
-    return _write_rows(bench.folder / "corpus.jsonl", rows)
+    return write_rows(bench.folder / "corpus.jsonl", rows)
 
 
 def raw_speed(bench: Bench) -> None:

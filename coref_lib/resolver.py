@@ -12,8 +12,8 @@ from coref_lib.entities.naming import Entity, Mention, Placed
 from coref_lib.entities.rewriting import with_names, with_tags
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.formats.rows import checked_text
-from coref_lib.models.kinds import BUNDLED, model_path, read_model, require_usable
-from coref_lib.models.model import Model
+from coref_lib.models.kinds import bundled_file, read_model, require_usable
+from coref_lib.models.model import Machine, Model
 from coref_lib.models.prediction import resolve
 from coref_lib.runtime import plugins as allowed_plugins
 from coref_lib.runtime.errors import InputError
@@ -59,17 +59,21 @@ class Resolver:
         *,
         parser: str | None = None,
         plugins: Iterable[str] = (),
+        encoder: str | None = None,
+        device: str = "auto",
     ) -> "Resolver":
-        """By default the bundled model and the built-in parser."""
-        given = None if model is None else model_path(os.fspath(model))
-        path = Path(BUNDLED if given is None else given)
+        """By default `fast` and the built-in parser. `encoder` and `device` are for `accurate`."""
+        given = None if model is None else os.fspath(model)
+        path = bundled_file(given) or Path(given or "")
         if not path.is_file():
             raise InputError("no such model file", str(path))
-        loaded = read_model(path.read_bytes(), str(path))
+        machine = Machine(device, encoder=encoder and os.fspath(encoder))
+        loaded = read_model(path.read_bytes(), str(path)).used_on(machine)
         found = find_parser(parser_to_use(parser and os.fspath(parser), loaded.parsers))
         allowed_plugins.allow(list(plugins))
         require_usable(loaded, str(path), on_raw_text=True)
         found.load()
+        loaded.load()
         if warning := loaded.unfamiliar(syntax_made_by(found.name)):
             warnings.warn(warning, stacklevel=2)
         return cls(loaded, found)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from coref_lib.formats.rows import Columns
-from coref_lib.models.kinds import model_path, require_usable
+from coref_lib.models.kinds import require_usable
+from coref_lib.models.model import Machine
 from coref_lib.runtime import plugins as allowed_plugins
 from coref_lib.syntax.parser import parser_to_use
 
@@ -19,6 +20,8 @@ from coref_pipelines.transforms.resolve import Resolve
 from coref_pipelines.transforms.user_rows import FromRows, ToRows
 
 __all__ = ["FlattenMentions", "Resolutions", "ResolveTexts"]
+
+_WITH_A_CALL_FOR_EACH_CORE = "DataflowRunner", "FlinkRunner", "PortableRunner", "SparkRunner"
 
 
 class Resolutions(NamedTuple):
@@ -38,22 +41,27 @@ class ResolveTexts(beam.PTransform):
         text_column: str = "text",
         replace_pronouns: bool = False,
         plugins: Iterable[str] = (),
+        encoder: str | None = None,
+        device: str = "auto",
     ) -> None:
         super().__init__()
-        self._model = ModelFile(None if model is None else model_path(str(model)))
+        machine = Machine(device, encoder=encoder and str(encoder))
+        self._model = ModelFile(None if model is None else str(model), machine=machine)
         allowed_plugins.allow(list(plugins))
-        require_usable(trained := self._model.as_trained(), self._model.path, on_raw_text=True)
+        require_usable(trained := self._model.as_trained(), self._model.given, on_raw_text=True)
         self._settings, self._parser = trained.settings, parser_to_use(parser, trained.parsers)
         self._columns, self._replace_pronouns = Columns(id_column, text_column), replace_pronouns
 
     def expand(self, rows):  # type: ignore[no-untyped-def]  # Beam would enforce annotations
-        errors = ErrorHandler()
+        errors, model = ErrorHandler(), self._model
+        if type(rows.pipeline.runner).__name__ in _WITH_A_CALL_FOR_EACH_CORE:
+            model = model._replace(machine=model.machine._replace(threads=1))
         resolved = (
             rows
             | FromRows(self._columns, errors)
             | AddSyntax(self._parser, errors)
             | ExtractMentions(self._settings, errors)
-            | Resolve(self._model, errors)
+            | Resolve(model, errors)
             | ToRows(self._replace_pronouns, errors)
         )
         letters = errors.outputs | beam.Flatten()

@@ -3,11 +3,12 @@
 VERSION = "0.1.0"
 
 WRITTEN_FORMATS = ("conll", "conllu", "jsonl")  # each is also the ending of its files
-BUNDLED_NAMES = "fast", "bundled"  # of the bundled model
+BUNDLED_NAMES = "fast", "bundled", "accurate"  # of the bundled models; the first two are one
 
 # Raise one of these when its format changes, and keep reading the older ones.
 RECORDS_VERSION = 1
 MODEL_VERSION = 1
+ENCODER_MODEL_VERSION = 1
 PARSER_VERSION = 1
 MANIFEST_VERSION = 1
 SUMMARY_VERSION = 1

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from .encoder_settings import FineTuning
 from .nightly_settings import Nightly
 from .sections import Paths, Section
 
@@ -118,6 +119,9 @@ class Settings(ModelSettings):
     dev: Paths = ()
     test: Paths = ()
     parser: str | None = None
+    encoder: str | None = None
+    fine_tuning: FineTuning = FineTuning()
+    device: Literal["auto", "cpu", "cuda"] = "auto"
     id_column: str | None = None
     text_column: str = "text"
     replace_pronouns: bool = False

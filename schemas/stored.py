@@ -4,6 +4,9 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from . import ENCODER_MODEL_VERSION, VERSION
+from .settings import ModelSettings
+
 Json = dict[str, Any]  # only for what is on its way to a JSON file or a template
 
 
@@ -16,6 +19,29 @@ class Provenance(BaseModel):
     parsers: list[str] = []  # the names of those that made any of the syntax
     epoch: int = 0
     dev_conll_f1: list[float] = []
+
+
+class Encoder(BaseModel):
+    name: str  # on the hub, or the folder that training was given
+    revision: str | None  # the hub's commit
+    checksum: str
+
+
+class EncoderDescription(BaseModel):
+    """Of a model that is adapters and heads for a pretrained encoder."""
+
+    format_version: int = ENCODER_MODEL_VERSION
+    written_by: str = f"coref-beam {VERSION}"
+    settings: ModelSettings
+    encoder: Encoder
+    learning_rate: float
+    rank: int = Field(ge=1, le=256)
+    layers: int = Field(ge=1)
+    schemes: int = Field(ge=1, le=16)
+    singleton_scheme: int | None  # the first whose corpus has entities of one mention
+    sparse_share: float = Field(default=0, ge=0, le=1)
+    threshold: float = 0  # the dummy's score
+    training: Provenance
 
 
 class RejectedDocument(BaseModel):

@@ -1,28 +1,33 @@
-"""Rebuild the bundled parser and model and, on request, the word lists that they rest on.
+"""Rebuild the bundled parser and `fast` and, on request, `accurate` and the word lists.
 
-    python scripts/build_bundled.py CORPORA [--out FOLDER] [--without-non-commercial]
+    python scripts/build_bundled.py CORPORA [--out FOLDER] [--without-non-commercial] [--accurate]
 
-docs/development.md describes the corpora. This takes about ten minutes on two cores.
+docs/development.md describes the corpora. On two cores this takes about ten minutes, and
+`accurate` two hours more.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import click
+import gap
 
 from coref_lib.formats.conversion import render
 from coref_lib.mentions import word_classes
-from coref_lib.models.kinds import BUNDLED
+from coref_lib.models.kinds import ACCURATE, BUNDLED
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
 from coref_pipelines.io.inputs.finding import find_inputs
 from coref_pipelines.io.inputs.reading import read_piece
 
 CONFIG = Path(__file__).parents[1] / "configs/bundled-model.yaml"
+ACCURATE_CONFIG = CONFIG.with_name("accurate-model.yaml")
 COREF = Path(sys.executable).with_name("coref")
 FOLDS = 4
+BOOKS = 70  # of LitBank, by file name; the benchmarks score the others
 # GUM's genres whose texts allow commercial use, by its LICENSE.txt. The others forbid it or are
 # not listed there.
 COMMERCIAL = {"academic", "bio", "court", "interview", "news", "voyage"}
@@ -44,9 +49,10 @@ def write(path, records, text_of=lambda record: record.source.text):
     return path
 
 
-def words_alone(record):
+def words_alone(record, *more, **added):
     fields = json.loads(render(record, "jsonl", new_chains=False)[0])
-    return json.dumps({k: fields[k] for k in ("id", "sentences", "clusters")}) + "\n"
+    names = "id", "sentences", *more, "clusters"
+    return json.dumps({name: fields[name] for name in names if name in fields} | added) + "\n"
 
 
 def train_parser(gum, corpora, scratch, out):
@@ -65,12 +71,29 @@ def jackknifed(gum, texts, corpora, scratch):
         yield prepared
 
 
+def train_accurate(gum, conllu, texts, corpora, scratch, fast, out):
+    """OntoGUM keeps GUM's words, so that both schemes are learned from one pass of the encoder."""
+    text_of = {record.document.name: record.document.raw_text for record in texts}
+    main = scratch / "ontogum.jsonl"
+    write(main, conllu, lambda r: words_alone(r, "speakers", text=text_of[r.document.name]))
+    write(scratch / "gum.conllu", gum)
+    passages = gap.passages_in(corpora / "gap/gap-development.tsv")
+    write(scratch / "gap.jsonl", passages, lambda passage: json.dumps(gap.as_row(passage)) + "\n")
+    (scratch / "litbank").mkdir()
+    for book in sorted((corpora / "litbank").glob("*.conll"))[:BOOKS]:
+        shutil.copy(book, scratch / "litbank")
+    shutil.copy(fast, scratch / "fast.coref")
+    config, dev = shutil.copy(ACCURATE_CONFIG, scratch), corpora / "ontogum/dev-text.jsonl"
+    coref("train", main, "--config", config, "--dev", dev, "--out", out, "--resume")
+
+
 @click.command()
 @click.argument("corpora", type=_FOLDER)
 @click.option("--out", type=_FOLDER, help="[default: in place of the bundled files]")
 @click.option("--without-non-commercial", is_flag=True, help="Only GUM's texts that allow it.")
+@click.option("--accurate", is_flag=True, help="That model too. Run it again to resume.")
 @click.option("--word-lists", type=_FOLDER, metavar="NLTK_DATA", help="These too, in place.")
-def main(corpora, out, without_non_commercial, word_lists):
+def main(corpora, out, without_non_commercial, accurate, word_lists):
     if word_lists:
         from lexicon import write_lexicon
         from word_classes import write_word_classes
@@ -94,6 +117,9 @@ def main(corpora, out, without_non_commercial, word_lists):
             *jackknifed(gum, texts, corpora, scratch),
         ]
         coref("train", *views, "--config", CONFIG, "--out", model)
+        if accurate:
+            target = out / ACCURATE.name if out else ACCURATE
+            train_accurate(gum, conllu, texts, corpora, scratch, model, target)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from coref_lib.encoder.hub import require_extra
 from coref_lib.runtime.errors import InputError
 from coref_lib.syntax.parser import find_parser
 from coref_pipelines.cli.main import execute
@@ -53,6 +54,14 @@ def model(tmp_path_factory):
 def spacy():
     try:
         find_parser("spacy").load()
+    except InputError as error:
+        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def accurate_extra():
+    try:
+        require_extra()
     except InputError as error:
         unavailable(str(error))
 

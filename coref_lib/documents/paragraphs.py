@@ -4,6 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+import numpy as np
+
+from coref_lib.documents.document import Document
+from coref_lib.runtime.arrays import Integers
+
 _NUMBER = r"(?:[0-9]{1,2}|[a-h]|i{1,3}|iv|vi{0,3})"
 LIST_MARKER = re.compile(rf"(?:[-*+•◦▪‣·–]|#{{1,6}}|\(?{_NUMBER}\)|{_NUMBER}\.)(?!\S)")
 _BLOCK_TAG = re.compile(r"(?i)(?=<(?:p|br|hr|div|h[1-6]|li|t[dhr]|blockquote)[ />])")
@@ -24,6 +29,13 @@ def paragraphs_of(text: str) -> Iterator[str]:
         for paragraph in _unwrapped(block, max(_width(block), least)) if block[1:] else block:
             parts = _BLOCK_TAG.split(paragraph) if "<" in paragraph else [paragraph]
             yield from filter(str.strip, parts)
+
+
+def paragraph_of_each_word(document: Document) -> Integers:
+    """By the document's raw text, of which its words are all but the white space."""
+    sizes = [len("".join(each.split())) for each in paragraphs_of(document.raw_text or "")]
+    ends = np.cumsum(np.fromiter(map(len, document.words), np.int64, len(document.words)))
+    return np.searchsorted(np.cumsum(sizes), ends)
 
 
 def _unwrapped(lines: list[str], width: int) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """Settings as YAML and as flags, with errors that say where the fault is."""
 
 import difflib
+import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, get_args
 
 import yaml
@@ -10,6 +12,7 @@ from pydantic import ValidationError
 from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas import BUNDLED_NAMES
+from coref_schemas.encoder_settings import FineTuning
 from coref_schemas.nightly_settings import Nightly
 from coref_schemas.settings import ModelSettings, Settings
 from coref_schemas.stored import Json
@@ -54,13 +57,27 @@ def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
         located["nightly"] = _nightly_with_paths(settings.nightly, locate)
     if settings.parser and "/" in settings.parser:
         located["parser"] = locate(settings.parser)
+    if "fine_tuning" in settings.model_fields_set:
+        located["fine_tuning"] = _fine_tuning_with_paths(settings.fine_tuning, locate)
+    if settings.encoder and settings.encoder.startswith((".", "~")):  # a hub's names have a / too
+        located["encoder"] = locate(settings.encoder)
     return settings.model_copy(update=located)
 
 
-def _nightly_with_paths(nightly: Nightly, locate: Callable[[str], str]) -> Nightly:
-    def located(path: str | None) -> str | None:
-        return path if path is None or path in BUNDLED_NAMES else locate(path)
+def _name_or_path(locate: Callable[[str], str], given: str | None) -> str | None:
+    if given is None or (given in BUNDLED_NAMES and not os.path.isfile(locate(given))):
+        return given
+    return locate(given)
 
+
+def _fine_tuning_with_paths(tuning: FineTuning, locate: Callable[[str], str]) -> FineTuning:
+    further = (c.model_copy(update={"train": tuple(map(locate, c.train))}) for c in tuning.further)
+    paths = {"further": tuple(further), "sparse_model": _name_or_path(locate, tuning.sparse_model)}
+    return tuning.model_copy(update=paths)
+
+
+def _nightly_with_paths(nightly: Nightly, locate: Callable[[str], str]) -> Nightly:
+    located = partial(_name_or_path, locate)
     given = nightly.candidate
     responses = given.responses and {name: locate(path) for name, path in given.responses.items()}
     paths = {"model": located(given.model), "train": located(given.train), "responses": responses}

@@ -1,30 +1,39 @@
-"""The kinds of model, each known by the opening of its file."""
+"""The kinds of model, each known by a pattern for the opening of its file."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 from coref_lib.approaches import approach_for
+from coref_lib.encoder import model_file
+from coref_lib.models.adapted import AdaptedEncoder
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError
 from coref_schemas import BUNDLED_NAMES
 
-# docs/model-card.md describes it, and scripts/build_bundled.py trains it.
+# docs/model-card.md describes them, and scripts/build_bundled.py trains them.
 BUNDLED = Path(__file__).with_name("english.coref")
+ACCURATE = Path(__file__).with_name("accurate.safetensors")
 
 # A reader takes a file's content, and its path for messages. It must run no code from the file.
-READERS: dict[bytes, Callable[[bytes, str], Model]] = {b"PAR1": SparseModel.from_bytes}
+READERS: dict[bytes, Callable[[bytes, str], Model]] = {
+    b"PAR1": SparseModel.from_bytes,
+    model_file.OPENING: AdaptedEncoder.from_bytes,
+}
 
 
-def model_path(given: str | None) -> str | None:
-    """None for the bundled model. A file wins over a name."""
-    return None if given in BUNDLED_NAMES and not Path(given).is_file() else given
+def bundled_file(given: str | None) -> Path | None:
+    """That of the default model, or of one that is given by its name. A file wins over a name."""
+    if given is not None and (given not in BUNDLED_NAMES or Path(given).is_file()):
+        return None
+    return ACCURATE if given == "accurate" else BUNDLED
 
 
 def read_model(data: bytes, path: str) -> Model:
     for opening, read in READERS.items():
-        if data.startswith(opening):
+        if re.match(opening, data, re.DOTALL):
             return read(data, path)
     raise InputError("this is not a coref model, or it is damaged", path)
 

@@ -21,6 +21,14 @@ class LinkedMentions(NamedTuple):
     compared: int  # how many arcs it scored
 
 
+class Machine(NamedTuple):
+    """Where a model runs. A sparse one needs none of this."""
+
+    device: str = "auto"
+    threads: int | None = None  # for each call; by default, all cores
+    encoder: str | None = None  # in place of the one that the model names
+
+
 class Model(Protocol):
     """Threads share one. To add a kind, write this and list its reader in kinds.py."""
 
@@ -35,6 +43,18 @@ class Model(Protocol):
     @property
     def parsers(self) -> list[str]:
         """Those whose parses it was trained on, which decide the default for raw text."""
+
+    @property
+    def effort(self) -> int:
+        """Its splits are this many times smaller than a sparse model's."""
+
+    def cores_for_a_worker(self) -> int:
+        """How many of this machine's cores one copy of it keeps busy."""
+
+    def used_on(self, machine: Machine) -> "Model": ...
+
+    def load(self) -> None:
+        """Called before each `link`. A failure here is the job's, and no document's."""
 
     def used_with(self, gold_mentions: bool, with_singletons: bool) -> "Model":
         """The model under these two flags of `predict`."""

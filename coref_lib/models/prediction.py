@@ -44,6 +44,7 @@ def resolve(batch: Batch[Prepared], model: Model, with_links: bool = False) -> B
         counts.update(mentions=len(document.linked.heads), arcs=document.linked.compared)
         return replace(document.record, coreference=coreference)
 
+    model.load()
     kinds = {record.document.syntax for record, _ in batch.items}
     warnings = list(filter(None, map(model.unfamiliar, kinds)))
     return batch.map_together(decoded).map(resolved).noting(Tally(counts, warnings))

@@ -19,7 +19,7 @@ from coref_lib.features.preparation import Evidence
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.spans import are_mentions, choose_spans
 from coref_lib.mentions.heads_first import COORDINATION, PHRASE
-from coref_lib.models.model import LinkedMentions
+from coref_lib.models.model import LinkedMentions, Machine
 from coref_lib.runtime.arrays import Mask, Weights
 from coref_lib.runtime.errors import InputError
 from coref_schemas import MODEL_VERSION, VERSION
@@ -54,6 +54,19 @@ class SparseModel:
     @property
     def fingerprint(self) -> str:
         return xxhash.xxh3_64_hexdigest(self.weights.data)
+
+    @property
+    def effort(self) -> int:
+        return 1
+
+    def cores_for_a_worker(self) -> int:
+        return 1
+
+    def used_on(self, machine: Machine) -> "SparseModel":
+        return self
+
+    def load(self) -> None:
+        """Its file was all of it."""
 
     def used_with(self, gold_mentions: bool, with_singletons: bool = False) -> "SparseModel":
         known = self.settings.with_singletons

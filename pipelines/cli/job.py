@@ -90,4 +90,6 @@ def open_job(
         changes: dict[str, Any] = {"beam": {}}
         if settings.parser and os.path.isfile(settings.parser):
             changes["parser"] = runner.reachable(settings.parser)
+        if settings.encoder and os.path.isdir(settings.encoder) and not runner.is_local:
+            changes["encoder"] = os.path.abspath(settings.encoder)
         yield Job(runner, settings.model_copy(update=changes), overwrite)

@@ -68,4 +68,6 @@ def main() -> None:
     collect_garbage_rarely()
     status = execute(sys.argv[1:])
     gc.freeze()  # or Python would look through every object once more as it exits
+    if "triton" in sys.modules:  # PyTorch's compiler, which lists frozen objects as leaks
+        gc.unfreeze()
     sys.exit(status)

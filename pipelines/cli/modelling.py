@@ -15,6 +15,9 @@ _PARSER = click.option(
 )
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
+_DEVICE = click.option(
+    "--device", metavar="NAME", help="For an encoder: auto, cpu or cuda.  [default: auto]"
+)
 _RESUME = click.option("--resume", is_flag=True, help="Go on from where a run was stopped.")
 _SHARDS = click.option(
     "--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]"
@@ -68,6 +71,8 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @click.option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
 @click.option("--approach", metavar="NAME", help="Which structure.  [default: ranking-latent]")
 @_FEATURES
+@click.option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
+@_DEVICE
 @click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
 @_SHARDS
 @_SEED
@@ -107,7 +112,9 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @click.command(cls=JobCommand)
 @INPUTS
 @click.option("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, or a folder.")
-@click.option("--model", metavar="MODEL", help="From `coref train`.  [default: fast]")
+@click.option("--model", metavar="MODEL", help="fast, accurate or a file.  [default: fast]")
+@click.option("--encoder", metavar="FOLDER", help="A copy of the encoder that the model names.")
+@_DEVICE
 @click.option("--show", is_flag=True, help="Print each text with its entities tagged.")
 @click.option("--mentions", metavar="FILE", help="Also write a row per mention, as .parquet.")
 @click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")

@@ -87,6 +87,8 @@ def _analyser(systems: Sequence[System], settings: Settings, check: bool = False
     from ..io.inputs.model_files import explaining_model
 
     models = {s.name: explaining_model(s.model, check) if s.model else None for s in systems}
+    if check and any(s.model and not models[s.name] for s in systems):
+        warn(["only a sparse model explains its decisions, so the report will not for an encoder"])
     return Analyser(models, settings)
 
 

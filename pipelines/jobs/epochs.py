@@ -10,7 +10,7 @@ from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
-from ..io.work.checkpoints import Checkpoints
+from ..io.work.checkpoints import Checkpoints, best_epoch
 from ..io.work.ledger import REJECTED, Ledger, warn_of, write_rejected
 from ..runners.runner import Mode, Runner
 from ..transforms.epoch import TrainEpoch, Training
@@ -72,12 +72,12 @@ def fit(
                 on_dev.append((scores := checkpoints.scores(epoch)).figure)
                 line += f", dev {scores}{settings.gold_label}"
             report(line)
-        wanted = {done, _best(on_dev, done)}
+        wanted = {done, best_epoch(on_dev, done)}
         for epoch in {*kept, *epochs} - wanted:
             checkpoints.remove(epoch)
         kept = wanted
     warn_of(set_aside, documents)
-    return Fitted(_best(on_dev, done), on_dev, set_aside.rejected, ledger)
+    return Fitted(best_epoch(on_dev, done), on_dev, set_aside.rejected, ledger)
 
 
 def publish(out: str, trained: bytes, fitted: Fitted, corpus: Corpus, dev: Corpus | None) -> int:
@@ -86,7 +86,3 @@ def publish(out: str, trained: bytes, fitted: Fitted, corpus: Corpus, dev: Corpu
     write_rejected([*(each.ledger for each in read), fitted.ledger], f"{out}.{REJECTED}")
     storage.write(out, trained)
     return sum(each.tally.rejected for each in read) + fitted.rejected
-
-
-def _best(on_dev: list[float], last: int) -> int:
-    return on_dev.index(max(on_dev)) + 1 if on_dev else last

@@ -8,7 +8,6 @@ import xxhash
 from coref_lib.nightly.gates import Check
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError, counted
-from coref_schemas import BUNDLED_NAMES
 from coref_schemas.nightly_settings import Candidate
 from coref_schemas.settings import Settings
 
@@ -19,10 +18,10 @@ from ..runners.runner import Runner
 
 
 def model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | None, str]:
-    """The model's path, which is None for the bundled one, and a fingerprint of its file."""
+    """The model's path or name, and a fingerprint of its file."""
     from ..io.inputs.model_files import ModelFile
 
-    path = None if candidate.model in BUNDLED_NAMES else candidate.model
+    path = candidate.model
     if candidate.train:
         from .train import train
 

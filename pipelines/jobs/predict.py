@@ -8,8 +8,8 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
 from coref_lib.formats.rendering import Style
-from coref_lib.models.kinds import model_path, require_usable
-from coref_lib.models.model import Model
+from coref_lib.models.kinds import bundled_file, require_usable
+from coref_lib.models.model import Machine, Model
 from coref_lib.models.prediction import resolve
 from coref_lib.runtime.errors import InputError
 from coref_lib.syntax.parser import add_syntax, installed_name, parser_to_use
@@ -85,12 +85,13 @@ def predict(
     resume: bool = False,
 ) -> Tally:
     wanted.check(settings.replace_pronouns, overwrite)
-    inputs = runner.find_inputs(paths, columns_of(settings))
-    use = settings.gold_mentions, settings.with_singletons
-    path = model_path(model_name)
-    model_file = ModelFile(path and runner.reachable(path), *use)
-    out = runner.reachable(wanted.out or f"{runner.scratch('unwanted')}.jsonl")
+    model_file = _model_file(runner, model_name, settings)
     model = _usable_model(model_file)
+    inputs = runner.find_inputs(paths, columns_of(settings), model.effort)
+    runner, threads = runner.sharing_cores(model.cores_for_a_worker)
+    if runner.needs_beam(inputs.work):
+        model_file = model_file._replace(machine=model_file.machine._replace(threads=threads))
+    out = runner.reachable(wanted.out or f"{runner.scratch('unwanted')}.jsonl")
     check_output(out, overwrite)
     used = [begun_value(aside(out), "parser")] if resume else []
     parser = parser_to_use(parser_to_use(settings.parser, model.parsers), used)
@@ -115,10 +116,19 @@ def predict(
     return tally
 
 
+def _model_file(runner: Runner, given: str | None, settings: Settings) -> ModelFile:
+    if given and not bundled_file(given):
+        given = runner.reachable(given)
+    machine = Machine(settings.device, encoder=settings.encoder)
+    return ModelFile(given, settings.gold_mentions, settings.with_singletons, machine)
+
+
 def _usable_model(file: ModelFile) -> Model:
-    require_usable(model := file.as_trained(), file.path)
+    require_usable(model := file.as_trained(), file.given)
     if model.settings.gold_mentions and not file.gold_mentions:
-        raise InputError("this model was trained on gold mentions; pass --gold-mentions", file.path)
+        raise InputError(
+            "this model was trained on gold mentions; pass --gold-mentions", file.given
+        )
     return model.used_with(file.gold_mentions, file.with_singletons)
 
 

@@ -31,6 +31,7 @@ from .train import train
 
 _STATE = "stages.json"
 _OF_REPORT = {"singletons", "match", "recall_tree", "precision_tree", "pages"}
+_OF_ENCODER = {"encoder", "fine_tuning"}
 _OF_READING = {"parser", "id_column", "text_column"}
 
 
@@ -123,9 +124,10 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             tally += folders.tally_of(manifest)
     prepared = {name: (stages / f"prepared/{name}",) for name in corpora}
     model = stages / "model.coref"
+    of_encoder = [settings.model_dump(include=_OF_ENCODER)] if settings.encoder else []
     trained = stages.make(
         "model.coref",
-        [made["train"], made.get("dev"), of_model.model_dump(mode="json")],
+        [made["train"], made.get("dev"), of_model.model_dump(mode="json"), *of_encoder],
         "Training",
         lambda path, resume: train(
             runner, path, settings.model_copy(update=prepared), True, resume
@@ -139,7 +141,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             runner, prepared[judged], Destinations(path), model, settings, True, resume
         ),
     )
-    system = System(settings.approach, stages / "predictions", model=model)
+    system = System(settings.approach, stages / "predictions", model=None if of_encoder else model)
     stages.make(
         "report",
         [predicted, settings.model_dump(include=_OF_REPORT)],

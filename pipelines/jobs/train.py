@@ -16,12 +16,15 @@ from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.runner import Runner
 from .corpus import store_corpus
 from .epochs import begun_with, fit, publish
+from .train_encoder import train_encoder
 
 
 def train(
     runner: Runner, out: str, settings: Settings, overwrite: bool = False, resume: bool = False
 ) -> tuple[Provenance, int]:
     """Also returns how many documents were rejected."""
+    if settings.encoder:
+        return train_encoder(runner, out, settings, overwrite, resume)
     approach_for(settings.of_model())
     inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
     check_file(out := runner.reachable(out), overwrite)

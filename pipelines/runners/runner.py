@@ -4,8 +4,10 @@ import os
 import socket
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from copy import copy
+from math import ceil
 from typing import Any, Literal
 
 from coref_lib.formats.rows import Columns
@@ -46,7 +48,8 @@ def _has_loopback() -> bool:
 class Runner:
     def __init__(self, options: BeamOptions, settings: Settings, scratch: str) -> None:
         self._options, self._scratch, self._max_rejected = options, scratch, settings.max_rejected
-        self._workers = settings.workers or options.get("direct_num_workers") or _cores()
+        self._workers_wanted = settings.workers or options.get("direct_num_workers")
+        self._workers = self._workers_wanted or _cores()
         self.is_local = beam_options.runner_name(options) == "direct"
         self._is_dataflow = beam_options.runner_name(options) == "dataflow"
         # A job on Dataflow takes minutes to start.
@@ -55,6 +58,17 @@ class Runner:
     def needs_beam(self, work: int) -> bool:
         """The one rule: a small job runs without Beam, unless a runner or its mode was named."""
         return work > SMALL_JOB or bool(self._options.keys() & {"runner", "direct_running_mode"})
+
+    def sharing_cores(self, cores_for_a_worker: Callable[[], int]) -> tuple["Runner", int]:
+        """A runner with fewer workers if each can use several cores, and each one's threads.
+
+        A cluster's runner already makes one call at a time for each core.
+        """
+        if not self.is_local:
+            return self, 1
+        shared = copy(self)
+        shared._workers = self._workers_wanted or ceil(_cores() / cores_for_a_worker())
+        return shared, max(_cores() // shared._workers, 1)
 
     def reachable(self, path: str) -> str:
         """A path as workers must be given it; only local ones share the working folder."""
@@ -66,12 +80,14 @@ class Runner:
         """A file that only the driver need have: a cluster's workers get a copy."""
         if self.is_local or storage.is_remote(path) or not storage.is_file(path):
             return path
-        copy = storage.join(self.scratch("copy"), os.path.basename(path))
-        storage.concatenate([path], copy)
-        return copy
+        copied = storage.join(self.scratch("copy"), os.path.basename(path))
+        storage.concatenate([path], copied)
+        return copied
 
-    def find_inputs(self, names: Sequence[str], columns: Columns | None = None) -> Inputs:
-        return find_inputs(list(map(self.reachable, names)), columns)
+    def find_inputs(
+        self, names: Sequence[str], columns: Columns | None = None, effort: int = 1
+    ) -> Inputs:
+        return find_inputs(list(map(self.reachable, names)), columns, effort)
 
     def scratch(self, purpose: str) -> str:
         """A new path that workers can reach, removed when the job ends."""

@@ -81,6 +81,13 @@ def test_a_parser_is_trained_and_used_as_it_is_locally(coref, cluster, tmp_path,
     assert both_jobs("flink", *FLINK) == both_jobs("local")
 
 
+def test_accurate_gives_the_local_entities(coref, cluster, accurate_extra):
+    predict = "predict", SAMPLE / "paragraph.txt", "--model", "accurate", "--show"
+    local, on_flink = coref(*predict), coref(*predict, *FLINK)
+    assert (local.status, on_flink.status) == (0, 0), on_flink.err
+    assert "]#2" in local.out and on_flink.out == local.out
+
+
 def test_a_bundle_that_fails_once_changes_no_count(coref, cluster, monkeypatch):
     monkeypatch.chdir(cluster)
     (cluster / "flaky.py").write_text(PLUGIN)

@@ -48,6 +48,16 @@ class SameWordModel:
     settings = ModelSettings()
     fingerprint = "same words"
     parsers = ()
+    effort = 1
+
+    def cores_for_a_worker(self):
+        return 1
+
+    def used_on(self, machine):
+        return self
+
+    def load(self):
+        pass
 
     def used_with(self, gold_mentions, with_singletons):
         return self

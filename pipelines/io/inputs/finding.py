@@ -27,24 +27,25 @@ def columns_of(settings: Settings) -> Columns:
     return Columns(settings.id_column, settings.text_column)
 
 
-def find_inputs(names: Sequence[str], columns: Columns | None = None) -> Inputs:
-    """With `columns`, raw text is an input too."""
+def find_inputs(names: Sequence[str], columns: Columns | None = None, effort: int = 1) -> Inputs:
+    """With `columns`, raw text is an input too. With more `effort`, splits are smaller."""
     found = [file for name in names for file in _files(name)]
     files = {piece: size for piece, size, _ in found}
     stamps = [(storage.absolute(piece.path), size, time) for piece, size, time in found]
     if columns is not None:
         files = _taking_text(files, columns)
-    work = sum(size * _work_per_byte(file) for file, size in files.items())
+    work = sum(size * effort * _work_per_byte(file) for file, size in files.items())
     target = min(max(work // _SPLITS_WANTED, SMALLEST_SPLIT), LARGEST_SPLIT)
     splits: list[Split] = []
     room = 0
     for file, file_size in files.items():
-        for piece, piece_size in _cut(file, file_size, target // _work_per_byte(file)):
+        per_byte = effort * _work_per_byte(file)
+        for piece, piece_size in _cut(file, file_size, target // per_byte):
             if room <= 0:
                 splits.append(Split(len(splits), []))
                 room = target
             splits[-1].pieces.append(piece)
-            room -= piece_size * _work_per_byte(file)
+            room -= piece_size * per_byte
     return Inputs(tuple(names), splits, sum(files.values()), work, fingerprint(stamps))
 
 

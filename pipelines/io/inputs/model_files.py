@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from coref_lib.models.kinds import BUNDLED, model_path, read_model, require_usable
-from coref_lib.models.model import Model
+from coref_lib.models.kinds import bundled_file, read_model, require_usable
+from coref_lib.models.model import Machine, Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 
@@ -11,27 +11,30 @@ from ..files import storage
 
 
 class ModelFile(NamedTuple):
-    path: str | None  # None is the bundled model, wherever a worker has it installed
+    given: str | None  # a path or a name; workers find a bundled model where they have it installed
     gold_mentions: bool = False
     with_singletons: bool = False
+    machine: Machine = Machine()
+
+    @property
+    def path(self) -> str:
+        return str(bundled_file(self.given) or self.given)
 
     def content(self) -> bytes:
-        if self.path is not None and not storage.is_file(self.path):
+        if not storage.is_file(self.path):
             raise InputError("no such model file", self.path)
-        return storage.read(self.path or str(BUNDLED))
+        return storage.read(self.path)
 
     def as_trained(self) -> Model:
-        return read_model(self.content(), self.path or str(BUNDLED))
+        return read_model(self.content(), self.path).used_on(self.machine)
 
     def load(self) -> Model:
         return self.as_trained().used_with(self.gold_mentions, self.with_singletons)
 
 
-def explaining_model(path: str, check: bool) -> SparseModel:
+def explaining_model(given: str, check: bool) -> SparseModel | None:
     """For `analyze`. The driver checks it, since only the driver knows the allowed plug-ins."""
-    model = ModelFile(model_path(path)).as_trained()
+    model = ModelFile(given).as_trained()
     if check:
-        require_usable(model, path)
-    if not isinstance(model, SparseModel):
-        raise InputError("this kind of model cannot explain its decisions", path)
-    return model
+        require_usable(model, given)
+    return model if isinstance(model, SparseModel) else None

@@ -13,6 +13,11 @@ from ..files.values import read_value, write_value
 from .courses import Course
 
 EPOCHS = "epochs"
+DAMAGED = "this checkpoint is damaged; leave out --resume"
+
+
+def best_epoch(on_dev: list[float], last: int) -> int:
+    return on_dev.index(max(on_dev)) + 1 if on_dev else last
 
 
 class Checkpoints(NamedTuple):
@@ -39,7 +44,7 @@ class Checkpoints(NamedTuple):
         try:
             return zero.filled_from_npz(storage.read(path))
         except ValueError as error:
-            raise InputError("this checkpoint is damaged; leave out --resume", path) from error
+            raise InputError(DAMAGED, path) from error
 
     def trained(self, epoch: int) -> Any:
         return self.course.trained(self.load(epoch).averaged())

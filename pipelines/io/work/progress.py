@@ -65,6 +65,7 @@ class Progress:
             unit_scale=True,
             delay=1,
             miniters=0,
+            smoothing=0,  # work is reported in lumps
         )
         with open(self._path, "x+") as file, bar:
 

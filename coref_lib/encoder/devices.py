@@ -1,0 +1,33 @@
+"""Where the network runs, and in what precision."""
+
+import torch
+
+from coref_lib.runtime.errors import InputError
+
+
+def device_named(name: str) -> torch.device:
+    if name not in ("auto", "cpu", "cuda"):
+        raise InputError(f"the device should be auto, cpu or cuda, and not {name!r}")
+    has_gpu = name != "cpu" and torch.cuda.is_available()
+    if name == "cuda" and not has_gpu:
+        raise InputError("PyTorch finds no GPU here; leave out --device cuda")
+    return torch.device("cuda" if has_gpu else "cpu")
+
+
+def use_threads(count: int | None) -> None:
+    if count:
+        torch.set_num_threads(count)
+
+
+def has_quick_integers(device: torch.device) -> bool:
+    """Without AVX-512 VNNI, PyTorch multiplies 8-bit integers in a plain loop."""
+    return device.type == "cpu" and torch.cpu._is_vnni_supported()
+
+
+def quickest_float(device: torch.device) -> torch.dtype:
+    """Without instructions for it, bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        is_native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if is_native else torch.float32

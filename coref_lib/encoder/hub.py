@@ -1,0 +1,63 @@
+"""Finding an encoder's files: in a folder, in the hub's cache, or on the hub."""
+
+import hashlib
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+
+from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas.stored import Encoder
+
+FILES = "config.json", "tokenizer.json", "model.safetensors"
+_EXTRA = "torch", "transformers", "peft"
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, _EXTRA)):
+        raise InputError("a model with an encoder needs: pip install 'coref-beam[accurate]'")
+
+
+def encoder_folder(name: str, revision: str | None = None) -> Path:
+    """A folder wins over a name. The hub is asked only for what its cache lacks."""
+    folder = Path(name) if Path(name).is_dir() else _from_hub(name, revision)
+    if missing := [file for file in FILES if not (folder / file).is_file()]:
+        raise InputError(f"this encoder has no {' and no '.join(missing)}", name)
+    return folder
+
+
+def _from_hub(name: str, revision: str | None) -> Path:
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
+    except (errors.HFValidationError, errors.RepositoryNotFoundError):
+        cause = f"the encoder {quoted(name)} is no folder, and is not on the hub"
+        raise InputError(f"{cause}; name its folder with --encoder") from None
+    except (errors.EntryNotFoundError, OSError) as error:
+        cause = f"the encoder {quoted(name)} is not in the cache, and could not be downloaded"
+        raise InputError(f"{cause}. {how_to_fetch(name, revision)}") from error
+    return Path(paths[0]).parent
+
+
+def how_to_fetch(name: str, revision: str | None) -> str:
+    if Path(name).is_absolute():
+        return "Name a copy of that folder with --encoder"
+    options = "--revision", revision or "main", "--local-dir", "FOLDER"
+    command = shlex.join(["hf", "download", name, *FILES, *options])
+    return f"Where there is a network, run this, and then pass --encoder FOLDER:\n  {command}"
+
+
+def described(name: str, folder: Path) -> Encoder:
+    """So that it can be found again. The hub's cache names a folder after its commit."""
+    if Path(name).is_dir():
+        return Encoder(name=str(folder.absolute()), revision=None, checksum=checksum_of(folder))
+    return Encoder(name=name, revision=folder.name, checksum=checksum_of(folder))
+
+
+def checksum_of(folder: Path) -> str:
+    """SHA-256, over that of each file in turn."""
+    whole = hashlib.sha256()
+    for name in FILES:
+        with (folder / name).open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()

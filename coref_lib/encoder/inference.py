@@ -1,0 +1,49 @@
+"""Running the network over documents, up to each span's ranked candidates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from coref_lib.documents.document import Document
+from coref_lib.encoder.network import Network
+from coref_lib.encoder.ranking import Ranking
+from coref_lib.encoder.spans import Spans
+from coref_lib.encoder.subwords import Subwords, subwords_of
+from coref_lib.encoder.windows import windows_of
+from coref_lib.runtime.arrays import Integers
+
+_WINDOW, _CONTEXT = 400, 0  # subwords
+
+
+@torch.inference_mode()
+def rank(
+    network: Network, documents: Sequence[Document], given: Sequence[Integers] | None = None
+) -> list[Ranking]:
+    """`given` has each document's mentions, under the setting `gold_mentions`."""
+    texts = {n: subwords_of(d, network.tokenizer) for n, d in enumerate(documents) if d.words}
+    size, limit = min(_WINDOW, network.limit), network.limit
+    placed = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit, _CONTEXT)]
+    parts: list[dict[int, Spans]] = [{} for _ in documents]
+    for number, states in network.states([window for _, window in placed]):
+        owner, window = placed[number]
+        known = torch.as_tensor(np.zeros((0, 2), np.int64) if given is None else given[owner])
+        parts[owner][number] = network.spans(states, window, known, given is None).spans
+    return [
+        _ranking(network, [own.pop(n) for n in sorted(own)], texts.get(owner), given is not None)
+        for owner, own in enumerate(parts)
+    ]
+
+
+def _ranking(
+    network: Network, parts: list[Spans], text: Subwords | None, are_mentions: bool
+) -> Ranking:
+    if text is None or not any(len(part.starts) for part in parts):
+        none = np.zeros((0, 2), np.int64)
+        return Ranking(none, none[:, 0], np.zeros((0, network.schemes)), none, np.zeros((0, 2)))
+    spans = Spans.joined(parts)
+    parts.clear()
+    blocks = [(b.shortlist, b.scores[..., 0]) for b in network.arcs(spans, text, are_mentions)]
+    columns = torch.stack([spans.starts, spans.ends], 1), spans.heads, spans.logits
+    arcs = map(torch.cat, zip(*blocks, strict=True))
+    return Ranking(*(column.cpu().numpy() for column in (*columns, *arcs)))

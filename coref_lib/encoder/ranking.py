@@ -1,0 +1,40 @@
+"""What the network makes of a document, and the decisions that follow from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_lib.approaches.approach import Arcs
+from coref_lib.features.layout import DUMMY
+from coref_lib.runtime.arrays import Floats, Integers
+
+IMPOSSIBLE = -1e4
+
+
+class Ranking(NamedTuple):
+    """With a row for each span, in text order."""
+
+    bounds: Integers
+    heads: Integers
+    logits: Floats  # for each scheme, the odds that it is a mention
+    antecedents: Integers
+    scores: Floats  # of those antecedents
+
+
+def without_doubles(ranking: Ranking) -> Ranking:
+    """No arc touches a doubtful span that has the head of a likelier one."""
+    odds = ranking.logits[:, 0]
+    best = np.full(ranking.heads.max(initial=0) + 1, -np.inf)
+    np.maximum.at(best, ranking.heads, odds)
+    is_double = odds < np.minimum(best[ranking.heads], 0)
+    touches = is_double[:, None] | is_double[ranking.antecedents]
+    return ranking._replace(scores=np.where(touches, IMPOSSIBLE, ranking.scores))
+
+
+def decide(ranking: Ranking, threshold: float) -> Arcs:
+    """`threshold` is the dummy's score."""
+    anaphors = np.arange(len(ranking.heads))
+    best = ranking.scores.argmax(1)
+    scores = ranking.scores[anaphors, best].astype(np.float64)
+    antecedents = np.where(scores > threshold, ranking.antecedents[anaphors, best], DUMMY)
+    return Arcs(anaphors, antecedents, np.maximum(scores, threshold))

@@ -1,0 +1,173 @@
+"""`coref train --encoder`: on this machine alone, with the corpora in its memory."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Record
+from coref_lib.documents.tally import Tally
+from coref_lib.encoder import hub
+from coref_lib.encoder.lessons import Subject, Syllabus
+from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.models.adapted import AdaptedEncoder
+from coref_lib.models.encoder_dev import best_on_dev
+from coref_lib.models.sparse import SparseModel
+from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.syntax.parser import add_syntax
+from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.stored import EncoderDescription, Provenance
+
+from ..io.files import storage
+from ..io.inputs.model_files import ModelFile
+from ..io.inputs.parser_files import parser_named
+from ..io.inputs.splits import Inputs
+from ..io.outputs.folders import check_file
+from ..io.work.checkpoints import EPOCHS, best_epoch
+from ..io.work.encoder_checkpoints import EncoderCheckpoints
+from ..io.work.ledger import REJECTED, Ledger, write_rejected
+from ..io.work.progress import announce_compiling, say
+from ..io.work.unfinished import unfinished_work
+from ..runners.in_process import without_beam
+from ..runners.runner import Runner
+
+if TYPE_CHECKING:
+    from coref_lib.encoder.trainer import Trainer
+
+_SHARED_SETTINGS = {"epochs", "seed", "with_singletons"}
+_OF_ADAPTERS = {"learning_rate", "rank", "layers"}
+
+
+class _HeldCorpus(NamedTuple):
+    records: list[Record]
+    inputs: Inputs
+    tally: Tally
+    ledger: Ledger
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint([(r.document.words, r.coreference.chains) for r in self.records])
+
+
+def train_encoder(
+    runner: Runner, out: str, settings: Settings, overwrite: bool = False, resume: bool = False
+) -> tuple[Provenance, int]:
+    """Also returns how many documents were rejected."""
+    _refuse_what_does_not_apply(runner, settings)
+    hub.require_extra()
+    check_file(out, overwrite)
+    further = settings.fine_tuning.further
+    paths = settings.train, *(each.train for each in further)
+    corpora = [_read(runner, each, settings) for each in paths]
+    dev = [_read(runner, settings.dev, settings)] if settings.dev else []
+    for corpus in corpora:
+        say(corpus.tally.describe())
+    uses = [(1.0, False), *((each.share, each.is_partial) for each in further)]
+    syllabus = Syllabus([Subject(c.records, *use) for c, use in zip(corpora, uses, strict=True)])
+    provenance = Provenance(
+        counts=corpora[0].tally.counts,
+        fingerprint=fingerprint([[corpus.fingerprint for corpus in corpora], uses]),
+        inputs=[name for corpus in corpora for name in corpus.inputs.base_names],
+    )
+    encoder = hub.encoder_folder(str(settings.encoder))
+    untrained = _untrained(settings, encoder, syllabus, provenance)
+    begun_with = {
+        "training data": provenance.fingerprint,
+        "dev data": [corpus.fingerprint for corpus in dev],
+        "encoder": untrained.description.encoder.checksum,
+        "'seed'": settings.seed,
+        "'fine_tuning'": settings.fine_tuning.model_dump(include=_OF_ADAPTERS),
+    }
+    with unfinished_work(f"{storage.absolute(out)}.partial", begun_with, resume, EPOCHS) as folder:
+        from coref_lib.encoder.trainer import Trainer
+
+        keys = [record for corpus in dev for record in corpus.records]
+        trainer, checkpoints = Trainer(encoder, syllabus, settings), EncoderCheckpoints(folder)
+        trained = _fit(runner, trainer, keys, untrained, checkpoints)
+        write_rejected([corpus.ledger for corpus in corpora + dev], f"{out}.{REJECTED}")
+        storage.write(out, trained.to_bytes())
+    return trained.description.training, sum(corpus.tally.rejected for corpus in corpora + dev)
+
+
+def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
+    if not runner.is_local:
+        raise InputError("an encoder is trained on one machine; leave out --runner")
+    given = settings.of_model().model_dump(exclude_defaults=True).keys() - _SHARED_SETTINGS
+    if given:
+        raise InputError(f"only a sparse model has {', '.join(sorted(given))}, and no encoder")
+
+
+def _read(runner: Runner, paths: Sequence[str], settings: Settings) -> _HeldCorpus:
+    inputs, records = runner.find_inputs(paths), list[Record]()
+
+    def keep(batch: Batch[Record]) -> Batch[Record]:
+        parsed = add_syntax(batch, parser_named(settings.parser))
+        records.extend(parsed.items)
+        words = sum(len(record.document.words) for record in parsed.items)
+        return parsed.noting(Tally(Counter(documents=len(parsed.items), words=words)))
+
+    announce_compiling()
+    ledger = runner.ledger("Reading", inputs.size)
+    tally = ledger.close(without_beam(inputs, ledger, keep), inputs)
+    if not any(chain[1:] for record in records for chain in record.coreference.chains):
+        cause = "there are no coreference chains here; training needs annotated documents"
+        raise InputError(cause, str(inputs))
+    return _HeldCorpus(records, inputs, tally, ledger)
+
+
+def _untrained(
+    settings: Settings, encoder: Path, syllabus: Syllabus, provenance: Provenance
+) -> TrainedHeads:
+    shared, sparse_model = settings.model_dump(include=_SHARED_SETTINGS) | {"features": "lean"}, b""
+    if given := settings.fine_tuning.sparse_model:
+        own = SparseModel.from_bytes(sparse_model := ModelFile(given).content(), given).settings
+        if own.plugin_names() or not own.is_extended:
+            raise InputError("to be mixed in, a model needs extended or lean features alone", given)
+        shared["features"] = own.features
+    description = EncoderDescription(
+        settings=ModelSettings.model_validate(shared),
+        encoder=hub.described(str(settings.encoder), encoder),
+        **settings.fine_tuning.model_dump(include={*_OF_ADAPTERS, "sparse_share"}),
+        schemes=syllabus.schemes,
+        singleton_scheme=syllabus.singleton_scheme,
+        training=provenance,
+    )
+    return TrainedHeads(description, {}, sparse_model)
+
+
+def _fit(
+    runner: Runner,
+    trainer: "Trainer",
+    dev: list[Record],
+    untrained: TrainedHeads,
+    checkpoints: EncoderCheckpoints,
+) -> TrainedHeads:
+    """Train the epochs that have no checkpoint yet. Returns the best on dev, or else the last."""
+    description, (done, on_dev) = untrained.description, checkpoints.latest()
+    settings = description.settings
+    if done:
+        say(f"Resuming after epoch {done}")
+        checkpoints.restore(done, trainer.restore)
+    for epoch in range(done + 1, settings.epochs + 1):
+        began = time.monotonic()
+        bar = runner.progress(f"Epoch {epoch}", trainer.words_in(epoch), "word")
+        with bar.shown():
+            figures = f"loss {trainer.train(epoch, bar.advance):.4f}"
+        trained = untrained._replace(weights=trainer.trained())
+        if dev:
+            with trainer.averaged() as network:
+                model = AdaptedEncoder(trained, settings, "", network=network)
+                f1, description.threshold = best_on_dev(model, dev)
+            on_dev.append(f1)
+            figures += f", dev CoNLL F1 {100 * f1:.2f}"
+        description.training.epoch = done = epoch
+        checkpoints.save(epoch, trainer.checkpoint(), trained.to_bytes(), on_dev)
+        checkpoints.keep_only(epoch, best_epoch(on_dev, epoch))
+        say(f"epoch {epoch} of {settings.epochs}: {time.monotonic() - began:.1f} s, {figures}")
+    path = checkpoints.path(best_epoch(on_dev, done), "model")
+    best = TrainedHeads.from_bytes(storage.read(path), path)
+    best.description.training.dev_conll_f1 = on_dev
+    return best

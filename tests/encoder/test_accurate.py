@@ -1,0 +1,50 @@
+"""The bundled model with its real encoder, which comes from the hub."""
+
+import json
+
+import numpy as np
+import pytest
+
+from coref_lib.resolver import Resolver
+from tests.corpora import SAMPLE, read
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def resolver(accurate_extra):
+    return Resolver.load("accurate")
+
+
+def test_it_links_words_that_differ(resolver):
+    text = "Marie Curie bought a bicycle in Paris. The physicist rode it around the city all day."
+    found = [[m.text for m in entity.mentions] for entity in resolver.resolve(text).entities]
+    assert found == [["Marie Curie", "The physicist"], ["a bicycle", "it"], ["Paris", "the city"]]
+
+
+def test_scores_barely_depend_on_the_batch(resolver):
+    from coref_lib.encoder.inference import rank
+
+    network, documents = resolver._model.network, [r.document for r in read(SAMPLE / "dev.conll")]
+
+    def links(ranking):
+        best = zip(map(tuple, ranking.bounds), ranking.scores.max(1), strict=True)
+        return {span: 1 / (1 + np.exp(-score)) for span, score in best if score > -9}
+
+    for document, together in zip(documents, map(links, rank(network, documents)), strict=True):
+        alone = links(*rank(network, [document]))
+        likely = [span for span, probability in (alone | together).items() if probability > 0.05]
+        assert np.mean([abs(alone.get(s, 0) - together.get(s, 0)) for s in likely]) < 0.01
+
+
+def test_it_is_well_ahead_of_fast_on_real_text(coref, accurate_extra, corpora, tmp_path):
+    key, f1 = tmp_path / "key.jsonl", {}
+    key.write_text("".join(r.source.text for r in read(corpora / "ontogum/dev-text.jsonl")[::3]))
+    for model in "fast", "accurate":
+        assert coref("predict", key, "--model", model, "--out", tmp_path / model).status == 0
+        f1[model] = json.loads(coref("score", key, tmp_path / model, "--json").out)["conll_f1"]
+    assert f1["accurate"] > f1["fast"] + 0.04
+    result = coref(
+        "analyze", key, tmp_path / "accurate", "--model", "accurate", "--out", tmp_path / "r"
+    )
+    assert result.status == 0 and "only a sparse model explains" in result.err

@@ -1,0 +1,108 @@
+import json
+import re
+
+import pytest
+
+from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.models.kinds import BUNDLED
+from coref_pipelines.io.work.encoder_checkpoints import EncoderCheckpoints
+from tests.corpora import SAMPLE
+
+TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def losses(result):
+    assert result.status == 0, result.err
+    return list(map(float, re.findall(r"loss ([\d.]+)", result.err)))
+
+
+def trained(path):
+    return TrainedHeads.from_bytes(path.read_bytes(), "")
+
+
+def test_the_loss_falls_and_predict_gives_the_dev_score(coref, tiny_encoder, tmp_path):
+    train = "train", TRAIN, "--encoder", tiny_encoder, "--dev", DEV, "--epochs", 12, "--out", "m"
+    first, *_, last = losses(coref(*train))
+    on_dev = trained(tmp_path / "m").description.training.dev_conll_f1
+    assert last < 0.7 * first and len(on_dev) == 12 and max(on_dev) > on_dev[0]
+    assert coref("predict", DEV, "--model", "m", "--out", "p.conll").status == 0
+    scores = json.loads(coref("score", DEV, "p.conll", "--json").out)
+    assert scores["conll_f1"] == pytest.approx(max(on_dev), abs=0.03)
+
+
+@pytest.mark.slow
+def test_a_small_encoder_from_the_hub_learns_and_is_found_again(coref, accurate_extra, tmp_path):
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    first, *_, last = losses(coref("train", TRAIN, "--encoder", name, "--epochs", 4, "--out", "m"))
+    encoder = trained(tmp_path / "m").description.encoder
+    assert last < first and encoder.name == name and len(encoder.revision) == 40
+    assert coref("predict", DEV, "--model", "m", "--out", "p.conll").status == 0
+
+
+def test_resuming_gives_the_same_file(coref, tiny_encoder, tmp_path, monkeypatch):
+    train = "train", TRAIN, "--encoder", tiny_encoder, "--dev", DEV, "--epochs", 3
+    whole, save = losses(coref(*train, "--out", "whole")), EncoderCheckpoints.save
+
+    def failing(self, epoch, *rest):
+        if epoch == 3:
+            raise OSError("the disk is full")
+        save(self, epoch, *rest)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(EncoderCheckpoints, "save", failing)
+        assert "--resume goes on" in coref(*train, "--out", "m").err
+    assert "other 'seed'" in coref(*train, "--out", "m", "--resume", "--seed", 1).err
+    state = tmp_path / "m.partial/epochs/0002.state"
+    state.write_bytes((kept := state.read_bytes())[:-9])
+    assert "this checkpoint is damaged" in coref(*train, "--out", "m", "--resume").err
+    state.write_bytes(kept)
+    assert losses(coref(*train, "--out", "m", "--resume")) == whole[2:]
+    assert (tmp_path / "m").read_bytes() == (tmp_path / "whole").read_bytes()
+    assert not (tmp_path / "m.partial").exists()
+
+
+def test_run_trains_an_encoder_with_further_corpora(coref, tiny_encoder, tmp_path):
+    row = {"text": "Ada met Bo. She left.", "clusters": [[[0, 3], [12, 15]], [[8, 10]]]}
+    (tmp_path / "few.jsonl").write_text(json.dumps(row))
+    further = [{"train": "few.jsonl", "is_partial": True}, {"train": "few.jsonl", "share": 0.5}]
+    settings = {"train": str(TRAIN), "dev": str(DEV), "encoder": str(tiny_encoder), "epochs": 2}
+    tuning = {"further": further, "sparse_model": "fast", "sparse_share": 1}
+    (tmp_path / "c.yaml").write_text(json.dumps(settings | {"fine_tuning": tuning}))
+    assert len(losses(coref("run", "c.yaml", "--out", "out"))) == 2
+    description, _, mixed_in = trained(tmp_path / "out/model.coref")
+    assert mixed_in == BUNDLED.read_bytes()
+    assert (description.schemes, description.singleton_scheme) == (2, 1)
+    assert (tmp_path / "out/report/index.html").is_file()
+    assert "only sparse models" in coref("tune", "c.yaml", "--out", "tuned").err
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--approach", "tree"], "only a sparse model has approach"),
+        (["--runner", "PortableRunner"], "trained on one machine"),
+        (["--encoder", "."], "this encoder has no config.json"),
+        (["--encoder", "no/such/folder"], "is no folder"),
+        (["--device", "abacus"], "'auto', 'cpu' or 'cuda'"),
+    ],
+)
+def test_what_cannot_be_trained_is_refused(coref, tiny_encoder, flags, message):
+    result = coref("train", TRAIN, "--encoder", tiny_encoder, "--out", "m", *flags)
+    assert result.status == 2 and message in result.err, result.err
+
+
+def test_an_encoders_own_code_is_not_run(coref, tiny_encoder, tmp_path):
+    (folder := tmp_path / "custom").mkdir()
+    for file in tiny_encoder.iterdir():
+        (folder / file.name).write_bytes(file.read_bytes())
+    own = {"AutoConfig": "mine.Config", "AutoModel": "mine.Model"}
+    (folder / "config.json").write_text(json.dumps({"model_type": "mine", "auto_map": own}))
+    (folder / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    result = coref("train", TRAIN, "--encoder", folder, "--out", "m")
+    assert result.status == 2 and "cannot load this encoder" in result.err
+    assert not (tmp_path / "ran").exists()
