@@ -20,8 +20,7 @@ def use_threads(count: int | None) -> None:
 
 
 def has_quick_integers(device: torch.device) -> bool:
-    """Without AVX-512 VNNI, PyTorch multiplies 8-bit integers in a plain loop."""
-    return device.type == "cpu" and torch.cpu._is_vnni_supported()
+    return device.type == "cpu" and torch.cpu._is_avx2_supported()
 
 
 def quickest_float(device: torch.device) -> torch.dtype:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-_LARGEST = 127
+_LARGEST_INPUT, _ZERO = 127, 128  # inputs are unsigned
+_LARGEST_WEIGHT = 64  # AVX2 adds two products in 16 bits, which more would overflow
 
 
 class Int8Linear(nn.Module):
@@ -22,21 +23,27 @@ class Int8Linear(nn.Module):
         reach = (sample - centre).abs().amax(0)
         spread = (reach + reach.median()).sqrt()
         self._evening, self._shift = 1 / spread, -centre / spread
-        weight, self._units = _quantised(linear.weight * spread)
-        self._weight, self._units, self._bias = weight.T, self._units.T, linear(centre)
+        weight = linear.weight * spread
+        units = _units(weight, _LARGEST_WEIGHT)
+        packed = torch.ops.onednn.qlinear_prepack((weight / units).round().to(torch.int8), None)
+        self._weight = packed, units.flatten(), torch.zeros(len(units), dtype=torch.long)
+        self._bias = linear(centre)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows, units = _quantised(torch.addcmul(self._shift, inputs.flatten(0, -2), self._evening))
-        products = torch._int_mm(rows, self._weight).float().mul_(units)
-        outputs = torch.addcmul(self._bias, products, self._units, out=products)
-        return outputs.to(inputs.dtype).unflatten(0, inputs.shape[:-1])
+        rows = torch.addcmul(self._shift, inputs.flatten(0, -2), self._evening)
+        units = _units(rows, _LARGEST_INPUT)
+        rounded = torch.addcmul(rows.new_tensor(_ZERO + 0.5), rows, 1 / units, out=rows).byte()
+        products = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, _ZERO, *self._weight, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        outputs = torch.addcmul(self._bias, products, units, out=products)
+        return outputs.unflatten(0, inputs.shape[:-1])
 
 
-def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """The rows, which it uses up, as integers; and what 1 is worth in each."""
+def _units(rows: Tensor, largest: int) -> Tensor:
+    """What 1 is worth in each row."""
     reach = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    units = reach.clamp_(min=1e-12) / _LARGEST
-    return rows.div_(units).round_().to(torch.int8), units
+    return reach.clamp_(min=1e-12) / largest
 
 
 @torch.no_grad()
