@@ -6,13 +6,9 @@ from collections import Counter
 from statistics import mean
 
 from benchmarks.harness import Bench, coref, write_rows
-from scripts.gap import passages_in, span_of
-
-Bounds = tuple[int, int]
+from scripts.gap import CLOSELY, LOOSELY, Bounds, is_chosen, passages_in, span_of
 
 _MODELS = "fast", "accurate"
-# The characters that a mention may have on either side of a name: for 's, and for a title too.
-_CLOSELY, _LOOSELY = 3, 15
 
 
 def _entities(bench: Bench, texts: list[str], model: str) -> list[list[list[Bounds]]]:
@@ -24,17 +20,8 @@ def _entities(bench: Bench, texts: list[str], model: str) -> list[list[list[Boun
     return [[[(m["start"], m["end"]) for m in e["mentions"]] for e in found] for found in results]
 
 
-def is_chosen(name: Bounds, pronoun: Bounds, entities: list[list[Bounds]], around: int) -> bool:
-    """Whether the pronoun's entity has a mention inside the name, or just around it."""
-    mentions = (mention for entity in entities if pronoun in entity for mention in entity)
-    return any(
-        name[0] - around <= start < name[1] and name[0] < end <= name[1] + around
-        for start, end in mentions
-    )
-
-
 def gap_f1(
-    passages: list[dict[str, str]], found: list[list[list[Bounds]]], around: int = _CLOSELY
+    passages: list[dict[str, str]], found: list[list[list[Bounds]]], around: int = CLOSELY
 ) -> dict[str, float]:
     counts = {group: Counter() for group in ("all", "masculine", "feminine")}
     for passage, entities in zip(passages, found, strict=True):
@@ -56,7 +43,7 @@ def gap(bench: Bench) -> None:
     passages = passages_in(bench.corpora / "gap/gap-validation.tsv")
     for model in _MODELS:
         found = _entities(bench, [passage["Text"] for passage in passages], model)
-        print(model, gap_f1(passages, found), "loosely:", gap_f1(passages, found, _LOOSELY))
+        print(model, gap_f1(passages, found), "loosely:", gap_f1(passages, found, LOOSELY))
 
 
 def _marked(line: str) -> tuple[str, Bounds, Bounds]:
@@ -78,6 +65,6 @@ def winobias(bench: Bench) -> None:
             others = [m for e in entities if pronoun in e for m in e if " " in text[m[0] : m[1]]]
             is_alone = all(start < name[1] and name[0] < end for start, end in others)
             right.setdefault(file, []).append(
-                is_chosen(name, pronoun, entities, _CLOSELY) and is_alone
+                is_chosen(name, pronoun, entities, CLOSELY) and is_alone
             )
         print(model, {file: round(100 * mean(each), 1) for file, each in right.items()})

@@ -6,4 +6,4 @@ fine_tuning:
   further:
     - {train: gum.conllu}
     - {train: litbank, share: 0.15}
-    - {train: gap.jsonl, share: 0.25, is_partial: true}
+    - {train: gap.jsonl, share: 0.35, is_partial: true}

@@ -13,7 +13,7 @@ from coref_lib.encoder.subwords import Subwords, subwords_of
 from coref_lib.encoder.windows import windows_of
 from coref_lib.runtime.arrays import Integers
 
-_WINDOW, _CONTEXT = 400, 0  # subwords
+_WINDOW = 400  # subwords
 
 
 @torch.inference_mode()
@@ -23,7 +23,7 @@ def rank(
     """`given` has each document's mentions, under the setting `gold_mentions`."""
     texts = {n: subwords_of(d, network.tokenizer) for n, d in enumerate(documents) if d.words}
     size, limit = min(_WINDOW, network.limit), network.limit
-    placed = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit, _CONTEXT)]
+    placed = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
     parts: list[dict[int, Spans]] = [{} for _ in documents]
     for number, states in network.states([window for _, window in placed]):
         owner, window = placed[number]

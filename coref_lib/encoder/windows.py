@@ -23,11 +23,8 @@ class Window(NamedTuple):
         return self.subwords.stop - self.subwords.start
 
 
-def windows_of(text: Subwords, size: int, limit: int, context: int = 0) -> Iterator[Window]:
-    """About equal, of `size` subwords or fewer, but up to `limit` so as to end with a sentence.
-
-    Each is also shown the sentences before it that fit in `context` subwords.
-    """
+def windows_of(text: Subwords, size: int, limit: int) -> Iterator[Window]:
+    """About equal, of `size` subwords or fewer, but up to `limit` so as to end with a sentence."""
     count = len(text.firsts)
     opens = np.concatenate([[0], text.lasts[:-1] + 1, [len(text.ids)]])
     stops = np.append(np.flatnonzero(np.diff(text.sentences, prepend=-1)), count)
@@ -40,9 +37,7 @@ def windows_of(text: Subwords, size: int, limit: int, context: int = 0) -> Itera
             end = int(fitting[np.abs(opens[fitting] - first - left / ceil(left / size)).argmin()])
         else:
             end = max(int(opens.searchsorted(first + size, "right")) - 1, start + 1)
-        last = int(min(opens[end], first + limit))
-        earliest = int(places[places.searchsorted(max(first - context, last - limit))])
-        yield Window(text, slice(start, end), slice(min(earliest, first), last))
+        yield Window(text, slice(start, end), slice(first, int(min(opens[end], first + limit))))
         start = end
 
 

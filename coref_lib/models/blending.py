@@ -10,7 +10,8 @@ from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.arrays import Integers
 
 _SCALE = 50.0  # of sparse scores, against log-odds
-_STRONGEST, _UNKNOWN = 8.0, -4.0  # in log-odds; the second is for a span that the rules lack
+_STRONGEST = 8.0  # among links that it rates above this, the encoder chooses alone
+_UNKNOWN = -4.0  # for a span that the rules lack
 _HOPELESS = -6.0
 _NONE = -1
 

@@ -52,10 +52,10 @@ def test_a_word_has_its_own_subwords_and_a_mark_in_the_text_is_text(tokenizer):
     assert tokenizer.token_to_id("</s>") not in text.ids
 
 
-@given(SENTENCES, st.integers(8, 60), st.integers(0, 20), st.integers(0, 30))
-def test_windows_hold_each_word_once_and_fit(tokenizer, sentences, size, slack, context):
+@given(SENTENCES, st.integers(8, 60), st.integers(0, 20))
+def test_windows_hold_each_word_once_and_fit(tokenizer, sentences, size, slack):
     text = subwords_of(document_of(sentences), tokenizer)
-    windows = list(windows_of(text, size, size + slack, context))
+    windows = list(windows_of(text, size, size + slack))
     words = range(len(text.firsts))
     assert [word for window in windows for word in words[window.words]] == list(words)
     assert all(0 < window.length <= size + slack for window in windows)
