@@ -14,7 +14,7 @@ from coref_lib.encoder.windows import Window, batches_of
 
 _MIXED_LAYERS = 4  # every second one, from the top
 _PADDED_TO = 8  # few distinct shapes keep the matrix library's cache small
-_BATCH = {"cpu": 2048, "cuda": 16384}  # subwords
+_BATCH = {"cpu": 1024, "cuda": 16384}  # subwords; more no longer fit a CPU's cache
 
 
 class Network(nn.Module):

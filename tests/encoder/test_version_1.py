@@ -1,0 +1,33 @@
+"""A tiny encoder, a model and a checkpoint. Their weights repeat, so that the archive is small."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from coref_lib.encoder.model_file import TrainedHeads
+from tests.corpora import FIXTURES, SAMPLE, read
+
+
+@pytest.fixture(autouse=True)
+def _unpacked(accurate_extra, tmp_path, monkeypatch):
+    shutil.unpack_archive(FIXTURES / "encoder-1.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_model_scores_as_it_did(coref, tmp_path):
+    from coref_lib.encoder.inference import rank
+    from coref_lib.encoder.loading import merged_network
+
+    trained = TrainedHeads.from_bytes((tmp_path / "model").read_bytes(), "model")
+    network = merged_network(trained, tmp_path / "encoder")
+    (ranking,) = rank(network, [read(SAMPLE / "dev.conll")[0].document])
+    assert ranking.scores.max(1) == pytest.approx(np.load("scores.npy"), abs=1e-2)
+    predict = "predict", SAMPLE / "paragraph.txt", "--show"
+    assert coref(*predict, "--model", "model", "--encoder", "encoder").status == 0
+
+
+def test_training_goes_on_from_a_checkpoint(coref):
+    train = "train", SAMPLE / "train.conll", "--encoder", "encoder", "--epochs", 2
+    result = coref(*train, "--out", "m", "--resume")
+    assert result.status == 0 and "Resuming after epoch 1" in result.err, result.err
