@@ -1,8 +1,15 @@
 """Where the network runs, and in what precision."""
 
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
 import torch
 
 from coref_lib.runtime.errors import InputError
+
+Task = TypeVar("Task")
+Done = TypeVar("Done")
 
 
 def device_named(name: str) -> torch.device:
@@ -17,6 +24,20 @@ def device_named(name: str) -> torch.device:
 def use_threads(count: int | None) -> None:
     if count:
         torch.set_num_threads(count)
+
+
+def side_by_side(
+    work: Callable[[Task], Done], tasks: Sequence[Task], device: torch.device
+) -> list[Done]:
+    """A task for each of PyTorch's threads keeps the cores busier than one task for them all."""
+    count, work = torch.get_num_threads(), torch.inference_mode()(work)
+    if device.type != "cpu" or not 1 < count <= len(tasks):
+        return list(map(work, tasks))
+    try:
+        with ThreadPoolExecutor(count, initializer=use_threads, initargs=(1,)) as pool:
+            return list(pool.map(work, tasks))
+    finally:
+        use_threads(count)  # or any thread that starts later would get one
 
 
 def has_quick_integers(device: torch.device) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from coref_lib.documents.document import Document
+from coref_lib.encoder.devices import side_by_side
 from coref_lib.encoder.network import Network
 from coref_lib.encoder.ranking import Ranking
 from coref_lib.encoder.spans import Spans
@@ -16,7 +17,6 @@ from coref_lib.runtime.arrays import Integers
 _WINDOW = 400  # subwords
 
 
-@torch.inference_mode()
 def rank(
     network: Network, documents: Sequence[Document], given: Sequence[Integers] | None = None
 ) -> list[Ranking]:
@@ -24,15 +24,21 @@ def rank(
     texts = {n: subwords_of(d, network.tokenizer) for n, d in enumerate(documents) if d.words}
     size, limit = min(_WINDOW, network.limit), network.limit
     placed = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
+    windows = [window for _, window in placed]
     parts: list[dict[int, Spans]] = [{} for _ in documents]
-    for number, states in network.states([window for _, window in placed]):
-        owner, window = placed[number]
-        known = torch.as_tensor(np.zeros((0, 2), np.int64) if given is None else given[owner])
-        parts[owner][number] = network.spans(states, window, known, given is None).spans
-    return [
-        _ranking(network, [own.pop(n) for n in sorted(own)], texts.get(owner), given is not None)
-        for owner, own in enumerate(parts)
-    ]
+
+    def find_spans(batch: list[int]) -> None:
+        for number, states in network.states(windows, batch):
+            owner, window = placed[number]
+            known = torch.as_tensor(np.zeros((0, 2), np.int64) if given is None else given[owner])
+            parts[owner][number] = network.spans(states, window, known, given is None).spans
+
+    def rank_spans(owner: int) -> Ranking:
+        own = [parts[owner].pop(number) for number in sorted(parts[owner])]
+        return _ranking(network, own, texts.get(owner), given is not None)
+
+    side_by_side(find_spans, network.batches(windows), network.mix.device)
+    return side_by_side(rank_spans, range(len(documents)), network.mix.device)
 
 
 def _ranking(

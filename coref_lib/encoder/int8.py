@@ -2,11 +2,17 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
+
+from coref_lib.runtime.arrays import Weights
+from coref_lib.runtime.compiled import kernel
 
 _LARGEST_INPUT, _ZERO = 127, 128  # inputs are unsigned
 _LARGEST_WEIGHT = 64  # AVX2 adds two products in 16 bits, which more would overflow
+_TINY, _NO_SIGN = np.float32(1e-12), np.int32(2**31 - 1)
 
 
 class Int8Linear(nn.Module):
@@ -22,17 +28,16 @@ class Int8Linear(nn.Module):
         centre = sample.mean(0)
         reach = (sample - centre).abs().amax(0)
         spread = (reach + reach.median()).sqrt()
-        self._evening, self._shift = 1 / spread, -centre / spread
+        self._evening, self._shift = (1 / spread).numpy(), (-centre / spread).numpy()
         weight = linear.weight * spread
-        units = _units(weight, _LARGEST_WEIGHT)
+        units = weight.abs().amax(1, keepdim=True).clamp(min=float(_TINY)) / _LARGEST_WEIGHT
         packed = torch.ops.onednn.qlinear_prepack((weight / units).round().to(torch.int8), None)
         self._weight = packed, units.flatten(), torch.zeros(len(units), dtype=torch.long)
         self._bias = linear(centre)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = torch.addcmul(self._shift, inputs.flatten(0, -2), self._evening)
-        units = _units(rows, _LARGEST_INPUT)
-        rounded = torch.addcmul(rows.new_tensor(_ZERO + 0.5), rows, 1 / units, out=rows).byte()
+        rows = inputs.flatten(0, -2).contiguous().numpy()
+        rounded, units = map(torch.from_numpy, _rounded(rows, self._evening, self._shift))
         products = torch.ops.onednn.qlinear_pointwise(
             rounded, 1.0, _ZERO, *self._weight, None, 1.0, 0, torch.float32, "none", [], ""
         )
@@ -40,10 +45,23 @@ class Int8Linear(nn.Module):
         return outputs.unflatten(0, inputs.shape[:-1])
 
 
-def _units(rows: Tensor, largest: int) -> Tensor:
-    """What 1 is worth in each row."""
-    reach = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    return reach.clamp_(min=1e-12) / largest
+@kernel
+def _rounded(rows: Weights, evening: Weights, shift: Weights) -> tuple[NDArray[np.uint8], Weights]:
+    """The evened rows as bytes, and what 1 is worth in each. PyTorch would take five passes."""
+    rounded, units = np.empty(rows.shape, np.uint8), np.empty((len(rows), 1), np.float32)
+    row = np.empty(rows.shape[1], np.float32)
+    bits = row.view(np.int32)  # without their sign they sort as the floats do, and far quicker
+    for i in range(len(rows)):
+        for j in range(len(row)):
+            row[j] = shift[j] + rows[i, j] * evening[j]
+        largest = np.int32(0)
+        for j in range(len(row)):
+            largest = max(largest, np.int32(bits[j] & _NO_SIGN))
+        units[i, 0] = max(np.int32(largest).view(np.float32), _TINY) / np.float32(_LARGEST_INPUT)
+        scale = np.float32(1) / units[i, 0]
+        for j in range(len(row)):
+            rounded[i, j] = np.int32(row[j] * scale + np.float32(_ZERO + 0.5))
+    return rounded, units
 
 
 @torch.no_grad()

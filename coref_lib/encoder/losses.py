@@ -23,7 +23,8 @@ _NONE = -1
 def loss_of(network: Network, excerpts: Sequence[Excerpt], window_size: int) -> Tensor:
     texts = [subwords_of(excerpt.document, network.tokenizer) for excerpt in excerpts]
     cut = [list(windows_of(text, window_size, network.limit)) for text in texts]
-    states = dict(network.states([window for windows in cut for window in windows]))
+    joined = [window for windows in cut for window in windows]
+    states = dict(pair for b in network.batches(joined) for pair in network.states(joined, b))
     in_order = (states[number] for number in range(len(states)))
     total = network.mix.new_zeros(())
     for (_, labelled), text, windows in zip(excerpts, texts, cut, strict=True):

@@ -29,16 +29,18 @@ class Network(nn.Module):
         self.spans = SpanFinder(self.encoder.config.hidden_size, schemes)
         self.arcs = ArcScorer(schemes)
 
-    def states(self, windows: Sequence[Window]) -> Iterator[tuple[int, Tensor]]:
-        """Each window's number, in any order, with its words' first and last subwords' states."""
-        for batch in batches_of(windows, _BATCH[self.mix.device.type]):
-            encoded = self._encode([windows[number] for number in batch])
-            for number, states in zip(batch, encoded, strict=True):
-                text, words, subwords = windows[number]
-                places = np.stack([text.firsts[words], text.lasts[words]], 1) - subwords.start
-                places = 1 + places.clip(max=windows[number].length - 1)
-                chosen = torch.as_tensor(places, device=states.device)
-                yield number, nn.functional.embedding(chosen, states).flatten(1)
+    def batches(self, windows: Sequence[Window]) -> list[list[int]]:
+        return list(batches_of(windows, _BATCH[self.mix.device.type]))
+
+    def states(self, windows: Sequence[Window], batch: list[int]) -> Iterator[tuple[int, Tensor]]:
+        """Each window's number, with the states of its words' first and last subwords."""
+        encoded = self._encode([windows[number] for number in batch])
+        for number, states in zip(batch, encoded, strict=True):
+            text, words, subwords = windows[number]
+            places = np.stack([text.firsts[words], text.lasts[words]], 1) - subwords.start
+            places = 1 + places.clip(max=windows[number].length - 1)
+            chosen = torch.as_tensor(places, device=states.device)
+            yield number, nn.functional.embedding(chosen, states).flatten(1)
 
     def _encode(self, windows: list[Window]) -> Tensor:
         opening, closing, padding = self._marks

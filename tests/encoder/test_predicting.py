@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -91,6 +92,24 @@ def test_integers_give_nearly_the_products_of_floats_despite_a_large_dimension(a
         quantised = Int8Linear(linear, inputs[:1])
         assert (quantised(inputs[1:]) - linear(inputs[1:])).abs().max() < 0.05
         assert torch.equal(quantised(inputs)[1:], quantised(inputs[1:]))
+
+
+def test_tasks_side_by_side_keep_their_order_and_leave_the_threads_as_they_were(accurate_extra):
+    import torch
+
+    from coref_lib.encoder.devices import side_by_side
+
+    def seen(task):
+        return task, torch.get_num_threads(), torch.is_inference_mode_enabled()
+
+    before, cpu = torch.get_num_threads(), torch.device("cpu")
+    torch.set_num_threads(3)
+    try:
+        assert side_by_side(seen, range(9), cpu) == [(task, 1, True) for task in range(9)]
+        with ThreadPoolExecutor(1) as later:
+            assert later.submit(side_by_side, seen, [0], cpu).result() == [(0, 3, True)]
+    finally:
+        torch.set_num_threads(before)
 
 
 def test_merged_adapters_give_what_peft_does(tiny_encoder):
