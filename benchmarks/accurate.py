@@ -42,21 +42,26 @@ def _plain_pass(texts: list[str]) -> float:
     return time.perf_counter() - began
 
 
+def _novel(bench: Bench) -> str:
+    return (bench.corpora / "books/105_persuasion.txt").read_text(encoding="utf-8")
+
+
 def accurate_speed(bench: Bench) -> None:
-    """The whole command on OntoGUM dev as raw text, before and after the encoder alone."""
-    texts = [record.document.raw_text for record in read(bench.ontogum("dev-text.jsonl"))]
-    path = write_rows(bench.folder / "texts.jsonl", [{"text": text} for text in texts])
-    command = "predict", path, *_MODEL, "--out", bench.folder / "out.jsonl"
-    before, plain, after = coref(*command), _plain_pass(texts), coref(*command)
-    print(f"the encoder alone: {plain:.1f} s")
-    for run in before, after:
-        speed = f"{run.words / run.seconds:,.0f} words/s"
-        print(f"the command: {run}, {speed}, {plain / run.seconds:.2f} times as fast")
+    """The whole command on OntoGUM dev and on a novel, before and after the encoder alone."""
+    dev = [record.document.raw_text for record in read(bench.ontogum("dev-text.jsonl"))]
+    for texts in dev, [_novel(bench)]:
+        path = write_rows(bench.folder / "texts.jsonl", [{"text": text} for text in texts])
+        command = "predict", path, *_MODEL, "--out", bench.folder / "out.jsonl"
+        before, plain, after = coref(*command), _plain_pass(texts), coref(*command)
+        print(f"{before.words:,} words, the encoder alone: {plain:.1f} s")
+        for run in before, after:
+            speed = f"{run.words / run.seconds:,.0f} words/s"
+            print(f"the command: {run}, {speed}, {plain / run.seconds:.2f} times as fast")
 
 
 def accurate_long(bench: Bench) -> None:
     """A quarter of a novel, and then all of it, as one text."""
-    novel = (bench.corpora / "books/105_persuasion.txt").read_text(encoding="utf-8")
+    novel = _novel(bench)
     for text in novel[: len(novel) // 4], novel:
         (path := bench.folder / "novel.txt").write_text(text, encoding="utf-8")
         run = coref("predict", path, *_MODEL, "--out", bench.folder / "novel.jsonl")
