@@ -2,7 +2,7 @@
 
     python scripts/build_bundled.py CORPORA [--out FOLDER] [--without-non-commercial] [--accurate]
 
-docs/development.md describes the corpora. On two cores this takes about ten minutes, and
+docs/development.md describes the corpora. On two cores this takes about twenty minutes, and
 `accurate` two hours more.
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 
 import click
 import gap
+from teaching import model_labelled_rows
 
 from coref_lib.formats.conversion import render
 from coref_lib.mentions import word_classes
@@ -71,7 +72,7 @@ def jackknifed(gum, texts, corpora, scratch):
         yield prepared
 
 
-def train_accurate(gum, conllu, texts, corpora, scratch, fast, out):
+def train_accurate(gum, conllu, texts, corpora, scratch, out):
     """OntoGUM keeps GUM's words, so that both schemes are learned from one pass of the encoder."""
     text_of = {record.document.name: record.document.raw_text for record in texts}
     main = scratch / "ontogum.jsonl"
@@ -82,9 +83,15 @@ def train_accurate(gum, conllu, texts, corpora, scratch, fast, out):
     (scratch / "litbank").mkdir()
     for book in sorted((corpora / "litbank").glob("*.conll"))[:BOOKS]:
         shutil.copy(book, scratch / "litbank")
-    shutil.copy(fast, scratch / "fast.coref")
     config, dev = shutil.copy(ACCURATE_CONFIG, scratch), corpora / "ontogum/dev-text.jsonl"
     coref("train", main, "--config", config, "--dev", dev, "--out", out, "--resume")
+
+
+def taught_by(teacher, parser, corpora, scratch):
+    rows, prepared = scratch / "model-labelled.jsonl", scratch / "model-labelled"
+    write(rows, model_labelled_rows(teacher, corpora), lambda row: json.dumps(row) + "\n")
+    coref("prepare", rows, "--config", CONFIG, "--parser", parser, "--out", prepared)
+    return prepared
 
 
 @click.command()
@@ -116,10 +123,13 @@ def main(corpora, out, without_non_commercial, accurate, word_lists):
             write(scratch / "train.jsonl", conllu, words_alone),  # for spaCy
             *jackknifed(gum, texts, corpora, scratch),
         ]
-        coref("train", *views, "--config", CONFIG, "--out", model)
+        teacher = out / ACCURATE.name if out and accurate else ACCURATE
         if accurate:
-            target = out / ACCURATE.name if out else ACCURATE
-            train_accurate(gum, conllu, texts, corpora, scratch, model, target)
+            coref("train", *views, "--config", CONFIG, "--out", scratch / "fast.coref")
+            train_accurate(gum, conllu, texts, corpora, scratch, teacher)
+        if not without_non_commercial:
+            views.append(taught_by(teacher, parser, corpora, scratch))
+        coref("train", *views, "--config", CONFIG, "--out", model)
 
 
 if __name__ == "__main__":
