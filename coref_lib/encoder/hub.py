@@ -20,9 +20,31 @@ def require_extra() -> None:
 def encoder_folder(name: str, revision: str | None = None) -> Path:
     """A folder wins over a name. The hub is asked only for what its cache lacks."""
     folder = Path(name) if Path(name).is_dir() else _from_hub(name, revision)
-    if missing := [file for file in FILES if not (folder / file).is_file()]:
-        raise InputError(f"this encoder has no {' and no '.join(missing)}", name)
+    if lack := _lack_of(folder):
+        raise InputError(lack, name)
     return folder
+
+
+def checked_folder(wanted: Encoder, copy: str | None) -> Path:
+    """The files that a model was trained with. A training config names the encoder, not a copy."""
+    if not copy or (copy == wanted.name and not Path(copy).is_dir()):
+        folder = encoder_folder(wanted.name, wanted.revision)
+    else:
+        folder = Path(copy)
+    if not folder.is_dir():
+        cause = "there is no such folder"
+    elif lack := _lack_of(folder):
+        cause = lack
+    elif checksum_of(folder) != wanted.checksum:
+        cause = f"these are not the files of {wanted.name} that the model was trained with"
+    else:
+        return folder
+    raise InputError(f"{cause}. {_how_to_fetch(wanted.name, wanted.revision)}", str(folder))
+
+
+def _lack_of(folder: Path) -> str | None:
+    missing = [file for file in FILES if not (folder / file).is_file()]
+    return f"this encoder has no {' and no '.join(missing)}" if missing else None
 
 
 def _from_hub(name: str, revision: str | None) -> Path:
@@ -35,11 +57,11 @@ def _from_hub(name: str, revision: str | None) -> Path:
         raise InputError(f"{cause}; name its folder with --encoder") from None
     except (errors.EntryNotFoundError, OSError) as error:
         cause = f"the encoder {quoted(name)} is not in the cache, and could not be downloaded"
-        raise InputError(f"{cause}. {how_to_fetch(name, revision)}") from error
+        raise InputError(f"{cause}. {_how_to_fetch(name, revision)}") from error
     return Path(paths[0]).parent
 
 
-def how_to_fetch(name: str, revision: str | None) -> str:
+def _how_to_fetch(name: str, revision: str | None) -> str:
     if Path(name).is_absolute():
         return "Name a copy of that folder with --encoder"
     options = "--revision", revision or "main", "--local-dir", "FOLDER"

@@ -16,7 +16,6 @@ from coref_lib.features.preparation import Evidence
 from coref_lib.models.blending import blended
 from coref_lib.models.model import LinkedMentions, Machine
 from coref_lib.models.sparse import SparseModel
-from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -74,13 +73,7 @@ class AdaptedEncoder:
                 self.network = self._loaded()
 
     def _loaded(self) -> "Network":
-        wanted, given = self.trained.description.encoder, self.machine.encoder
-        folder = hub.encoder_folder(given or wanted.name, None if given else wanted.revision)
-        if hub.checksum_of(folder) != wanted.checksum:
-            cause = f"these are not the files of {wanted.name} that the model was trained with"
-            raise InputError(
-                f"{cause}. {hub.how_to_fetch(wanted.name, wanted.revision)}", str(folder)
-            )
+        folder = hub.checked_folder(self.trained.description.encoder, self.machine.encoder)
         from coref_lib.encoder.devices import device_named, use_threads
         from coref_lib.encoder.loading import merged_network, quickened
 

@@ -164,6 +164,15 @@ def test_without_the_hub_the_message_says_what_to_do(accurate_extra, tmp_path):
     assert "pass --encoder FOLDER:\n  hf download FacebookAI/roberta-base" in done.stderr
 
 
+@pytest.mark.parametrize("name, cause", [("robreta", "no such folder"), (".", "no config.json")])
+def test_a_wrong_folder_gets_the_command_that_makes_a_right_one(
+    accurate_extra, tmp_path, monkeypatch, name, cause
+):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=f"(?s){cause}.*hf download FacebookAI/.* --revision e2da"):
+        Resolver.load("accurate", encoder=name)
+
+
 def test_the_fast_model_imports_nothing_of_the_extra():
     code = f"""import sys; from coref_pipelines.cli.main import execute
 assert execute(["predict", {str(PARAGRAPH)!r}, "--show"]) == 0
