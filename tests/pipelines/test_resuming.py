@@ -184,7 +184,7 @@ def test_training_begun_with_spacy_goes_on_with_it(coref, spacy, tmp_path, monke
     command = "train", "words.jsonl", "--epochs", 2
     coref(*command, "--parser", "spacy", "--out", "whole")
     with monkeypatch.context() as patch:
-        patch.setattr(epochs, "_best", lambda *_: 1 / 0)
+        patch.setattr(epochs, "best_epoch", lambda *_: 1 / 0)
         assert coref(*command, "--parser", "spacy", "--out", "m").status == 1
     assert "Resuming after epoch 1" in coref(*command, "--out", "m", "--resume").err
     assert weights(Path("m")) == weights(Path("whole"))

@@ -69,7 +69,7 @@ def test_it_depends_on_the_seed_and_not_on_the_files_or_workers(train, tmp_path)
 def test_resuming_gives_the_same_file(train, tmp_path, monkeypatch):
     train(SAMPLE / "train.conllu", "--out", "whole")
     with monkeypatch.context() as patch:
-        patch.setattr(epochs, "_best", lambda on_dev, last: 1 / 0 if last == 2 else last)
+        patch.setattr(epochs, "best_epoch", lambda on_dev, last: 1 / 0 if last == 2 else last)
         assert train(SAMPLE / "train.conllu", "--out", "p").status == 1
     assert "Resuming after epoch 2" in train(SAMPLE / "train.conllu", "--out", "p", "--resume").err
     assert (tmp_path / "p").read_bytes() == (tmp_path / "whole").read_bytes()
