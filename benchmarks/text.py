@@ -118,7 +118,8 @@ def _by_stage(batches: list[list[Record]]) -> dict[str, float]:
             batch = timed("syntax", add_syntax)(Batch("", records, is_strict=True), parser)
             batch = timed("mentions", extract_mentions)(batch, model.settings)
             batch = timed("decoding", resolve)(batch, model)
-            words += timed("writing", render_batch)(batch, Style("jsonl")).tally.counts["words"]
+            timed("writing", render_batch)(batch, Style("jsonl"))
+            words += sum(len(record.document.words) for record in batch.items)
     return {name: round(1e6 * taken / words, 2) for name, taken in seconds.items()}
 
 

@@ -6,3 +6,4 @@ step_size: 3
 epochs: 6
 hash_bits: 21
 shards: 2
+calibration_folds: 4

@@ -1,11 +1,14 @@
 """Transforms for a Beam pipeline of your own. This module is public."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 
+from coref_lib.entities.rewriting import UNCALIBRATED, Rewriting
 from coref_lib.formats.rows import Columns
+from coref_lib.markup.languages import checked_markup
 from coref_lib.models.kinds import require_usable
 from coref_lib.models.model import Machine
 from coref_lib.runtime import plugins as allowed_plugins
@@ -18,6 +21,7 @@ from coref_pipelines.transforms.dead_letters import DeadLetters, ErrorHandler
 from coref_pipelines.transforms.extract_mentions import ExtractMentions
 from coref_pipelines.transforms.resolve import Resolve
 from coref_pipelines.transforms.user_rows import FromRows, ToRows
+from coref_schemas.settings import CHUNK_WORDS
 
 __all__ = ["FlattenMentions", "Resolutions", "ResolveTexts"]
 
@@ -43,6 +47,10 @@ class ResolveTexts(beam.PTransform):
         plugins: Iterable[str] = (),
         encoder: str | None = None,
         device: str = "auto",
+        markup: str | None = None,
+        min_confidence: float | None = None,
+        style: str = "replace",
+        chunk_words: int | None = None,
     ) -> None:
         super().__init__()
         machine = Machine(device, encoder=encoder and str(encoder))
@@ -50,7 +58,13 @@ class ResolveTexts(beam.PTransform):
         allowed_plugins.allow(list(plugins))
         require_usable(trained := self._model.as_trained(), self._model.given, on_raw_text=True)
         self._settings, self._parser = trained.settings, parser_to_use(parser, trained.parsers)
-        self._columns, self._replace_pronouns = Columns(id_column, text_column), replace_pronouns
+        self._columns = Columns(id_column, text_column, checked_markup(markup))
+        self._with_chunks = chunk_words is not None
+        most_words = CHUNK_WORDS if chunk_words is None else chunk_words
+        rewriting = Rewriting(replace_pronouns, min_confidence, style, most_words)
+        self._rewriting = rewriting.checked(bool(trained.calibration))
+        if not trained.calibration:
+            warnings.warn(UNCALIBRATED, stacklevel=2)
 
     def expand(self, rows):  # type: ignore[no-untyped-def]  # Beam would enforce annotations
         errors, model = ErrorHandler(), self._model
@@ -62,7 +76,7 @@ class ResolveTexts(beam.PTransform):
             | AddSyntax(self._parser, errors)
             | ExtractMentions(self._settings, errors)
             | Resolve(model, errors)
-            | ToRows(self._replace_pronouns, errors)
+            | ToRows(self._rewriting, self._with_chunks, errors)
         )
         letters = errors.outputs | beam.Flatten()
         return Resolutions(resolved, letters | beam.FlatMap(_rejected_rows).with_output_types(dict))
@@ -78,6 +92,7 @@ def _mention_rows(resolved: Any) -> Iterator[Any]:
     for number, entity in enumerate(resolved["entities"]):
         for mention in entity["mentions"]:
             row = {"id": resolved["id"], "entity": number, "entity_name": entity["name"]}
+            row["entity_type"] = entity.get("type")  # rows of the first release have none
             yield row | mention | {"is_representative": mention == entity["representative"]}
 
 

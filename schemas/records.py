@@ -166,7 +166,10 @@ ENTITY_MENTIONS = _versioned(
     word_start=pa.int32(),
     word_end=pa.int32(),
     sentence=pa.int32(),
+    entity_type=pa.string(),
+    confidence=pa.float64(),
 )
+LATER_COLUMNS = "entity_type", "confidence"  # which files of the first release lack
 
 # A row per error. Distances run from the start of the antecedent to that of the anaphor.
 ERRORS = _versioned(

@@ -8,6 +8,8 @@ from .encoder_settings import FineTuning
 from .nightly_settings import Nightly
 from .sections import Paths, Section
 
+CHUNK_WORDS = 200
+
 
 def one_of(*names: str) -> AfterValidator:
     """One of these names, or a plug-in."""
@@ -118,13 +120,19 @@ class Settings(ModelSettings):
     train: Paths = ()
     dev: Paths = ()
     test: Paths = ()
+    calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] = 2
+    calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all
     parser: str | None = None
     encoder: str | None = None
     fine_tuning: FineTuning = FineTuning()
     device: Literal["auto", "cpu", "cuda"] = "auto"
     id_column: str | None = None
     text_column: str = "text"
+    markup: Literal["markdown", "html"] | None = None
     replace_pronouns: bool = False
+    min_confidence: float | None = Field(default=None, ge=0, le=1)
+    style: Literal["replace", "annotate"] = "replace"
+    chunk_words: int = Field(default=CHUNK_WORDS, ge=1)
     singletons: Literal["keep", "drop"] = "keep"
     match: Literal["exact", "head"] = "exact"
     recall_tree: Annotated[str, one_of("scores", "accessibility", "distance")] = "scores"

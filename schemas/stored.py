@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from . import ENCODER_MODEL_VERSION, VERSION
+from . import CALIBRATION_VERSION, ENCODER_MODEL_VERSION, VERSION
 from .settings import ModelSettings
 
 Json = dict[str, Any]  # only for what is on its way to a JSON file or a template
@@ -19,6 +19,22 @@ class Provenance(BaseModel):
     parsers: list[str] = []  # the names of those that made any of the syntax
     epoch: int = 0
     dev_conll_f1: list[float] = []
+
+
+class Calibration(BaseModel):
+    """A logistic regression from what a model knows of a mention to the odds that it is right."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    version: int = Field(
+        default=CALIBRATION_VERSION, le=CALIBRATION_VERSION
+    )  # of the signs that are weighed
+    temperature: float = Field(gt=0)  # scores divided by this are log-odds
+    # For each sort of mention, a weight for each sign: that it corefers with its entity's
+    # representative, and with the nearest words on its own path.
+    of_name: list[list[float]] = []
+    of_anchor: list[list[float]] = []
+    mentions: int = 0  # that it was fitted on
 
 
 class Encoder(BaseModel):
@@ -42,6 +58,7 @@ class EncoderDescription(BaseModel):
     sparse_share: float = Field(default=0, ge=0, le=1)
     threshold: float = 0  # the dummy's score
     training: Provenance
+    calibration: Calibration | None = None
 
 
 class RejectedDocument(BaseModel):

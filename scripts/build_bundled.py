@@ -18,8 +18,9 @@ import gap
 from teaching import model_labelled_rows
 
 from coref_lib.formats.conversion import render
+from coref_lib.learning.folds import Fold
 from coref_lib.mentions import word_classes
-from coref_lib.models.kinds import ACCURATE, BUNDLED
+from coref_lib.models.kinds import ACCURATE, BUNDLED, read_model
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
 from coref_pipelines.io.inputs.finding import find_inputs
 from coref_pipelines.io.inputs.reading import read_piece
@@ -27,7 +28,7 @@ from coref_pipelines.io.inputs.reading import read_piece
 CONFIG = Path(__file__).parents[1] / "configs/bundled-model.yaml"
 ACCURATE_CONFIG = CONFIG.with_name("accurate-model.yaml")
 COREF = Path(sys.executable).with_name("coref")
-FOLDS = 4
+FOLDS, HALF = 4, Fold(0, 2)
 BOOKS = 70  # of LitBank, by file name; the benchmarks score the others
 # GUM's genres whose texts allow commercial use, by its LICENSE.txt. The others forbid it or are
 # not listed there.
@@ -72,7 +73,21 @@ def jackknifed(gum, texts, corpora, scratch):
         yield prepared
 
 
-def train_accurate(gum, conllu, texts, corpora, scratch, out):
+def given_views(conll, conllu, scratch):
+    return [
+        write(scratch / "train.conll", conll),
+        write(scratch / "train.conllu", conllu),
+        write(scratch / "train.jsonl", conllu, words_alone),  # for spaCy
+    ]
+
+
+def train_fast(views, out, **settings):
+    more = out.with_name("more.yaml")
+    more.write_text(json.dumps(settings, default=str))
+    coref("train", *views, "--config", CONFIG, "--config", more, "--out", out)
+
+
+def train_accurate(gum, conllu, texts, corpora, scratch, out, *options):
     """OntoGUM keeps GUM's words, so that both schemes are learned from one pass of the encoder."""
     text_of = {record.document.name: record.document.raw_text for record in texts}
     main = scratch / "ontogum.jsonl"
@@ -83,8 +98,23 @@ def train_accurate(gum, conllu, texts, corpora, scratch, out):
     (scratch / "litbank").mkdir()
     for book in sorted((corpora / "litbank").glob("*.conll"))[:BOOKS]:
         shutil.copy(book, scratch / "litbank")
-    config, dev = shutil.copy(ACCURATE_CONFIG, scratch), corpora / "ontogum/dev-text.jsonl"
-    coref("train", main, "--config", config, "--dev", dev, "--out", out, "--resume")
+    config = shutil.copy(ACCURATE_CONFIG, scratch)
+    coref("train", main, "--config", config, "--out", out, "--resume", *options)
+
+
+def calibrate_accurate(path, gum, conll, conllu, texts, corpora, scratch):
+    """By a stand-in that learns from half of OntoGUM train, and is judged on the other half."""
+    scratch.mkdir(exist_ok=True)
+    gum, conll, conllu = (
+        [r for r in view if not HALF.holds(r.document.id)] for view in (gum, conll, conllu)
+    )
+    held_out = write(scratch / "held-out.jsonl", [r for r in texts if HALF.holds(r.document.id)])
+    train_fast(given_views(conll, conllu, scratch), scratch / "fast.coref", calibration_folds=0)
+    stand_in, options = scratch / "stand-in", ("--dev", held_out, "--epochs", 4)
+    train_accurate(gum, conllu, texts, corpora, scratch, stand_in, *options)
+    calibration = read_model(stand_in.read_bytes(), str(stand_in)).calibration
+    model = read_model(path.read_bytes(), str(path)).with_calibration(calibration)
+    path.write_bytes(model.trained.to_bytes())
 
 
 def taught_by(teacher, parser, corpora, scratch):
@@ -117,19 +147,18 @@ def main(corpora, out, without_non_commercial, accurate, word_lists):
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         train_parser(gum, corpora, scratch, parser)
-        views = [
-            write(scratch / "train.conll", conll),
-            write(scratch / "train.conllu", conllu),
-            write(scratch / "train.jsonl", conllu, words_alone),  # for spaCy
-            *jackknifed(gum, texts, corpora, scratch),
-        ]
+        raw = list(jackknifed(gum, texts, corpora, scratch))
+        views = [*given_views(conll, conllu, scratch), *raw]
         teacher = out / ACCURATE.name if out and accurate else ACCURATE
         if accurate:
-            coref("train", *views, "--config", CONFIG, "--out", scratch / "fast.coref")
-            train_accurate(gum, conllu, texts, corpora, scratch, teacher)
+            train_fast(views, scratch / "fast.coref", calibration_folds=0)
+            dev = "--dev", corpora / "ontogum/dev-text.jsonl"
+            train_accurate(gum, conllu, texts, corpora, scratch, teacher, *dev)
+            calibrate_accurate(teacher, gum, conll, conllu, texts, corpora, scratch / "half")
         if not without_non_commercial:
             views.append(taught_by(teacher, parser, corpora, scratch))
-        coref("train", *views, "--config", CONFIG, "--out", model)
+        train_fast(views, scratch / "taught.coref", calibration_inputs=raw)
+        shutil.copy(scratch / "taught.coref", model)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from coref_lib.documents.doubts import Rivals
 from coref_lib.features.candidates import Candidates
 from coref_lib.features.layout import Features
+from coref_lib.features.rivals import score_rivals
 from coref_lib.features.slots import Learner
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.errors import InputError
@@ -95,3 +97,10 @@ class Approach:
     def decode(self, features: Features, candidates: Candidates, weights: Weights) -> Arcs:
         """The predicted arcs, which the clusterer then turns into entities."""
         raise NotImplementedError
+
+    def _decode_with_rivals(
+        self, features: Features, candidates: Candidates, weights: Weights, rivals: Rivals
+    ) -> Arcs:
+        """An approach that scores every arc anyway can save the second pass."""
+        score_rivals(features, candidates, weights, rivals)
+        return self.decode(features, candidates, weights)

@@ -5,6 +5,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from coref_lib.documents.doubts import Doubts
+from coref_lib.markup.prose import Prose
+
 # A word's node is its offset times this, which leaves room for empty nodes between words.
 NODE_STEP = 1024
 # The kinds of syntax that parsers make. Models hash these very strings into their features.
@@ -53,6 +56,7 @@ class Document:
     raw_text: str | None = None  # before it was cut into words
     parser: str | None = None  # the name of the parser that made the syntax, if one did
     has_own_words: bool = True  # false where a reader cut `raw_text` only to place spans in it
+    prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
 
     @property
     def id(self) -> str:
@@ -101,6 +105,7 @@ class Coreference:
     is_corefud: bool = False  # the CorefUD scorer treats repeated spans in its own way
     gold_mentions: bool = False  # the system was given them, which every result must say
     notes: tuple[str, ...] = ()  # what the reader had to leave out
+    doubts: Doubts | None = field(default=None, compare=False)  # where a calibrated model made it
 
 
 class Source(NamedTuple):
@@ -110,7 +115,7 @@ class Source(NamedTuple):
     format: str
     text: str
     offset: int | None = None  # in bytes of text, for messages about the document
-    element: object = None  # what a user's own pipeline gave, to hand back if it is rejected
+    element: object = None  # the row as a file or a user's own pipeline gave it, to hand back
 
 
 @dataclass(frozen=True)

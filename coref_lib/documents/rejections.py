@@ -4,7 +4,7 @@ import traceback
 from typing import NamedTuple
 
 from coref_lib.documents.document import Source
-from coref_lib.runtime.errors import InputError, JobError, is_of_the_environment
+from coref_lib.runtime.errors import InputError, JobError, is_of_the_environment, shown_path
 from coref_schemas.stored import RejectedDocument
 
 
@@ -34,7 +34,7 @@ class Rejection(NamedTuple):
 
     def described(self) -> RejectedDocument:
         row = RejectedDocument(
-            path=self.path, line=self.line, document=self.document, cause=self.cause
+            path=shown_path(self.path), line=self.line, document=self.document, cause=self.cause
         )
         if self.traceback:
             row.traceback = self.traceback

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.approaches.approach import Arcs
+from coref_lib.documents.doubts import MOST_RIVALS, Rivals
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime.arrays import Floats, Integers
 
@@ -38,3 +39,9 @@ def decide(ranking: Ranking, threshold: float) -> Arcs:
     scores = ranking.scores[anaphors, best].astype(np.float64)
     antecedents = np.where(scores > threshold, ranking.antecedents[anaphors, best], DUMMY)
     return Arcs(anaphors, antecedents, np.maximum(scores, threshold))
+
+
+def rivals_in(ranking: Ranking, threshold: float) -> Rivals:
+    best = np.argsort(-ranking.scores, axis=1, kind="stable")[:, :MOST_RIVALS]
+    scores = np.take_along_axis(ranking.scores, best, 1).astype(np.float64)
+    return Rivals(np.take_along_axis(ranking.antecedents, best, 1), scores - threshold)

@@ -1,65 +1,77 @@
-"""A text with its entities written into it: in place of pronouns, or as tags."""
+"""Writing entities' names into a text: in place of pronouns, or beside them."""
 
-import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from coref_lib.documents.document import Coreference
-from coref_lib.entities.naming import Entity, Mention, Placed
+from coref_lib.entities.cast import Cast
+from coref_lib.entities.entity import Bounds, Edit
+from coref_lib.entities.sources import DEFAULT_CONFIDENCE, Sources
+from coref_lib.entities.wording import fitted
+from coref_lib.markup.languages import bracketed, escaped
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import CHUNK_WORDS
 
-Edit = tuple[int, int, str]  # start, end and what takes their place
-
-# "I" and "you" stay, since a name in their place would not agree with its verb.
-_REPLACED = frozenset("he him his she her hers it its they them their theirs".split())
-_POSSESSIVE = frozenset("his hers its their theirs".split())
-_CONTRACTION = re.compile(r"['’]?(re|ve|ll)\b")
-_IN_FULL = {"re": " are", "ve": " have", "ll": " will"}
-
-
-def _edited(text: str, edits: Iterable[Edit]) -> str:
-    parts, at = [], 0
-    for start, end, new in edits:
-        parts += [text[at:start], new]
-        at = end
-    return "".join([*parts, text[at:]])
+NO_CONFIDENCE = "the model has no calibration, so it gives no confidence"
+UNCALIBRATED = f"{NO_CONFIDENCE}, and would rewrite a pronoun however unsure it is"
 
 
-def with_tags(text: str, entities: Iterable[Entity]) -> str:
-    """Each mention as [text]#N, where N numbers its entity from 1."""
-    marks = []
-    for number, entity in enumerate(entities, 1):
-        for start, end, *_ in entity.mentions:
-            marks += [(start, 1, -end, "["), (end, 0, -start, f"]#{number}")]
-    return _edited(text, ((at, at, mark) for at, _, _, mark in sorted(marks)))
+class Rewriting(NamedTuple):
+    replaces_pronouns: bool = False  # whether results list their edits
+    min_confidence: float | None = None  # by default, DEFAULT_CONFIDENCE
+    style: str = "replace"
+    chunk_words: int = CHUNK_WORDS
+
+    def checked(self, has_confidence: bool) -> "Rewriting":
+        """A model without a calibration rewrites all that it can, unless more was asked for."""
+        least = self.min_confidence
+        if least is not None and not (isinstance(least, int | float) and 0 <= least <= 1):
+            raise InputError("min_confidence should be a number from 0 to 1")
+        if least and not has_confidence:
+            raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for no least confidence")
+        if self.style not in ("replace", "annotate"):
+            raise InputError("style should be replace or annotate")
+        if not (isinstance(self.chunk_words, int) and self.chunk_words > 0):
+            raise InputError("chunk_words should be a whole number above 0")
+        return self
 
 
-def with_names(placed: Placed, coreference: Coreference) -> str:
-    """Third-person pronouns give way to their entity's name, if it has a name or a noun."""
-    tags, edits = placed.document.tags, []
-    for chain, entity in zip(coreference.chains, placed.entities(coreference), strict=True):
-        named = entity.representative
-        if named.kind not in ("name", "noun"):
-            continue
-        first_word = chain[entity.mentions.index(named)].start
-        is_proper = tags[first_word].startswith("NNP") if tags else named.kind == "name"
-        is_proper |= not named.text.startswith(entity.name[:3])  # a name in apposition
-        for span, mention in zip(chain, entity.mentions, strict=True):
-            word = mention.text.lower()
-            if word in _REPLACED and not named.start <= mention.start < named.end:
-                owns = word in _POSSESSIVE or bool(tags and tags[span.start] == "PRP$")
-                edits.append(_replacement(placed.text, mention, entity.name, is_proper, owns))
-    return _edited(placed.text, sorted(edits))
+def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
+    """That part of the text, after edits that lie in it and are in order."""
+    parts = []
+    for edit in edits:
+        parts += [text[start : edit.start], edit.replacement]
+        start = edit.end
+    return "".join([*parts, text[start:end]])
 
 
-def _replacement(text: str, pronoun: Mention, name: str, is_proper: bool, owns: bool) -> Edit:
-    name, end = re.sub(r"^[Aa]n? ", "the ", name), pronoun.end
-    if pronoun.text[0].isupper():
-        name = name[0].upper() + name[1:]
-    elif not is_proper and not name[:2].isupper():
-        name = name[0].lower() + name[1:]
-    if owns:
-        name += "'" if name.endswith("s") and pronoun.text.lower().startswith("their") else "'s"
-    elif contraction := _CONTRACTION.match(text, end):
-        name, end = name + _IN_FULL[contraction[1]], contraction.end()
-    elif text[end : end + 1].isalpha():  # as in "hes"
-        name += "'"
-    return pronoun.start, end, name
+def edits_by_member(cast: Cast, rewriting: Rewriting) -> dict[int, Edit]:
+    """In the order of the text."""
+    if cast.document.tags is None:
+        return {}
+    least = DEFAULT_CONFIDENCE if rewriting.min_confidence is None else rewriting.min_confidence
+    sources = Sources(cast, least)
+    found = (
+        (member, _edit(cast, sources, member, rewriting.style))
+        for _, member in sorted(sources.pronouns.items())
+    )
+    return {member: edit for member, edit in found if edit}
+
+
+def _edit(cast: Cast, sources: Sources, member: int, style: str) -> Edit | None:
+    placed, word = cast.placed, cast.members.heads[member]
+    if not ((source := sources.of(member)) and (slot := sources.slots.of(word))):
+        return None
+    first, last = placed.plain_bounds(word, slot.end)
+    if (prose := placed.prose) and not prose.can_change(first, last):
+        return None
+    start, end, text = placed.slice(word, slot.end)
+    if style == "annotate":
+        note = bracketed(source.words, prose, last - 1) if prose else f"[{source.words}]"
+        replacement = f"{text} {note}"
+    elif slot.verb is None:
+        return None
+    else:
+        words = fitted(placed, source.words, word, slot)
+        replacement = escaped(words, prose, first) if prose else words
+    bounds = Bounds(*placed.slice(source.name.start, source.name.end)[:2])
+    return Edit(start, end, text, replacement, bounds, source.confidence)

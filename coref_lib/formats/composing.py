@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 
-from coref_lib.documents.document import NODE_STEP, Document, Phrase, Record
-from coref_lib.entities.naming import Entity, Mention, Placed
-from coref_lib.entities.rewriting import with_names
+from coref_lib.documents.document import NODE_STEP, Phrase, Record
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats import conll, corefud, jsonlines
+from coref_lib.formats.result_rows import result_fields, short_id
+from coref_lib.formats.rows import given_fields
 from coref_schemas.stored import Json
 
 
@@ -17,10 +18,6 @@ def _cell(text: str) -> str:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def _short_id(document: Document) -> str:
-    return document.id if document.part else document.name
 
 
 def _starred(phrases: Sequence[Phrase], count: int) -> list[str]:
@@ -55,7 +52,7 @@ def as_conll(record: Record) -> str:
 
 
 def as_conllu(record: Record) -> str:
-    document, name = record.document, _one_line(_short_id(record.document))
+    document, name = record.document, _one_line(short_id(record.document))
     nodes = list(range(0, len(document.words) * NODE_STEP, NODE_STEP))
     entities = corefud.entity_cells(record.coreference, nodes)
     lines = [f"# newdoc id = {name}", corefud.declaration(record.coreference)]
@@ -74,19 +71,22 @@ def as_conllu(record: Record) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_jsonlines(record: Record, replace_pronouns: bool = False) -> str:
-    fields = as_fields(record, replace_pronouns)
-    return json.dumps(fields, ensure_ascii=False, check_circular=False) + "\n"
+def as_jsonlines(resolution: Resolution) -> str:
+    return json.dumps(as_fields(resolution), ensure_ascii=False, check_circular=False) + "\n"
 
 
-def as_fields(record: Record, replace_pronouns: bool = False) -> Json:
-    document, chains = record.document, record.coreference.chains
-    given = jsonlines.load(record.source.text) if record.source.format == "jsonl" else None
-    fields: Json = {"id": (given or {}).get("id", _short_id(document))}
+def as_fields(resolution: Resolution) -> Json:
+    record = resolution.record
+    document, chains, given = (
+        record.document,
+        record.coreference.chains,
+        given_fields(record.source),
+    )
+    fields: Json = {"id": given.get("id", short_id(document))}
     fields["doc_key"] = document.id
     if document.part is not None:
         fields["part"] = document.part
-    carried = document.metadata if given is None else given
+    carried = given or document.metadata
     fields |= {key: value for key, value in carried.items() if key not in jsonlines.WRITTEN_FIELDS}
     speakers = ["-"] * len(document.words)
     if document.speakers:
@@ -97,22 +97,11 @@ def as_fields(record: Record, replace_pronouns: bool = False) -> Json:
     if record.coreference.gold_mentions:
         fields["gold_mentions"] = True
     if document.raw_text is not None:
-        fields["text"] = (given or {}).get("text", document.raw_text)
-        if (placed := Placed(document)).is_exact:
-            fields["entities"] = list(map(_entity_fields, placed.entities(record.coreference)))
-    if replace_pronouns:
-        is_null = fields.get("text", "") is None
-        resolved = None if is_null else with_names(Placed(document), record.coreference)
-        fields["resolved_text"] = resolved
-    return fields
-
-
-def _entity_fields(entity: Entity) -> Json:
-    def place(mention: Mention) -> Json:
-        return {"start": mention.start, "end": mention.end, "text": mention.text}
-
-    return {
-        "name": entity.name,
-        "representative": place(entity.representative),
-        "mentions": list(map(place, entity.mentions)),
-    }
+        fields["text"] = given.get("text", document.raw_text)
+    if (
+        resolution.rewriting.replaces_pronouns
+        and "edits" in fields
+        and "resolved_text" not in given
+    ):
+        fields["input_edits"] = fields["edits"]
+    return fields | result_fields(resolution, is_null=fields.get("text", "") is None)

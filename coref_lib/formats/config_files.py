@@ -49,7 +49,7 @@ def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
     """With `locate` applied to every path that they set."""
     located: Json = {
         name: tuple(map(locate, getattr(settings, name)))
-        for name in settings.model_fields_set & {"train", "dev", "test"}
+        for name in settings.model_fields_set & {"train", "dev", "test", "calibration_inputs"}
     }
     if setup_file := settings.beam.get("setup_file"):
         located["beam"] = settings.beam | {"setup_file": locate(str(setup_file))}

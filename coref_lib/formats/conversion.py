@@ -3,9 +3,9 @@
 import json
 import re
 from dataclasses import replace
-from functools import partial
 
 from coref_lib.documents.document import Coreference, Record, Span, without_crossings
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats import composing, conll, conllu, jsonlines
 from coref_lib.formats.raw import GOLD_MENTIONS, genre_in
 
@@ -17,10 +17,10 @@ _UNREAD = {
 
 
 def render(
-    record: Record, target: str, new_chains: bool, replace_pronouns: bool = False
+    record: Record, target: str, new_chains: bool, resolution: Resolution | None = None
 ) -> tuple[str, list[str]]:
     """In the record's own format all is kept, apart from the chains if they are new."""
-    text, lost = _render(record, target, new_chains, replace_pronouns)
+    text, lost = _render(resolution or Resolution(record), target, new_chains)
     if target != "jsonl":
         text = text.replace(GOLD_MENTIONS, "")
         if record.coreference.gold_mentions:
@@ -30,9 +30,8 @@ def render(
     return text, lost
 
 
-def _render(
-    record: Record, target: str, new_chains: bool, replace_pronouns: bool
-) -> tuple[str, list[str]]:
+def _render(resolution: Resolution, target: str, new_chains: bool) -> tuple[str, list[str]]:
+    record = resolution.record
     text, document = record.source.text, record.document
     if record.source.format == target == "conll":
         return conll.rewrite(record) if new_chains else conll.named(text, document), []
@@ -41,10 +40,13 @@ def _render(
     if record.source.format == target and not new_chains and (line := _as_e2e_wrote_it(record)):
         return line, []
     coreference, lost = _writable(record.coreference, target)
-    compose = _COMPOSE.get(
-        target, partial(composing.as_jsonlines, replace_pronouns=replace_pronouns)
+    if coreference.chains != record.coreference.chains:
+        resolution = replace(resolution, record=replace(record, coreference=coreference))
+    composed = (
+        _COMPOSE[target](resolution.record)
+        if target in _COMPOSE
+        else composing.as_jsonlines(resolution)
     )
-    composed = compose(replace(record, coreference=coreference))
     return composed, _lost_layers(record, target) + lost
 
 
@@ -68,7 +70,7 @@ def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[
                 "mentions of one entity that overlap without nesting; the later is left out"
             )
         chains = nested
-    return replace(coreference, chains=[chain for chain in chains if chain]), lost
+    return replace(coreference, chains=[chain for chain in chains if chain], doubts=None), lost
 
 
 def _lost_layers(record: Record, target: str) -> list[str]:

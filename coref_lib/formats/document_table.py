@@ -6,6 +6,9 @@ from typing import Any
 import pyarrow as pa
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
+from coref_lib.formats.rows import given_fields
+from coref_lib.markup.languages import READERS
+from coref_lib.markup.prose import Prose
 from coref_lib.runtime.arrow_lists import values_of
 from coref_schemas.records import DOCUMENTS
 
@@ -28,15 +31,20 @@ def _row(record: Record) -> dict[str, Any]:
     return row
 
 
+def _prose(source: Source) -> Prose | None:
+    if source.format not in READERS:
+        return None
+    return READERS[source.format](given_fields(source)["text"] or "")
+
+
 def records_in(table: pa.Table) -> Iterator[Record]:
     for batch in table.to_batches():
         for values in zip(*map(values_of, batch.columns), strict=True):
             row = dict(zip(batch.schema.names, values, strict=True))
-            document = Document(
-                **{name: row[name] for name in _LAYERS}, metadata=dict(row["metadata"])
-            )
+            source = Source(row["source_path"], row["source_format"], row["source_text"])
+            layers = {name: row[name] for name in _LAYERS}
+            document = Document(**layers, metadata=dict(row["metadata"]), prose=_prose(source))
             chains = [[Span(s, e, tuple(nodes)) for s, e, nodes, _ in c] for c in row["chains"]]
             mentions = (mention for chain in row["chains"] for mention in chain)
             heads = {Span(s, e, tuple(n)): head for s, e, n, head in mentions if head is not None}
-            source = Source(row["source_path"], row["source_format"], row["source_text"])
             yield Record(document, Coreference(chains, heads, is_corefud=row["is_corefud"]), source)

@@ -7,6 +7,8 @@ from typing import Any
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record, Source
 from coref_lib.documents.rejections import Rejection
+from coref_lib.entities.resolution import Resolution
+from coref_lib.entities.rewriting import Rewriting
 from coref_lib.formats.composing import as_fields
 from coref_lib.formats.rows import Columns, record_of
 from coref_lib.runtime.errors import InputError
@@ -35,5 +37,11 @@ def _as_row(element: Any, columns: Columns) -> Mapping[str, Any]:
     return row
 
 
-def as_elements(batch: Batch[Record], replace_pronouns: bool) -> Batch[Json]:
-    return batch.map(lambda record: as_fields(record, replace_pronouns))
+def as_elements(batch: Batch[Record], rewriting: Rewriting, with_chunks: bool) -> Batch[Json]:
+    def element(record: Record) -> Json:
+        fields = as_fields(resolution := Resolution(record, rewriting))
+        if with_chunks:
+            fields["chunks"] = [chunk._asdict() for chunk in resolution.chunks]
+        return fields
+
+    return batch.map(element)

@@ -1,14 +1,13 @@
 """Raw text as the rows of a Parquet file."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
 from coref_lib.documents.document import Record
 from coref_lib.documents.rejections import Rejection
-from coref_lib.formats.pieces import Piece, stem
-from coref_lib.formats.rows import missing_column, record_of
+from coref_lib.formats.pieces import Piece
+from coref_lib.formats.rows import TypedRow, missing_column, record_of
 from coref_lib.runtime.errors import InputError
 
 # A piece that begins inside a row group must decode its way there, so a group gets only a few.
@@ -58,6 +57,13 @@ def _in_microseconds(batch: Any) -> Any:
     return batch.cast(pa.schema(list(coarser(pa.struct(batch.schema)))), safe=False)
 
 
+def _typed_rows(batch: Any) -> Iterator[TypedRow]:
+    columns = list(zip(batch.schema.names, batch.columns, strict=True))
+    for at, row in enumerate(map(TypedRow, _in_microseconds(batch).to_pylist())):
+        row.cells = {name: (column, at) for name, column in columns}
+        yield row
+
+
 def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
     table, first = _parquet(file, piece.path), 0
     if column not in table.schema_arrow.names:
@@ -69,8 +75,7 @@ def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict
             if at >= end:
                 return
             skipped = min(max(piece.start - at, 0), len(batch))
-            rows = _in_microseconds(batch[skipped : end - at]).to_pylist()
-            yield from enumerate(rows, at + skipped + 1)
+            yield from enumerate(_typed_rows(batch[skipped : end - at]), at + skipped + 1)
             at += len(batch)
 
 
@@ -79,12 +84,10 @@ def read_rows(file: BinaryIO, piece: Piece) -> Iterator[Record | Rejection]:
     import pyarrow as pa
 
     assert piece.columns is not None
-    name = stem(os.path.basename(piece.path))
     try:
         for number, row in _rows(file, piece, piece.columns.text):
             try:
-                default_name = partial("{}-{}".format, name, number) if number > 1 else name.__str__
-                yield record_of(row, piece.columns, default_name, piece.path)
+                yield record_of(row, piece.columns, partial(piece.default_name, number), piece.path)
             except Exception as error:
                 yield Rejection.of(error, piece.path, number)
     except InputError:

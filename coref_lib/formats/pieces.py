@@ -1,9 +1,15 @@
-"""The part of a file that one worker reads."""
+"""The part of a file that one worker reads, and what a file's name says."""
 
 import os
+import re
 from typing import Literal, NamedTuple
 
+from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats.rows import Columns
+from coref_lib.markup.languages import MARKUP_OF_ENDING
+from coref_lib.runtime.errors import STANDARD_INPUT
+
+COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
 
 
 class Piece(NamedTuple):
@@ -14,12 +20,34 @@ class Piece(NamedTuple):
     start: int = 0
     end: int | None = None
     columns: Columns | None = None  # set where the job takes raw text
-    name: str = ""  # of the document in a .txt file
+    name: str = ""  # of the document, in a file that is one text
 
+    def holds(self, offset: int) -> bool:
+        return self.start <= offset and (self.end is None or offset < self.end)
 
-def is_txt(path: str) -> bool:
-    return path.lower().endswith((".txt", ".txt.gz"))
+    def unusable(self, cause: str) -> PassedOver | Rejection:
+        if self.kind == "found":
+            return PassedOver(f"{self.path}: {cause}")
+        return Rejection(self.path, None, cause)
+
+    def default_name(self, number: int) -> str:
+        """For a document without an id, by its number in the file."""
+        name = stem(os.path.basename(self.path))
+        return name if number == 1 else f"{name}-{number}"
 
 
 def stem(path: str) -> str:
-    return os.path.splitext(path.removesuffix(".gz"))[0]
+    return os.path.splitext(COMPRESSED.sub("", path))[0]
+
+
+def ending(path: str) -> str:
+    """Before any of compression."""
+    return os.path.splitext(COMPRESSED.sub("", path))[1]
+
+
+def is_named_as_text(path: str) -> bool:
+    return ending(path).lower() in (".txt", *MARKUP_OF_ENDING)
+
+
+def is_piped(path: str) -> bool:
+    return path.endswith(STANDARD_INPUT)

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally, first_messages
-from coref_lib.entities.naming import Placed
-from coref_lib.entities.rewriting import with_tags
+from coref_lib.entities.resolution import Resolution
+from coref_lib.entities.rewriting import Rewriting
+from coref_lib.entities.tagging import with_tags
 from coref_lib.formats.conversion import render
 from coref_lib.runtime.errors import quoted
 from coref_schemas import WRITTEN_FORMATS
@@ -19,12 +21,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 class Style(NamedTuple):
     format: str | None  # None keeps the format of each input, or is JSON Lines if we only read it
     new_chains: bool = True
-    replace_pronouns: bool = False
-    warns_of_losses: bool = True
+    rewriting: Rewriting = Rewriting()
+    writes_documents: bool = True
 
 
 class Rendered(NamedTuple):
     record: Record
+    resolution: Resolution
     format: str
     text: str
 
@@ -33,25 +36,25 @@ def render_batch(batch: Batch[Record], style: Style) -> Batch[Rendered]:
     warnings: set[str] = set()
 
     def rendered(record: Record) -> Rendered:
-        own = record.source.format
+        own, resolution, text = record.source.format, Resolution(record, style.rewriting), ""
         name = style.format or (own if own in WRITTEN_FORMATS else "jsonl")
-        text, lost = render(record, name, style.new_chains, style.replace_pronouns)
-        warnings.update(
-            f".{name} output leaves out {loss}" for loss in lost if style.warns_of_losses
-        )
+        if style.writes_documents:
+            text, lost = render(record, name, style.new_chains, resolution)
+            warnings.update(f".{name} output leaves out {loss}" for loss in lost)
         warnings.update(f"{quoted(record.document.id)}: {n}" for n in record.coreference.notes)
-        return Rendered(record, name, text)
+        return Rendered(record, resolution, name, text)
 
-    done = batch.map(rendered)
-    words = sum(len(item.record.document.words) for item in done.items)
-    entities = sum(len(item.record.coreference.chains) for item in done.items)
-    counts = Counter(documents=len(done.items), words=words, entities=entities)
-    return done.noting(Tally(counts, first_messages(warnings)))
+    return batch.map(rendered).noting(Tally(warnings=first_messages(warnings)))
 
 
-def for_a_terminal(record: Record) -> str:
+def with_counts(batch: Batch[Record]) -> Batch[Record]:
+    words = sum(len(record.document.words) for record in batch.items)
+    entities = sum(len(record.coreference.chains) for record in batch.items)
+    return batch.noting(Tally(Counter(documents=len(batch.items), words=words, entities=entities)))
+
+
+def for_a_terminal(resolution: Resolution) -> Iterator[str]:
     """The text with its entities tagged, and without the control characters that it would obey."""
-    placed = Placed(record.document)
-    tagged = with_tags(placed.text, placed.entities(record.coreference)).strip()
+    tagged = with_tags(resolution.cast.placed.text, resolution.cast.entities).strip()
     lines = re.sub(r"\r\n?", "\n", tagged)
-    return _CONTROL.sub("\ufffd", f"# {record.document.id}\n{lines}\n\n")
+    yield _CONTROL.sub("\ufffd", f"# {resolution.record.document.id}\n{lines}\n\n")

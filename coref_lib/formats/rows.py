@@ -8,21 +8,49 @@ from typing import Any, NamedTuple
 
 from coref_lib.documents import limits
 from coref_lib.documents.document import Coreference, Document, Record, Source
+from coref_lib.documents.escapes import AS_WRITTEN
 from coref_lib.formats import jsonlines
+from coref_lib.markup.languages import READERS, prose_of
 from coref_lib.runtime.errors import InputError, quoted
 
 
 class Columns(NamedTuple):
     id: str | None = None  # by default, any of the usual names
     text: str = "text"
+    markup: str | None = None  # that the text is in
+
+
+class TypedRow(dict[str, Any]):
+    """A row from Parquet. Its cells, each a column and a place in it, keep their exact types."""
+
+    cells: dict[str, tuple[Any, int]]
 
 
 def is_raw(fields: Mapping[str, Any], columns: Columns) -> bool:
     """Whether a row is text alone, without words or chains of its own."""
-    has_words = any(type(fields.get(name)) is list for name in ("sentences", "tokens"))
-    chains = (value for name in jsonlines.CHAIN_FIELDS if type(value := fields.get(name)) is list)
-    has_chains = any(all(type(chain) is list for chain in value) for value in chains)
-    return columns.text != "text" or not (has_words or has_chains)
+    chains = [value for name in jsonlines.CHAIN_FIELDS if type(value := fields.get(name)) is list]
+    are_chains = [all(type(chain) is list for chain in value) for value in chains]
+    if columns.text != "text" or any(are_chains):
+        return columns.text != "text"
+    return not _are_its_words(fields.get("sentences", fields.get("tokens")), fields)
+
+
+def _are_its_words(value: Any, fields: Mapping[str, Any]) -> bool:
+    """Beside a text, a column of that name may as well hold counts, ids or whole sentences."""
+    if type(value) is not list or "text" not in fields:
+        return type(value) is list
+    is_nested = "sentences" in fields or any(type(item) is list for item in value)
+    if not (value and all(type(item) is (list if is_nested else str) for item in value)):
+        return False
+    words = [word for sentence in value for word in sentence] if is_nested else value
+    if not (all(type(word) is str for word in words) and isinstance(fields["text"], str)):
+        return False
+    written = "".join(AS_WRITTEN.get(word, word) for word in words)
+    return "subtoken_map" in fields or _letters(written) == _letters(fields["text"])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def missing_column(name: str, flag: str, present: list[str]) -> str:
@@ -30,12 +58,12 @@ def missing_column(name: str, flag: str, present: list[str]) -> str:
     return f"there is no column {quoted(name)}; name one of {shown} with {flag}"
 
 
-def _as_json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """A value of any column type, as strict JSON can hold it."""
     if isinstance(value, Mapping):
-        return {str(key): _as_json(item) for key, item in value.items()}
+        return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_as_json, value))
+        return list(map(as_json, value))
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, bytes):
@@ -62,7 +90,7 @@ def _text(row: Mapping[str, Any], column: str) -> str | None:
             value = value.decode()
         except UnicodeDecodeError:
             raise InputError(f"the bytes in {quoted(column)} are not UTF-8") from None
-    if _as_json(value) is None:  # data frames have NaN for a missing text
+    if as_json(value) is None:  # data frames have NaN for a missing text
         return None
     if not isinstance(value, str):
         raise InputError(f"{quoted(column)} should be a string or null, not {quoted(str(value))}")
@@ -81,17 +109,31 @@ def record_of(
     id_column = next((name for name in names if row.get(name) not in (None, "")), None)
     if columns.id and columns.id not in row:
         raise InputError(missing_column(columns.id, "--id-column", list(row)))
-    given_id = default_name() if id_column is None else _as_json(row[id_column])
+    given_id = default_name() if id_column is None else as_json(row[id_column])
     if isinstance(given_id, list | dict):
         raise InputError("a document's id should be a string or an integer")
     text = _text(row, columns.text)
     fields = {"id": given_id, "text": text}
     for name, value in row.items():
         if name not in jsonlines.WRITTEN_FIELDS:
-            fields[name] = text if name == columns.text else _as_json(value)
+            fields[name] = text if name == columns.text else as_json(value)
         elif name not in (id_column, columns.text):
-            fields[f"input_{name}"] = _as_json(value)
+            fields[f"input_{name}"] = as_json(value)
     metadata = jsonlines.metadata_in({k: v for k, v in fields.items() if k != columns.text})
-    document = Document(str(given_id), [], [], metadata=metadata, raw_text=text or "")
+    document = unparsed(str(given_id), text or "", columns.markup, metadata)
     line = json.dumps(fields, ensure_ascii=False) + "\n"
-    return Record(document, Coreference([]), Source(path, "jsonl", line, offset))
+    return Record(
+        document, Coreference([]), Source(path, columns.markup or "jsonl", line, offset, row)
+    )
+
+
+def unparsed(name: str, text: str, markup: str | None, metadata: dict[str, str]) -> Document:
+    prose = prose_of(text, markup)
+    return Document(
+        name, [], [], metadata=metadata, raw_text=prose.text if prose else text, prose=prose
+    )
+
+
+def given_fields(source: Source) -> dict[str, Any]:
+    """Those of a row or of a line of JSON. Other formats have none."""
+    return jsonlines.load(source.text) if source.format in ("jsonl", *READERS) else {}

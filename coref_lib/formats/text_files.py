@@ -1,7 +1,6 @@
 """Finding the documents in a piece of a text file, whatever its format."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,14 +8,15 @@ from functools import cached_property, partial
 from typing import NamedTuple, cast
 
 from coref_lib import formats
-from coref_lib.documents import limits
 from coref_lib.documents.document import Record, Source
 from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats import jsonlines, rows
 from coref_lib.formats.parquet_rows import is_parquet
-from coref_lib.formats.pieces import Piece, is_txt, stem
+from coref_lib.formats.pieces import Piece, ending, is_named_as_text
 from coref_lib.formats.raw import Format, RawDocument
-from coref_lib.formats.utf8 import Utf8File, decode, decode_exactly
+from coref_lib.formats.raw_files import reader_from_the_top
+from coref_lib.formats.spreadsheets import SPREADSHEET_ENDINGS
+from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError
 
 _HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
@@ -37,7 +37,7 @@ class TextFile:
         """None where the file is in no known format."""
         opening = content.opening.decode("utf-8-sig", "replace")
         format = formats.recognise(opening)
-        if piece.columns and opening.lstrip().startswith("{") and not is_txt(piece.path):
+        if piece.columns and opening.lstrip().startswith("{") and not is_named_as_text(piece.path):
             _require_text_column(opening, piece)
             if opening.lstrip()[1:].partition("\n")[0].strip():
                 format = formats.FORMATS["jsonl"]
@@ -73,9 +73,7 @@ class TextFile:
         return sum(1 for _ in self.texts(0, self.piece.start)) if self.piece.start else 0
 
     def _default_name(self, number: int) -> str:
-        name = stem(os.path.basename(self.piece.path))
-        number += self._documents_before
-        return name if number == 1 else f"{name}-{number}"
+        return self.piece.default_name(number + self._documents_before)
 
     @cached_property
     def lines_before(self) -> int:
@@ -133,15 +131,7 @@ def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Rejection | Pa
         if (file := TextFile.open(piece, content)) is not None:
             yield from file.documents()
         elif piece.start == 0:
-            cause, is_found = (
-                _why_unknown(content.opening.removeprefix(_BOM), piece.path),
-                piece.kind == "found",
-            )
-            yield (
-                PassedOver(f"{piece.path}: {cause}")
-                if is_found
-                else Rejection(piece.path, None, cause)
-            )
+            yield piece.unusable(_why_unknown(content.opening.removeprefix(_BOM), piece.path))
     except InputError as error:
         if file is not None or piece.start == 0:  # a fault of the whole file counts once
             yield Rejection.of(error, piece.path, error.line)
@@ -160,31 +150,17 @@ def _why_unknown(opening: bytes, path: str) -> str:
         return "this looks like JSON, but not like JSON Lines with one document on each line"
     known = ", or ".join(format.described for format in formats.FORMATS.values())
     advice = "only `predict` and `prepare` take raw text"
-    if not is_txt(path):
-        advice = "raw text goes in .txt files"
+    if not (is_named_as_text(path) or ending(path).lower() in SPREADSHEET_ENDINGS):
+        advice = "raw text goes in .txt, .md, .html, .csv or .tsv files"
     return f"the content is in no known format ({known}); {advice}"
 
 
 def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:
-    """Where the job takes raw text, a .txt file in no other format is one document."""
-    if piece.columns and is_txt(piece.path) and TextFile.open(piece, content) is None:
-        if piece.start == 0:
-            yield _read_txt(piece, content)
+    if read := reader_from_the_top(piece, content):
+        yield from read(piece, content)
         return
     for item in locate(piece, content):
         try:
             yield item.parse() if isinstance(item, Located) else item
         except Exception as error:
             yield cast(Located, item).reject(error)
-
-
-def _read_txt(piece: Piece, content: Utf8File) -> Record:
-    data = bytearray()
-    for block in content.blocks(0):
-        data += block
-        if len(data) > 4 * limits.TEXT_CHARACTERS:
-            raise InputError(f"the text has more than {limits.TEXT_CHARACTERS:,} characters")
-    if b"\0" in data:
-        raise InputError("this is a binary file, or UTF-16 without a byte order mark")
-    row = {"id": piece.name, "text": decode_exactly(bytes(data))}
-    return rows.record_of(row, rows.Columns(), str, piece.path)

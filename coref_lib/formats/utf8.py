@@ -40,6 +40,14 @@ class Utf8File:
         rest, self._after_opening = self._after_opening, None
         return chain([self.opening], rest)
 
+    def whole(self, most_bytes: int, if_larger: str) -> bytes:
+        data = bytearray()
+        for block in self.blocks(0):
+            data += block
+            if len(data) > most_bytes:
+                raise InputError(if_larger)
+        return bytes(data)
+
     def cut(
         self, boundary: re.Pattern[bytes], start: int = 0, end: int | None = None
     ) -> Iterator[tuple[int, bytes]]:

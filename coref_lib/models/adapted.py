@@ -11,12 +11,13 @@ import numpy as np
 
 from coref_lib.encoder import hub
 from coref_lib.encoder.model_file import TrainedHeads
-from coref_lib.encoder.ranking import Ranking, decide, without_doubles
+from coref_lib.encoder.ranking import Ranking, decide, rivals_in, without_doubles
 from coref_lib.features.preparation import Evidence
 from coref_lib.models.blending import blended
 from coref_lib.models.model import LinkedMentions, Machine
 from coref_lib.models.sparse import SparseModel
 from coref_schemas.settings import ModelSettings
+from coref_schemas.stored import Calibration
 
 if TYPE_CHECKING:
     from coref_lib.encoder.network import Network
@@ -41,6 +42,14 @@ class AdaptedEncoder:
     @property
     def fingerprint(self) -> str:
         return self.trained.checksum
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self.trained.description.calibration
+
+    def with_calibration(self, calibration: Calibration | None) -> "AdaptedEncoder":
+        description = self.trained.description.model_copy(update={"calibration": calibration})
+        return replace(self, trained=self.trained._replace(description=description))
 
     @property
     def parsers(self) -> list[str]:
@@ -112,4 +121,7 @@ class AdaptedEncoder:
         if not self.settings.gold_mentions:
             singletons &= ranking.logits[:, self.trained.description.singleton_scheme or 0] > 0
         arcs, compared = decide(ranking, threshold), ranking.scores.size
-        return LinkedMentions(ranking.heads, lambda _: ranking.bounds, singletons, arcs, compared)
+        rivals = rivals_in(ranking, threshold)
+        return LinkedMentions(
+            ranking.heads, lambda _: ranking.bounds, singletons, arcs, compared, rivals
+        )

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from coref_lib.approaches.approach import Arcs
+from coref_lib.documents.doubts import Rivals
 from coref_lib.features.preparation import Evidence
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_schemas.settings import ModelSettings
+from coref_schemas.stored import Calibration
 
 
 class LinkedMentions(NamedTuple):
@@ -19,6 +21,7 @@ class LinkedMentions(NamedTuple):
     singletons: Mask  # the mentions to keep even if no arc joins them to another
     arcs: Arcs
     compared: int  # how many arcs it scored
+    rivals: Rivals | None = None  # a model with a calibration must give them
 
 
 class Machine(NamedTuple):
@@ -39,6 +42,12 @@ class Model(Protocol):
     @property
     def fingerprint(self) -> str:
         """Of its weights, so that work is never resumed with others."""
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """Without one, its mentions have no confidence."""
+
+    def with_calibration(self, calibration: Calibration | None) -> "Model": ...
 
     @property
     def parsers(self) -> list[str]:

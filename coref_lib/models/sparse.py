@@ -12,6 +12,7 @@ import xxhash
 
 from coref_lib.approaches import approach_for
 from coref_lib.documents.document import BUILTIN, SPACY
+from coref_lib.documents.doubts import no_rivals
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.feature_sets import feature_settings
 from coref_lib.features.layout import Features
@@ -25,7 +26,7 @@ from coref_lib.runtime.errors import InputError
 from coref_schemas import MODEL_VERSION, VERSION
 from coref_schemas.records import WEIGHTS
 from coref_schemas.settings import ModelSettings
-from coref_schemas.stored import Provenance
+from coref_schemas.stored import Calibration, Provenance
 
 _SLIGHT = 0.2
 _SYNTAX = {
@@ -43,6 +44,7 @@ class SparseModel:
     weights: Weights
     training: Provenance
     knows_singletons: bool = True  # false where they are asked of a model trained without them
+    calibration: Calibration | None = None
 
     @classmethod
     def trained(cls, settings: ModelSettings, weights: Weights) -> "SparseModel":
@@ -61,6 +63,9 @@ class SparseModel:
 
     def cores_for_a_worker(self) -> int:
         return 1
+
+    def with_calibration(self, calibration: Calibration | None) -> "SparseModel":
+        return replace(self, calibration=calibration)
 
     def used_on(self, machine: Machine) -> "SparseModel":
         return self
@@ -91,12 +96,19 @@ class SparseModel:
 
     def decode(self, features: Features) -> LinkedMentions:
         candidates = find_candidates(features, self.settings.candidate_window)
+        approach, rivals = approach_for(self.settings), None
+        if self.calibration:
+            rivals = no_rivals(len(features.rows))
+            arcs = approach._decode_with_rivals(features, candidates, self.weights, rivals)
+        else:
+            arcs = approach.decode(features, candidates, self.weights)
         return LinkedMentions(
             features.rows["head_word"],
             partial(choose_spans, features, self.weights),
             self._singletons(features),
-            approach_for(self.settings).decode(features, candidates, self.weights),
+            arcs,
             candidates.arcs(),
+            rivals,
         )
 
     def _singletons(self, features: Features) -> Mask:
@@ -116,6 +128,7 @@ class SparseModel:
             "settings": self.settings.model_dump(mode="json"),
             "feature_set": feature_settings(self.settings),
             "training": self.training.model_dump(exclude_unset=True),
+            "calibration": self.calibration and self.calibration.model_dump(),
         }
         slots = np.flatnonzero(self.weights).astype(np.int32)
         table = pa.Table.from_arrays([slots, self.weights[slots]], schema=WEIGHTS)
@@ -145,7 +158,9 @@ class SparseModel:
             weights[table["slot"].to_numpy()] = table["weight"].to_numpy()
             if description["feature_set"] != feature_settings(settings):
                 raise InputError("the model needs features that this version lacks", path)
-            return cls(settings, weights, Provenance(**description["training"]))
+            model = cls(settings, weights, Provenance(**description["training"]))
+            stored = description.get("calibration")
+            return model.with_calibration(Calibration(**stored) if stored else None)
         except InputError:
             raise
         except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:

@@ -2,6 +2,8 @@
 
 import sys
 
+STANDARD_INPUT = "/standard-input/stdin"  # how the path of a job's copy of it ends
+
 
 class InputError(ValueError):
     """Input or settings that cannot be used."""
@@ -13,8 +15,8 @@ class InputError(ValueError):
     def __str__(self) -> str:
         if self.path is None:
             return self.cause
-        place = self.path if self.line is None else f"{self.path}:{self.line}"
-        return f"{place}: {self.cause}"
+        line = "" if self.line is None else f":{self.line}"
+        return f"{shown_path(self.path)}{line}: {self.cause}"
 
 
 class JobError(RuntimeError):
@@ -31,6 +33,10 @@ def is_of_the_environment(error: Exception) -> bool:
     if numba := sys.modules.get("numba"):  # a job without kernels does not import it
         kinds += (numba.NumbaError,)
     return isinstance(error, kinds)
+
+
+def shown_path(path: str) -> str:
+    return "-" if path.endswith(STANDARD_INPUT) else path
 
 
 def quoted(text: str, limit: int = 60) -> str:

@@ -11,7 +11,7 @@ from typing import Protocol
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
 from coref_lib.documents.tally import Tally
-from coref_lib.entities.naming import Placed
+from coref_lib.entities.placing import Placed
 from coref_lib.runtime.errors import InputError
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
 from coref_lib.syntax.builtin_parser import BuiltinParser

@@ -15,6 +15,9 @@ _PARSER = click.option(
 )
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
+_MARKUP = click.option(
+    "--markup", metavar="NAME", help="markdown or html, for rows and standard input."
+)
 _DEVICE = click.option(
     "--device", metavar="NAME", help="For an encoder: auto, cpu or cuda.  [default: auto]"
 )
@@ -54,6 +57,7 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
 @_FEATURES
 @_ID_COLUMN
 @_TEXT_COLUMN
+@_MARKUP
 @_PARSER
 def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     """Store documents, mentions and features as Parquet."""
@@ -111,7 +115,7 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 
 @click.command(cls=JobCommand)
 @INPUTS
-@click.option("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, or a folder.")
+@click.option("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, a folder, or -.")
 @click.option("--model", metavar="MODEL", help="fast, accurate or a file.  [default: fast]")
 @click.option("--encoder", metavar="FOLDER", help="A copy of the encoder that the model names.")
 @_DEVICE
@@ -119,36 +123,47 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @click.option("--mentions", metavar="FILE", help="Also write a row per mention, as .parquet.")
 @click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
 @click.option(
-    "--replace-pronouns", is_flag=True, default=None, help="Add `resolved_text` to JSON Lines."
+    "--table", metavar="FILE", help="The input's rows with results: .parquet, .csv, .jsonl."
+)
+@click.option("--entities", metavar="FILE", help="A row per entity, with its aliases and count.")
+@click.option(
+    "--chunks", metavar="FILE", help="A row per chunk, with names for its first pronouns."
+)
+@click.option("--chunk-words", type=int, help="The most in a chunk.  [default: 200]")
+@click.option("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
+@click.option(
+    "--replace-pronouns", is_flag=True, default=None, help="Add `resolved_text` and its `edits`."
+)
+@click.option(
+    "--min-confidence", type=float, metavar="P", help="Of a pronoun to rewrite.  [default: 0.75]"
+)
+@click.option(
+    "--style", metavar="NAME", help="replace, or annotate: She [Ada].  [default: replace]"
 )
 @_ID_COLUMN
 @_TEXT_COLUMN
+@_MARKUP
 @_PARSER
 @_SINGLETONS
 @_GOLD_MENTIONS
 @_RESUME
-def predict(
-    inputs: tuple[str, ...],
-    out: str | None,
-    model: str | None,
-    show: bool,
-    mentions: str | None,
-    antecedents: str | None,
-    resume: bool,
-    **flags: Any,
-) -> Status:
-    """Find the entities in raw text or in annotated documents."""
-    if not (out or show or mentions):
-        raise click.UsageError("Give --out PATH, --mentions FILE or --show.")
+def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: Any) -> Status:
+    """Find the entities in raw text or in annotated documents. The input - is standard input."""
+    from ..io.outputs.destinations import Destinations
+
+    wanted = Destinations(*map(flags.pop, Destinations._fields))
+    if not (wanted.out or wanted.show or {*wanted.paths} - {"antecedents"}):
+        outputs = "--table FILE, --chunks FILE, --texts DIR, --entities FILE, --mentions FILE"
+        raise click.UsageError(f"Give --out PATH, {outputs} or --show.")
+    if (flags["style"] or flags["min_confidence"] is not None) and not wanted.chunks:
+        flags["replace_pronouns"] = True
     with open_job(**flags) as job:
-        from ..io.outputs.destinations import Destinations
         from ..jobs.predict import predict
 
-        wanted = Destinations(out, antecedents, mentions, show)
         tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
-    if out or mentions:
+    if main := next((path for flag, path in wanted.paths.items() if flag != "antecedents"), None):
         written = tally.describe() + job.settings.gold_label
-        click.echo(f"Wrote {written} to {out or mentions}", err=show)
+        click.echo(f"Wrote {written} to {main}", err=wanted.show or wanted.out == "-")
     return status_of(tally.rejected)
 
 

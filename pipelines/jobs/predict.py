@@ -7,25 +7,26 @@ from typing import NamedTuple
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
+from coref_lib.entities.rewriting import UNCALIBRATED, Rewriting
 from coref_lib.formats.rendering import Style
 from coref_lib.models.kinds import bundled_file, require_usable
 from coref_lib.models.model import Machine, Model
 from coref_lib.models.prediction import resolve
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import add_syntax, installed_name, parser_to_use
 from coref_schemas import VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
-from ..io.files import storage
 from ..io.inputs.finding import columns_of
 from ..io.inputs.model_files import ModelFile
 from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs, Split
 from ..io.outputs.destinations import Destinations
-from ..io.outputs.folders import StagedFolder, aside
+from ..io.outputs.folders import aside
 from ..io.outputs.prepared import stored_or_extracted
-from ..io.outputs.shards import ShardWriter, check_output, format_of, publish_documents
+from ..io.outputs.shards import ShardWriter
 from ..io.work.ledger import RECEIPTS, Ledger
 from ..io.work.progress import announce_compiling
 from ..io.work.unfinished import begun_value, unfinished_work
@@ -33,6 +34,7 @@ from ..runners.in_process import without_beam
 from ..runners.runner import Runner, mode_for
 
 _OF_OUTPUT = {"parser", "id_column", "text_column", "replace_pronouns"}
+_OF_REWRITING = {"markup", "min_confidence", "style", "chunk_words"}  # older work names none
 
 
 class _Prediction(NamedTuple):
@@ -87,33 +89,53 @@ def predict(
     wanted.check(settings.replace_pronouns, overwrite)
     model_file = _model_file(runner, model_name, settings)
     model = _usable_model(model_file)
+    style = _style(wanted, settings, model)
     inputs = runner.find_inputs(paths, columns_of(settings), model.effort)
+    wanted.spare(inputs)
     runner, threads = runner.sharing_cores(model.cores_for_a_worker)
     if runner.needs_beam(inputs.work):
         model_file = model_file._replace(machine=model_file.machine._replace(threads=threads))
-    out = runner.reachable(wanted.out or f"{runner.scratch('unwanted')}.jsonl")
-    check_output(out, overwrite)
-    used = [begun_value(aside(out), "parser")] if resume else []
+    folder = _work_folder(runner, wanted)
+    used = [begun_value(folder, "parser")] if resume else []
     parser = parser_to_use(parser_to_use(settings.parser, model.parsers), used)
     begun_with = _begun_with(inputs, wanted, model, settings, parser)
-    with unfinished_work(aside(out), begun_with, resume, RECEIPTS) as work:
-        staged = StagedFolder(storage.join(work, "output"), "predictions")
-        staged.manifest.settings = model.settings.model_dump(mode="json")
-        format = "jsonl" if settings.replace_pronouns else format_of(out)
-        style = Style(format, True, settings.replace_pronouns, warns_of_losses=bool(wanted.out))
-        writer = ShardWriter(staged.path, style, wanted.extras(work))
+    with unfinished_work(folder, begun_with, resume, RECEIPTS) as work:
+        writer = wanted.writer(work, style)
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=work, is_resumable=True)
         announce_compiling()
         left, tally = ledger.resume(inputs)
         tally += _Prediction(parser, model, model_file, writer).run(runner, left, ledger)
         if not tally.counts["documents"]:
             ledger.forget_receipts()  # otherwise a higher max_rejected can still use the work
-        tally = ledger.close(tally, inputs)
-        wanted.deliver_extras(work)
-        if not format_of(out):
-            ledger.forget_receipts()  # the shards are about to move
-        publish_documents(staged, out, tally, ledger)
+        tally = ledger.close(tally + _remarks(wanted, style, model), inputs)
+        wanted.deliver(writer, model.settings, tally, ledger)
     return tally
+
+
+def _style(wanted: Destinations, settings: Settings, model: Model) -> Style:
+    options = settings.min_confidence, settings.style, settings.chunk_words
+    rewriting = Rewriting(settings.replace_pronouns, *options).checked(bool(model.calibration))
+    format = "jsonl" if settings.replace_pronouns and wanted.is_folder else wanted.format
+    return Style(format, True, rewriting, writes_documents=bool(wanted.out))
+
+
+def _work_folder(runner: Runner, wanted: Destinations) -> str:
+    """Beside the main output, so that a later run finds it."""
+    main = next(iter(wanted.paths.values()), None)
+    if main and (runner.is_local or "out" in wanted.paths):
+        return aside(runner.reachable(main), ".work" if main == wanted.texts else "")
+    return runner.scratch("work")
+
+
+def _remarks(wanted: Destinations, style: Style, model: Model) -> Tally:
+    remarks = []
+    if wanted.is_folder and str(wanted.out).lower().endswith((".parquet", ".csv", ".tsv", ".gz")):
+        remarks.append(f"--out {wanted.out} is a folder; --table {wanted.out} would write one file")
+    if not model.calibration and (
+        style.rewriting.replaces_pronouns or {*wanted.paths} - {"out", "antecedents"}
+    ):
+        remarks.append(UNCALIBRATED)
+    return Tally(warnings=remarks)
 
 
 def _model_file(runner: Runner, given: str | None, settings: Settings) -> ModelFile:
@@ -142,8 +164,11 @@ def _begun_with(
         "model weights": model.fingerprint,
         "settings": [
             model.settings.model_dump(mode="json"),
-            settings.model_dump(include=_OF_OUTPUT),
+            settings.model_dump(include=_OF_OUTPUT)
+            | settings.model_dump(include=_OF_REWRITING, exclude_defaults=True),
         ],
-        "outputs": list(wanted.extras("")),
+        "calibration": model.calibration and fingerprint(model.calibration.model_dump()),
+        "outputs": list(wanted.extras(settings.replace_pronouns)),
+        "--out": [wanted.format, bool(wanted.out)],
         "software": VERSION,
     } | ({"parser": name} if name else {})

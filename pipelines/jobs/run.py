@@ -110,7 +110,8 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
     # A plug-in's code may have changed without its name.
     reuse = not (overwrite and settings.plugin_names())
     stages = _Stages(storage.absolute(runner.reachable(out)), overwrite, reuse)
-    reading = feature_settings(of_model), settings.model_dump(include=_OF_READING)
+    markup = settings.model_dump(include={"markup"}, exclude_defaults=True)
+    reading = feature_settings(of_model), settings.model_dump(include=_OF_READING) | markup
     settings = settings.model_copy(update={"parser": stages.choose_parser(settings.parser)})
     judged, tally, made = "test" if settings.test else "dev", Tally(), {}
     for name in corpora:
@@ -122,12 +123,23 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
         )
         if manifest := read_manifest(stages / f"prepared/{name}"):
             tally += folders.tally_of(manifest)
+
+    def changed(names: set[str]) -> list[Json]:
+        """Nothing where they are as by default, so that stages from before them still hold."""
+        return list(filter(None, [settings.model_dump(include=names, exclude_defaults=True)]))
+
     prepared = {name: (stages / f"prepared/{name}",) for name in corpora}
     model = stages / "model.coref"
     of_encoder = [settings.model_dump(include=_OF_ENCODER)] if settings.encoder else []
     trained = stages.make(
         "model.coref",
-        [made["train"], made.get("dev"), of_model.model_dump(mode="json"), *of_encoder],
+        [
+            made["train"],
+            made.get("dev"),
+            of_model.model_dump(mode="json"),
+            *of_encoder,
+            *changed({"calibration_folds"}),
+        ],
         "Training",
         lambda path, resume: train(
             runner, path, settings.model_copy(update=prepared), True, resume
@@ -135,7 +147,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
     )
     predicted = stages.make(
         "predictions",
-        [trained, made[judged], settings.replace_pronouns],
+        [trained, made[judged], settings.replace_pronouns, *changed({"min_confidence", "style"})],
         f"Resolving {judged}",
         lambda path, resume: predict(
             runner, prepared[judged], Destinations(path), model, settings, True, resume

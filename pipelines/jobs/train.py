@@ -14,6 +14,7 @@ from ..io.work.courses import ModelCourse
 from ..io.work.progress import say
 from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.runner import Runner
+from .calibrate import calibrate
 from .corpus import store_corpus
 from .epochs import begun_with, fit, publish
 from .train_encoder import train_encoder
@@ -48,4 +49,5 @@ def train(
         if corpus.tally.parsers:
             provenance.parsers = corpus.tally.parsers
         model = replace(checkpoints.trained(fitted.epoch), training=provenance)
+        model = model.with_calibration(calibrate(runner, model, corpus, settings))
         return provenance, publish(out, model.to_bytes(), fitted, corpus, dev)

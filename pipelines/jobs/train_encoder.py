@@ -12,8 +12,11 @@ from coref_lib.documents.tally import Tally
 from coref_lib.encoder import hub
 from coref_lib.encoder.lessons import Subject, Syllabus
 from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.features.preparation import extract_mentions
 from coref_lib.models.adapted import AdaptedEncoder
+from coref_lib.models.calibration import fit_calibration, observe
 from coref_lib.models.encoder_dev import best_on_dev
+from coref_lib.models.model import Machine
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
@@ -87,9 +90,20 @@ def train_encoder(
         keys = [record for corpus in dev for record in corpus.records]
         trainer, checkpoints = Trainer(encoder, syllabus, settings), EncoderCheckpoints(folder)
         trained = _fit(runner, trainer, keys, untrained, checkpoints)
+        trained = _calibrated(trained, keys, settings) if keys else trained
         write_rejected([corpus.ledger for corpus in corpora + dev], f"{out}.{REJECTED}")
         storage.write(out, trained.to_bytes())
     return trained.description.training, sum(corpus.tally.rejected for corpus in corpora + dev)
+
+
+def _calibrated(trained: TrainedHeads, dev: list[Record], settings: Settings) -> TrainedHeads:
+    """On dev alone, since each fold would take as long again."""
+    if not settings.calibration_folds:
+        return trained
+    machine = Machine(settings.device, encoder=settings.encoder)
+    model = AdaptedEncoder(trained, trained.description.settings, "", machine)
+    seen = observe(extract_mentions(Batch("", dev), model.settings), model)
+    return model.with_calibration(fit_calibration(seen)).trained
 
 
 def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:

@@ -1,7 +1,9 @@
 """Where a job runs: in this process if it is small, and otherwise on a Beam runner."""
 
 import os
+import shutil
 import socket
+import sys
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +13,7 @@ from math import ceil
 from typing import Any, Literal
 
 from coref_lib.formats.rows import Columns
-from coref_lib.runtime.errors import InputError, JobError, quoted
+from coref_lib.runtime.errors import STANDARD_INPUT, InputError, JobError, quoted
 from coref_schemas.settings import Settings
 
 from ..io.files import storage
@@ -87,7 +89,17 @@ class Runner:
     def find_inputs(
         self, names: Sequence[str], columns: Columns | None = None, effort: int = 1
     ) -> Inputs:
-        return find_inputs(list(map(self.reachable, names)), columns, effort)
+        paths = [
+            self._piped() if name == "-" and not os.path.exists("-") else name for name in names
+        ]
+        return find_inputs(list(map(self.reachable, paths)), columns, effort)
+
+    def _piped(self) -> str:
+        """A copy of standard input, which workers can reach and which can be read again."""
+        if not storage.is_file(path := self._scratch + STANDARD_INPUT):
+            with storage.create(path) as file:
+                shutil.copyfileobj(sys.stdin.buffer, file)
+        return path
 
     def scratch(self, purpose: str) -> str:
         """A new path that workers can reach, removed when the job ends."""

@@ -2,6 +2,7 @@
 
 import apache_beam as beam
 
+from coref_lib.entities.rewriting import Rewriting
 from coref_lib.formats.elements import as_elements, read_elements
 from coref_lib.formats.rows import Columns
 
@@ -18,8 +19,8 @@ class FromRows(Stage):
 
 
 class ToRows(Stage):
-    def __init__(self, replace_pronouns: bool, errors: ErrorHandler) -> None:
-        super().__init__(MapFn(as_elements, replace_pronouns), errors)
+    def __init__(self, rewriting: Rewriting, with_chunks: bool, errors: ErrorHandler) -> None:
+        super().__init__(MapFn(as_elements, rewriting, with_chunks), errors)
 
     def expand(self, resolved: beam.PCollection) -> beam.PCollection:
         rows = beam.FlatMap(lambda batch: batch.items).with_output_types(dict)

@@ -49,6 +49,7 @@ class SameWordModel:
     fingerprint = "same words"
     parsers = ()
     effort = 1
+    calibration = None
 
     def cores_for_a_worker(self):
         return 1

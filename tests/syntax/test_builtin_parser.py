@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from coref_lib.documents.document import Document
 from coref_lib.documents.paragraphs import paragraphs_of
-from coref_lib.entities.naming import Placed
+from coref_lib.entities.placing import Placed
 from coref_lib.features.slots import weight_count
 from coref_lib.resolver import Resolver
 from coref_lib.syntax.builtin import parsing, sentences

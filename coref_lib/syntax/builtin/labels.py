@@ -13,6 +13,7 @@ RELATIONS = tuple(
     compound compound:prt list orphan goeswith reparandum punct dep:aside""".split()
 )
 ROOT, DEP, PARATAXIS = range(3)
+APPOS, CONJ = RELATIONS.index("appos"), RELATIONS.index("conj")
 SET_ASIDE = len(RELATIONS) - 1  # no part of its head's phrase
 
 # From GUM's types of entity to the labels of OntoNotes, which other syntax has too.
@@ -21,6 +22,6 @@ NAME_TYPES = {
     **{"event": "EVENT", "object": "PRODUCT", "abstract": "WORK_OF_ART", "other": "MISC"},
 }
 NAMES = tuple(NAME_TYPES.values())
-DATE = NAMES.index("DATE")
+DATE, PERSON = NAMES.index("DATE"), NAMES.index("PERSON")
 
 UNKNOWN = -1  # where a treebank does not say

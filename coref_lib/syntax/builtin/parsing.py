@@ -43,6 +43,18 @@ def _keep_addresses_from_names(sheet: Sheet) -> None:
     sheet["relation"][:-1][are_joined & (above >= 0)] = labels.SET_ASIDE
 
 
+def _list_people(sheet: Sheet, names: Integers, types: Integers) -> None:
+    """In "Ann, Bo and Cy" the second is no apposition, which would leave the first out."""
+    heads, relations = sheet["head"], sheet["relation"]
+    people = names[types == labels.PERSON, 0]
+    if len(people) < 3 or labels.APPOS not in relations[people]:
+        return
+    for second in people[(relations[people] == labels.APPOS) & np.isin(heads[people], people)]:
+        rest = people[(heads[people] == second) & (relations[people] == labels.CONJ)]
+        if len(rest):
+            relations[second], heads[rest] = labels.CONJ, heads[second]
+
+
 def _spelled(words: list[str]) -> NDArray[Any]:
     """An address that stands for someone is read as a name, unless it would join one."""
     spelled = SPELLING.rows(words)
@@ -66,6 +78,7 @@ def parse(document: Document, parser: TrainedParser, name: str) -> Document:
     names, types = analyse(sheet, parser.grammar, parser.weights, UNIT, has_sentences)
     if labels.ADD in sheet["tag"]:
         _keep_addresses_from_names(sheet)
+    _list_people(sheet, names, types)
 
     is_first = given.opens > 0
     if not has_sentences:

@@ -9,6 +9,7 @@ from coref_schemas.stored import Manifest
 from . import storage
 
 MANIFEST = "manifest.json"
+TEXTS = "texts"  # the kind of folder that holds plain files
 
 
 def read_manifest(folder: str, name: str = MANIFEST) -> Manifest | None:

@@ -3,9 +3,10 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from coref_lib.formats.arrow_rows import fitted_to
 from coref_lib.runtime.errors import InputError
 from coref_schemas import RECORDS_VERSION
-from coref_schemas.records import VERSION_KEY
+from coref_schemas.records import LATER_COLUMNS, VERSION_KEY
 
 from . import storage
 
@@ -21,8 +22,15 @@ def read_table(path: str, schema: pa.Schema, columns: list[str] | None = None) -
         file = pq.ParquetFile(pa.BufferReader(storage.read(path)), page_checksum_verification=True)
         if int((file.schema_arrow.metadata or {})[VERSION_KEY]) > RECORDS_VERSION:
             raise InputError("a later coref-beam wrote these records; upgrade to read them", path)
-        if file.schema_arrow.names != schema.names:
+        first_names = [name for name in schema.names if name not in LATER_COLUMNS]
+        if file.schema_arrow.names not in (schema.names, first_names):
             raise KeyError(path)
         return file.read(columns, use_threads=False)
     except (pa.ArrowException, OSError, KeyError) as error:
         raise InputError("these are not the records expected, or they are damaged", path) from error
+
+
+def join_tables(shards: list[str], target: str, schema: pa.Schema) -> None:
+    with storage.create(target) as file, pq.ParquetWriter(file, schema) as writer:
+        for shard in shards:
+            writer.write_table(fitted_to(read_table(shard, schema), schema))

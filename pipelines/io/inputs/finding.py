@@ -7,6 +7,7 @@ from typing import Any
 
 from coref_lib.formats.parquet_rows import is_parquet, row_ranges
 from coref_lib.formats.pieces import Piece, stem
+from coref_lib.formats.raw_files import reader_from_the_top
 from coref_lib.formats.rows import Columns
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
@@ -14,17 +15,18 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Manifest
 
 from ..files import decoding, storage
-from ..files.manifests import MANIFEST, read_manifest
+from ..files.manifests import MANIFEST, TEXTS, read_manifest
 from .splits import Inputs, Split
 
 SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
 _SPLITS_WANTED = 16
+_PIECES_FROM_THE_TOP = 32  # of a file in which each piece must read all that comes before it
 _PARSING = 16  # a byte of raw text counts for this many, since parsing it is far slower
 _PARQUET_EXPANSION = 8  # roughly, bytes of CoNLL for a byte of prepared records
 
 
 def columns_of(settings: Settings) -> Columns:
-    return Columns(settings.id_column, settings.text_column)
+    return Columns(settings.id_column, settings.text_column, settings.markup)
 
 
 def find_inputs(names: Sequence[str], columns: Columns | None = None, effort: int = 1) -> Inputs:
@@ -82,6 +84,8 @@ def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
             except InputError:
                 ranges = [(0, None, size)]  # the worker that reads it rejects it
         else:
+            if reader_from_the_top(file, decoding.as_utf8(file.path)):
+                target = max(target, size // _PIECES_FROM_THE_TOP + 1)
             ranges = [(at, at + target, min(target, size - at)) for at in range(0, size, target)]
     yield from ((file._replace(start=start, end=end), size) for start, end, size in ranges)
 
@@ -90,13 +94,16 @@ def _files(name: str) -> Iterator[tuple[Piece, int, float]]:
     """Each with its size, and the time when it last changed."""
     # A local path stays as it was typed, for messages; local workers share the working folder.
     path = name.rstrip("/") or "/"
-    if (manifest := read_manifest(path)) is not None:
+    if (manifest := read_manifest(path)) is not None and manifest.kind != TEXTS:
         yield from _published(path, manifest)
         return
     found = [file for file in storage.matching(path) if not _is_hidden(file.path, path)]
+    found = [file for file in found if not manifest or file.path != storage.join(path, MANIFEST)]
     if not found:
         if os.path.exists(path) and not os.path.isdir(path):
-            raise InputError("this is a pipe or a device; save its content to a file first", name)
+            raise InputError(
+                "this is a pipe or a device; pipe it to the input -, or save it first", name
+            )
         cause = "the folder is empty" if os.path.isdir(path) else "no such file or folder"
         raise InputError(cause, name)
     for file in found:

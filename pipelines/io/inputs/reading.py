@@ -7,7 +7,7 @@ from coref_lib.documents.batches import Batch, batch_of
 from coref_lib.documents.document import Record
 from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats.parquet_rows import is_parquet, read_rows
-from coref_lib.formats.pieces import Piece, is_txt
+from coref_lib.formats.pieces import Piece, is_named_as_text
 from coref_lib.formats.text_files import read_text
 from coref_lib.runtime.errors import InputError
 
@@ -44,7 +44,7 @@ def read_piece(piece: Piece) -> Iterator[Read]:
         return
     content = decoding.as_utf8(piece.path)
     try:
-        if piece.columns and not is_txt(piece.path) and is_parquet(content.opening):
+        if piece.columns and not is_named_as_text(piece.path) and is_parquet(content.opening):
             with storage.open_file(piece.path) as file:
                 yield from read_rows(file, piece)
         else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from coref_lib.formats.pieces import Piece
+from coref_lib.runtime.errors import shown_path
 
 
 class Split(NamedTuple):
@@ -30,4 +31,4 @@ class Inputs:
         return [os.path.basename(name.rstrip("/")) for name in self.names]
 
     def __str__(self) -> str:
-        return ", ".join(self.names[:3]) + (", …" if len(self.names) > 3 else "")
+        return ", ".join(map(shown_path, self.names[:3])) + (", …" if len(self.names) > 3 else "")

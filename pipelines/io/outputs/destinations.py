@@ -1,14 +1,25 @@
-"""All that `coref predict` can write beside the documents, and where its shards wait."""
+"""All that `coref predict` is asked to write, and where the shards of each wait."""
 
-import sys
 from typing import NamedTuple
 
+from coref_lib.documents.tally import Tally
+from coref_lib.formats.rendering import Style
+from coref_lib.formats.result_rows import chunk_rows, entity_rows, table_rows
 from coref_lib.runtime.errors import InputError
-from coref_schemas.records import ANTECEDENTS, ENTITY_MENTIONS
+from coref_schemas import results
+from coref_schemas.settings import ModelSettings
 
 from ..files import storage
-from .folders import check_file
-from .shards import format_of, join_shards
+from ..inputs.splits import Inputs
+from ..work.ledger import REJECTED, Ledger, write_rejected
+from . import extras
+from .extras import Extra
+from .folders import StagedFolder, check_file, check_folder
+from .row_files import RowFile
+from .shards import ShardWriter, format_of, publish_documents
+
+STANDARD_OUTPUT = "-"
+_IN_A_FOLDER = "antecedents", "mentions"
 
 
 class Destinations(NamedTuple):
@@ -16,36 +27,98 @@ class Destinations(NamedTuple):
     antecedents: str | None = None
     mentions: str | None = None
     show: bool = False
+    table: str | None = None
+    entities: str | None = None
+    chunks: str | None = None
+    texts: str | None = None
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """By their flags, the main one first."""
+        flags = "out", "table", "chunks", "entities", "mentions", "antecedents", "texts"
+        given = {flag: getattr(self, flag) for flag in flags}
+        return {f: p for f, p in given.items() if p and (f, p) != ("out", STANDARD_OUTPUT)}
+
+    @property
+    def is_folder(self) -> bool:
+        return "out" in self.paths and format_of(self.paths["out"]) is None
+
+    @property
+    def format(self) -> str | None:
+        """Of the documents. A folder keeps each one's own."""
+        return "jsonl" if self.out == STANDARD_OUTPUT else format_of(self.out or "")
 
     def check(self, replace_pronouns: bool, overwrite: bool) -> None:
-        paths = [storage.absolute(path) for path in self[:3] if path]
-        if len(set(paths)) < len(paths):
-            raise InputError("--out, --antecedents and --mentions must be different paths")
+        paths = self.paths
+        if len({*map(storage.absolute, paths.values())}) < len(paths):
+            raise InputError(f"--{', --'.join(paths)} must be different paths")
+        if self.show and self.out == STANDARD_OUTPUT:
+            raise InputError("--show and --out - would both write to standard output")
         if self.mentions and not self.mentions.endswith(".parquet"):
             raise InputError("--mentions writes Parquet; end its name in .parquet", self.mentions)
-        if replace_pronouns and (not self.out or format_of(self.out) not in ("jsonl", None)):
-            raise InputError("--replace-pronouns needs --out to be a .jsonl file or a folder")
-        for path in filter(None, (self.antecedents, self.mentions)):
-            check_file(path, overwrite)
+        holds_json = self.is_folder or self.format == "jsonl"
+        if replace_pronouns and not (holds_json or self.table or self.texts or self.chunks):
+            needed = "--out to be a .jsonl file, a folder or -, or else --table or --texts"
+            raise InputError(f"--replace-pronouns needs {needed}")
+        for path in filter(None, (self.table, self.entities, self.chunks)):
+            RowFile(path, {}).check()
+        for flag, path in paths.items():
+            is_folder = flag == "texts" or (flag == "out" and self.is_folder)
+            (check_folder if is_folder else check_file)(path, overwrite)
 
-    def extras(self, work: str) -> dict[str, str]:
-        """For each name in `shards.EXTRAS` that is wanted, the folder for its shards."""
-        is_folder = self.out is not None and format_of(self.out) is None
+    def spare(self, inputs: Inputs) -> None:
+        """These hold less than their input, so that it would be lost."""
+        read = {storage.absolute(piece.path) for split in inputs.splits for piece in split.pieces}
+        for path in filter(None, (self.table, self.entities, self.chunks, self.texts)):
+            whole = storage.absolute(path)
+            if whole in read or any(file.startswith(f"{whole}/") for file in read):
+                raise InputError("this is among the inputs; name another place to write", path)
+
+    def extras(self, replace_pronouns: bool) -> dict[str, Extra]:
+        found = {}
         as_records = (self.antecedents or "").endswith(".parquet")
-        kept = {"antecedents": is_folder or as_records, "mentions": is_folder or self.mentions}
-        passing = {"links": self.antecedents and not as_records, "tagged": self.show}
-        return {name: storage.join(work, "output", name) for name in kept if kept[name]} | {
-            name: storage.join(work, name) for name in passing if passing[name]
-        }
+        if self.is_folder or as_records:
+            found["antecedents"] = extras.decisions(self.antecedents if as_records else None)
+        if self.is_folder or self.mentions:
+            found["mentions"] = extras.mentions(self.mentions)
+        if self.antecedents and not as_records:
+            found["links"] = extras.links(self.antecedents)
+        if self.show:
+            found["tagged"] = extras.tagged()
+        for name, rows_of, types in (
+            ("table", table_rows, results.REWRITTEN_TABLE if replace_pronouns else results.TABLE),
+            ("entities", entity_rows, results.ENTITIES),
+            ("chunks", chunk_rows, results.CHUNKS),
+        ):
+            if file := (path := getattr(self, name)) and RowFile(path, types):
+                found[f"{name}-as-{file.shard_format}"] = extras.rows(rows_of, file)
+        if self.texts:
+            found["texts"] = extras.texts(self.texts)
+        return found
 
-    def deliver_extras(self, work: str) -> None:
-        shards = {name: storage.whole_files_in(at) for name, at in self.extras(work).items()}
-        if self.antecedents and "links" in shards:
-            join_shards(shards["links"], self.antecedents)
-        elif self.antecedents:
-            join_shards(shards["antecedents"], self.antecedents, ANTECEDENTS)
-        if self.mentions:
-            join_shards(shards["mentions"], self.mentions, ENTITY_MENTIONS)
-        for shard in shards.get("tagged", ()):
-            sys.stdout.buffer.write(storage.read(shard))  # UTF-8, whatever the locale
-            sys.stdout.buffer.flush()
+    def writer(self, work: str, style: Style) -> ShardWriter:
+        staged, wanted = (
+            storage.join(work, "output"),
+            self.extras(style.rewriting.replaces_pronouns),
+        )
+        by_folder = {
+            storage.join(staged if n in _IN_A_FOLDER else work, n): wanted[n] for n in wanted
+        }
+        return ShardWriter(staged, style, by_folder, bool({"antecedents", "links"} & {*wanted}))
+
+    def deliver(
+        self, writer: ShardWriter, settings: ModelSettings, tally: Tally, ledger: Ledger
+    ) -> None:
+        for folder, extra in writer.extras.items():
+            if extra.deliver:
+                extra.deliver(storage.whole_files_in(folder))
+        staged, paths = StagedFolder(writer.folder, "predictions"), self.paths
+        staged.manifest.settings = settings.model_dump(mode="json")
+        if self.is_folder:
+            ledger.forget_receipts()  # the shards are about to move
+        if "out" in paths:
+            publish_documents(staged, paths["out"], tally, ledger)
+        elif paths:
+            write_rejected([ledger], f"{next(iter(paths.values())).rstrip('/')}.{REJECTED}")
+        if self.out == STANDARD_OUTPUT:
+            extras.print_shards(storage.whole_files_in(staged / "documents"))

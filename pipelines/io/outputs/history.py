@@ -19,9 +19,8 @@ from coref_schemas import NIGHTLY_VERSION
 from coref_schemas.records import NIGHTLY_DOCUMENTS, NIGHTLY_SCORES
 
 from ..files import storage
-from ..files.tables import read_table, write_table
+from ..files.tables import join_tables, read_table, write_table
 from ..files.values import write_json
-from .shards import join_shards
 
 _MARK, _SCORES = "nightly.json", "scores.parquet"
 _TIME = "%Y-%m-%dT%H%M%S.%f"
@@ -100,7 +99,7 @@ class History:
         folder = self.workplace(run)
         write_json(run_as_json(run), storage.join(folder, "run.json"))
         _write_messages(run, folder)
-        join_shards(documents, storage.join(folder, "documents.parquet"), NIGHTLY_DOCUMENTS)
+        join_tables(documents, storage.join(folder, "documents.parquet"), NIGHTLY_DOCUMENTS)
         write_table(scores_table(run), storage.join(folder, _SCORES))
         if not storage.is_remote(folder):
             storage.move(folder, self / f"runs/{run.id}")

@@ -11,6 +11,7 @@ from coref_lib.documents.document import Record
 from coref_lib.features.preparation import Prepared
 from coref_lib.learning.example_table import examples_table
 from coref_lib.learning.examples import Labelled, label_examples
+from coref_lib.learning.folds import Fold
 from coref_lib.learning.sharding import assign_shards
 from coref_lib.learning.treebanks import TreebankDocument, label_syntax, treebank_table
 from coref_lib.runtime.fingerprints import fingerprint
@@ -48,6 +49,13 @@ class Shard(NamedTuple):
 
 class Examples(NamedTuple):
     folder: str
+    held_out: Fold | None = None
+
+    def without(self, fold: Fold) -> "Examples":
+        return self._replace(held_out=fold)
+
+    def is_empty(self) -> bool:
+        return next(self._index(), None) is None
 
     def write(self, prepared: Batch[Prepared], settings: ModelSettings) -> Batch[Labelled]:
         batch = label_examples(prepared, settings)
@@ -71,9 +79,10 @@ class Examples(NamedTuple):
         write_value(f"{self.folder}/index/{batch.name}", stored)
 
     def _index(self) -> Iterator[StoredExample]:
-        return (
-            it for part in values_in(f"{self.folder}/index", list[StoredExample]) for it in part
-        )
+        for part in values_in(f"{self.folder}/index", list[StoredExample]):
+            for stored in part:
+                if not (self.held_out and self.held_out.holds(stored.identity.rpartition(" ")[0])):
+                    yield stored
 
     def fingerprint(self) -> str:
         return fingerprint(sorted(stored.identity for stored in self._index()))
@@ -85,6 +94,7 @@ class Examples(NamedTuple):
         index, count = list(self._index()), settings.shards or 1
         identities, costs = [it.identity for it in index], [it.cost for it in index]
         for number, members in enumerate(assign_shards(identities, costs, count, settings.seed)):
-            shard = Shard(number, f"{self.folder}/shards/{count}-{settings.seed}-{number}")
+            name = "-".join(map(str, (*(self.held_out or ()), count, settings.seed, number)))
+            shard = Shard(number, f"{self.folder}/shards/{name}")
             write_value(shard.members, [index[member] for member in members])
             yield shard

@@ -1,0 +1,119 @@
+"""Whether an entity's name may stand for a pronoun. These rules hold however sure a model is."""
+
+import re
+from collections.abc import Set
+from itertools import islice
+
+from coref_lib.documents.document import Document
+from coref_lib.entities.cast import Cast
+from coref_lib.entities.name_spans import Name
+from coref_lib.mentions import lexicon
+
+_ANY = frozenset(["he", "she", "it"])
+_OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
+_FURTHEST_RIVAL = 60  # words
+_STATED = re.compile(r"(?i)[ ,]*[(\[]?(?:pronouns: )?((?:he|she|they)(?: ?/ ?\w+)+)")
+
+
+def families_for(cast: Cast, entity: int, name: Name) -> Set[str]:
+    """Those of he, she, it and they that agree with this name of the entity."""
+    document, tags = cast.document, cast.document.tags or []
+    if name.is_group:
+        return {"they"} if _is_whole_group(document, name) else set()
+    if tags[name.head] in ("NNS", "NNPS") or tags[name.end - 1] == "NNPS":
+        as_one = {"it"} if name.kind == "name" else set()
+        return as_one if _is_in_a_group(document, name) else {"they", *as_one}
+    if stated := _stated(cast, entity, name):
+        return stated - {"they"}  # whose verb would not fit a name
+    families = _of_singular(document, name, cast.types[entity])
+    return families - _rarer_gender(cast, entity) if {"he", "she"} <= families else families
+
+
+def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
+    words = [word.lower() for word in document.words[name.start : name.end]]
+    if name.kind == "noun":
+        word_class = lexicon.noun_class(words[name.head - name.start], False)
+        if word_class is None or type == "animal":
+            return _OF_CLASS.get(word_class or "", _ANY)
+        return _OF_CLASS.get(word_class, {"it"})
+    if type not in ("person", "animal") or (document.tags or [])[name.end - 1] == "POS":
+        return {"it"}
+    return _OF_CLASS.get(lexicon.name_gender(words) or "", _ANY)
+
+
+def _rarer_gender(cast: Cast, entity: int) -> set[str]:
+    """Where an entity has both, one of them is someone else's."""
+    words, members = cast.document.words, cast.members
+    uses = [
+        lexicon.PRONOUNS.get(words[members.heads[m]].lower()) for m in members.of_entity[entity]
+    ]
+    he, she = uses.count("he"), uses.count("she")
+    return {family for family, own, other in (("he", he, she), ("she", she, he)) if own <= other}
+
+
+def _stated(cast: Cast, entity: int, name: Name) -> set[str]:
+    """As in "Sam (she/they)"."""
+    members, placed = cast.members, cast.placed
+    named = (members.heads[m] for m in members.of_entity[entity] if members.kinds[m] == "name")
+    for last in (name.end - 1, cast.namings[entity].name.end - 1, *islice(named, 3)):
+        if match := _STATED.match(placed.plain, placed.plain_ends.item(last)):
+            forms = re.findall(r"\w+", match[1].lower())
+            return {lexicon.PRONOUNS.get(form, "they") for form in forms}
+    return set()
+
+
+def _is_whole_group(document: Document, name: Name) -> bool:
+    """Not the end of a longer list, nor a choice among its members."""
+    tags, words = document.tags or [], document.words[name.start : name.end]
+    before = tags[max(name.start - 2, 0) : name.start]
+    continues = len(before) == 2 and before[1] in (",", "CC") and before[0].startswith("NNP")
+    is_joined = not {"and", "&"}.isdisjoint(words) and "or" not in words
+    return is_joined and not continues and not _is_in_a_group(document, name)
+
+
+def _is_in_a_group(document: Document, name: Name) -> bool:
+    heads, relations = document.heads, document.relations
+    if not (heads and relations):
+        tags = document.tags or []
+        return "CC" in tags[name.start - 1 : name.start] + tags[name.end : name.end + 1]
+    nearby = range(name.end, min(name.end + 12, len(heads)))
+    has_more = any(heads[word] == name.head and relations[word] == "conj" for word in nearby)
+    return has_more or relations[name.head] == "conj"
+
+
+def is_object_of_itself(cast: Cast, member: int) -> bool:
+    """An object that meant its own clause's subject would be reflexive, so the link is wrong."""
+    heads, relations, members = cast.document.heads, cast.document.relations, cast.members
+    word = members.heads[member]
+    if not (heads and relations) or relations[word] not in ("obj", "iobj", "obl"):
+        return False
+    first = members.of_entity[members.entities[member]].start
+    earlier, verb = members.heads[max(first, member - 4) : member], heads[word]
+    while verb >= 0:
+        near = range(max(verb - 20, 0), min(verb + 20, len(heads)))
+        roles = {relations[w].partition(":")[0]: w for w in near if heads[w] == verb}
+        if "nsubj" in roles:
+            return roles["nsubj"] in earlier
+        if relations[verb] not in ("advcl", "conj"):  # others need not share the subject above
+            return False
+        verb = heads[verb]
+    return False
+
+
+def has_a_nearer_rival(cast: Cast, member: int, family: str) -> bool:
+    """Since the entity was last mentioned, someone else who fits was the subject of a sentence."""
+    document, members = cast.document, cast.members
+    if not (document.heads and document.relations and document.tags) or family not in ("he", "she"):
+        return False
+    if member == members.of_entity[members.entities[member]].start:
+        return False
+    last = members.heads[member]
+    for word in range(max(members.spans[member - 1].end, last - _FURTHEST_RIVAL), last):
+        if document.relations[word] == "nsubj" and document.heads[document.heads[word]] < 0:
+            form, tag = document.words[word].lower(), document.tags[word]
+            word_class = (
+                lexicon.gender_of_name(form) if tag == "NNP" else lexicon.noun_class(form, False)
+            )
+            if tag in ("NN", "NNP") and family in _OF_CLASS.get(word_class or "", ()):
+                return True
+    return False

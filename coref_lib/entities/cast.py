@@ -1,0 +1,71 @@
+"""A document's chains as a reader wants them: placed, named, typed and with their confidence."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from coref_lib.documents.document import Coreference, Document
+from coref_lib.entities.confidence import Certainty, certainty_of
+from coref_lib.entities.entity import Entity, Mention
+from coref_lib.entities.entity_types import types_of
+from coref_lib.entities.members import Members
+from coref_lib.entities.naming import Naming, naming_of
+from coref_lib.entities.placing import Placed
+
+
+class Cast:
+    """Each part is worked out when it is first wanted, so CoNLL output pays for none."""
+
+    def __init__(self, document: Document, coreference: Coreference) -> None:
+        self.document, self._coreference = document, coreference
+
+    @cached_property
+    def placed(self) -> Placed:
+        return Placed(self.document)
+
+    @cached_property
+    def members(self) -> Members:
+        return Members(self.document, self._coreference)
+
+    @cached_property
+    def namings(self) -> list[Naming]:
+        return [naming_of(self.members, entity) for entity in self.members.of_entity]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.placed.reading(name.start, name.end) for _, name in self.namings]
+
+    @cached_property
+    def types(self) -> list[str]:
+        return types_of(self.members, self.namings)
+
+    @cached_property
+    def bounds(self) -> list[list[int]]:
+        """Each member's start and end in the text."""
+        words = np.array([(span[0], span[1] - 1) for span in self.members.spans], int).reshape(
+            -1, 2
+        )
+        return np.array([self.placed.starts[words[:, 0]], self.placed.ends[words[:, 1]]]).T.tolist()
+
+    @cached_property
+    def certainty(self) -> Certainty | None:
+        doubts = self._coreference.doubts
+        return certainty_of(self.members, self.namings, doubts) if doubts and self.namings else None
+
+    @cached_property
+    def confidences(self) -> Sequence[float | None]:
+        return self.certainty.of_name if self.certainty else [None] * len(self.members.spans)
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        text, columns = self.placed.text, (self.bounds, self.members.kinds, self.confidences)
+        mentions = [
+            Mention(start, end, text[start:end], kind, confidence)
+            for (start, end), kind, confidence in zip(*columns, strict=True)
+        ]
+        described = self.members.of_entity, self.namings, self.names, self.types
+        return [
+            Entity(name, mentions[representative], (*mentions[own.start : own.stop],), type)
+            for own, (representative, _), name, type in zip(*described, strict=True)
+        ]

@@ -1,0 +1,69 @@
+"""What kind of thing an entity is, by a vote among its mentions."""
+
+from bisect import bisect_right
+from collections import Counter
+from functools import lru_cache
+
+from coref_lib.entities.members import Members
+from coref_lib.entities.naming import Naming
+from coref_lib.mentions import lexicon
+
+
+def _by_member(**groups: str) -> dict[str, str]:
+    return {member: type for type, members in groups.items() for member in members.split()}
+
+
+_OF_LABEL = _by_member(
+    person="PERSON NORP",
+    organization="ORG",
+    place="GPE LOC FAC",
+    time="DATE TIME",
+    event="EVENT",
+    object="PRODUCT",
+    abstract="WORK_OF_ART LAW LANGUAGE",
+)
+_OF_FIELD = _by_member(  # WordNet's
+    person="person",
+    organization="group",
+    place="location object",
+    time="time",
+    event="event act process",
+    object="artifact body food substance plant",
+    animal="animal",
+)
+_PERSONAL = "i", "you", "we", "he", "she"
+
+
+@lru_cache(maxsize=1 << 16)
+def _of_noun(word: str) -> str:
+    singular = lexicon.singular_of(word.lower())
+    if lexicon.noun_class(singular, False) in ("male", "female", "person"):
+        return "person"
+    return _OF_FIELD.get(lexicon.senses_of(singular)[0].removeprefix("noun."), "abstract")
+
+
+def types_of(members: Members, namings: list[Naming]) -> list[str]:
+    words, labelled = (
+        members.document.words,
+        sorted(members.document.names or (), key=lambda n: n[1]),
+    )
+    starts = [start for _, start, _ in labelled]
+
+    def vote(head: int, kind: str) -> str | None:
+        if kind == "pronoun":
+            return "person" if lexicon.PRONOUNS[words[head].lower()] in _PERSONAL else None
+        if (at := bisect_right(starts, head)) and head < labelled[at - 1][2]:
+            return _OF_LABEL.get(labelled[at - 1][0]) or _of_noun(words[head])
+        if kind == "name" and lexicon.gender_of_name(words[head].lower()):
+            return "person"
+        return {"verb": "event", "demonstrative": None}.get(kind, _of_noun(words[head]))
+
+    def elected(entity: range, naming: Naming) -> str:
+        own = vote(naming.name.head, naming.name.kind)
+        if len(entity) == 2 and own:
+            return own
+        votes = Counter([own, *(vote(members.heads[m], members.kinds[m]) for m in entity)])
+        del votes[None]
+        return max(votes, key=votes.__getitem__, default=None) or "abstract"
+
+    return list(map(elected, members.of_entity, namings))

@@ -1,0 +1,36 @@
+"""The mentions of all of a document's chains, as columns."""
+
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+
+from coref_lib.documents.document import NODE_STEP, Coreference, Document, Span
+from coref_lib.entities.name_spans import Name, name_in
+from coref_lib.mentions import lexicon
+
+
+class Members:
+    """One chain after another."""
+
+    def __init__(self, document: Document, coreference: Coreference) -> None:
+        self.document, nodes = document, coreference.heads
+        sizes = list(map(len, coreference.chains))
+        self.of_entity = [range(*pair) for pair in pairwise([0, *accumulate(sizes)])]
+        self.entities = np.repeat(np.arange(len(sizes)), sizes)
+        self.spans = list(chain.from_iterable(coreference.chains))
+        self.heads = [nodes[s] // NODE_STEP if s in nodes else s.end - 1 for s in self.spans]
+        self.kinds = list(map(self._kind, self.spans, self.heads))
+
+    def name_of(self, member: int) -> Name:
+        return name_in(self.document, self.spans[member], self.heads[member], self.kinds[member])
+
+    def _kind(self, span: Span, head: int) -> str:
+        word, tags = self.document.words[head], self.document.tags
+        if span.end - span.start == 1 and word != "US":
+            if word.lower() in lexicon.PRONOUNS:
+                return "pronoun"
+            if word.lower() in lexicon.DEMONSTRATIVES:
+                return "demonstrative"
+        if tags is None:
+            return "name" if word[:1].isupper() else "noun"
+        return "name" if tags[head][:3] == "NNP" else "verb" if tags[head][:2] == "VB" else "noun"

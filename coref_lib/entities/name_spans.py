@@ -1,0 +1,123 @@
+"""The words of a mention that name it: no form of address before them, and no clause after."""
+
+from typing import NamedTuple
+
+from coref_lib.documents.document import Document, Span
+from coref_lib.mentions import lexicon
+
+_ENDS_A_PHRASE = (",", ":", ".", "-LRB-", "POS", "W", "VB", "PRP", "TO", "MD", "NFP", "EX")
+_CANNOT_END = frozenset("IN RB CC DT HYPH `` , TO SYM".split())
+_CANNOT_BEGIN = frozenset("IN RB CC UH NFP , : -LRB- -RRB- ''".split())
+_NEVER_IN_A_NAME = ("DT", "PRP", "RB", "IN", "UH", "VB", "CC", "W", "MD", "TO")
+_LONGEST_PHRASE = 7
+_EPITHETS = frozenset("dear dearest darling beloved poor hi hello hey thanks".split())
+_IN_ANY_NAME = frozenset("- – & de del della der di da du la le van von bin ibn al el".split())
+_IN_A_THINGS_NAME = _IN_ANY_NAME | frozenset("of for the on upon 's ’s ' ’".split())
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    head: int
+    kind: str  # as of a mention
+    is_group: bool = False  # it lists several
+
+
+def name_in(document: Document, span: Span, head: int, kind: str) -> Name:
+    tags = document.tags
+    if tags is None or kind not in ("name", "noun") or span.end - span.start == 1:
+        return Name(span.start, span.end, head, kind)
+    if (last := _last_of_group(document, span, head)) is not None:
+        return Name(*_phrase(tags, span, last), head, kind, is_group=True)
+    if (inner := _name_in_apposition(document, tags, span, head)) is not None:
+        span, head, kind = inner, inner.start, "name"
+    if kind == "name":
+        return Name(*_proper_name(document, tags, span, head), head, kind)
+    start, end = _phrase(tags, span, head)
+    addressing = [w for w in range(start, head) if document.words[w].lower() in _EPITHETS]
+    if addressing and tags[start] == "PRP$":
+        start = addressing[-1] + 1
+    return Name(start, end, head, kind)
+
+
+def _last_of_group(document: Document, span: Span, head: int) -> int | None:
+    tags, after = document.tags or [], range(head + 1, span.end)
+    if "CC" not in tags[head : span.end]:
+        return None
+    if document.heads and document.relations and tags[head] != "CC":
+        joined = [w for w in after if document.relations[w] == "conj" and document.heads[w] == head]
+        return max(joined, default=None)
+    joint = tags.index("CC", head)
+    if not all(tag.startswith(("NN", ",", "DT", "JJ")) for tag in tags[head:joint]):
+        return None
+    return next((word for word in range(joint, span.end) if tags[word][:2] == "NN"), None)
+
+
+def _name_in_apposition(document: Document, tags: list[str], span: Span, head: int) -> Span | None:
+    """As in "her coach, Ann" and "the poet John Keats"."""
+    if tags[head].startswith("NNP") and not document.words[head].isupper():
+        return None
+    has_comma = tags[head + 1 : head + 2] == [","]
+    start = head + 1 + has_comma
+    end = next((word for word in range(start, span.end) if tags[word][:3] != "NNP"), span.end)
+    is_whole = end == span.end or tags[end] in (",", "POS")
+    is_a_label = not has_comma and (tags[head] != "NN" or len(document.words[end - 1]) < 3)
+    return Span(start, end) if start < end and is_whole and not is_a_label else None
+
+
+def _phrase(tags: list[str], span: Span, head: int) -> tuple[int, int]:
+    after = range(head + 1, span.end)
+    end = next((word for word in after if tags[word].startswith(_ENDS_A_PHRASE)), span.end)
+    cuts_an_object = end < span.end and tags[end].startswith(("POS", "PRP"))
+    if end - span.start > _LONGEST_PHRASE or cuts_an_object:
+        end = next((word for word in range(head + 1, end) if tags[word] == "IN"), end)
+    while end - 1 > head and tags[end - 1] in _CANNOT_END:
+        end -= 1
+    before = range(span.start, head)
+    return next((word for word in before if tags[word] not in _CANNOT_BEGIN), head), end
+
+
+def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> tuple[int, int]:
+    words = document.words
+    is_a_person = _is_a_person(words, span, head)
+
+    def is_part(word: int) -> bool:
+        if words[word].lower() in _EPITHETS and is_a_person:
+            return False
+        if tags[word].startswith("NNP") or tags[word] == "CD":
+            return words[word][:1].isalnum() and (tags[word] != "CD" or not is_a_person)
+        is_descriptive = is_a_person or tags[word].startswith(_NEVER_IN_A_NAME)
+        return words[word][:1].isupper() and not is_descriptive
+
+    def furthest(step: int, joints: frozenset[str]) -> int:
+        reached = head
+        for word in range(head + step, span.end if step > 0 else span.start - 1, step):
+            if is_part(word):
+                reached = word
+            elif words[word] not in joints and tags[word] != "NFP":
+                break
+        return reached
+
+    start = furthest(-1, _IN_ANY_NAME if is_a_person else _IN_A_THINGS_NAME)
+    end = furthest(1, _IN_ANY_NAME if is_a_person else _IN_A_THINGS_NAME) + 1
+    if words[span.start].lower() == "the" and not (is_a_person and end - start > 1):
+        describes = any(tag in ("NN", "NNS", "POS") for tag in tags[span.start : start])
+        start = start if describes else span.start
+    if end < span.end and tags[end] == "POS" and not _owns_something(tags, end):
+        end += 1  # a shop or a firm
+    return start, end
+
+
+def _is_a_person(words: list[str], span: Span, head: int) -> bool:
+    """By a title or a first name. Places that are named after people have an article."""
+    near = words[max(span.start, head - 2) : min(head + 1, span.end)]
+    has_article = head - span.start <= 2 and words[span.start].lower() == "the"
+    return not has_article and any(lexicon.gender_of_name(w.lower()) for w in near if w.istitle())
+
+
+def _owns_something(tags: list[str], mark: int) -> bool:
+    """A noun follows the 's. One that is itself followed by a determiner was really a verb."""
+    first, second, *_ = *tags[mark + 1 : mark + 3], "", ""
+    if first.startswith("NN"):
+        return second not in ("DT", "PRP$")
+    return first.startswith(("JJ", "CD", "VBG", "VBN", "RB", "``", "$", "FW", "NFP", "CC"))

@@ -1,0 +1,119 @@
+"""The place that a pronoun would leave for a name, or none where it must stay as it is."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+from coref_lib.entities.empty_it import is_empty_it
+from coref_lib.entities.placing import Placed
+from coref_lib.mentions import lexicon
+
+# "I" and "you" stay, since a name in their place would not agree with its verb.
+REPLACED = frozenset("he him his she her hers it its they them their theirs".split())
+_POSSESSIVE = frozenset("his hers its their theirs".split())
+_CONTRACTION = re.compile(r"(?i)['’]?(s|d|re|ve|ll)")
+_IN_FULL = {"re": "are", "ve": "have", "ll": "will"}
+_CODE = re.compile(r"(?s)(?<!`)(```+|~~~+).*?(?:\1|\Z)|`[^`\n]+`|<(code|pre)\b.*?(?:</\2>|\Z)")
+_MARKS_OF_CODE = frozenset(["=", "==", "{", "}"])
+# Part of an address, a compound or a list of pronouns, or a word that is only talked of.
+_JOINED_BEFORE = re.compile(r"(?:[/|] ?|[\\@#$&=:_]|\w[-.(]|\[\w?)\Z")
+_JOINED_AFTER = re.compile(r" ?[/|]|[\\@=_(]|[-.:]\w|\[(?!\^?\d)")
+_QUOTED = re.compile(r"""["“'‘]\w+[,.]?["”'’](?!\w)""")
+
+
+class Slot(NamedTuple):
+    end: int  # in words; past any contraction
+    owns: bool = False
+    verb: str | None = ""  # that contraction in full, or None if it could be either of two
+
+
+class Slots:
+    def __init__(self, placed: Placed) -> None:
+        self._placed, self._document = placed, placed.document
+        self._words, self._tags = placed.document.words, placed.document.tags or []
+
+    @cached_property
+    def _code(self) -> list[int]:
+        """Starts and ends in turn, of what is written as code even in plain text."""
+        plain = self._placed.plain
+        may_have = any(mark in plain for mark in ("`", "~~~", "<code", "<pre"))
+        return [at for match in _CODE.finditer(plain) for at in match.span()] if may_have else []
+
+    def is_code(self, word: int) -> bool:
+        return bisect_right(self._code, self._placed.plain_starts.item(word)) % 2 == 1
+
+    def of(self, word: int) -> Slot | None:
+        form, sentence = self._words[word].lower(), self._sentence(word)
+        after = range(word + 1, sentence.stop)
+        if not self._tags[word].startswith("PRP") or self._is_no_prose(word, sentence):
+            return None
+        if self._is_bound_to_its_form(word, sentence):
+            return None
+        if form == "it" and is_empty_it(self._document, word, after):
+            return None
+        if form == "her" or form in _POSSESSIVE:
+            return self._of_possessive(word, after)
+        if after and not self._placed.follows_a_space(word + 1):
+            if contraction := _CONTRACTION.fullmatch(self._words[word + 1]):
+                return Slot(word + 2, verb=self._in_full(contraction[1].lower(), after))
+            if self._words[word + 1][:1].isalnum():
+                return None
+        return Slot(word + 1)
+
+    def _sentence(self, word: int) -> range:
+        starts = self._document.sentence_starts
+        number = bisect_right(starts, word)
+        return range(starts[number - 1], (*starts[number : number + 1], len(self._words))[0])
+
+    def _is_no_prose(self, word: int, sentence: range) -> bool:
+        plain, (start, end) = self._placed.plain, self._placed.plain_bounds(word, word + 1)
+        return bool(
+            self._words[word].isupper()
+            or _JOINED_BEFORE.search(plain, max(start - 2, 0), start)
+            or _JOINED_AFTER.match(plain, end)
+            or (start and _QUOTED.match(plain, start - 1))
+            or self.is_code(word)
+            or not _MARKS_OF_CODE.isdisjoint(self._words[sentence.start : sentence.stop])
+        )
+
+    def _is_bound_to_its_form(self, word: int, sentence: range) -> bool:
+        """As in "he or she", "he who laughs" and "…, isn't it?"."""
+
+        def at(offset: int) -> str:
+            return self._words[word + offset].lower() if word + offset in sentence else ""
+
+        if any(at(side) == "or" and at(2 * side) in REPLACED for side in (-1, 1)):
+            return True
+        is_asked = at(1) == "?" or (at(1), at(2)) == ("not", "?")
+        follows_a_verb = at(-1) in ("n't", "n’t") or at(-1) in lexicon.BE or at(-2) == ","
+        return (is_asked and follows_a_verb) or at(1) in ("who", "whom")
+
+    def _of_possessive(self, word: int, after: range) -> Slot | None:
+        form, following = self._words[word].lower(), self._tags[after[0]] if after else "."
+        has_no_noun = following.startswith(("DT", "PRP", "IN", "TO", "CC", "W", ".", ",", ":"))
+        if form in ("its", "their"):  # or else they are misspelt contractions
+            is_misspelt = has_no_noun or self._words[after[0]].lower() in ("not", "been", "going")
+            return None if is_misspelt else Slot(word + 1, owns=True)
+        if form != "her":
+            return Slot(word + 1, owns=True)
+        owns = self._tags[word] == "PRP$"
+        may_have_a_noun = following.startswith(("NN", "JJ", "CD"))
+        return None if (has_no_noun if owns else may_have_a_noun) else Slot(word + 1, owns)
+
+    def _in_full(self, contraction: str, after: range) -> str | None:
+        if contraction in _IN_FULL:
+            return _IN_FULL[contraction]
+        rest = ((self._words[w].lower(), self._tags[w]) for w in after[1:] if self._tags[w] != "RB")
+        (form, tag), (_, next_tag) = next(rest, ("", "")), next(rest, ("", ""))
+        if contraction == "d":
+            is_modal = self._tags[after[0]] == "MD"
+            if form in ("better", "been") or form.endswith("ed") or tag in ("VBN", "VBD"):
+                return None if is_modal and form not in ("better", "been") else "had"
+            return "would" if is_modal and tag == "VB" else None
+        if tag not in ("VBN", "VBD") and not form.endswith("ed"):
+            return "is"
+        has_an_object = next_tag.startswith(("DT", "PRP")) and not form.endswith(
+            ("called", "named")
+        )
+        return "has" if form in ("been", "got", "had") or has_an_object else None

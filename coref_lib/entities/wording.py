@@ -1,0 +1,98 @@
+"""An entity's name as it would be written a second time, in the middle of a sentence."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+
+from coref_lib.entities.name_spans import Name
+from coref_lib.entities.placing import Placed
+from coref_lib.entities.pronoun_slots import Slot
+from coref_lib.mentions import lexicon
+
+_QUANTIFIERS = frozenset(
+    """no none neither either each every any some all both few fewer several many much more most
+    less least such another other others one ones half lot lots plenty percent % only what which
+    whose whatever whoever thing things""".split()
+) | {some + one for some in ("no", "any", "some", "every") for one in ("one", "body", "thing")}
+_BECOME_THE = frozenset(["a", "an"]) | lexicon.DEMONSTRATIVES
+_OF_A_NATION = ("an", "ese", "ish", "ch", "ic", "i", "iss", "ek")
+# No brackets, quotations, markup or addresses: a part of one would be carried off.
+_PLAIN = re.compile(r"(?:[^\W_]|[\u0300-\u036f ,&+–-]|(?<=[\w.])['’]|\.(?![a-z]{2}))+")
+_MOST_WORDS = 12
+
+
+def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]) -> str | None:
+    """None if it cannot be used. `owner_at` gives the words for a pronoun inside it, if it can."""
+    words, tags = placed.document.words, placed.document.tags or []
+    if not _refers_alone(placed, name):
+        return None
+    parts, at = [], name.start
+    for word in range(name.start, name.end):
+        if _is_a_pronoun(words[word], tags[word]):
+            can_go = (
+                word == name.start < name.head and not name.is_group and words[word + 1] != "own"
+            )
+            if tags[word] != "PRP$" or not (owner := owner_at(word) or "the" * can_go):
+                return None
+            parts += [placed.reading(at, word)] * (at < word) + [owner]
+            at = word + 1
+    text = " ".join(parts + [placed.reading(at, name.end)] * (at < name.end))
+    if not _PLAIN.fullmatch(text):
+        return None
+    first = words[name.start]
+    if first.lower() in _BECOME_THE and tags[name.start] == "DT":
+        return "the" + text[len(first) :]
+    if name.kind == "noun" and tags[name.start] == "CD":
+        return "the " + (text if first.isupper() else text[0].lower() + text[1:])
+    return text[0].lower() + text[1:] if _is_capital_by_place(placed, name.start) else text
+
+
+def _is_a_pronoun(word: str, tag: str) -> bool:
+    is_spelt_so = word.lower() in lexicon.PRONOUNS and word.isalpha() and not word.isupper()
+    return is_spelt_so or tag.startswith("PRP")
+
+
+def _refers_alone(placed: Placed, name: Name) -> bool:
+    words, tags = placed.document.words, placed.document.tags or []
+    if name.kind not in ("name", "noun") or name.end - name.start > _MOST_WORDS:
+        return False
+    if placed.prose and placed.prose.has_code(*placed.plain_bounds(name.start, name.end)):
+        return False
+    last = name.end if name.is_group else name.head + 1
+    common = (words[w].lower() for w in range(name.start, last) if not tags[w].startswith("NNP"))
+    before = {word.lower() for word in words[max(name.start - 2, 0) : name.start]}
+    is_a_share = "of" in before and not _QUANTIFIERS.isdisjoint(before)  # "none of the guests"
+    is_nominal = tags[name.head].startswith(("NN", "CC"))
+    return is_nominal and _QUANTIFIERS.isdisjoint(common) and not is_a_share
+
+
+def _is_capital_by_place(placed: Placed, word: int) -> bool:
+    form, tag = placed.document.words[word], (placed.document.tags or [])[word]
+    if tag.startswith(("NNP", "PRP")) or not form.istitle():
+        return False
+    return _opens_a_sentence(placed, word) and not (tag == "JJ" and form.endswith(_OF_A_NATION))
+
+
+def _opens_a_sentence(placed: Placed, word: int) -> bool:
+    starts, before = placed.document.sentence_starts, placed.document.words[word - 1]
+    is_first = starts[bisect_right(starts, word) - 1] == word
+    return is_first or not (before[-1:].isalnum() or before == ",")
+
+
+def as_owner(placed: Placed, words: str, pronoun: int) -> str:
+    if words.endswith(("'s", "’s", "s'", "s’")):
+        return words
+    is_plural = placed.document.words[pronoun].lower().startswith("their")
+    return words + placed.apostrophe + ("" if is_plural and words.endswith("s") else "s")
+
+
+def fitted(placed: Placed, words: str, pronoun: int, slot: Slot) -> str:
+    """To take the pronoun's place. A name such as iTunes keeps its own capitals."""
+    given, is_plain = placed.document.words, re.split("[ -]", words)[0].islower()
+    if is_plain and given[pronoun][0].isupper() and _opens_a_sentence(placed, pronoun):
+        words = words[0].upper() + words[1:]
+    if slot.owns:
+        return as_owner(placed, words, pronoun)
+    if slot.verb:
+        return f"{words} {slot.verb}"
+    return words.removesuffix(".") if given[slot.end : slot.end + 1] == ["."] else words

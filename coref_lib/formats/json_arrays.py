@@ -1,0 +1,72 @@
+"""Raw text as one JSON array, of rows or of strings."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from coref_lib.documents import limits
+from coref_lib.documents.document import Record, Source
+from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.formats import jsonlines
+from coref_lib.formats.pieces import Piece, is_piped
+from coref_lib.formats.raw import RawDocument
+from coref_lib.formats.rows import is_raw, missing_column, record_of
+from coref_lib.formats.utf8 import Utf8File, decode_exactly
+from coref_lib.runtime.errors import InputError
+
+_OF_ROWS = re.compile(r'\s*(\[\s*\{\s*"|\{[ \t\r]*\n\s*")')  # a single row may stand alone
+_OF_STRINGS = re.compile(r'\s*\[\s*["\]]')
+
+
+def is_json_array(opening: str, path: str) -> bool:
+    return bool(_OF_ROWS.match(opening) or (_OF_STRINGS.match(opening) and not is_piped(path)))
+
+
+def _items(data: bytes) -> list[Any]:
+    try:
+        value = json.loads(decode_exactly(data))
+    except json.JSONDecodeError as error:
+        cause = f"this is not valid JSON at character {error.colno}: {error.msg}"
+        raise InputError(cause.removesuffix(" starting at"), line=error.lineno) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("the JSON is nested too deeply, or has too long a number") from None
+    return value if isinstance(value, list) else [value]
+
+
+def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:
+    """Each piece takes its share of the rows. A rejection's line is its row's number, from 1."""
+    assert piece.columns is not None
+    too_large = f"a JSON array may have {limits.DOCUMENT_BYTES >> 20} MiB; save it as JSON Lines"
+    try:
+        items = _items(data := content.whole(limits.DOCUMENT_BYTES, too_large))
+    except InputError:
+        if piece.start:  # a fault of the whole file counts once
+            return
+        raise
+    column = piece.columns.text
+    rows = [{column: item} if isinstance(item, str) else item for item in items]
+    present = list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))
+    if rows and {column, "sentences", "tokens"}.isdisjoint(present):
+        if piece.start == 0:
+            yield piece.unusable(missing_column(column, "--text-column", present))
+        return
+    for number, row in enumerate(rows, 1):
+        if piece.holds((number - 1) * len(data) // len(rows)):
+            try:
+                yield _record(row, piece, number)
+            except Exception as error:
+                yield Rejection.of(error, piece.path, number)
+
+
+def _record(row: Any, piece: Piece, number: int) -> Record:
+    assert piece.columns is not None
+    if not isinstance(row, dict):
+        raise InputError("each item of the array should be an object or a string")
+    line, name = json.dumps(row) + "\n", partial(piece.default_name, number)
+    if is_raw(jsonlines.load(line), piece.columns):
+        return record_of(row, piece.columns, name, piece.path)
+    return Record(*jsonlines.parse(RawDocument(line, name)), Source(piece.path, "jsonl", line))

@@ -1,0 +1,117 @@
+"""A resolved document as JSON, and as the rows of tables. schemas/results.py has their types."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from coref_lib.documents.document import Document, Record
+from coref_lib.entities.cast import Cast
+from coref_lib.entities.resolution import Resolution
+from coref_lib.formats import jsonlines
+from coref_lib.formats.rows import TypedRow, given_fields
+from coref_schemas.stored import Json
+
+
+def short_id(document: Document) -> str:
+    return document.id if document.part else document.name
+
+
+def given_id(record: Record) -> Any:
+    return given_fields(record.source).get("id", short_id(record.document))
+
+
+def _entities(cast: Cast) -> list[Json]:
+    text = cast.placed.text
+    mentions = [
+        {"start": start, "end": end, "text": text[start:end], "confidence": confidence}
+        for (start, end), confidence in zip(cast.bounds, cast.confidences, strict=True)
+    ]
+    described = cast.names, cast.types, cast.namings, cast.members.of_entity
+    return [
+        {
+            "name": name,
+            "type": type,
+            "representative": dict(mentions[naming.representative]),
+            "mentions": mentions[own.start : own.stop],
+        }
+        for name, type, naming, own in zip(*described, strict=True)
+    ]
+
+
+def result_fields(resolution: Resolution, is_null: bool) -> Json:
+    """`is_null` is for a row without a text."""
+    fields: Json = {}
+    if resolution.record.document.raw_text is not None and resolution.cast.placed.is_exact:
+        fields["entities"] = _entities(resolution.cast)
+    if resolution.rewriting.replaces_pronouns:
+        fields["resolved_text"] = None if is_null else resolution.resolved_text
+        fields["edits"] = [e._asdict() | {"source": e.source._asdict()} for e in resolution.edits]
+    return fields
+
+
+def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
+    """The input's row, with an id and the results. A column that those would hide is renamed."""
+    record, given = resolution.record, given_fields(resolution.record.source)
+    results = result_fields(resolution, is_null=given.get("text", "") is None)
+    if "entities" not in results:
+        results = {"entities": _entities(resolution.cast)} | results
+    row = record.source.element
+    if not isinstance(row, Mapping):  # it came as words, or from prepared records
+        own = {k: v for k, v in given.items() if k not in jsonlines.OWN_FIELDS | {*results}}
+        row = {"id": given_id(record), "text": resolution.cast.placed.text}
+        row |= own if given else record.document.metadata
+    names = {name: f"input_{name}" if name in results else name for name in row}
+    named = {} if given.get("id") in map(row.get, row) or "id" in row else {"id": given_id(record)}
+    fields = TypedRow(named | {names[name]: value for name, value in row.items()} | results)
+    fields.cells = {names[name]: cell for name, cell in getattr(row, "cells", {}).items()}
+    yield fields
+
+
+def entity_rows(resolution: Resolution) -> Iterator[Json]:
+    cast, document = resolution.cast, given_id(resolution.record)
+    for number, own in enumerate(cast.members.of_entity):
+        row = {"document": document, "entity": number, "name": cast.names[number]}
+        yield row | {
+            "type": cast.types[number],
+            "aliases": _aliases(cast, number),
+            "count": len(own),
+        }
+
+
+def _aliases(cast: Cast, entity: int) -> list[str]:
+    """Its other names and noun phrases, the commonest first."""
+    members = cast.members
+    full = (m for m in members.of_entity[entity] if members.kinds[m] in ("name", "noun"))
+    uses = Counter(cast.placed.reading(*members.name_of(member)[:2]) for member in full)
+    spellings = {cast.names[entity].casefold(): ""}
+    for alias, _ in uses.most_common():
+        spellings.setdefault(alias.casefold(), alias)
+    return list(spellings.values())[1:]
+
+
+def chunk_rows(resolution: Resolution) -> Iterator[Json]:
+    document = given_id(resolution.record)
+    for number, chunk in enumerate(resolution.chunks):
+        yield {"document": document, "chunk": number} | chunk._asdict()
+
+
+def mention_rows(resolution: Resolution) -> Iterator[Json]:
+    cast, document = resolution.cast, resolution.record.document
+    for number, own in enumerate(cast.members.of_entity):
+        for member in own:
+            span, (start, end) = cast.members.spans[member], cast.bounds[member]
+            yield {
+                "document": document.id,
+                "entity": number,
+                "entity_name": cast.names[number],
+                "text": cast.placed.text[start:end],
+                "kind": cast.members.kinds[member],
+                "is_representative": member == cast.namings[number].representative,
+                "start": start if cast.placed.is_exact else None,
+                "end": end if cast.placed.is_exact else None,
+                "word_start": span.start,
+                "word_end": span.end,
+                "sentence": document.sentence_of[span.start],
+                "entity_type": cast.types[number],
+                "confidence": cast.confidences[member],
+            }

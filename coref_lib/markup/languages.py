@@ -1,0 +1,42 @@
+"""The markup languages: the files that are in them, how to read them and how to write in them."""
+
+import html
+import re
+
+from coref_lib.markup.html_prose import prose_of_html
+from coref_lib.markup.markdown_prose import prose_of_markdown
+from coref_lib.markup.prose import HTML, IN_HTML, MARKDOWN, Prose
+from coref_lib.runtime.errors import InputError, quoted
+
+MARKUP_OF_ENDING = {
+    **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd"], MARKDOWN),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
+}
+READERS = {MARKDOWN: prose_of_markdown, HTML: prose_of_html}
+
+_MEANS_MORE_IN_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=\d)[.)](?=\s|$)")
+
+
+def checked_markup(markup: str | None) -> str | None:
+    if markup is not None and markup not in READERS:
+        raise InputError(f"the markup should be markdown or html, not {quoted(str(markup))}")
+    return markup
+
+
+def prose_of(given: str, markup: str | None) -> Prose | None:
+    return READERS[markup](given) if markup else None
+
+
+def escaped(words: str, prose: Prose, offset: int) -> str:
+    """So that they read as they are, at that offset in the prose."""
+    if prose.kinds[offset] == IN_HTML:
+        return html.escape(words, quote=False)
+    return _MEANS_MORE_IN_MARKDOWN.sub(r"\\\g<0>", words)
+
+
+def bracketed(words: str, prose: Prose, offset: int) -> str:
+    """To follow the character at that offset. In Markdown, brackets could make a link."""
+    following = prose.given[prose.ends[offset] : prose.ends[offset] + 1]
+    could_link = following in ("(", "[") or words.casefold() in prose.labels
+    words = escaped(words, prose, offset)
+    return rf"\[{words}\]" if could_link and prose.kinds[offset] != IN_HTML else f"[{words}]"

@@ -1,0 +1,117 @@
+"""What a reader sees of a marked-up text, with the place that each character came from."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from coref_lib.runtime.arrays import Integers
+
+MARKDOWN, HTML = "markdown", "html"
+# How a character is written in the file. Only the first two kinds may be rewritten.
+IN_MARKDOWN, IN_HTML, FIXED, CODE = range(4)
+
+_STAND_IN = re.compile(r"Code\d+")
+_LABEL = re.compile(r"\[([^][]{1,999})\]:")
+_LINE_ENDS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class Prose:
+    given: str
+    markup: str
+    text: str
+    starts: Integers  # these three have an entry for each character of `text`
+    ends: Integers
+    kinds: Integers
+    openings: dict[int, int]  # from an offset in `text` to where the markup before it opens
+    headings: frozenset[int]  # the offsets in `text` at which one begins
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """Those that Markdown's links may refer to."""
+        return {" ".join(label.casefold().split()) for label in _LABEL.findall(self.given)}
+
+    def can_change(self, start: int, end: int) -> bool:
+        """Not across a tag, nor in code or in the label of a link."""
+        is_unbroken = (self.starts[start + 1 : end] == self.ends[start : end - 1]).all()
+        return bool(is_unbroken and self.kinds[start:end].max() < FIXED)
+
+    def has_code(self, start: int, end: int) -> bool:
+        return CODE in self.kinds[start:end]
+
+    def with_its_code(self, start: int, end: int) -> str:
+        def original(match: re.Match[str]) -> str:
+            at = start + match.start()
+            return (
+                self.given[self.starts[at] : self.ends[at]] if self.kinds[at] == CODE else match[0]
+            )
+
+        return _STAND_IN.sub(original, self.text[start:end])
+
+    def cut_before(self, offset: int) -> int:
+        """The place in the file that leaves a tag or a heading's # with the text that it opens."""
+        return self.openings.get(offset, self.starts.item(offset))
+
+
+class ProseWriter:
+    """Takes a file's parts in order."""
+
+    def __init__(self, given: str, markup: str) -> None:
+        self.given, self._markup = given, markup
+        self._texts: list[str] = []
+        self._places: list[tuple[int, int, int]] = []
+        self._length = self._end = 0
+        self._opening: int | None = None
+        self._openings: dict[int, int] = {}
+        self._headings: set[int] = set()
+        self._is_heading = False
+        self._codes: dict[str, int] = {}
+
+    def opens(self, at: int) -> None:
+        if self._opening is None:
+            self._opening = at
+
+    def closes(self) -> None:
+        self._opening = None
+
+    def begins_block(self, is_heading: bool = False) -> None:
+        self._append("\n\n", self._end, self._end, FIXED)
+        self._is_heading |= is_heading
+
+    def breaks_line(self) -> None:
+        self._append("\n", self._end, self._end, FIXED)
+
+    def reads(self, text: str, start: int, end: int, kind: int) -> None:
+        """The file's own line ends mean nothing."""
+        if visible := text.lstrip():
+            first = self._length + len(text) - len(visible)
+            if self._opening is not None:
+                self._openings[first] = self._opening
+            if self._is_heading:
+                self._headings.add(first)
+            self._opening, self._is_heading = None, False
+        self._append(_LINE_ENDS.sub(" ", text), start, end, kind)
+
+    def reads_code(self, start: int, end: int) -> None:
+        """A made-up name keeps the sentence whole, and draws the pronouns that mean the code."""
+        number = self._codes.setdefault(self.given[start:end], len(self._codes) + 1)
+        self.reads(f"Code{number}", start, end, CODE)
+
+    def _append(self, text: str, start: int, end: int, kind: int) -> None:
+        self._texts.append(text)
+        self._places.append((start, end, kind))
+        self._length, self._end = self._length + len(text), end
+
+    def finish(self) -> Prose:
+        lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
+        starts, ends, kinds = np.array(self._places, np.int64).reshape(-1, 3).T
+        # Each character of an entity such as &amp;, or of code, stands for the whole of it.
+        is_literal = np.repeat((ends - starts == lengths) & (kinds != CODE), lengths)
+        within = np.arange(self._length) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        firsts = np.repeat(starts, lengths) + within * is_literal
+        lasts = np.where(is_literal, firsts + 1, np.repeat(ends, lengths))
+        columns = firsts, lasts, np.repeat(kinds, lengths)
+        text, headings = "".join(self._texts), frozenset(self._headings)
+        return Prose(self.given, self._markup, text, *columns, self._openings, headings)

@@ -1,0 +1,80 @@
+"""What `predict` can write beside the documents: how each is made, sharded and delivered."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from coref_lib.documents.document import Record
+from coref_lib.entities.resolution import Resolution
+from coref_lib.formats.link_files import antecedent_lines, antecedents_table
+from coref_lib.formats.rendering import for_a_terminal
+from coref_lib.formats.result_rows import mention_rows
+from coref_schemas.records import ANTECEDENTS, ENTITY_MENTIONS
+
+from ..files import storage
+from ..files.tables import join_tables, write_table
+from .row_files import RowFile
+from .text_folder import publish_texts, text_rows
+
+
+class Extra(NamedTuple):
+    parts_of: Callable[[Resolution], Iterable[Any]]
+    write_shard: Callable[[list[Any], str], None]  # a batch's parts, and the path for them
+    deliver: Callable[[list[str]], None] | None  # None leaves the shards in the output's folder
+
+
+def _record(resolution: Resolution) -> Iterator[Record]:
+    yield resolution.record
+
+
+def _lines_of_links(resolution: Resolution) -> Iterator[str]:
+    yield antecedent_lines(resolution.record)
+
+
+def _write_text(parts: list[str], path: str) -> None:
+    storage.write(path, "".join(parts).encode())
+
+
+def _write_decisions(records: list[Record], path: str) -> None:
+    write_table(antecedents_table(records), f"{path}.parquet")
+
+
+def _write_mentions(rows: list[Any], path: str) -> None:
+    write_table(pa.Table.from_pylist(rows, ENTITY_MENTIONS), f"{path}.parquet")
+
+
+def print_shards(shards: list[str]) -> None:
+    for shard in shards:
+        sys.stdout.buffer.write(storage.read(shard))  # UTF-8, whatever the locale
+        sys.stdout.buffer.flush()
+
+
+def decisions(target: str | None) -> Extra:
+    deliver = partial(join_tables, target=target, schema=ANTECEDENTS) if target else None
+    return Extra(_record, _write_decisions, deliver)
+
+
+def mentions(target: str | None) -> Extra:
+    deliver = partial(join_tables, target=target, schema=ENTITY_MENTIONS) if target else None
+    return Extra(mention_rows, _write_mentions, deliver)
+
+
+def links(target: str) -> Extra:
+    return Extra(_lines_of_links, _write_text, partial(storage.concatenate, target=target))
+
+
+def tagged() -> Extra:
+    return Extra(for_a_terminal, _write_text, print_shards)
+
+
+def rows(rows_of: Callable[[Resolution], Iterable[Any]], file: RowFile) -> Extra:
+    return Extra(rows_of, file.write_shard, file.join)
+
+
+def texts(folder: str) -> Extra:
+    return Extra(
+        text_rows, RowFile(".jsonl", {}).write_shard, partial(publish_texts, folder=folder)
+    )

@@ -1,0 +1,78 @@
+"""The last step of training: how often a model is right about documents that it never saw."""
+
+from collections.abc import Iterator
+
+from coref_lib.documents.batches import Batch
+from coref_lib.features.preparation import Prepared
+from coref_lib.learning.folds import Fold
+from coref_lib.models.calibration import Observations, fit_calibration, observe
+from coref_lib.models.model import Model
+from coref_lib.models.sparse import SparseModel
+from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.syntax.parser import add_syntax
+from coref_schemas.settings import Settings
+from coref_schemas.stored import Calibration
+
+from ..io.inputs.parser_files import parser_named
+from ..io.inputs.reading import read_documents
+from ..io.inputs.splits import Inputs
+from ..io.outputs.prepared import stored_or_extracted
+from ..io.work.checkpoints import Checkpoints
+from ..io.work.courses import ModelCourse
+from ..io.work.progress import say, warn
+from ..runners.runner import Runner
+from .corpus import Corpus
+from .epochs import fit
+
+_MOST_WORDS = 400_000  # the driver does this, and more would not change the few weights
+
+
+def calibrate(
+    runner: Runner, model: SparseModel, corpus: Corpus, settings: Settings
+) -> Calibration | None:
+    """On dev if there is one. Otherwise on folds, each judged by a model trained on the rest."""
+    if not settings.calibration_folds:
+        return None
+    inputs = runner.find_inputs(settings.dev or settings.calibration_inputs or settings.train)
+    folds = [Fold(n, settings.calibration_folds) for n in range(settings.calibration_folds)]
+    judges: dict[Fold, Model] = {Fold(0, 1): model}
+    if not settings.dev:
+        if any(corpus.examples.without(fold).is_empty() for fold in folds):
+            return _or_a_warning(None)
+        judges = {fold: _trained_without(runner, model, corpus, fold) for fold in folds}
+    try:
+        seen: list[Observations] = []
+        for batch in _sample(inputs, model, settings.parser):
+            for fold, judge in judges.items():
+                held_out = [it for it in batch.items if fold.holds(it.record.document.id)]
+                seen += observe(batch.holding(held_out), judge)
+    except InputError as error:  # such as a parser that only the workers have
+        warn([f"the model gives no confidence, since it could not be calibrated: {error}"])
+        return None
+    return _or_a_warning(fit_calibration(seen))
+
+
+def _or_a_warning(calibration: Calibration | None) -> Calibration | None:
+    if calibration is None:
+        warn(["the model gives no confidence, since too little was held out to calibrate it"])
+    return calibration
+
+
+def _trained_without(runner: Runner, model: SparseModel, corpus: Corpus, fold: Fold) -> Model:
+    say(f"Calibrating: fold {fold.number + 1} of {fold.among}")
+    checkpoints = Checkpoints(runner.scratch("fold"), ModelCourse(model.settings))
+    rest = corpus._replace(examples=corpus.examples.without(fold))
+    return checkpoints.trained(fit(runner, rest, None, checkpoints, lambda line: None).epoch)
+
+
+def _sample(inputs: Inputs, model: Model, parser: str | None) -> Iterator[Batch[Prepared]]:
+    """From all over the corpus. Training has already reported the documents that it rejected."""
+    words = 0
+    for split in sorted(inputs.splits, key=lambda split: fingerprint(split.number)):
+        for batch in read_documents(split, lambda amount: None):
+            parsed = add_syntax(batch, parser_named(parser))
+            yield stored_or_extracted(parsed, model.settings)
+            words += sum(len(record.document.words) for record in parsed.items)
+            if words > _MOST_WORDS:
+                return

@@ -1,0 +1,72 @@
+"""Measuring results against a key in character offsets, and against cases of allowed rewritings."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+
+OWN_CASES = Path(__file__).with_name("rewriting_cases.jsonl")
+THIRD_PERSON = set("he him his she her hers it its they them their theirs".split())
+
+
+def rows_of(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def chain_at(key, start, end, least_shared=0):
+    """That of the key's mention which shares most of their joint characters with a span."""
+    shared, number = max(
+        ((min(last, end) - max(first, start)) / (max(last, end) - min(first, start)), number)
+        for number, chain in enumerate(key["clusters"])
+        for first, last in chain
+    )
+    return number if shared > least_shared else None
+
+
+def is_right(key, edit):
+    """Its source is in the chain of a pronoun that the key has at its start."""
+    chain = chain_at(key, *edit.source)
+    pronouns = () if chain is None else key["clusters"][chain]
+    return any(start == edit.start and end <= edit.end for start, end in pronouns)
+
+
+def coverable(key):
+    """Third-person pronouns whose chain has anything else."""
+    flags = [[key["text"][a:b].lower() in THIRD_PERSON for a, b in c] for c in key["clusters"]]
+    return sum(sum(chain) for chain in flags if not all(chain))
+
+
+def right_and_covered(keys, edits):
+    outcomes = [is_right(key, edit) for key, own in zip(keys, edits, strict=True) for edit in own]
+    return 100 * np.mean(outcomes), 100 * sum(outcomes) / sum(map(coverable, keys))
+
+
+def mention_outcomes(key, entities):
+    """Confidence and truth for each mention but the representatives, which are right by rule."""
+    for entity in entities:
+        chain = chain_at(key, *entity.representative[:2])
+        for mention in entity.mentions:
+            if mention is not entity.representative:
+                own = chain_at(key, *mention[:2], least_shared=0.5)
+                yield mention.confidence, own is not None and own == chain
+
+
+def reliability(outcomes):
+    """Mean confidence, share right and size, for each of ten equal ranges that has any."""
+    confidences, truths = np.array(list(outcomes), float).T
+    bins = np.minimum(confidences * 10, 9).astype(int)
+    held = (bins == number for number in np.unique(bins))
+    return np.array([(confidences[m].mean(), truths[m].mean(), m.sum()) for m in held])
+
+
+def mean_gaps(bins):
+    """Weighted by the bins' sizes, and not."""
+    gaps = abs(bins[:, 0] - bins[:, 1])
+    return np.average(gaps, weights=bins[:, 2]), gaps.mean()
+
+
+def is_allowed(case, rewritten):
+    parts = re.split(r"\{(.*?\|.*?)\}", case["allowed"])
+    choices = (map(re.escape, part.split("|") if n % 2 else [part]) for n, part in enumerate(parts))
+    return bool(re.fullmatch("".join(f"(?:{'|'.join(each)})" for each in choices), rewritten))
