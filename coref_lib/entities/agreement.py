@@ -33,9 +33,8 @@ def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
     words = [word.lower() for word in document.words[name.start : name.end]]
     if name.kind == "noun":
         word_class = lexicon.noun_class(words[name.head - name.start], False)
-        if word_class is None or type == "animal":
-            return _OF_CLASS.get(word_class or "", _ANY)
-        return _OF_CLASS.get(word_class, {"it"})
+        by_type = {"animal": _ANY, "person": _OF_CLASS["person"]}.get(type, {"it"})
+        return _OF_CLASS.get(word_class or "", by_type)
     if type not in ("person", "animal") or (document.tags or [])[name.end - 1] == "POS":
         return {"it"}
     return _OF_CLASS.get(lexicon.name_gender(words) or "", _ANY)
@@ -67,7 +66,7 @@ def _is_whole_group(document: Document, name: Name) -> bool:
     tags, words = document.tags or [], document.words[name.start : name.end]
     before = tags[max(name.start - 2, 0) : name.start]
     continues = len(before) == 2 and before[1] in (",", "CC") and before[0].startswith("NNP")
-    is_joined = not {"and", "&"}.isdisjoint(words) and "or" not in words
+    is_joined = "and" in words and "or" not in words
     return is_joined and not continues and not _is_in_a_group(document, name)
 
 

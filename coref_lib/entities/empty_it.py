@@ -9,7 +9,9 @@ _LINKING = lexicon.BE | frozenset(
     happen happens happened matter matters mattered help helps helped follows remains occurred
     makes hurts pays depends""".split()
 )
-_LEADS_ON = _LINKING | frozenset("has had have going to start starts started began stopped".split())
+_LEADS_ON = _LINKING | frozenset(
+    "has had have going to start starts started began begun stopped".split()
+)
 _OF_WEATHER_AND_TIME = frozenset(
     """rain rains rained raining rainy snow snows snowed snowing drizzled drizzling hailed hailing
     poured pouring freezing thundered sunny cloudy windy foggy stormy chilly humid cold hot warm
@@ -19,7 +21,7 @@ _OF_WEATHER_AND_TIME = frozenset(
 _OPENS_A_CLAUSE = frozenset("that to whether if like as how what who why when where which".split())
 _IN_IDIOMS = frozenset(
     """make makes made making damn darn worth face faced beat blew hit rough roughed wing winged
-    lost mean meant get got call called put""".split()
+    lost mean meant get got call called put take takes took taking""".split()
 )
 _REACH = 9  # words in which to look for the clause that it stands in for
 

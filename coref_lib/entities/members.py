@@ -1,6 +1,6 @@
 """The mentions of all of a document's chains, as columns."""
 
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, takewhile
 
 import numpy as np
 
@@ -19,6 +19,10 @@ class Members:
         self.entities = np.repeat(np.arange(len(sizes)), sizes)
         self.spans = list(chain.from_iterable(coreference.chains))
         self.heads = [nodes[s] // NODE_STEP if s in nodes else s.end - 1 for s in self.spans]
+        if tags := document.tags:
+            for member, head in enumerate(self.heads):
+                if tags[head][:2] != "NN" and self.spans[member].end - self.spans[member].start > 1:
+                    self.heads[member] = _mended_head(tags, self.spans[member], head)
         self.kinds = list(map(self._kind, self.spans, self.heads))
 
     def name_of(self, member: int) -> Name:
@@ -34,3 +38,13 @@ class Members:
         if tags is None:
             return "name" if word[:1].isupper() else "noun"
         return "name" if tags[head][:3] == "NNP" else "verb" if tags[head][:2] == "VB" else "noun"
+
+
+def _mended_head(tags: list[str], span: Span, head: int) -> int:
+    """A wrong parse can head a noun phrase by its "my", or by a verb in its relative clause."""
+    if tags[head][:2] not in ("VB", "PR"):
+        return head
+    words = range(span.start, span.end)
+    first = next((word for word in words if tags[word][:2] not in ("DT", "PR", "JJ")), head)
+    run = takewhile(lambda word: tags[word][:2] == "NN", range(first, span.end))
+    return max(run, default=head)

@@ -42,7 +42,7 @@ def name_in(document: Document, span: Span, head: int, kind: str) -> Name:
 
 def _last_of_group(document: Document, span: Span, head: int) -> int | None:
     tags, after = document.tags or [], range(head + 1, span.end)
-    if "CC" not in tags[head : span.end]:
+    if "CC" not in tags[head : span.end] or "&" in document.words[head : span.end]:  # a firm
         return None
     if document.heads and document.relations and tags[head] != "CC":
         joined = [w for w in after if document.relations[w] == "conj" and document.heads[w] == head]

@@ -1,5 +1,6 @@
 """Where a document's words stand in its text."""
 
+from bisect import bisect_right
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +45,12 @@ class Placed:
 
     def follows_a_space(self, word: int) -> bool:
         return word == 0 or self.plain_ends.item(word - 1) < self.plain_starts.item(word)
+
+    def opens_a_sentence(self, word: int) -> bool:
+        """Or a quotation, or anything else after which a capital is usual."""
+        starts, before = self.document.sentence_starts, self.document.words[word - 1]
+        is_first = starts[bisect_right(starts, word) - 1] == word
+        return is_first or not (before[-1:].isalnum() or before in (",", "("))
 
     def reading(self, start: int, end: int) -> str:
         """These words on one line, without markup, footnote marks and emoji."""

@@ -14,6 +14,14 @@ REPLACED = frozenset("he him his she her hers it its they them their theirs".spl
 _POSSESSIVE = frozenset("his hers its their theirs".split())
 _CONTRACTION = re.compile(r"(?i)['’]?(s|d|re|ve|ll)")
 _IN_FULL = {"re": "are", "ve": "have", "ll": "will"}
+_OPENS_NO_NOUN_PHRASE = "DT", "PRP", "IN", "TO", "CC", "RP", "W", ".", ",", ":", "-RRB-", "''"
+# After these, a tagger cannot tell "gave her books" from "read her books".
+_TAKE_TWO_COMPLEMENTS = frozenset(
+    """give gives gave given giving send sends sent show shows showed shown tell tells told teach
+    taught offer offered hand handed bring brought bought owe owed paid lent cost wish wished call
+    calls called named make makes made let lets help helps helped saw hear heard watch watched
+    drive drove driven walked""".split()
+)
 _CODE = re.compile(r"(?s)(?<!`)(```+|~~~+).*?(?:\1|\Z)|`[^`\n]+`|<(code|pre)\b.*?(?:</\2>|\Z)")
 _MARKS_OF_CODE = frozenset(["=", "==", "{", "}"])
 # Part of an address, a compound or a list of pronouns, or a word that is only talked of.
@@ -70,6 +78,7 @@ class Slots:
         plain, (start, end) = self._placed.plain, self._placed.plain_bounds(word, word + 1)
         return bool(
             self._words[word].isupper()
+            or (self._words[word].istitle() and not self._placed.opens_a_sentence(word))
             or _JOINED_BEFORE.search(plain, max(start - 2, 0), start)
             or _JOINED_AFTER.match(plain, end)
             or (start and _QUOTED.match(plain, start - 1))
@@ -91,15 +100,16 @@ class Slots:
 
     def _of_possessive(self, word: int, after: range) -> Slot | None:
         form, following = self._words[word].lower(), self._tags[after[0]] if after else "."
-        has_no_noun = following.startswith(("DT", "PRP", "IN", "TO", "CC", "W", ".", ",", ":"))
+        has_no_noun = following.startswith(_OPENS_NO_NOUN_PHRASE)
         if form in ("its", "their"):  # or else they are misspelt contractions
             is_misspelt = has_no_noun or self._words[after[0]].lower() in ("not", "been", "going")
             return None if is_misspelt else Slot(word + 1, owns=True)
         if form != "her":
             return Slot(word + 1, owns=True)
-        owns = self._tags[word] == "PRP$"
-        may_have_a_noun = following.startswith(("NN", "JJ", "CD"))
-        return None if (has_no_noun if owns else may_have_a_noun) else Slot(word + 1, owns)
+        if self._tags[word] == "PRP":
+            return Slot(word + 1) if has_no_noun else None
+        could_be_an_object = has_no_noun or self._words[word - 1].lower() in _TAKE_TWO_COMPLEMENTS
+        return None if could_be_an_object else Slot(word + 1, owns=True)
 
     def _in_full(self, contraction: str, after: range) -> str | None:
         if contraction in _IN_FULL:

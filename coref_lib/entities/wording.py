@@ -1,7 +1,6 @@
 """An entity's name as it would be written a second time, in the middle of a sentence."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable
 
 from coref_lib.entities.name_spans import Name
@@ -70,13 +69,7 @@ def _is_capital_by_place(placed: Placed, word: int) -> bool:
     form, tag = placed.document.words[word], (placed.document.tags or [])[word]
     if tag.startswith(("NNP", "PRP")) or not form.istitle():
         return False
-    return _opens_a_sentence(placed, word) and not (tag == "JJ" and form.endswith(_OF_A_NATION))
-
-
-def _opens_a_sentence(placed: Placed, word: int) -> bool:
-    starts, before = placed.document.sentence_starts, placed.document.words[word - 1]
-    is_first = starts[bisect_right(starts, word) - 1] == word
-    return is_first or not (before[-1:].isalnum() or before == ",")
+    return placed.opens_a_sentence(word) and not (tag == "JJ" and form.endswith(_OF_A_NATION))
 
 
 def as_owner(placed: Placed, words: str, pronoun: int) -> str:
@@ -89,7 +82,7 @@ def as_owner(placed: Placed, words: str, pronoun: int) -> str:
 def fitted(placed: Placed, words: str, pronoun: int, slot: Slot) -> str:
     """To take the pronoun's place. A name such as iTunes keeps its own capitals."""
     given, is_plain = placed.document.words, re.split("[ -]", words)[0].islower()
-    if is_plain and given[pronoun][0].isupper() and _opens_a_sentence(placed, pronoun):
+    if is_plain and given[pronoun][0].isupper():
         words = words[0].upper() + words[1:]
     if slot.owns:
         return as_owner(placed, words, pronoun)

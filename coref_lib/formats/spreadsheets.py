@@ -16,7 +16,7 @@ from coref_lib.formats.jsonlines import NAME_FIELDS
 from coref_lib.formats.pieces import Piece
 from coref_lib.formats.rows import Columns, missing_column, record_of
 from coref_lib.formats.utf8 import Utf8File, decode_exactly
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.errors import InputError, counted
 
 SPREADSHEET_ENDINGS = ".csv", ".tsv", ".tab"
 _NO_DELIMITER = "\x1f"  # in a single column, a comma is part of the text
@@ -70,9 +70,8 @@ class _Lines:
         ended = (line for _, line in content.cut(re.compile(rb"\n(?=(?s:.))")))
         self._lines = (part for line in ended for part in _AFTER_A_BARE_RETURN.split(line) if part)
         self.number = self.offset = 0
-        self.last, self.fault = "", None
-
-    fault: InputError | None
+        self.last = ""
+        self.fault: InputError | None = None
 
     def __iter__(self) -> "_Lines":
         return self
@@ -104,7 +103,10 @@ def read_sheet(
                 return
             count += any(map(str.strip, cells))
             if piece.holds(offset) and any(map(str.strip, cells)):
-                row, name = _row(header, cells), partial(piece.default_name, count)
+                row, name = (
+                    _row(header, cells, piece.columns.text),
+                    partial(piece.default_name, count),
+                )
                 yield record_of(row, piece.columns, name, piece.path, offset)
         except Exception as error:
             if isinstance(error, InputError) and error.path:  # the whole file's
@@ -130,12 +132,12 @@ def _next_cells(
     return cells
 
 
-def _row(header: SheetHeader, cells: list[str]) -> dict[str, str | None]:
+def _row(header: SheetHeader, cells: list[str], text_column: str) -> dict[str, str | None]:
     names = header.names
+    cause = f"the row has {counted(len(cells), 'cells')} and the header {len(names)}"
+    if len(cells) <= names.index(text_column):
+        raise InputError(cause)
     if any(map(str.strip, cells[len(names) :])):
-        cause = f"the row has {len(cells)} cells and the header {len(names)}"
-        raise InputError(
-            f"{cause}; put quotation marks around a text that has {header.delimiter!r}"
-        )
+        raise InputError(f"{cause}; a text that has {header.delimiter!r} needs quotation marks")
     named = enumerate(zip(names, [*cells, *[None] * len(names)], strict=False), 1)
     return {name or f"column_{n}": cell for n, (name, cell) in named if name or cell}

@@ -1,5 +1,6 @@
 """The prose of Markdown, as CommonMark and the usual extensions have it."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,7 +34,8 @@ def _events(given: str) -> Iterator[tuple[str, Any, int, int]]:
     """Each with its content and its place, which the library counts in bytes."""
     data = np.frombuffer(given.encode(), np.uint8)
     character_at = np.append(0, np.cumsum(data & 0xC0 != 0x80, dtype=np.int32)).item
-    for event, place in events_with_range(given, options=_EXTENSIONS):
+    with_line_feeds = re.sub(r"\r(?!\n)", "\n", given)  # the library knows no bare return
+    for event, place in events_with_range(with_line_feeds, options=_EXTENSIONS):
         yield *_tagged(event), character_at(place["start"]), character_at(place["end"])
 
 

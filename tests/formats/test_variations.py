@@ -160,16 +160,10 @@ def test_nameless_documents_take_the_files_name(tmp_path):
 
 def test_raw_text_keeps_its_character_offsets():
     fields = json.loads(render(parse(FILES["fastcoref"]), "jsonl", new_chains=False)[0])
-    assert fields["entities"] == [
-        {
-            "name": "Ada King",
-            "representative": {"start": 0, "end": 8, "text": "Ada King"},
-            "mentions": [
-                {"start": 0, "end": 8, "text": "Ada King"},
-                {"start": 16, "end": 19, "text": "She"},
-            ],
-        }
-    ]
+    ada = {"start": 0, "end": 8, "text": "Ada King", "confidence": None}
+    she = {"start": 16, "end": 19, "text": "She", "confidence": None}
+    entity = {"name": "Ada King", "type": "person", "representative": ada, "mentions": [ada, she]}
+    assert fields["entities"] == [entity]
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,8 @@ def test_text_files_keep_their_names_and_every_character(coref, tmp_path):
     empty, heading, curie = lines(tmp_path / "o.jsonl")
     assert (empty["id"], empty["entities"], heading["text"]) == ("empty", [], "# Hello")
     assert (curie["id"], curie["text"]) == ("v1.2/a.b", CURIE)
-    assert curie["entities"][0]["representative"] == {"start": 0, "end": 11, "text": "Marie Curie"}
+    named = {"start": 0, "end": 11, "text": "Marie Curie", "confidence": 1}
+    assert curie["entities"][0]["representative"] == named
     assert curie["resolved_text"].endswith(
         "Curie studied physics, and Marie Curie's work won prizes."
     )
@@ -190,13 +191,16 @@ def test_the_bundled_model_keeps_its_accuracy(coref, corpora, tmp_path):
         assert 100 * json.loads(coref("score", key, out, "--json").out)["conll_f1"] >= least
 
 
-def test_the_examples_in_the_docs_run(capfd):
-    api, pipeline = re.findall(r"```python\n(.*?)```", (ROOT / "docs/text.md").read_text(), re.S)
+def test_the_examples_in_the_docs_run(capfd, spacy):
+    page = (ROOT / "docs/text.md").read_text()
+    api, component, pipeline = re.findall(r"```python\n(.*?)```", page, re.S)
     exec(api, {})
     assert "Marie Curie [(0, 11, 'Marie Curie'), (36, 39, 'She')]" in capfd.readouterr().out
+    exec(component, {})
+    assert "[Marie Curie, She]" in capfd.readouterr().out
     exec(pipeline, {})
     out = capfd.readouterr().out
-    assert "'entity_name': 'Marie Curie', 'start': 28, 'end': 31, 'text': 'She'" in out
+    assert "'Marie Curie', 'entity_type': 'person', 'start': 28, 'end': 31, 'text': 'She'" in out
     assert "'cause': \"'body' should be a string" in out
 
 

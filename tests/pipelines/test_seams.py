@@ -108,7 +108,8 @@ def test_all_that_follows_the_seams_serves_them_too(coref, where):
     result = coref("predict", "a.txt", "--model", "same.model", "--show", "--out", "out", *where)
     assert "[Ada]#1 met Bo and [Ada]#1 left" in result.out, result.err
     assert pq.read_table("out/antecedents")["anaphor_start"].to_pylist() == [4]
-    assert Resolver.load("same.model").resolve(TEXT).tagged_text in result.out
+    with pytest.warns(UserWarning, match="no calibration"):
+        assert Resolver.load("same.model").resolve(TEXT).tagged_text in result.out
 
 
 def test_a_format_that_is_only_read_serves_every_command(coref, tmp_path, monkeypatch):
@@ -126,7 +127,7 @@ def test_a_format_that_is_only_read_serves_every_command(coref, tmp_path, monkey
 
 
 def test_work_is_not_resumed_with_another_parser(coref, monkeypatch):
-    monkeypatch.setattr(Destinations, "deliver_extras", lambda *_: 1 / 0)
+    monkeypatch.setattr(Destinations, "deliver", lambda *_: 1 / 0)
     assert coref("predict", "a.txt", "--out", "out").status == 1
     monkeypatch.setattr(SplittingParser, "name", "builtin 2")
     refused = coref("predict", "a.txt", "--out", "out", "--resume")

@@ -20,6 +20,7 @@ import pyarrow.parquet as pq
 PINNED = Path(__file__).with_name("pinned.json")
 SAMPLE = Path(__file__).parents[2] / "configs/sample"
 ITS_MODEL = "--model", Path(__file__).parents[1] / "fixtures/version-1/bundled.coref"
+LATER = "confidence", "type", "entity_type", "edits"
 TEXTS = [
     "Marie Curie moved to Paris in 1891. She studied physics there, and her work won prizes.",
     "The council met on Monday.\r\n\r\nIt asked Tom Baker to speak, but he said that he was ill.",
@@ -38,6 +39,21 @@ def text(path):
 
 def rows(path, columns=None):
     return digest(pq.read_table(path, columns=columns).to_pylist())
+
+
+def mentions(path):
+    """Without the columns that came later."""
+    return rows(path, [n for n in pq.read_table(path).column_names if n not in LATER])
+
+
+def results(path):
+    def released(fields):
+        return {name: value for name, value in fields.items() if name not in LATER}
+
+    lines = [
+        json.loads(line, object_hook=released) for line in Path(path).read_bytes().splitlines()
+    ]
+    return digest("".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode())
 
 
 def trained(path):
@@ -82,7 +98,7 @@ def records(coref, folder):
     manifests = Path("p/manifest.json"), Path("prepared/manifest.json")
     return {
         "documents": rows("prepared/documents", columns),
-        "tables": [rows(f) for f in ("prepared/mentions", "prepared/features", "p/mentions")],
+        "tables": [rows("prepared/mentions"), rows("prepared/features"), mentions("p/mentions")],
         "counts": [json.loads(manifest.read_text())["counts"] for manifest in manifests],
         "model": trained("m"),
         "scores": scored(coref, "prepared", "p"),
@@ -119,7 +135,7 @@ def raw_text(coref, folder):
     Path("rows.jsonl").write_text("".join(lines))
     options = *ITS_MODEL, "--replace-pronouns", "--mentions", "m.parquet"
     shown = coref("predict", "rows.jsonl", "--out", "p.jsonl", "--show", *options)
-    return {"shown": shown, "predictions": text("p.jsonl"), "mentions": rows("m.parquet")}
+    return {"shown": shown, "predictions": results("p.jsonl"), "mentions": mentions("m.parquet")}
 
 
 def _classic(approach, suffix="conll"):

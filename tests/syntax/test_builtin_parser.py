@@ -177,7 +177,7 @@ def test_quoted_mail_is_unwrapped():
 
 def test_a_pronoun_is_replaced_in_a_contraction_without_an_apostrophe(resolver):
     result = resolver.resolve("The boys said theyre late. Tom said hes sorry.")
-    assert result.resolved_text == "The boys said the boys are late. Tom said Tom's sorry."
+    assert result.resolved_text == "The boys said the boys are late. Tom said Tom is sorry."
 
 
 def test_curly_quotes_parse_as_straight_ones():

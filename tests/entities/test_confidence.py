@@ -1,0 +1,135 @@
+import json
+import pickle
+
+import pytest
+
+from coref_lib.resolver import InputError, Resolver
+from tests.corpora import FIXTURES, SAMPLE
+from tests.entities import judging
+
+CURIE = "Marie Curie moved to Paris in 1891. She studied physics there."
+UNCALIBRATED = FIXTURES / "version-1/model.coref"
+MODELS = ["fast", pytest.param("accurate", marks=pytest.mark.slow)]
+
+
+def load(request, model, **options):
+    if model == "accurate":
+        request.getfixturevalue("accurate_extra")
+    return Resolver.load(model, **options)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("own", [True, False])
+def test_no_case_is_damaged_and_many_are_rewritten(request, model, own):
+    path = (
+        judging.OWN_CASES
+        if own
+        else request.getfixturevalue("corpora").parent / "cases/rewriting.jsonl"
+    )
+    if not path.exists():
+        pytest.skip("these cases are not beside the corpora")
+    cases = judging.rows_of(path)
+    results = list(load(request, model).resolve_many(case["text"] for case in cases))
+    pairs = zip(cases, results, strict=True)
+    assert [r.resolved_text for c, r in pairs if not judging.is_allowed(c, r.resolved_text)] == []
+    assert sum(bool(result.edits) for result in results) >= len(cases) * (0.4 if own else 0.5)
+
+
+@pytest.mark.slow
+def test_confidence_tells_right_from_wrong_on_real_text(corpora):
+    keys = judging.rows_of(corpora / "ontogum/dev-text.jsonl")
+    results = list(Resolver.load().resolve_many(key["text"] for key in keys))
+    right, covered = judging.right_and_covered(keys, [result.edits for result in results])
+    assert right > 80 and covered > 28
+    pairs = zip(keys, results, strict=True)
+    bins = judging.reliability(o for k, r in pairs for o in judging.mention_outcomes(k, r.entities))
+    assert max(judging.mean_gaps(bins)) < 0.05
+
+
+def test_the_least_confidence_decides_what_is_rewritten():
+    (edit,) = Resolver.load().resolve(CURIE).edits
+    assert (edit.text, edit.replacement, edit.source) == ("She", "Marie Curie", (0, 11))
+    assert Resolver.load(min_confidence=edit.confidence).resolve(CURIE).edits == [edit]
+    assert Resolver.load(min_confidence=edit.confidence + 0.001).resolve(CURIE).edits == []
+
+
+def test_mentions_and_entities_still_unpack_to_their_first_fields():
+    (entity,) = pickle.loads(pickle.dumps(Resolver.load().resolve(CURIE).entities))
+    name, representative, (_, she) = entity
+    assert (name, entity.type, representative.confidence) == ("Marie Curie", "person", 1)
+    assert she == (36, 39, "She", "pronoun") and 0.75 < she.confidence < 1
+
+
+@pytest.mark.parametrize(
+    "option", [{"min_confidence": 2}, {"style": "bold"}, {"chunk_words": 0}, {"markup": "rtf"}]
+)
+def test_a_wrong_option_is_refused(option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        Resolver.load(**option)
+
+
+def test_a_model_without_a_calibration_says_so_and_gives_null(coref, tmp_path):
+    (tmp_path / "a.txt").write_text(CURIE)
+    command = "predict", tmp_path / "a.txt", "--model", UNCALIBRATED, "--out", "-"
+    result = coref(*command, "--replace-pronouns")
+    row = json.loads(result.out)
+    assert result.status == 0 and result.err.count("no calibration") == 1
+    assert {m["confidence"] for entity in row["entities"] for m in entity["mentions"]} == {None}
+    assert [edit["confidence"] for edit in row["edits"]] == [None]
+    refused = coref(*command, "--min-confidence", 0.5)
+    assert (refused.status, refused.out) == (2, "") and "no calibration" in refused.err
+
+
+@pytest.mark.parametrize(
+    ("settings", "folds", "is_calibrated"),
+    [
+        ("{}", 2, True),
+        (f"dev: {SAMPLE / 'dev.conll'}", 0, True),
+        ("calibration_folds: 0", 0, False),
+    ],
+)
+def test_training_calibrates_on_what_it_holds_out(coref, tmp_path, settings, folds, is_calibrated):
+    (tmp_path / "c.yaml").write_text(settings)
+    model, options = tmp_path / "m", ("--config", tmp_path / "c.yaml", "--epochs", 1)
+    trained = coref("train", SAMPLE / "train.conll", "--out", model, *options)
+    assert trained.status == 0 and trained.err.count("Calibrating") == folds
+    row = json.loads(coref("predict", SAMPLE / "paragraph.txt", "--model", model, "--out", "-").out)
+    confidences = {m["confidence"] for entity in row["entities"] for m in entity["mentions"]}
+    assert len(confidences) > 3 if is_calibrated else confidences == {None}
+
+
+def test_a_calibration_of_version_1_gives_what_it_gave(coref):
+    folder = FIXTURES / "calibration-1"
+    result = coref(
+        "predict",
+        SAMPLE / "dev.conll",
+        "--model",
+        folder / "model.coref",
+        "--out",
+        "-",
+        "--replace-pronouns",
+    )
+    found = [e["confidence"] for line in result.out.splitlines() for e in json.loads(line)["edits"]]
+    assert found == pytest.approx(json.loads((folder / "confidences.json").read_text()), abs=0.0011)
+
+
+def test_a_notebook_gets_colours_and_the_text_stays_text():
+    page = Resolver.load().resolve(f'<script>"{CURIE}"</script>')._repr_html_()
+    assert page.count("<mark ") == page.count("</mark>") == 2 and "<script" not in page
+    assert 'title="Marie Curie (person), 100% sure">Marie Curie<sub>1</sub>' in page
+
+
+def test_spacy_gets_the_entities_as_spans(spacy):
+    import spacy
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("coref_beam", config={"style": "annotate"})
+    for doc in nlp(CURIE), *nlp.pipe([CURIE]):
+        stored = spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())
+        (group,) = stored.spans.values()
+        assert [(span.text, span.label_) for span in group] == [
+            ("Marie Curie", "person"),
+            ("She", "person"),
+        ]
+        assert (group.name, group.attrs["name"]) == ("coref_clusters_1", "Marie Curie")
+        assert "She [Marie Curie] studied" in doc._.resolved_text
