@@ -97,6 +97,22 @@ def raw_speed(bench: Bench) -> None:
         print(f"{run.words:,} words, {run.words / run.seconds:,.0f} a second")
 
 
+def outputs(bench: Bench) -> None:
+    """The million words into each kind of result, in turn; the best of three runs."""
+    corpus, folder, best = _corpus(bench), bench.folder, {}
+    wanted = {
+        "entities": ("--out", folder / "o.jsonl"),
+        "entities and edits": ("--out", folder / "o.jsonl", "--replace-pronouns"),
+        "table with edits": ("--table", folder / "t.parquet", "--replace-pronouns"),
+        "chunks": ("--chunks", folder / "c.parquet"),
+    }
+    for name, options in [*wanted.items()] * 3:
+        seconds = coref("predict", corpus, *options, "--overwrite").seconds
+        best[name] = min(seconds, best.get(name, seconds))
+    for name, seconds in best.items():
+        print(f"{name}: {seconds:.1f} s, {wanted[name][1].stat().st_size / 1e6:.1f} MB")
+
+
 def _by_stage(batches: list[list[Record]]) -> dict[str, float]:
     """Microseconds a word, on one core."""
     model, parser, seconds = ModelFile(None).load(), find_parser(None), Counter()

@@ -59,6 +59,8 @@ def types_of(members: Members, namings: list[Naming]) -> list[str]:
         return {"verb": "event", "demonstrative": None}.get(kind, _of_noun(words[head]))
 
     def elected(entity: range, naming: Naming) -> str:
+        if naming.name.kind == "name" and "&" in words[naming.name.start : naming.name.end]:
+            return "organization"
         own = vote(naming.name.head, naming.name.kind)
         if len(entity) == 2 and own:
             return own
