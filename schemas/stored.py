@@ -1,7 +1,9 @@
 """The JSON that describes stored results. Fields that were never set are not written."""
 
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from . import CALIBRATION_VERSION, ENCODER_MODEL_VERSION, VERSION
@@ -35,6 +37,10 @@ class Calibration(BaseModel):
     of_name: list[list[float]] = []
     of_anchor: list[list[float]] = []
     mentions: int = 0  # that it was fitted on
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.array([self.of_name, self.of_anchor])
 
 
 class Encoder(BaseModel):

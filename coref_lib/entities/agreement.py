@@ -71,10 +71,15 @@ def _is_whole_group(document: Document, name: Name) -> bool:
 
 
 def _is_in_a_group(document: Document, name: Name) -> bool:
-    heads, relations = document.heads, document.relations
+    """By the parse, or by an "and" and a noun on either side, which a parse can miss."""
+    tags, heads, relations = document.tags or [], document.heads, document.relations
+    sides = tags[max(name.start - 5, 0) : name.start][::-1], tags[name.end : name.end + 5]
+    for side in sides:
+        first, second, *_ = *(tag for tag in side if tag not in ("DT", "PRP$", "JJ")), "", ""
+        if first == "CC" and second.startswith("NN"):
+            return True
     if not (heads and relations):
-        tags = document.tags or []
-        return "CC" in tags[name.start - 1 : name.start] + tags[name.end : name.end + 1]
+        return False
     nearby = range(name.end, min(name.end + 12, len(heads)))
     has_more = any(heads[word] == name.head and relations[word] == "conj" for word in nearby)
     return has_more or relations[name.head] == "conj"

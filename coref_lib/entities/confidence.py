@@ -21,7 +21,7 @@ class Certainty(NamedTuple):
 def certainty_of(members: Members, namings: list[Naming], doubts: Doubts) -> Certainty:
     calibration = doubts.calibration
     values, sorts, anchors = signs_of(members, namings, doubts, calibration.temperature)
-    weights = np.array([calibration.of_name, calibration.of_anchor])[:, sorts]
+    weights = calibration.weights[:, sorts]
     chances = (0.5 + 0.5 * np.tanh(0.5 * (weights * values).sum(2))).round(3).clip(0.001, 0.999)
     chances[0, [naming.representative for naming in namings]] = 1
     of_name, of_anchor = chances.tolist()

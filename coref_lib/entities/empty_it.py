@@ -21,7 +21,8 @@ _OF_WEATHER_AND_TIME = frozenset(
 _OPENS_A_CLAUSE = frozenset("that to whether if like as how what who why when where which".split())
 _IN_IDIOMS = frozenset(
     """make makes made making damn darn worth face faced beat blew hit rough roughed wing winged
-    lost mean meant get got call called put take takes took taking""".split()
+    lost mean meant get got call called put take takes took taking nailed s
+    's ’s is was""".split()
 )
 _REACH = 9  # words in which to look for the clause that it stands in for
 

@@ -1,7 +1,6 @@
 """What kind of thing an entity is, by a vote among its mentions."""
 
 from bisect import bisect_right
-from collections import Counter
 from functools import lru_cache
 
 from coref_lib.entities.members import Members
@@ -31,7 +30,8 @@ _OF_FIELD = _by_member(  # WordNet's
     object="artifact body food substance plant",
     animal="animal",
 )
-_PERSONAL = "i", "you", "we", "he", "she"
+_A_THING = "no person"
+_OF_PRONOUN = _by_member(person="i you we he she") | {"it": _A_THING}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -51,7 +51,7 @@ def types_of(members: Members, namings: list[Naming]) -> list[str]:
 
     def vote(head: int, kind: str) -> str | None:
         if kind == "pronoun":
-            return "person" if lexicon.PRONOUNS[words[head].lower()] in _PERSONAL else None
+            return _OF_PRONOUN.get(lexicon.PRONOUNS[words[head].lower()])
         if (at := bisect_right(starts, head)) and head < labelled[at - 1][2]:
             return _OF_LABEL.get(labelled[at - 1][0]) or _of_noun(words[head])
         if kind == "name" and lexicon.gender_of_name(words[head].lower()):
@@ -61,11 +61,11 @@ def types_of(members: Members, namings: list[Naming]) -> list[str]:
     def elected(entity: range, naming: Naming) -> str:
         if naming.name.kind == "name" and "&" in words[naming.name.start : naming.name.end]:
             return "organization"
-        own = vote(naming.name.head, naming.name.kind)
-        if len(entity) == 2 and own:
-            return own
-        votes = Counter([own, *(vote(members.heads[m], members.kinds[m]) for m in entity)])
-        del votes[None]
-        return max(votes, key=votes.__getitem__, default=None) or "abstract"
+        others = (vote(members.heads[member], members.kinds[member]) for member in entity)
+        votes = [type for type in (vote(naming.name.head, naming.name.kind), *others) if type]
+        if 0 < votes.count("person") <= 3 * votes.count(_A_THING):
+            votes = [type for type in votes if type != "person"] + ["object"]
+        votes = [type for type in votes if type != _A_THING]
+        return max(dict.fromkeys(votes), key=votes.count, default="abstract")
 
     return list(map(elected, members.of_entity, namings))

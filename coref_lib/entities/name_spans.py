@@ -1,5 +1,6 @@
 """The words of a mention that name it: no form of address before them, and no clause after."""
 
+import re
 from typing import NamedTuple
 
 from coref_lib.documents.document import Document, Span
@@ -7,12 +8,13 @@ from coref_lib.mentions import lexicon
 
 _ENDS_A_PHRASE = (",", ":", ".", "-LRB-", "POS", "W", "VB", "PRP", "TO", "MD", "NFP", "EX")
 _CANNOT_END = frozenset("IN RB CC DT HYPH `` , TO SYM".split())
-_CANNOT_BEGIN = frozenset("IN RB CC UH NFP , : -LRB- -RRB- ''".split())
+_CANNOT_BEGIN = frozenset("IN RB RBR RBS JJR JJS CC UH NFP , : -LRB- -RRB- ''".split())
 _NEVER_IN_A_NAME = ("DT", "PRP", "RB", "IN", "UH", "VB", "CC", "W", "MD", "TO")
 _LONGEST_PHRASE = 7
 _EPITHETS = frozenset("dear dearest darling beloved poor hi hello hey thanks".split())
-_IN_ANY_NAME = frozenset("- – & de del della der di da du la le van von bin ibn al el".split())
-_IN_A_THINGS_NAME = _IN_ANY_NAME | frozenset("of for the on upon 's ’s ' ’".split())
+_REGNAL = re.compile("[IVX]{2,5}")
+PARTICLES = frozenset("- – & de del della der di da du la le van von bin ibn al el".split())
+_IN_A_THINGS_NAME = PARTICLES | frozenset("of for the on upon 's ’s ' ’".split())
 
 
 class Name(NamedTuple):
@@ -28,12 +30,13 @@ def name_in(document: Document, span: Span, head: int, kind: str) -> Name:
     if tags is None or kind not in ("name", "noun") or span.end - span.start == 1:
         return Name(span.start, span.end, head, kind)
     if (last := _last_of_group(document, span, head)) is not None:
-        return Name(*_phrase(tags, span, last), head, kind, is_group=True)
+        return Name(*_phrase(document.words, tags, span, last), head, kind, is_group=True)
     if (inner := _name_in_apposition(document, tags, span, head)) is not None:
         span, head, kind = inner, inner.start, "name"
     if kind == "name":
-        return Name(*_proper_name(document, tags, span, head), head, kind)
-    start, end = _phrase(tags, span, head)
+        start, end = _proper_name(document, tags, span, head)
+        return Name(start, end, min(head, end - 1), kind)
+    start, end = _phrase(document.words, tags, span, head)
     addressing = [w for w in range(start, head) if document.words[w].lower() in _EPITHETS]
     if addressing and tags[start] == "PRP$":
         start = addressing[-1] + 1
@@ -65,27 +68,35 @@ def _name_in_apposition(document: Document, tags: list[str], span: Span, head: i
     return Span(start, end) if start < end and is_whole and not is_a_label else None
 
 
-def _phrase(tags: list[str], span: Span, head: int) -> tuple[int, int]:
+def _phrase(words: list[str], tags: list[str], span: Span, head: int) -> tuple[int, int]:
     after = range(head + 1, span.end)
     end = next((word for word in after if tags[word].startswith(_ENDS_A_PHRASE)), span.end)
     cuts_an_object = end < span.end and tags[end].startswith(("POS", "PRP"))
-    if end - span.start > _LONGEST_PHRASE or cuts_an_object:
-        end = next((word for word in range(head + 1, end) if tags[word] == "IN"), end)
+    keeps_of = end - span.start <= _LONGEST_PHRASE and not cuts_an_object
+    prepositions = (word for word in range(head + 1, end) if tags[word] == "IN")
+    end = next((word for word in prepositions if not (keeps_of and words[word] == "of")), end)
     while end - 1 > head and tags[end - 1] in _CANNOT_END:
         end -= 1
-    before = range(span.start, head)
-    return next((word for word in before if tags[word] not in _CANNOT_BEGIN), head), end
+    before = (word for word in range(span.start, head) if tags[word] not in _CANNOT_BEGIN)
+    return next(before, head), end
 
 
 def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> tuple[int, int]:
     words = document.words
+    if head > span.start and words[head].islower() and words[head - 1].istitle():
+        head -= 1  # the tagger took the next word for more of the name
     is_a_person = _is_a_person(words, span, head)
 
     def is_part(word: int) -> bool:
         if words[word].lower() in _EPITHETS and is_a_person:
             return False
+        if _REGNAL.fullmatch(words[word]):
+            return word > head
         if tags[word].startswith("NNP") or tags[word] == "CD":
-            return words[word][:1].isalnum() and (tags[word] != "CD" or not is_a_person)
+            is_a_slip = words[word].islower() and not words[head].islower()  # of the tagger
+            return words[word][:1].isalnum() and not (
+                is_a_slip or (is_a_person and tags[word] == "CD")
+            )
         is_descriptive = is_a_person or tags[word].startswith(_NEVER_IN_A_NAME)
         return words[word][:1].isupper() and not is_descriptive
 
@@ -98,8 +109,8 @@ def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> 
                 break
         return reached
 
-    start = furthest(-1, _IN_ANY_NAME if is_a_person else _IN_A_THINGS_NAME)
-    end = furthest(1, _IN_ANY_NAME if is_a_person else _IN_A_THINGS_NAME) + 1
+    start = furthest(-1, PARTICLES if is_a_person else _IN_A_THINGS_NAME)
+    end = furthest(1, PARTICLES if is_a_person else _IN_A_THINGS_NAME) + 1
     if words[span.start].lower() == "the" and not (is_a_person and end - start > 1):
         describes = any(tag in ("NN", "NNS", "POS") for tag in tags[span.start : start])
         start = start if describes else span.start

@@ -1,6 +1,5 @@
 """Where a document's words stand in its text."""
 
-from bisect import bisect_right
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +35,10 @@ class Placed:
     def apostrophe(self) -> str:
         return "’" if self.plain.count("’") > self.plain.count("'") else "'"
 
+    @cached_property
+    def sentence_starts(self) -> set[int]:
+        return {*self.document.sentence_starts}
+
     def slice(self, start: int, end: int) -> tuple[int, int, str]:
         first, last = self.starts.item(start), self.ends.item(end - 1)
         return first, last, self.text[first:last]
@@ -48,9 +51,8 @@ class Placed:
 
     def opens_a_sentence(self, word: int) -> bool:
         """Or a quotation, or anything else after which a capital is usual."""
-        starts, before = self.document.sentence_starts, self.document.words[word - 1]
-        is_first = starts[bisect_right(starts, word) - 1] == word
-        return is_first or not (before[-1:].isalnum() or before in (",", "("))
+        before = self.document.words[word - 1]
+        return word in self.sentence_starts or not (before[-1:].isalnum() or before in (",", "("))
 
     def reading(self, start: int, end: int) -> str:
         """These words on one line, without markup, footnote marks and emoji."""

@@ -22,6 +22,10 @@ _TAKE_TWO_COMPLEMENTS = frozenset(
     calls called named make makes made let lets help helps helped saw hear heard watch watched
     drive drove driven walked""".split()
 )
+_ONLY_AFTER_A_PRONOUN = frozenset(
+    """who whom two three majesty majesties highness excellency grace honor honour lordship
+    ladyship holiness eminence royal""".split()
+)
 _CODE = re.compile(r"(?s)(?<!`)(```+|~~~+).*?(?:\1|\Z)|`[^`\n]+`|<(code|pre)\b.*?(?:</\2>|\Z)")
 _MARKS_OF_CODE = frozenset(["=", "==", "{", "}"])
 # Part of an address, a compound or a list of pronouns, or a word that is only talked of.
@@ -87,22 +91,24 @@ class Slots:
         )
 
     def _is_bound_to_its_form(self, word: int, sentence: range) -> bool:
-        """As in "he or she", "he who laughs" and "…, isn't it?"."""
+        """As in "he or she", "he who laughs", "the two of them" and "…, isn't it?"."""
 
         def at(offset: int) -> str:
             return self._words[word + offset].lower() if word + offset in sentence else ""
 
         if any(at(side) == "or" and at(2 * side) in REPLACED for side in (-1, 1)):
             return True
+        is_a_share = at(-1) == "of" and at(-3) == "the" and self._tags[word - 2] == "CD"
         is_asked = at(1) == "?" or (at(1), at(2)) == ("not", "?")
         follows_a_verb = at(-1) in ("n't", "n’t") or at(-1) in lexicon.BE or at(-2) == ","
-        return (is_asked and follows_a_verb) or at(1) in ("who", "whom")
+        return (is_asked and follows_a_verb) or at(1) in _ONLY_AFTER_A_PRONOUN or is_a_share
 
     def _of_possessive(self, word: int, after: range) -> Slot | None:
         form, following = self._words[word].lower(), self._tags[after[0]] if after else "."
         has_no_noun = following.startswith(_OPENS_NO_NOUN_PHRASE)
         if form in ("its", "their"):  # or else they are misspelt contractions
             is_misspelt = has_no_noun or self._words[after[0]].lower() in ("not", "been", "going")
+            is_misspelt |= not any(self._tags[w].startswith(("NN", "VBG")) for w in after[:5])
             return None if is_misspelt else Slot(word + 1, owns=True)
         if form != "her":
             return Slot(word + 1, owns=True)

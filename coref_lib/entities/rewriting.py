@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.entity import Bounds, Edit
-from coref_lib.entities.sources import DEFAULT_CONFIDENCE, Sources
+from coref_lib.entities.sources import DEFAULT_CONFIDENCE, NameSource, Sources
 from coref_lib.entities.wording import fitted
 from coref_lib.markup.languages import bracketed, escaped
 from coref_lib.runtime.errors import InputError
@@ -68,10 +68,17 @@ def _edit(cast: Cast, sources: Sources, member: int, style: str) -> Edit | None:
     if style == "annotate":
         note = bracketed(source.words, prose, last - 1) if prose else f"[{source.words}]"
         replacement = f"{text} {note}"
-    elif slot.verb is None:
+    elif slot.verb is None or _needs_an_article(cast, word, source):
         return None
     else:
         words = fitted(placed, source.words, word, slot)
         replacement = escaped(words, prose, first) if prose else words
     bounds = Bounds(*placed.slice(source.name.start, source.name.end)[:2])
     return Edit(start, end, text, replacement, bounds, source.confidence)
+
+
+def _needs_an_article(cast: Cast, pronoun: int, source: NameSource) -> bool:
+    """Or else "some of them" would become "some of farmers"."""
+    before, own = cast.document.words[pronoun - 1 : pronoun + 1] if pronoun else ("", "")
+    is_bare = source.name.kind == "noun" and not source.words.startswith("the ")
+    return (before, own) == ("of", "them") and is_bare

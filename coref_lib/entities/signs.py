@@ -45,24 +45,43 @@ def signs_of(members: Members, namings: list[Naming], doubts: Doubts, temperatur
     document, heads = members.document, members.heads
     names = [document.words[name.start : name.end] for _, name in namings]
     head_words = list(map(document.words.__getitem__, heads))
-    columns = _Columns(
+    name_of_each = map(names.__getitem__, members.entities.tolist())
+    found = _signs(
         members.entities,
-        np.array([naming.representative for naming in namings])[members.entities],
+        np.array([naming.representative for naming in namings]),
         np.array(list(map(_OF_KIND.__getitem__, members.kinds))),
         np.searchsorted(document.sentence_starts, heads, "right"),
-        np.array(
-            list(map(contains, map(names.__getitem__, members.entities.tolist()), head_words))
-        ),
+        np.array(list(map(contains, name_of_each, head_words))),
         WORDS_BY_CLASS.rows(head_words),
         TAGS.rows(map((document.tags or []).__getitem__, heads)),
+        *doubts.rivals,
+        np.array(doubts.rows),
+        temperature,
     )
-    rows = np.array(doubts.rows)
-    antecedents, chances = _chances(*doubts.rivals, rows, members.entities, temperature)
-    best_scores = doubts.rivals.scores[rows, 0] / temperature
+    return Signs(*found)
+
+
+@kernel
+def _signs(
+    entities: Integers,
+    representatives: Integers,
+    sorts: Integers,
+    sentences: Integers,
+    share_the_name: Mask,
+    words: np.ndarray,
+    tags: np.ndarray,
+    rivals: Integers,
+    scores: Floats,
+    rows: Integers,
+    temperature: float,
+) -> tuple[Floats, Integers, Integers]:
+    """It takes plain arrays, since passing a named tuple costs more than a short text does."""
+    chiefs = np.array([representatives[entity] for entity in entities])
+    columns = _Columns(entities, chiefs, sorts, sentences, share_the_name, words, tags)
+    antecedents, chances = _chances(rivals, scores, rows, entities, temperature)
+    best_scores = np.array([scores[row, 0] / temperature for row in rows])
     anchors = _anchors(columns, antecedents, chances)
-    return Signs(
-        _values(columns, antecedents, chances, best_scores, anchors), columns.sorts, anchors
-    )
+    return _values(columns, antecedents, chances, best_scores, anchors), sorts, anchors
 
 
 @kernel

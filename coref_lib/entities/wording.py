@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from coref_lib.entities.name_spans import Name
+from coref_lib.entities.name_spans import PARTICLES, Name
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.pronoun_slots import Slot
 from coref_lib.mentions import lexicon
@@ -11,19 +11,20 @@ from coref_lib.mentions import lexicon
 _QUANTIFIERS = frozenset(
     """no none neither either each every any some all both few fewer several many much more most
     less least such another other others one ones half lot lots plenty percent % only what which
-    whose whatever whoever thing things""".split()
+    whose whatever whoever thing things dozens hundreds thousands millions majority rest""".split()
 ) | {some + one for some in ("no", "any", "some", "every") for one in ("one", "body", "thing")}
 _BECOME_THE = frozenset(["a", "an"]) | lexicon.DEMONSTRATIVES
 _OF_A_NATION = ("an", "ese", "ish", "ch", "ic", "i", "iss", "ek")
 # No brackets, quotations, markup or addresses: a part of one would be carried off.
 _PLAIN = re.compile(r"(?:[^\W_]|[\u0300-\u036f ,&+–-]|(?<=[\w.])['’]|\.(?![a-z]{2}))+")
+_MORE_OF_A_NAME = PARTICLES - {"-", "–"}
 _MOST_WORDS = 12
 
 
 def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]) -> str | None:
     """None if it cannot be used. `owner_at` gives the words for a pronoun inside it, if it can."""
     words, tags = placed.document.words, placed.document.tags or []
-    if not _refers_alone(placed, name):
+    if not _refers_alone(placed, name) or _is_cut_short(placed, name):
         return None
     parts, at = [], name.start
     for word in range(name.start, name.end):
@@ -38,12 +39,38 @@ def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]
     text = " ".join(parts + [placed.reading(at, name.end)] * (at < name.end))
     if not _PLAIN.fullmatch(text):
         return None
-    first = words[name.start]
+    return _definite(placed, name, text)
+
+
+def _definite(placed: Placed, name: Name, text: str) -> str:
+    words, tags = placed.document.words, placed.document.tags or []
+    first, before = words[name.start], tags[name.start : name.head]
     if first.lower() in _BECOME_THE and tags[name.start] == "DT":
         return "the" + text[len(first) :]
-    if name.kind == "noun" and tags[name.start] == "CD":
-        return "the " + (text if first.isupper() else text[0].lower() + text[1:])
-    return text[0].lower() + text[1:] if _is_capital_by_place(placed, name.start) else text
+    if _is_capital_by_place(placed, name.start):
+        text = text[0].lower() + text[1:]
+    if name.kind == "name" or name.is_group or not {"DT", "PRP$", "POS"}.isdisjoint(before):
+        return text
+    if "CD" in before:  # it may have been "more than" so many
+        return "the " + placed.reading(name.head - before[::-1].index("CD"), name.end)
+    return f"the {text}" if tags[name.head] == "NN" else text
+
+
+def _is_cut_short(placed: Placed, name: Name) -> bool:
+    """What stands beside it may be more of the name, as in C++ or Bill "Buzz" Miller."""
+    words, tags = placed.document.words, placed.document.tags or []
+    if name.start and words[name.start - 1] in _MORE_OF_A_NAME:
+        return True
+    if name.end == len(words) or name.end in placed.sentence_starts:
+        return False
+    following, (tag, next_tag, *_) = words[name.end], (*tags[name.end : name.end + 2], "")
+    is_joined = not placed.follows_a_space(name.end) and following[0] in "+#-/"
+    goes_on = (
+        following in _MORE_OF_A_NAME or (following.istitle() and tag[:2] == "NN") or tag == "``"
+    )
+    is_a_shop = tag == "POS" and next_tag in ("VBD", "VBN")
+    is_proper = tags[name.end - 1].startswith("NNP")
+    return is_joined or (is_proper and (goes_on or is_a_shop))
 
 
 def _is_a_pronoun(word: str, tag: str) -> bool:
@@ -60,7 +87,8 @@ def _refers_alone(placed: Placed, name: Name) -> bool:
     last = name.end if name.is_group else name.head + 1
     common = (words[w].lower() for w in range(name.start, last) if not tags[w].startswith("NNP"))
     before = {word.lower() for word in words[max(name.start - 2, 0) : name.start]}
-    is_a_share = "of" in before and not _QUANTIFIERS.isdisjoint(before)  # "none of the guests"
+    is_counted = "CD" in tags[max(name.start - 2, 0) : name.start]
+    is_a_share = "of" in before and (is_counted or not _QUANTIFIERS.isdisjoint(before))
     is_nominal = tags[name.head].startswith(("NN", "CC"))
     return is_nominal and _QUANTIFIERS.isdisjoint(common) and not is_a_share
 
@@ -76,6 +104,7 @@ def as_owner(placed: Placed, words: str, pronoun: int) -> str:
     if words.endswith(("'s", "’s", "s'", "s’")):
         return words
     is_plural = placed.document.words[pronoun].lower().startswith("their")
+    is_plural |= placed.document.words[pronoun].lower() == "its" and words.split()[-1].istitle()
     return words + placed.apostrophe + ("" if is_plural and words.endswith("s") else "s")
 
 

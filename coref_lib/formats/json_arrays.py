@@ -10,21 +10,27 @@ from coref_lib.documents import limits
 from coref_lib.documents.document import Record, Source
 from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats import jsonlines
-from coref_lib.formats.pieces import Piece, is_piped
+from coref_lib.formats.pieces import Piece, ending, is_piped
 from coref_lib.formats.raw import RawDocument
 from coref_lib.formats.rows import is_raw, missing_column, record_of
 from coref_lib.formats.utf8 import Utf8File, decode_exactly
 from coref_lib.runtime.errors import InputError
 
 _OF_ROWS = re.compile(r'\s*(\[\s*\{\s*"|\{[ \t\r]*\n\s*")')  # a single row may stand alone
+_WRAPPED = re.compile(r'\s*\{\s*"[^[]{0,500}\[\s*\{')
 _OF_STRINGS = re.compile(r'\s*\[\s*["\]]')
 
 
 def is_json_array(opening: str, path: str) -> bool:
+    is_one_value = "\n" not in opening.strip() and (
+        is_piped(path) or ending(path).lower() == ".json"
+    )
+    if is_one_value and _WRAPPED.match(opening):
+        return True
     return bool(_OF_ROWS.match(opening) or (_OF_STRINGS.match(opening) and not is_piped(path)))
 
 
-def _items(data: bytes) -> list[Any]:
+def _items(data: bytes, column: str) -> list[Any]:
     try:
         value = json.loads(decode_exactly(data))
     except json.JSONDecodeError as error:
@@ -34,20 +40,25 @@ def _items(data: bytes) -> list[Any]:
         raise
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or has too long a number") from None
-    return value if isinstance(value, list) else [value]
+    if isinstance(value, list):
+        return value
+    lists = [inner for inner in value.values() if isinstance(inner, list) and inner]
+    tables = [rows for rows in lists if isinstance(rows[0], dict)]
+    is_wrapped = len(tables) == 1 and {column, "sentences", "tokens"}.isdisjoint(value)
+    return tables[0] if is_wrapped else [value]  # as an API's {"data": [...]} is
 
 
 def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:
     """Each piece takes its share of the rows. A rejection's line is its row's number, from 1."""
     assert piece.columns is not None
+    column = piece.columns.text
     too_large = f"a JSON array may have {limits.DOCUMENT_BYTES >> 20} MiB; save it as JSON Lines"
     try:
-        items = _items(data := content.whole(limits.DOCUMENT_BYTES, too_large))
+        items = _items(data := content.whole(limits.DOCUMENT_BYTES, too_large), column)
     except InputError:
         if piece.start:  # a fault of the whole file counts once
             return
         raise
-    column = piece.columns.text
     rows = [{column: item} if isinstance(item, str) else item for item in items]
     present = list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))
     if rows and {column, "sentences", "tokens"}.isdisjoint(present):

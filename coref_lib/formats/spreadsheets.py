@@ -57,10 +57,9 @@ def _told_apart(names: list[str]) -> list[str]:
 
 
 def no_header(opening: str, columns: Columns) -> str:
-    lines = (
-        [c.strip(' "') for c in re.split("[,;\t|]", line)] for line in opening.splitlines()[:5]
-    )
-    return missing_column(columns.text, "--text-column", max(lines, key=len, default=[]))
+    lines = [re.findall(r'[^,;\t|"]+', line) for line in opening.splitlines()[:5]]
+    likeliest = next((cells for cells in lines if len(cells) > 1), lines[0])
+    return missing_column(columns.text, "--text-column", likeliest)
 
 
 class _Lines:

@@ -23,6 +23,7 @@ _EXTENSIONS = (
     | Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
 )
 _INLINE = "Emphasis", "Strong", "Strikethrough", "Link", "Image"
+_ADDRESSABLE = "Link", "Heading"  # whose text can also be an address, and must then stay
 _UNREAD = "CodeBlock", "MetadataBlock", "Image"
 
 
@@ -43,7 +44,7 @@ class _MarkdownReader:
     def __init__(self, writer: ProseWriter) -> None:
         self._writer, self._html = writer, HtmlReader(writer)
         self._unread = 0  # how many open elements hide their text
-        self._kind = IN_MARKDOWN
+        self._kinds = [IN_MARKDOWN]
         self._html_lines: list[str] = []
         self._html_end = 0
 
@@ -65,8 +66,9 @@ class _MarkdownReader:
         self._unread += element in _UNREAD
         if element not in _INLINE:
             self._writer.begins_block(element == "Heading")
-        if element == "Link" and about["link_type"] not in ("Inline", "Reference"):
-            self._kind = FIXED  # its text is also its address
+        is_a_label = element == "Link" and about["link_type"] not in ("Inline", "Reference")
+        if element in _ADDRESSABLE:
+            self._kinds.append(FIXED if is_a_label or element == "Heading" else self._kinds[-1])
         self._html_lines, self._html_end = [], start
 
     def _close(self, element: str, start: int) -> None:
@@ -76,12 +78,12 @@ class _MarkdownReader:
         self._unread -= element in _UNREAD
         if element not in _INLINE:
             self._writer.begins_block()
-        if element == "Link":
-            self._kind = IN_MARKDOWN
+        if element in _ADDRESSABLE:
+            self._kinds.pop()
 
     def _read(self, event: str, content: Any, start: int, end: int) -> None:
         if event in ("Text", "SoftBreak"):
-            self._writer.reads(content or " ", start, end, self._kind)
+            self._writer.reads(content or " ", start, end, self._kinds[-1])
         elif event in ("Code", "InlineMath", "DisplayMath"):
             self._writer.reads_code(start, end)
         elif event == "HardBreak":

@@ -19,6 +19,7 @@ from coref_schemas import VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
+from ..io.files import storage
 from ..io.inputs.finding import columns_of
 from ..io.inputs.model_files import ModelFile
 from ..io.inputs.parser_files import parser_named
@@ -122,7 +123,7 @@ def _style(wanted: Destinations, settings: Settings, model: Model) -> Style:
 def _work_folder(runner: Runner, wanted: Destinations) -> str:
     """Beside the main output, so that a later run finds it."""
     main = next(iter(wanted.paths.values()), None)
-    if main and (runner.is_local or "out" in wanted.paths):
+    if main and (runner.is_local or storage.is_remote(main) or "out" in wanted.paths):
         return aside(runner.reachable(main), ".work" if main == wanted.texts else "")
     return runner.scratch("work")
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 import shutil
@@ -78,6 +79,15 @@ def test_a_whole_run_on_s3_equals_the_local_one(coref, s3, tmp_path, monkeypatch
     assert coref(*predict, "--out", "s3://corpus/p.conll", *s3).status == 2
     scored = coref("score", SAMPLE / "dev.conll", "s3://corpus/p.conll", *s3)
     assert scored == coref("score", SAMPLE / "dev.conll", tmp_path / "run/predictions")
+
+
+def test_tables_and_texts_are_written_to_s3(coref, s3):
+    result = coref("predict", SAMPLE / "paragraph.txt", "--texts", "s3://corpus/texts", *s3)
+    assert result.status == 0 and storage.read("s3://corpus/texts/paragraph.txt")
+    tables = "--table", "s3://corpus/t.csv.gz", "--chunks", "s3://corpus/c.parquet"
+    assert coref("predict", "s3://corpus/texts", *tables, *s3).status == 0
+    assert gzip.decompress(storage.read("s3://corpus/t.csv.gz")).startswith(b'"id","text"')
+    assert storage.read("s3://corpus/c.parquet").endswith(b"PAR1")
 
 
 def test_a_checkpoint_on_s3_is_resumed(coref, s3, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 import json
 import pickle
 
+import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.resolver import InputError, Resolver
@@ -98,18 +99,10 @@ def test_training_calibrates_on_what_it_holds_out(coref, tmp_path, settings, fol
     assert len(confidences) > 3 if is_calibrated else confidences == {None}
 
 
-def test_a_calibration_of_version_1_gives_what_it_gave(coref):
-    folder = FIXTURES / "calibration-1"
-    result = coref(
-        "predict",
-        SAMPLE / "dev.conll",
-        "--model",
-        folder / "model.coref",
-        "--out",
-        "-",
-        "--replace-pronouns",
-    )
-    found = [e["confidence"] for line in result.out.splitlines() for e in json.loads(line)["edits"]]
+def test_a_calibration_of_version_1_gives_what_it_gave(coref, tmp_path):
+    folder, out = FIXTURES / "calibration-1", tmp_path / "m.parquet"
+    coref("predict", SAMPLE / "dev.conll", "--model", folder / "model.coref", "--mentions", out)
+    found = pq.read_table(out)["confidence"].to_pylist()[:40]
     assert found == pytest.approx(json.loads((folder / "confidences.json").read_text()), abs=0.0011)
 
 

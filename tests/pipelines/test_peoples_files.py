@@ -54,6 +54,7 @@ def zstd(data):
         ("a.csv.gz", gzip.compress(CSV.encode())),
         ("a.csv.bz2", bz2.compress(CSV.encode())),
         ("a.json", json.dumps(ROWS, indent=2)),
+        ("a.json", json.dumps({"data": ROWS, "next": None})),
         ("a.json.xz", lzma.compress(json.dumps(ROWS).encode())),
         ("a.jsonl.zst", zstd("\n".join(map(json.dumps, ROWS)).encode())),
         ("-", CSV),

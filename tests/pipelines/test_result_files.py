@@ -20,7 +20,7 @@ from tests.corpora import SAMPLE
 
 CURIE = "Marie Curie moved to Paris. She studied physics. Curie won prizes."
 REWRITTEN = CURIE.replace("She", "Marie Curie")
-NOTES = "# Marie Curie\r\n\r\nMarie Curie moved to Paris.\r\n\r\n## Work\r\n\r\n*She* studied `she`.\r\n"
+NOTES = "# Life\r\n\r\nMarie Curie moved to Paris.\r\n\r\n## Work\r\n\r\n*She* studied `she`.\r\n"
 
 
 @pytest.fixture(autouse=True)
@@ -114,11 +114,9 @@ def test_a_folder_of_markdown_becomes_chunks_and_rewritten_files(coref):
     assert first["text"] + second["text"] == NOTES and second["start"] == NOTES.index("## Work")
     assert second["resolved_text"] == "## Work\r\n\r\n*Marie Curie* studied `she`.\r\n"
     assert second["entities"] == ["Marie Curie"]
-    assert (
-        Path("out/docs/life/curie.md").read_bytes() == NOTES.replace("She", "Marie Curie").encode()
-    )
-    assert Path("out/docs/life/curie.txt").read_text() == REWRITTEN
-    assert coref("predict", "out", "--show").out.count("\n# out/") == 1
+    assert Path("out/life/curie.md").read_bytes() == NOTES.replace("She", "Marie Curie").encode()
+    assert Path("out/life/curie.txt").read_text() == REWRITTEN
+    assert coref("predict", "out", "--show").out.startswith("# life/curie.md\n")
 
 
 def test_an_id_is_never_a_path_and_no_text_replaces_another(coref):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from coref_lib.formats.parquet_rows import is_parquet, row_ranges
-from coref_lib.formats.pieces import Piece, stem
+from coref_lib.formats.pieces import Piece, ending, is_named_as_text, stem
 from coref_lib.formats.raw_files import reader_from_the_top
 from coref_lib.formats.rows import Columns
 from coref_lib.runtime.errors import InputError
@@ -52,10 +52,12 @@ def find_inputs(names: Sequence[str], columns: Columns | None = None, effort: in
 
 
 def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
-    uses = Counter(file.name for file in files)
+    texts = [file for file in files if is_named_as_text(file.path)]
+    uses = Counter(name for file in texts for name in {file.name, file.name + ending(file.path)})
 
     def told_apart(file: Piece) -> str:
-        return file.name if uses[file.name] == 1 else stem(file.path)
+        names = file.name, file.name + ending(file.path)
+        return next((name for name in names if uses[name] <= 1), stem(file.path))
 
     return {f._replace(columns=columns, name=told_apart(f)): size for f, size in files.items()}
 

@@ -7,6 +7,7 @@ from itertools import count
 
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.pieces import ending, is_named_as_text
+from coref_lib.formats.rows import given_fields
 from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_schemas.stored import Json
 
@@ -21,18 +22,15 @@ _LONGEST = 200  # bytes, of the 255 that a name may have
 
 def text_rows(resolution: Resolution) -> Iterator[Json]:
     """A file keeps its folders and its ending. A row is named by its id, which is never a path."""
-    source, document = resolution.record.source, resolution.record.document
-    if (
-        is_named_as_text(source.path)
-        and source.format not in ("conll", "conllu")
-        and source.offset is None
-    ):
-        parts, suffix = [p for p in document.id.split("/") if p.strip(".")], ending(source.path)
+    source, name = resolution.record.source, resolution.record.document.id
+    if is_named_as_text(source.path) and given_fields(source).keys() == {"id", "text"}:
+        suffix = ending(source.path)
+        stem = "/".join(part for part in name.removesuffix(suffix).split("/") if part.strip("."))
     else:
         endings = (e for e, markup in MARKUP_OF_ENDING.items() if markup == source.format)
-        parts, suffix = [document.id], next(endings, ".txt")
-    safe = (_UNSAFE.sub("_", part).encode()[:_LONGEST].decode(errors="ignore") for part in parts)
-    yield {"stem": "/".join(safe) or "_", "ending": suffix, "text": resolution.resolved_text}
+        suffix = next(endings, ".txt")
+        stem = _UNSAFE.sub("_", name).encode()[:_LONGEST].decode(errors="ignore")
+    yield {"stem": stem or "_", "ending": suffix, "text": resolution.resolved_text}
 
 
 def publish_texts(shards: list[str], folder: str) -> None:
