@@ -8,7 +8,7 @@ from coref_lib.mentions import lexicon
 
 _ENDS_A_PHRASE = (",", ":", ".", "-LRB-", "POS", "W", "VB", "PRP", "TO", "MD", "NFP", "EX")
 _CANNOT_END = frozenset("IN RB CC DT HYPH `` , TO SYM".split())
-_CANNOT_BEGIN = frozenset("IN RB RBR RBS JJR JJS CC UH NFP , : -LRB- -RRB- ''".split())
+_CANNOT_BEGIN = frozenset("IN RB CC UH NFP , : -LRB- -RRB- ''".split())
 _NEVER_IN_A_NAME = ("DT", "PRP", "RB", "IN", "UH", "VB", "CC", "W", "MD", "TO")
 _LONGEST_PHRASE = 7
 _EPITHETS = frozenset("dear dearest darling beloved poor hi hello hey thanks".split())
@@ -78,7 +78,9 @@ def _phrase(words: list[str], tags: list[str], span: Span, head: int) -> tuple[i
     while end - 1 > head and tags[end - 1] in _CANNOT_END:
         end -= 1
     before = (word for word in range(span.start, head) if tags[word] not in _CANNOT_BEGIN)
-    return next(before, head), end
+    start = next(before, head)
+    is_of_a_bound = start > span.start and tags[start : start + 2] in (["JJS", "CD"], ["RBS", "CD"])
+    return start + is_of_a_bound, end  # as in "at least ten"
 
 
 def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> tuple[int, int]:

@@ -53,7 +53,9 @@ def _definite(placed: Placed, name: Name, text: str) -> str:
         return text
     if "CD" in before:  # it may have been "more than" so many
         return "the " + placed.reading(name.head - before[::-1].index("CD"), name.end)
-    return f"the {text}" if tags[name.head] == "NN" else text
+    # Without the phrase that followed it, a bare plural would say something of them all.
+    was_narrowed = "".join(tags[name.end : name.end + 1]).startswith(("IN", "W", "VBG", "VBN"))
+    return f"the {text}" if tags[name.head] == "NN" or was_narrowed else text
 
 
 def _is_cut_short(placed: Placed, name: Name) -> bool:

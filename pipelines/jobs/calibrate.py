@@ -39,7 +39,7 @@ def calibrate(
     judges: dict[Fold, Model] = {Fold(0, 1): model}
     if not settings.dev:
         if any(corpus.examples.without(fold).is_empty() for fold in folds):
-            return _or_a_warning(None)
+            return or_a_warning(None)
         judges = {fold: _trained_without(runner, model, corpus, fold) for fold in folds}
     try:
         seen: list[Observations] = []
@@ -50,10 +50,10 @@ def calibrate(
     except InputError as error:  # such as a parser that only the workers have
         warn([f"the model gives no confidence, since it could not be calibrated: {error}"])
         return None
-    return _or_a_warning(fit_calibration(seen))
+    return or_a_warning(fit_calibration(seen))
 
 
-def _or_a_warning(calibration: Calibration | None) -> Calibration | None:
+def or_a_warning(calibration: Calibration | None) -> Calibration | None:
     if calibration is None:
         warn(["the model gives no confidence, since too little was held out to calibrate it"])
     return calibration

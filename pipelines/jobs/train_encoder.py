@@ -36,6 +36,7 @@ from ..io.work.progress import announce_compiling, say
 from ..io.work.unfinished import unfinished_work
 from ..runners.in_process import without_beam
 from ..runners.runner import Runner
+from .calibrate import or_a_warning
 
 if TYPE_CHECKING:
     from coref_lib.encoder.trainer import Trainer
@@ -90,7 +91,7 @@ def train_encoder(
         keys = [record for corpus in dev for record in corpus.records]
         trainer, checkpoints = Trainer(encoder, syllabus, settings), EncoderCheckpoints(folder)
         trained = _fit(runner, trainer, keys, untrained, checkpoints)
-        trained = _calibrated(trained, keys, settings) if keys else trained
+        trained = _calibrated(trained, keys, settings)
         write_rejected([corpus.ledger for corpus in corpora + dev], f"{out}.{REJECTED}")
         storage.write(out, trained.to_bytes())
     return trained.description.training, sum(corpus.tally.rejected for corpus in corpora + dev)
@@ -102,8 +103,8 @@ def _calibrated(trained: TrainedHeads, dev: list[Record], settings: Settings) ->
         return trained
     machine = Machine(settings.device, encoder=settings.encoder)
     model = AdaptedEncoder(trained, trained.description.settings, "", machine)
-    seen = observe(extract_mentions(Batch("", dev), model.settings), model)
-    return model.with_calibration(fit_calibration(seen)).trained
+    seen = observe(extract_mentions(Batch("", dev), model.settings), model) if dev else []
+    return model.with_calibration(or_a_warning(fit_calibration(seen))).trained
 
 
 def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:

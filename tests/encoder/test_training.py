@@ -30,10 +30,16 @@ def test_the_loss_falls_and_predict_gives_the_dev_score(coref, tiny_encoder, tmp
     first, *_, last = losses(coref(*train))
     on_dev = trained(tmp_path / "m").description.training.dev_conll_f1
     assert last < 0.7 * first and len(on_dev) == 12 and max(on_dev) > on_dev[0]
-    assert trained(tmp_path / "m").description.calibration.mentions >= 50
     assert coref("predict", DEV, "--model", "m", "--out", "p.conll").status == 0
     scores = json.loads(coref("score", DEV, "p.conll", "--json").out)
     assert scores["conll_f1"] == pytest.approx(max(on_dev), abs=0.03)
+
+
+def test_it_is_calibrated_on_dev_or_says_that_it_is_not(coref, tiny_encoder, tmp_path):
+    train = "train", TRAIN, "--encoder", tiny_encoder
+    assert "gives no confidence" in coref(*train, "--epochs", 1, "--out", "bare").err
+    coref(*train, "--epochs", 12, "--dev", TRAIN, "--out", "m")
+    assert trained(tmp_path / "m").description.calibration.mentions >= 50
 
 
 @pytest.mark.slow

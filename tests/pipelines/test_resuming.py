@@ -141,7 +141,7 @@ def stopped(coref, tmp_path, monkeypatch):
     )
     predict = "predict", tmp_path / "in", "--out", tmp_path / "p.conll"
     with monkeypatch.context() as patch:
-        patch.setattr(Destinations, "deliver_extras", lambda *_: 1 / 0)
+        patch.setattr(Destinations, "deliver", lambda *_: 1 / 0)
         assert coref(*predict).status == 1
     return *predict, "--resume"
 
@@ -171,7 +171,7 @@ def test_a_prediction_begun_with_spacy_goes_on_with_it(coref, spacy, tmp_path, m
     command = "predict", SAMPLE / "paragraph.txt", "--out", "p.jsonl"
     with monkeypatch.context() as patch:
         patch.setattr(predict, "parser_to_use", lambda *_: "spacy")
-        patch.setattr(Destinations, "deliver_extras", lambda *_: 1 / 0)
+        patch.setattr(Destinations, "deliver", lambda *_: 1 / 0)
         assert coref(*command).status == 1
     assert coref(*command, "--resume", "--parser", "builtin").status == 2
     resumed = coref(*command, "--resume")

@@ -41,9 +41,9 @@ def rows(path, columns=None):
     return digest(pq.read_table(path, columns=columns).to_pylist())
 
 
-def mentions(path):
+def mentions(path, *unpinned):
     """Without the columns that came later."""
-    return rows(path, [n for n in pq.read_table(path).column_names if n not in LATER])
+    return rows(path, [n for n in pq.read_table(path).column_names if n not in LATER + unpinned])
 
 
 def results(path):
@@ -95,10 +95,11 @@ def records(coref, folder):
     coref("train", "prepared", "--epochs", 2, "--shards", 2, "--out", "m")
     coref("predict", "prepared", "--model", "m", "--out", "p")
     columns = [n for n in pq.read_table("prepared/documents").column_names if n != "source_path"]
+    named = mentions("p/mentions", "entity_name")  # the release's names kept trailing phrases
     manifests = Path("p/manifest.json"), Path("prepared/manifest.json")
     return {
         "documents": rows("prepared/documents", columns),
-        "tables": [rows("prepared/mentions"), rows("prepared/features"), mentions("p/mentions")],
+        "tables": [rows("prepared/mentions"), rows("prepared/features"), named],
         "counts": [json.loads(manifest.read_text())["counts"] for manifest in manifests],
         "model": trained("m"),
         "scores": scored(coref, "prepared", "p"),
