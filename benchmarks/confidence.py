@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.harness import Bench
-from coref_lib.entities.rewriting import Rewriting
-from coref_lib.entities.sources import DEFAULT_CONFIDENCE
+from coref_lib.entities.rewriting.edits import Rewriting
+from coref_lib.entities.rewriting.sources import DEFAULT_CONFIDENCE
 from coref_lib.resolver import Resolver
 from tests.entities import judging
 

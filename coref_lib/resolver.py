@@ -10,7 +10,7 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Coreference, Record, Source, syntax_made_by
 from coref_lib.entities.entity import Chunk, Edit, Entity, Mention
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting import UNCALIBRATED, Rewriting
+from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
 from coref_lib.entities.tagging import in_colour, with_tags
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.formats.rows import checked_text, unparsed

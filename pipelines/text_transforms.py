@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import apache_beam as beam
 
-from coref_lib.entities.rewriting import UNCALIBRATED, Rewriting
+from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import checked_markup
 from coref_lib.models.kinds import require_usable

@@ -8,7 +8,7 @@ from coref_lib.documents.paragraphs import LIST_MARKER
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.entity import Chunk, Edit
 from coref_lib.entities.placing import Placed
-from coref_lib.entities.rewriting import edited
+from coref_lib.entities.rewriting.edits import edited
 
 _LONGEST_HEADING = 12  # words, in plain text
 

@@ -7,7 +7,7 @@ from coref_lib.documents.document import Record
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.chunks import chunks_of
 from coref_lib.entities.entity import Chunk, Edit
-from coref_lib.entities.rewriting import Rewriting, edited, edits_by_member
+from coref_lib.entities.rewriting.edits import Rewriting, edited, edits_by_member
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record, Source
 from coref_lib.documents.rejections import Rejection
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting import Rewriting
+from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.formats.composing import as_fields
 from coref_lib.formats.rows import Columns, record_of
 from coref_lib.runtime.errors import InputError

@@ -9,7 +9,7 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting import Rewriting
+from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.entities.tagging import with_tags
 from coref_lib.formats.conversion import render
 from coref_lib.runtime.errors import quoted

@@ -22,7 +22,7 @@ from coref_lib.documents.document import (
 from coref_lib.documents.doubts import Doubts
 from coref_lib.documents.tally import Tally
 from coref_lib.entities.placing import Placed
-from coref_lib.entities.rewriting import UNCALIBRATED
+from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
 from coref_lib.markup.prose import CODE

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
-from coref_lib.entities.rewriting import UNCALIBRATED, Rewriting
+from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
 from coref_lib.formats.rendering import Style
 from coref_lib.models.kinds import bundled_file, require_usable
 from coref_lib.models.model import Machine, Model

@@ -2,7 +2,7 @@
 
 import apache_beam as beam
 
-from coref_lib.entities.rewriting import Rewriting
+from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.formats.elements import as_elements, read_elements
 from coref_lib.formats.rows import Columns
 

@@ -7,7 +7,7 @@ import pytest
 from coref_lib.documents.document import NODE_STEP, Coreference, Record, Source, Span
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting import Rewriting
+from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.entities.tagging import with_tags
 from coref_lib.formats.rows import unparsed
 from coref_lib.mentions.heads import head_of

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from coref_lib.entities.agreement import families_for, has_a_nearer_rival, is_object_of_itself
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.name_spans import Name
-from coref_lib.entities.pronoun_slots import REPLACED, Slots
-from coref_lib.entities.wording import as_owner, wording_of
+from coref_lib.entities.rewriting.agreement import (
+    families_for,
+    has_a_nearer_rival,
+    is_object_of_itself,
+)
+from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slots
+from coref_lib.entities.rewriting.wording import as_owner, wording_of
 from coref_lib.mentions import lexicon
 
 DEFAULT_CONFIDENCE = 0.75

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.entity import Bounds, Edit
-from coref_lib.entities.sources import DEFAULT_CONFIDENCE, NameSource, Sources
-from coref_lib.entities.wording import fitted
+from coref_lib.entities.rewriting.sources import DEFAULT_CONFIDENCE, NameSource, Sources
+from coref_lib.entities.rewriting.wording import fitted
 from coref_lib.markup.languages import bracketed, escaped
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import CHUNK_WORDS

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from coref_lib.entities.name_spans import PARTICLES, Name
 from coref_lib.entities.placing import Placed
-from coref_lib.entities.pronoun_slots import Slot
+from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.mentions import lexicon
 
 _QUANTIFIERS = frozenset(

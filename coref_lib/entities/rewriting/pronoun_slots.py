@@ -5,8 +5,8 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from coref_lib.entities.empty_it import is_empty_it
 from coref_lib.entities.placing import Placed
+from coref_lib.entities.rewriting.empty_it import is_empty_it
 from coref_lib.mentions import lexicon
 
 # "I" and "you" stay, since a name in their place would not agree with its verb.
