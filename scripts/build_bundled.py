@@ -2,8 +2,8 @@
 
     python scripts/build_bundled.py CORPORA [--out FOLDER] [--without-non-commercial] [--accurate]
 
-docs/development.md describes the corpora. On two cores this takes about twenty minutes, and
-`accurate` two hours more.
+docs/development.md describes the corpora. On two cores this takes about half an hour, and
+`accurate` three hours more.
 """
 
 import json

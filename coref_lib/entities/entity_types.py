@@ -43,10 +43,8 @@ def _of_noun(word: str) -> str:
 
 
 def types_of(members: Members, namings: list[Naming]) -> list[str]:
-    words, labelled = (
-        members.document.words,
-        sorted(members.document.names or (), key=lambda n: n[1]),
-    )
+    words = members.document.words
+    labelled = sorted(members.document.names or (), key=lambda name: name[1])
     starts = [start for _, start, _ in labelled]
 
     def vote(head: int, kind: str) -> str | None:

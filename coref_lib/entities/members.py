@@ -1,5 +1,7 @@
 """The mentions of all of a document's chains, as columns."""
 
+from collections import Counter
+from functools import cached_property
 from itertools import accumulate, chain, pairwise, takewhile
 
 import numpy as np
@@ -24,6 +26,12 @@ class Members:
                 if tags[head][:2] != "NN" and self.spans[member].end - self.spans[member].start > 1:
                     self.heads[member] = _mended_head(tags, self.spans[member], head)
         self.kinds = list(map(self._kind, self.spans, self.heads))
+
+    @cached_property
+    def pronoun_uses(self) -> Counter[tuple[int, str | None]]:
+        """By entity, and by he, she and so on."""
+        forms = (self.document.words[head].lower() for head in self.heads)
+        return Counter(zip(self.entities.tolist(), map(lexicon.PRONOUNS.get, forms), strict=True))
 
     def name_of(self, member: int) -> Name:
         return name_in(self.document, self.spans[member], self.heads[member], self.kinds[member])

@@ -96,9 +96,8 @@ def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> 
             return word > head
         if tags[word].startswith("NNP") or tags[word] == "CD":
             is_a_slip = words[word].islower() and not words[head].islower()  # of the tagger
-            return words[word][:1].isalnum() and not (
-                is_a_slip or (is_a_person and tags[word] == "CD")
-            )
+            is_an_age = is_a_person and tags[word] == "CD"
+            return words[word][:1].isalnum() and not (is_a_slip or is_an_age)
         is_descriptive = is_a_person or tags[word].startswith(_NEVER_IN_A_NAME)
         return words[word][:1].isupper() and not is_descriptive
 

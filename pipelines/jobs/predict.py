@@ -132,9 +132,8 @@ def _remarks(wanted: Destinations, style: Style, model: Model) -> Tally:
     remarks = []
     if wanted.is_folder and str(wanted.out).lower().endswith((".parquet", ".csv", ".tsv", ".gz")):
         remarks.append(f"--out {wanted.out} is a folder; --table {wanted.out} would write one file")
-    if not model.calibration and (
-        style.rewriting.replaces_pronouns or {*wanted.paths} - {"out", "antecedents"}
-    ):
+    has_rows = bool({*wanted.paths} - {"out", "antecedents"})
+    if not model.calibration and (style.rewriting.replaces_pronouns or has_rows):
         remarks.append(UNCALIBRATED)
     return Tally(warnings=remarks)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Set
-from itertools import islice
 
 from coref_lib.documents.document import Document
 from coref_lib.entities.cast import Cast
@@ -11,6 +10,7 @@ from coref_lib.mentions import lexicon
 
 _ANY = frozenset(["he", "she", "it"])
 _OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
+_FIRST_FEW = 3  # mentions, beside which pronouns are stated
 _FURTHEST_RIVAL = 60  # words
 _STATED = re.compile(r"(?i)[ ,]*[(\[]?(?:pronouns: )?((?:he|she|they)(?: ?/ ?\w+)+)")
 
@@ -42,19 +42,15 @@ def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
 
 def _rarer_gender(cast: Cast, entity: int) -> set[str]:
     """Where an entity has both, one of them is someone else's."""
-    words, members = cast.document.words, cast.members
-    uses = [
-        lexicon.PRONOUNS.get(words[members.heads[m]].lower()) for m in members.of_entity[entity]
-    ]
-    he, she = uses.count("he"), uses.count("she")
+    he, she = (cast.members.pronoun_uses[entity, family] for family in ("he", "she"))
     return {family for family, own, other in (("he", he, she), ("she", she, he)) if own <= other}
 
 
 def _stated(cast: Cast, entity: int, name: Name) -> set[str]:
     """As in "Sam (she/they)"."""
     members, placed = cast.members, cast.placed
-    named = (members.heads[m] for m in members.of_entity[entity] if members.kinds[m] == "name")
-    for last in (name.end - 1, cast.namings[entity].name.end - 1, *islice(named, 3)):
+    firsts = (members.spans[m].end - 1 for m in members.of_entity[entity][:_FIRST_FEW])
+    for last in (name.end - 1, cast.namings[entity].name.end - 1, *firsts):
         if match := _STATED.match(placed.plain, placed.plain_ends.item(last)):
             forms = re.findall(r"\w+", match[1].lower())
             return {lexicon.PRONOUNS.get(form, "they") for form in forms}

@@ -29,15 +29,14 @@ def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]
     parts, at = [], name.start
     for word in range(name.start, name.end):
         if _is_a_pronoun(words[word], tags[word]):
-            can_go = (
-                word == name.start < name.head and not name.is_group and words[word + 1] != "own"
-            )
+            opens_it = word == name.start < name.head
+            can_go = opens_it and not name.is_group and words[word + 1] != "own"
             if tags[word] != "PRP$" or not (owner := owner_at(word) or "the" * can_go):
                 return None
             parts += [placed.reading(at, word)] * (at < word) + [owner]
             at = word + 1
     text = " ".join(parts + [placed.reading(at, name.end)] * (at < name.end))
-    if not _PLAIN.fullmatch(text):
+    if not _PLAIN.fullmatch(text) or text.count(" ") >= _MOST_WORDS:
         return None
     return _definite(placed, name, text)
 
@@ -67,9 +66,8 @@ def _is_cut_short(placed: Placed, name: Name) -> bool:
         return False
     following, (tag, next_tag, *_) = words[name.end], (*tags[name.end : name.end + 2], "")
     is_joined = not placed.follows_a_space(name.end) and following[0] in "+#-/"
-    goes_on = (
-        following in _MORE_OF_A_NAME or (following.istitle() and tag[:2] == "NN") or tag == "``"
-    )
+    is_capitalised = following.istitle() and tag[:2] == "NN"
+    goes_on = following in _MORE_OF_A_NAME or is_capitalised or tag == "``"
     is_a_shop = tag == "POS" and next_tag in ("VBD", "VBN")
     is_proper = tags[name.end - 1].startswith("NNP")
     return is_joined or (is_proper and (goes_on or is_a_shop))
@@ -82,7 +80,7 @@ def _is_a_pronoun(word: str, tag: str) -> bool:
 
 def _refers_alone(placed: Placed, name: Name) -> bool:
     words, tags = placed.document.words, placed.document.tags or []
-    if name.kind not in ("name", "noun") or name.end - name.start > _MOST_WORDS:
+    if name.kind not in ("name", "noun"):
         return False
     if placed.prose and placed.prose.has_code(*placed.plain_bounds(name.start, name.end)):
         return False
