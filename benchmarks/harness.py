@@ -92,6 +92,11 @@ class Bench:
     def ontogum(self, name: str) -> Path:
         return self.corpora / "ontogum" / name
 
+    def uncalibrated(self) -> tuple[str, Path]:
+        """Options for `train`, to time the learner alone."""
+        (path := self.folder / "uncalibrated.yaml").write_text("calibration_folds: 0")
+        return "--config", path
+
     def repeated(self, path: Path, times: int) -> Path:
         """A file that holds another several times over, with its documents renamed."""
         target = self.folder / f"{times}x-{path.name}"

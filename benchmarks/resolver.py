@@ -21,7 +21,9 @@ def training(bench: Bench) -> None:
     coref("train", *sample, "--out", bench.folder / "compiles.coref")
     for suffix in ("conll", "conllu"):
         model, classic = bench.folder / f"{suffix}.coref", ("--features", "classic", "--overwrite")
-        trained = coref("train", bench.ontogum(f"train.{suffix}"), "--out", model, *classic)
+        command = "train", bench.ontogum(f"train.{suffix}"), "--out", model, *classic
+        print(f"{suffix}, with calibration: {coref(*command)}")
+        trained = coref(*command, *bench.uncalibrated())
         dev = coref(
             "prepare", bench.ontogum(f"dev.{suffix}"), "--out", bench.folder / "dev", *classic
         )
@@ -62,7 +64,15 @@ def mixing(bench: Bench) -> None:
         for seed in range(3):
             data = bench.ontogum("train.conll"), "--dev", bench.ontogum("dev.conll")
             options = "--features", "classic", "--epochs", 20, "--shards", shards, "--seed", seed
-            run = coref("train", *data, *options, "--out", bench.folder / "m", "--overwrite")
+            run = coref(
+                "train",
+                *data,
+                *options,
+                *bench.uncalibrated(),
+                "--out",
+                bench.folder / "m",
+                "--overwrite",
+            )
             scores.append(float(re.findall(r"F1 ([\d.]+)", run.out)[0]))
         print(f"{shards} shards: mean {mean(scores):.2f} of {scores}")
 

@@ -76,5 +76,6 @@ def training_scale(bench: Bench) -> None:
     for times in (1, 10):
         path = bench.repeated(bench.ontogum("train.conll"), times)
         print(
-            f"{times:>2} times:", coref("train", path, "--out", bench.folder / "m", "--overwrite")
+            f"{times:>2} times:",
+            coref("train", path, *bench.uncalibrated(), "--out", bench.folder / "m", "--overwrite"),
         )

@@ -102,7 +102,7 @@ def outputs(bench: Bench) -> None:
     corpus, folder, best = _corpus(bench), bench.folder, {}
     wanted = {
         "entities": ("--out", folder / "o.jsonl"),
-        "entities and edits": ("--out", folder / "o.jsonl", "--replace-pronouns"),
+        "entities and edits": ("--out", folder / "e.jsonl", "--replace-pronouns"),
         "table with edits": ("--table", folder / "t.parquet", "--replace-pronouns"),
         "chunks": ("--chunks", folder / "c.parquet"),
     }

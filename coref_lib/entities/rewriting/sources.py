@@ -54,7 +54,7 @@ class Sources:
     def _sure_of(self, pronoun: int) -> Iterator[tuple[int, float | None]]:
         """The members that it may take words from, the better first."""
         cast = self._cast
-        representative = cast.namings[cast.members.entities.item(pronoun)].representative
+        representative, name = cast.namings[cast.members.entities.item(pronoun)]
         if cast.certainty is None:
             yield representative, None
             return
@@ -63,7 +63,7 @@ class Sources:
         choices = [(representative, of_name), (anchor, of_anchor)]
         if anchor == representative:
             choices.pop(0)
-        elif of_name < min(DEFAULT_CONFIDENCE, of_anchor):
+        elif name.kind != "name" or of_name < min(DEFAULT_CONFIDENCE, of_anchor):
             choices.reverse()
         yield from (choice for choice in choices if choice[1] >= self._least)
 
