@@ -8,7 +8,8 @@ import numpy as np
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Chains, Record
 from coref_lib.entities.cast import Cast
-from coref_lib.entities.signs import NAME, NOUN, SIGNS, SORTS, SPEAKING, signs_of
+from coref_lib.entities.confidence import could_be_replaced
+from coref_lib.entities.signs import SIGNS, SORTS, signs_of
 from coref_lib.features.preparation import Prepared
 from coref_lib.models.model import Model
 from coref_lib.models.prediction import resolve
@@ -29,7 +30,7 @@ class Observations(NamedTuple):
     sorts: Integers
     fit_name: Mask  # whether the key joins it to the name of its entity
     fit_anchor: Mask
-    could_be_replaced: Mask  # by the words of its anchor
+    replaceable: Mask  # by the words of its anchor
 
 
 def observe(batch: Batch[Prepared], model: Model) -> list[Observations]:
@@ -52,8 +53,7 @@ def _observed(response: Record, key: Chains) -> Observations:
     fits = ((own == named[to]) & (own >= 0) for to in (representatives, signs[0].anchors))
     values = np.stack([each.values for each in signs], 1).astype(np.float32)
     _, sorts, anchors = signs[0]
-    could_be_replaced = (sorts < SPEAKING) & np.isin(sorts[anchors], (NAME, NOUN))
-    columns: list[np.ndarray] = [values, sorts, *fits, could_be_replaced]
+    columns: list[np.ndarray] = [values, sorts, *fits, could_be_replaced(sorts, anchors)]
     return Observations(*(column[linked] for column in columns))
 
 
@@ -81,12 +81,10 @@ def fit_calibration(seen: Sequence[Observations]) -> Calibration | None:
     """None if they are too few."""
     if sum(len(each.sorts) for each in seen) < _FEWEST_MENTIONS:
         return None
-    signs, sorts, fit_name, fit_anchor, could_be_replaced = map(
-        np.concatenate, zip(*seen, strict=True)
-    )
+    signs, sorts, fit_name, fit_anchor, replaceable = map(np.concatenate, zip(*seen, strict=True))
 
     def loss_at(place: int) -> float:
-        values, are_right = signs[could_be_replaced, place], fit_anchor[could_be_replaced]
+        values, are_right = signs[replaceable, place], fit_anchor[replaceable]
         return _log_loss(values @ _regression(values, are_right, _PRIOR, _PULL_TO_PRIOR), are_right)
 
     def by_sort(values: Floats, are_right: Mask, used: Mask) -> list[list[float]]:
@@ -99,7 +97,7 @@ def fit_calibration(seen: Sequence[Observations]) -> Calibration | None:
     return Calibration(
         temperature=_TEMPERATURES[best],
         of_name=by_sort(signs[:, best], fit_name, sorts >= 0),
-        of_anchor=by_sort(signs[:, best], fit_anchor, could_be_replaced),
+        of_anchor=by_sort(signs[:, best], fit_anchor, replaceable),
         mentions=len(sorts),
     )
 

@@ -61,7 +61,7 @@ def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path)
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["refused"] == []
     assert [ran["status"] for ran in report["ran"]] == [0, 0, 0, 0, 0, 2, 2], done.stderr
-    assert [len(ran["jobs"]) for ran in report["ran"]] == [1, 2, 1, 2, 3, 0, 0]
+    assert [len(ran["jobs"]) for ran in report["ran"]] == [1, 4, 1, 2, 3, 0, 0]
     for job in (job for ran in report["ran"] for job in ran["jobs"]):
         assert job["size"] + len(json.dumps(job["request"])) < 1_000_000
         assert {"coref_lib/models/english.coref", "pipelines/runners/worker.py"} <= {*job["files"]}

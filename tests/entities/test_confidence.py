@@ -44,12 +44,13 @@ def test_confidence_tells_right_from_wrong_on_real_text(corpora):
     assert right > 80 and covered > 28
     pairs = zip(keys, results, strict=True)
     bins = judging.reliability(o for k, r in pairs for o in judging.mention_outcomes(k, r.entities))
-    assert max(judging.mean_gaps(bins)) < 0.06
+    assert max(judging.mean_gaps(bins)) < 0.05
 
 
 def test_the_least_confidence_decides_what_is_rewritten():
     (edit,) = Resolver.load().resolve(CURIE).edits
     assert (edit.text, edit.replacement, edit.source) == ("She", "Marie Curie", (0, 11))
+    assert Resolver.load().resolve(CURIE).entities[0].mentions[1].confidence == edit.confidence
     assert Resolver.load(min_confidence=edit.confidence).resolve(CURIE).edits == [edit]
     assert Resolver.load(min_confidence=edit.confidence + 0.001).resolve(CURIE).edits == []
 
