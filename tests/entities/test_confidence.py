@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.resolver import InputError, Resolver
-from tests.corpora import FIXTURES, SAMPLE
+from tests.corpora import FIXTURES, SAMPLE, unavailable
 from tests.entities import judging
 
 CURIE = "Marie Curie moved to Paris in 1891. She studied physics there."
@@ -28,7 +28,7 @@ def test_no_case_is_damaged_and_many_are_rewritten(request, model, own):
         else request.getfixturevalue("corpora").parent / "cases/rewriting.jsonl"
     )
     if not path.exists():
-        pytest.skip("these cases are not beside the corpora")
+        unavailable("cases/rewriting.jsonl is not beside the corpora")
     cases = judging.rows_of(path)
     results = list(load(request, model).resolve_many(case["text"] for case in cases))
     pairs = zip(cases, results, strict=True)
