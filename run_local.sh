@@ -9,13 +9,13 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 venv="$root/.venv"
 
 find_python() {
-  for python in ${PYTHON:-python3 python3.13 python3.12 python3.11 python}; do
-    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
+    if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
       echo "$python"
       return
     fi
   done
-  echo "error: coref-beam needs Python 3.11 or later; set PYTHON to choose one" >&2
+  echo "error: coref-beam needs Python 3.11 to 3.14; set PYTHON to choose one" >&2
   exit 1
 }
 

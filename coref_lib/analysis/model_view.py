@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +89,8 @@ class ModelView:
             a, b = chosen.get(feature, Term("", 0)), best.get(feature, Term("", 0))
             reasons.append(Reason(feature, a.value, b.value, a.weight - b.weight))
         heaviest = sorted(reasons, key=lambda reason: -reason.margin)[:_REASONS]
-        margin = sum(reason.margin for reason in reasons)
+        # Unlike sum(), this rounds alike in every version of Python.
+        margin = reduce(add, (reason.margin for reason in reasons), 0)
         return Explanation(wrong, right, margin, [r for r in heaviest if r.margin > 0])
 
     def _terms(self, anaphor: Span, antecedent: Span | None) -> dict[str, Term]:

@@ -60,7 +60,9 @@ class Statistics:
         return {name: self._blanc() if name == "blanc" else self[name].score() for name in REPORTED}
 
     def conll_f1(self) -> float:
-        return sum(self[name].score().f1 for name in CONLL_METRICS) / len(CONLL_METRICS)
+        # From Python 3.12 on, sum() rounds otherwise, and scores would depend on the version.
+        muc, bcub, ceafe = (self[name].score().f1 for name in CONLL_METRICS)
+        return (muc + bcub + ceafe) / 3
 
     def _blanc(self) -> Score:
         """The mean over the kinds of link that the key contains."""

@@ -156,8 +156,8 @@ def test_work_that_was_begun_with_spacy_goes_on_with_it(coref, tmp_path, monkeyp
     coref("convert", SAMPLE / "dev.conll", "--out", "words.jsonl")
     settings = {"train": "words.jsonl", "dev": "words.jsonl", "epochs": 1, "hash_bits": 12}
     (tmp_path / "c.yaml").write_text(json.dumps(settings))
-    assert coref(command, "c.yaml", "--out", "out").status == 0
     monkeypatch.setattr(parsers, "_spacy_parser", SplittingParser)
+    assert coref(command, "c.yaml", "--out", "out").status == 0
     monkeypatch.setattr(parsers, "_from_file", lambda *arguments: 1 / 0)
     assert coref(command, "c.yaml", "--out", "out").status == 0
     monkeypatch.undo()
