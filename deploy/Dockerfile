@@ -4,6 +4,7 @@
 ARG PYTHON=3.11
 ARG BEAM=2.77.0
 FROM apache/beam_python${PYTHON}_sdk:${BEAM}
+ARG BEAM
 
 COPY pyproject.toml setup.py constraints.txt README.md NOTICE /src/
 COPY aliases/pipelines /src/aliases/pipelines
@@ -11,7 +12,9 @@ COPY schemas /src/schemas
 COPY coref_lib /src/coref_lib
 COPY pipelines /src/pipelines
 COPY configs /src/configs
-RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[aws,gcp,text]' \
+# The image's Beam stays. The build fails if coref-beam does not allow that version.
+RUN sed -i "s/^apache-beam==.*/apache-beam==${BEAM}/" /src/constraints.txt \
+    && pip install --no-cache-dir --constraint /src/constraints.txt '/src[aws,gcp,text]' \
     && python -m spacy download en_core_web_md \
     && rm -r /src
 

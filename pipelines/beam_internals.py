@@ -3,11 +3,13 @@
 import argparse
 import os
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache, lru_cache, partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -23,6 +25,7 @@ from apache_beam.portability.api import (
     beam_provision_api_pb2_grpc,
 )
 from apache_beam.runners.job import utils as job_utils
+from apache_beam.runners.portability import stager
 from apache_beam.runners.portability.fn_api_runner import fn_runner, worker_handlers
 from apache_beam.runners.worker import sdk_worker, sdk_worker_main
 from google.protobuf import json_format, text_format
@@ -69,8 +72,8 @@ def run_worker() -> None:
     sdk_worker_main.main(sys.argv[:1])
 
 
-def provision(worker: str, endpoint: str) -> None:
-    """Ask a portable runner for what `run_worker` needs."""
+def provision(worker: str, endpoint: str) -> dict[str, str]:
+    """Ask a portable runner for what `run_worker` and storage need. Returns the experiments."""
     with grpc.insecure_channel(endpoint) as channel:
         request = beam_provision_api_pb2.GetProvisionInfoRequest()
         service = beam_provision_api_pb2_grpc.ProvisionServiceStub(channel)
@@ -82,6 +85,27 @@ def provision(worker: str, endpoint: str) -> None:
         LOGGING_API_SERVICE_DESCRIPTOR=text_format.MessageToString(info.logging_endpoint),
         RUNNER_CAPABILITIES=" ".join(info.runner_capabilities),
     )
+    given = sdk_worker_main._load_pipeline_options(os.environ["PIPELINE_OPTIONS"])
+    FileSystems.set_options(pipeline_options.PipelineOptions.from_dictionary(given))
+    return dict(each.partition("=")[::2] for each in given.get("experiments") or ())
+
+
+def staged_files(options: Options) -> list[tuple[str, str]]:
+    """The name and path of each file that these options stage. This builds and downloads them."""
+    given = pipeline_options.PipelineOptions([], **options | {"save_main_session": False})
+    resources = stager.Stager.create_job_resources(
+        given, tempfile.mkdtemp(), log_submission_env_dependencies=False
+    )
+    return [(name, path) for path, name, _ in stager.Stager.extract_staging_tuple_iter(resources)]
+
+
+def pip_arguments(folder: Path) -> list[str]:
+    """What to install of the staged files in a folder."""
+    names = {path.name for path in folder.glob("*")}
+    wanted = [f"--requirement={name}" for name in names & {stager.REQUIREMENTS_FILE}]
+    if stager.EXTRA_PACKAGES_FILE in names:
+        wanted += (folder / stager.EXTRA_PACKAGES_FILE).read_text().splitlines()
+    return wanted + list(names & {stager.WORKFLOW_TARBALL_FILE})
 
 
 def local_runner(options: Options) -> Any:
@@ -105,9 +129,10 @@ def loopback_server(*args: Any, **kwargs: Any) -> Any:
 class WatchedProcess(worker_handlers.GrpcWorkerHandler):
     """A worker process whose death fails the pipeline. With Beam's own, the driver hangs."""
 
-    def __init__(self, start: StartProcess, _command: bytes, *args: Any) -> None:
+    def __init__(self, start: StartProcess, deaths: list[str], _command: bytes, *args: Any) -> None:
         super().__init__(*args)
-        self._start, self._closed = start, threading.Event()
+        self._start, self._deaths = start, deaths
+        self._died, self._closed, self._cause = threading.Event(), threading.Event(), ""
 
     def host_from_worker(self) -> str:
         return "127.0.0.1"
@@ -125,12 +150,17 @@ class WatchedProcess(worker_handlers.GrpcWorkerHandler):
     def _watch(self) -> None:
         status = self._process.wait()
         cause = f"a worker process died with status {status}; it may have run out of memory"
+        self._cause = cause
+        self._died.set()
         while not self._closed.is_set():
             for name, future in list(self.control_conn._futures_by_id.items()):
                 future.set(beam_fn_api_pb2.InstructionResponse(instruction_id=name, error=cause))
             time.sleep(0.1)
 
     def close(self) -> None:
+        # A broken stream may have failed the pipeline a moment before the death is seen.
+        if isinstance(sys.exception(), Exception) and self._died.wait(0.2):
+            self._deaths.append(self._cause)
         self._process.kill()
         super().close()
 
@@ -142,7 +172,8 @@ class WatchedProcess(worker_handlers.GrpcWorkerHandler):
 @contextmanager
 def confined(start: StartProcess) -> Iterator[None]:
     """Within this block, local pipelines listen on loopback alone and watch their workers."""
-    handlers = {python_urns.SUBPROCESS_SDK: (partial(WatchedProcess, start), bytes)}
+    deaths: list[str] = []
+    handlers = {python_urns.SUBPROCESS_SDK: (partial(WatchedProcess, start, deaths), bytes)}
     loopback_grpc = SimpleNamespace(**vars(grpc) | {"server": loopback_server})
     report = threading.excepthook
 
@@ -158,4 +189,9 @@ def confined(start: StartProcess) -> Iterator[None]:
         without_printed_tracebacks(),
         mock.patch.dict(worker_handlers.WorkerHandler._registered_environments, handlers),
     ):
-        yield
+        try:
+            yield
+        except Exception as error:
+            if deaths:
+                raise RuntimeError(deaths[0]) from error
+            raise

@@ -73,6 +73,11 @@ class Nightly(Section):
         return self
 
     @property
+    def inputs(self) -> list[str | None]:
+        keys, given = (path for key in self.sets.values() for path in key), self.candidate
+        return [*keys, given.model, given.train, *(given.responses or {}).values()]
+
+    @property
     def fields(self) -> list[str]:
         """The metadata by which documents are sliced."""
         of_gates = (gate.slice.partition("=")[0] for gate in self.gates if gate.slice)

@@ -149,5 +149,11 @@ class Settings(ModelSettings):
         trees = self.recall_tree, self.precision_tree
         return super().plugin_names() + [name for name in trees if ":" in name]
 
+    @property
+    def training_inputs(self) -> list[str | None]:
+        further = (path for corpus in self.fine_tuning.further for path in corpus.train)
+        corpora = *self.train, *self.dev, *self.calibration_inputs, *further
+        return [*corpora, self.fine_tuning.sparse_model]
+
     def of_model(self) -> ModelSettings:
         return ModelSettings(**{name: getattr(self, name) for name in ModelSettings.model_fields})

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.errors import InputError, as_text
 
 
 class System(NamedTuple):
@@ -35,4 +35,6 @@ def name_systems(
         names = list(responses)
     if len(set(names)) < len(names):
         names = [f"{name} ({n})" for n, name in enumerate(names, 1)]
-    return [System(names[n], r, links.get(n), model_of.get(n)) for n, r in enumerate(responses)]
+    return [
+        System(as_text(names[n]), r, links.get(n), model_of.get(n)) for n, r in enumerate(responses)
+    ]

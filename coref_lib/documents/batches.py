@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar, cast
 
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.documents.rejections import Aside, PassedOver, Rejection, Remark
 from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.runtime.errors import is_of_the_environment
 
@@ -67,12 +67,13 @@ class Batch(Generic[Item]):
 
 def batch_of(
     name: str,
-    found: list[Item | Rejection | PassedOver],
+    found: list[Item | Aside],
     is_last: bool = True,
     stored_at: str | None = None,
 ) -> Batch[Item]:
-    items = [item for item in found if not isinstance(item, Rejection | PassedOver)]
+    items = [item for item in found if not isinstance(item, Aside)]
     rejections = tuple(item for item in found if isinstance(item, Rejection))
-    passed_over = first_messages(item.message for item in found if isinstance(item, PassedOver))
-    tally = Tally(Counter(read=len(items) + len(rejections)), passed_over=passed_over)
+    passed_over = sorted(item.message for item in found if isinstance(item, PassedOver))
+    remarks = first_messages(item.message for item in found if isinstance(item, Remark))
+    tally = Tally(Counter(read=len(items) + len(rejections)), remarks, passed_over)
     return Batch(name, items, tally, rejections, is_last, stored_at)

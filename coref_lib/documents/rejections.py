@@ -19,14 +19,19 @@ class Rejection(NamedTuple):
     source: Source | None = None  # where the line is still to be looked up
 
     @classmethod
-    def of(cls, error: Exception, path: str, line: int | None = None) -> "Rejection":
+    def of(
+        cls, error: Exception, path: str, line: int | None = None, document: str | None = None
+    ) -> "Rejection":
         """A failure of the environment is no document's, and is raised again."""
         if isinstance(error, InputError):
-            return cls(path, line, error.cause)
+            return cls(path, line, error.cause, document)
         if is_of_the_environment(error):
             raise error
         cause = f"a bug in coref-beam or a plug-in, and no fault of this document: {error!r}"
-        return cls(path, line, cause, traceback="".join(traceback.format_exception(error)))
+        return cls(path, line, cause, document, "".join(traceback.format_exception(error)))
+
+    def __str__(self) -> str:
+        return f"{'set aside' if self.traceback else 'rejected'} {self.error()}"
 
     def error(self) -> InputError | JobError:
         error = InputError(self.cause, self.path, self.line)
@@ -45,3 +50,12 @@ class PassedOver(NamedTuple):
     """A file in a folder that is in no known format."""
 
     message: str
+
+
+class Remark(NamedTuple):
+    """A warning about a file as a whole."""
+
+    message: str
+
+
+Aside = Rejection | PassedOver | Remark  # what a reader finds besides documents

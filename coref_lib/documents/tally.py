@@ -20,7 +20,7 @@ def first_messages(messages: Iterable[str]) -> list[str]:
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)  # files in no known format, and why
+    passed_over: list[str] = field(default_factory=list)  # all files that were not read, and why
     not_english: list[str] = field(default_factory=list)  # the name of one such document
     parsers: list[str] = field(default_factory=list)  # the names of those that made any syntax
     rejected: int = 0  # these two are filled in from the dead letters, once all stages are done
@@ -32,7 +32,9 @@ class Tally:
         return Tally(
             counts,
             first_messages(self.warnings + other.warnings),
-            first_messages(self.passed_over + other.passed_over),
+            sorted({*self.passed_over, *other.passed_over})
+            if other.passed_over
+            else self.passed_over,
             sorted(self.not_english + other.not_english)[:1],
             sorted({*self.parsers, *other.parsers}),
             self.rejected + other.rejected,
@@ -48,13 +50,11 @@ class Tally:
         return text
 
     def warnings_by_kind(self, read: int) -> Iterator[list[str]]:
-        yield [f"passed over {message}" for message in self.passed_over]
         yield self.warnings
         if count := self.counts["not_english"]:
             which = quoted(self.not_english[0]) + f" and {count - 1:,} more" * (count > 1)
             yield [f"the text of {which} does not look like English, which the models need"]
         if first := self.first_rejected:
-            yield [f"{'set aside' if r.traceback else 'rejected'} {r.error()}" for r in first]
             yield [f"{self.rejected:,} of {read:,} documents were rejected"]
         if bug := next((r.traceback for r in first if r.traceback), None):
             yield [f"please report the bug. The first traceback:\n{bug.rstrip()}"]
@@ -66,5 +66,5 @@ def count_rejections(rejections: Iterator[Rejection], read: int, max_rejected: f
     count = len(first) + sum(1 for _ in rejections)
     if count and (count >= read or count > max_rejected * read):
         share = f" ({count:,} of {read:,} documents rejected; see max_rejected)"
-        raise first[0]._replace(cause=first[0].cause + share * (count > 1)).error()
+        raise first[0]._replace(cause=first[0].cause + share * (read > 1)).error()
     return Tally(rejected=count, first_rejected=first)

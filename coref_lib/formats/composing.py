@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 
-from coref_lib.documents.document import NODE_STEP, Phrase, Record
+from coref_lib.documents.document import Phrase, Record
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats import conll, corefud, jsonlines
+from coref_lib.formats import conll, jsonlines
 from coref_lib.formats.result_rows import result_fields, short_id
 from coref_lib.formats.rows import given_fields
 from coref_schemas.stored import Json
@@ -14,10 +14,6 @@ from coref_schemas.stored import Json
 
 def _cell(text: str) -> str:
     return re.sub(r"[ \t\r\n]", "_", text) or "_"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _starred(phrases: Sequence[Phrase], count: int) -> list[str]:
@@ -49,26 +45,6 @@ def as_conll(record: Record) -> str:
             lines.append("\t".join(cells))
         lines.append("")
     return "\n".join([*lines, "#end document\n"])
-
-
-def as_conllu(record: Record) -> str:
-    document, name = record.document, _one_line(short_id(record.document))
-    nodes = list(range(0, len(document.words) * NODE_STEP, NODE_STEP))
-    entities = corefud.entity_cells(record.coreference, nodes)
-    lines = [f"# newdoc id = {name}", corefud.declaration(record.coreference)]
-    lines += [f"# meta::{_one_line(k)} = {_one_line(v)}" for k, v in document.metadata.items()]
-    for number, (start, end) in enumerate(document.sentences, 1):
-        words = [re.sub(r"[\t\r\n]", "_", word) or "_" for word in document.words[start:end]]
-        lines.append(f"# sent_id = {_cell(name)}-{number}")
-        if document.speakers and document.speakers[start]:
-            lines.append(f"# speaker = {_one_line(document.speakers[start])}")
-        lines.append(f"# text = {' '.join(words)}")
-        for word, form in enumerate(words, start):
-            tag = document.tags[word] if document.tags else "_"
-            misc = f"Entity={entities[word]}" if word in entities else "_"
-            lines.append(f"{word - start + 1}\t{form}\t_\t_\t{tag}\t_\t_\t_\t_\t{misc}")
-        lines.append("")
-    return "\n".join(lines) + "\n"
 
 
 def as_jsonlines(resolution: Resolution) -> str:

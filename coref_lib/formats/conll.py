@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from coref_lib.documents import limits
 from coref_lib.documents.document import Chains, Coreference, Document, Phrase, Record, Span
+from coref_lib.formats import numbered_columns
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
+from coref_lib.formats.numbered_columns import Sentence
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.trees import read_phrases
 from coref_lib.runtime.errors import InputError, quoted
@@ -24,8 +26,7 @@ _LITBANK_FILLER = ["_"] * 8
 _WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fourth
 _TAG, _TREE, _SPEAKER, _NAMES = 4, 5, 9, 10
 
-Sentence = tuple[list[int], list[list[str]]]  # line numbers, and the cells of each line
-Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # the same, by column
+Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
 
 
 def _identify(raw: RawDocument) -> tuple[str, int | None]:
@@ -55,6 +56,26 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
+def _is_a_row(line: str) -> bool:
+    """Outside a document, a row shows that one has lost its first line. Other text is ignored."""
+    *others, last = line.split() or [""]
+    return bool(others) and (last in _BLANK or _BRACKETS.fullmatch(last) is not None)
+
+
+def _stray_line(data: bytes) -> int | None:
+    if data.startswith(b"#begin") and data[-64:].rstrip().endswith(b"#end document"):
+        return None
+    inside, first = False, None
+    for number, text in enumerate(data.decode("utf-8-sig", "replace").split("\n"), 1):
+        if (line := text.strip()).startswith("#"):
+            inside = bool(_BEGIN.match(line)) or (inside and not _END.match(line))
+        elif line and not inside:
+            if _is_a_row(line):
+                return None
+            first = first or number
+    return first
+
+
 def _sentences(lines: list[str]) -> Iterator[Sentence]:
     numbers: list[int] = []
     rows: list[list[str]] = []
@@ -62,10 +83,11 @@ def _sentences(lines: list[str]) -> Iterator[Sentence]:
     for number, line in enumerate(lines, 1):
         line = line.strip(" \t")
         if line and (line[0] != "#" or (inside and "\t" in line and not _END.match(line))):
-            if not inside:
+            if inside:
+                numbers.append(number)
+                rows.append(_cells(line))
+            elif _is_a_row(line):
                 raise InputError("this line is outside any '#begin document'", line=number)
-            numbers.append(number)
-            rows.append(_cells(line))
             continue
         if _BEGIN.match(line):
             inside = True
@@ -132,7 +154,8 @@ def _brackets_in(cell: str) -> tuple[list[str], list[tuple[str, bool, bool]]] | 
     return [entity for entity, *_ in sorted(found, key=lambda b: not all(b[1:]))], found
 
 
-def _read_chains(cells: list[str], lines: list[int]) -> Chains:
+def _read_chains(raw: RawDocument, cells: list[str], lines: list[int]) -> Coreference:
+    """Chains that are not needed may be broken, but a column of something else is refused."""
     chains: dict[str, list[Span]] = {}
     brackets = OpenBrackets()
     for word, cell in enumerate(cells):
@@ -141,7 +164,7 @@ def _read_chains(cells: list[str], lines: list[int]) -> Chains:
         if (parsed := _brackets_in(cell)) is None:
             cause = f"the last column should hold chains such as (3) or '-', not {quoted(cell)}"
             raise InputError(cause, line=lines[word])
-        entities, found = parsed
+        entities, found = parsed if raw.needs_chains else ([], [])
         for entity in entities:
             chains.setdefault(entity, [])
         for entity, opens, closes in found:
@@ -150,11 +173,33 @@ def _read_chains(cells: list[str], lines: list[int]) -> Chains:
             if closes:
                 chains[entity].append(Span(brackets.close(entity, lines[word]).position, word + 1))
     brackets.finish()
-    return [sorted(chain) for chain in chains.values()]
+    return Coreference(list(map(sorted, chains.values())), gold_mentions=GOLD_MENTIONS in raw.text)
+
+
+def _numbered(text: str) -> list[Sentence] | None:
+    if not numbered_columns.may_be_numbered(text):
+        return None
+    sentences = list(_sentences(column_lines(text)))
+    if words := numbered_columns.without_other_nodes(sentences):
+        lines = {number for numbers, _ in words for number in numbers}
+        for number, row in (each for own in sentences for each in zip(*own, strict=True)):
+            if number not in lines and row[-1] not in _BLANK:
+                raise InputError("chains belong on words, and this line is none", line=number)
+    return words
 
 
 def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     name, part = _identify(raw)
+    if not (sentences := _numbered(raw.text)):
+        return _parse_by_columns(raw, name, part)
+    cells = [cell for sentence in sentences for cell in _columns(sentence)[1][-1]]
+    coreference = _read_chains(raw, cells, [line for lines, _ in sentences for line in lines])
+    return numbered_columns.document_of(sentences, name, part), coreference
+
+
+def _parse_by_columns(
+    raw: RawDocument, name: str, part: int | None
+) -> tuple[Document, Coreference]:
     words: list[str] = []
     tags: list[str] = []
     speakers: list[str] = []
@@ -190,9 +235,7 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
         speakers=["" if s in _BLANK else s for s in speakers] if has_speakers else None,
         metadata=genre_in(name),
     )
-    return document, Coreference(
-        _read_chains(chain_cells, lines), gold_mentions=GOLD_MENTIONS in raw.text
-    )
+    return document, _read_chains(raw, chain_cells, lines)
 
 
 def header(document: Document) -> str:
@@ -214,7 +257,9 @@ def rewrite(record: Record) -> str:
     cells = chain_cells(record.coreference.chains)
     numbers = [number for number, line in enumerate(lines) if line and line[0] != "#"]
     if len(numbers) != len(record.document.words) or "\n " in record.source.text:
-        numbers = [number - 1 for sentence, _ in _sentences(lines) for number in sentence]
+        sentences = _numbered(record.source.text) or _sentences(lines)
+        numbers = [number - 1 for sentence, _ in sentences for number in sentence]
+    is_ud = record.document.heads is not None and not record.document.parser
     for word, number in enumerate(numbers):
         line = lines[number]
         if line[-2:] in ("\t-", " -"):
@@ -224,7 +269,7 @@ def rewrite(record: Record) -> str:
         line = line.rstrip(" \t")
         row = _cells(line.lstrip(" \t"))
         kept = line[: -len(row[-1])] if row[-1] else line + "\t"
-        blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 else "-"
+        blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 or is_ud else "-"
         lines[number] = kept + cells.get(word, blank)
     return named("\n".join(lines), record.document)
 
@@ -246,4 +291,5 @@ FORMAT = Format(
     document_start=re.compile(rb"\n[ \t]*(?:\xef\xbb\xbf)?# ?begin document"),
     identify=_identify,
     parse=_parse,
+    stray_line=_stray_line,
 )

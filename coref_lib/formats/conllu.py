@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from coref_lib.documents.document import NODE_STEP, Coreference, Document, Recor
 from coref_lib.formats import corefud
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.tags import penn_tags
+from coref_lib.formats.ud_trees import are_stand_ins
 from coref_lib.runtime.errors import InputError, quoted
 
 _NEWDOC = re.compile(r"^#[ \t]*newdoc(?:[ \t]+id[ \t]*=(.*)|[ \t]*$)", re.MULTILINE)
@@ -21,8 +23,11 @@ _WORD_LINE = re.compile(r"^[0-9]+(?:\t[^\t\n]*){9}", re.MULTILINE)
 _OWN_COMMENT = re.compile(r"^#[ \t]*(?:newdoc|sent_id|global\.Entity)\b", re.MULTILINE)
 _EMPTY_NODE = re.compile(r"[0-9]+\.([0-9]{1,2})")
 _MULTIWORD = re.compile(r"[0-9]+-[0-9]+")
-_ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
-_ABOUT_ENTITIES = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
+_PART = re.compile(r"\n# part = ([0-9]{1,9})\n")
+_ENTITY = re.compile(rf"(?:^|\|)({corefud.ENTITY}|{corefud.OVERFLOW})=([^|]*)")
+_ABOUT_ENTITIES = ("Entity=", f"{corefud.OVERFLOW}=", "SplitAnte=", "Split=", "Bridge=")
+GIVEN_FORM = "GivenForm"  # our attribute for a word that CoNLL-U does not allow as it is
+_GIVEN_FORM = re.compile(rf"(?:^|\|){GIVEN_FORM}=([^|]+)")
 _COLUMNS = 10
 
 
@@ -57,7 +62,10 @@ class _Layout(NamedTuple):
 
 def _identify(raw: RawDocument) -> tuple[str, int | None]:
     newdoc = _NEWDOC.search(raw.text)
-    return ((newdoc and newdoc[1]) or "").strip() or raw.default_name(), None
+    name = ((newdoc and newdoc[1]) or "").strip() or raw.default_name()
+    if (part := _PART.search(raw.text, 0, len(name) + 256)) and name.endswith(f"_{part[1]}"):
+        return name.rpartition("_")[0], int(part[1])
+    return name, None
 
 
 def _require_columns(line: str, number: int) -> None:
@@ -136,21 +144,25 @@ def _read_entities(raw: RawDocument, lines: list[str], layout: _Layout) -> coref
     declared = corefud.DECLARATION.search(raw.text) or corefud.DECLARATION.search(raw.declarations)
     nodes, numbers = layout.nodes()
     reader = corefud.EntityReader(declared[1] if declared else None, nodes)
-    for position, number in enumerate(numbers):
-        if "Entity=" in lines[number]:
-            for value in _ENTITY.findall(lines[number].strip(" \t").rpartition("\t")[2]):
-                reader.read(value, position, number + 1)
+    overflows = corefud.OVERFLOW in raw.text
+    for position, number in enumerate(numbers if raw.needs_chains else ()):
+        if overflows or "Entity=" in lines[number]:
+            for name, value in _ENTITY.findall(lines[number].strip(" \t").rpartition("\t")[2]):
+                reader.read(name, value, position, number + 1)
     return reader
 
 
 def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
-    name, _ = _identify(raw)
+    name, part = _identify(raw)
     lines = column_lines(raw.text)
     layout, metadata, speaker_of = _lay_out(lines), genre_in(name), {}
     cells = _cells(lines, layout.word_lines)
     words, upos, xpos, feats, governors, relations = (
         cells[n::_COLUMNS] for n in (1, 3, 4, 5, 6, 7)
     )
+    if GIVEN_FORM in raw.text:
+        given = map(_GIVEN_FORM.search, cells[_COLUMNS - 1 :: _COLUMNS])
+        words = [unquote(own[1]) if own else word for own, word in zip(given, words, strict=True)]
     heads = _read_heads(governors, layout) if words else []
     for sentence, comment in layout.comments:
         key, _, value = comment.partition("=")
@@ -161,12 +173,14 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     speakers: list[str] = []
     for sentence, (start, end) in enumerate(pairwise([*layout.starts, len(words)])):
         speakers += [speaker_of.get(sentence, "")] * (end - start)
-    tags, parsed = list(penn_tags(upos, xpos, feats)), any(r != "_" for r in relations)
+    tags, parsed = list(penn_tags(upos, xpos, feats)), not are_stand_ins(relations, upos)
+    is_tagged = any(tag != "_" for tag in tags) and (parsed or {*upos, *xpos} != {"X", "_"})
     document = Document(
         name=name,
+        part=part,
         words=words,
         sentence_starts=layout.starts,
-        tags=tags if any(tag != "_" for tag in tags) else None,
+        tags=tags if is_tagged else None,
         heads=heads if parsed else None,
         relations=relations if parsed else None,
         speakers=speakers if any(speakers) else None,
@@ -206,7 +220,8 @@ def rewrite(record: Record) -> str:
     """The record's source text, with the record's chains."""
     lines = record.source.text.rstrip("\n").split("\n")
     nodes, numbers = _lay_out(lines).nodes()
-    cells = corefud.entity_cells(record.coreference, nodes)
+    ids = corefud.EntityIds.like_those_in(record.source.text)
+    cells = corefud.entity_cells(record.coreference, nodes, ids.prefix)
     names = [name for name in _ABOUT_ENTITIES if name in record.source.text]
     stale = [position for name in names for position, n in enumerate(numbers) if name in lines[n]]
     for position in {*cells, *stale}:
@@ -218,9 +233,7 @@ def rewrite(record: Record) -> str:
     text = named("\n".join(kept), record.document)
     newdoc = _NEWDOC.search(text)
     assert newdoc is not None
-    return (
-        f"{text[: newdoc.end()]}\n{corefud.declaration(record.coreference)}{text[newdoc.end() :]}"
-    )
+    return f"{text[: newdoc.end()]}\n{ids.declaration}{text[newdoc.end() :]}"
 
 
 def named(text: str, document: Document) -> str:

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from coref_lib.documents.document import Coreference, Record, Span, without_crossings
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats import composing, conll, conllu, jsonlines
+from coref_lib.formats import composed_conllu, composing, conll, conllu, jsonlines
+from coref_lib.formats.corefud import OVERFLOW
 from coref_lib.formats.raw import GOLD_MENTIONS, genre_in
+from coref_lib.formats.rows import given_fields
 
-_COMPOSE = {"conll": composing.as_conll, "conllu": composing.as_conllu}
+_COMPOSE = {"conll": composing.as_conll, "conllu": composed_conllu.as_conllu}
 _UNREAD = {
     "conll": "the lemma, frameset, sense and predicate columns",
     "conllu": "lemmas, features, multiword tokens, empty nodes, other MISC attributes and comments",
@@ -21,7 +23,7 @@ def render(
 ) -> tuple[str, list[str]]:
     """In the record's own format all is kept, apart from the chains if they are new."""
     text, lost = _render(resolution or Resolution(record), target, new_chains)
-    if target != "jsonl":
+    if target != "jsonl" and text:
         text = text.replace(GOLD_MENTIONS, "")
         if record.coreference.gold_mentions:
             # In CoNLL-2012 it goes after the document, where the reference scorer reads nothing.
@@ -42,12 +44,15 @@ def _render(resolution: Resolution, target: str, new_chains: bool) -> tuple[str,
     coreference, lost = _writable(record.coreference, target)
     if coreference.chains != record.coreference.chains:
         resolution = replace(resolution, record=replace(record, coreference=coreference))
-    composed = (
-        _COMPOSE[target](resolution.record)
-        if target in _COMPOSE
-        else composing.as_jsonlines(resolution)
-    )
-    return composed, _lost_layers(record, target) + lost
+    lost = _lost_layers(record, target) + lost
+    if target == "jsonl":
+        return composing.as_jsonlines(resolution), lost
+    document = jsonlines.with_its_part(document, given_fields(record.source))
+    if target == "conllu" and any(
+        composed_conllu.by_attribute(document, coreference.chains)[OVERFLOW]
+    ):
+        lost.append(f"repeated spans and those across sentences; they go in our own {OVERFLOW}=")
+    return _COMPOSE[target](replace(resolution.record, document=document)), lost
 
 
 def _as_e2e_wrote_it(record: Record) -> str | None:
@@ -81,9 +86,10 @@ def _lost_layers(record: Record, target: str) -> list[str]:
     in_columns = target != "jsonl"
     losses = {
         _UNREAD.get(source, ""): source in _UNREAD,
+        "documents without words": target == "conllu" and not document.words,
         "parse trees": document.constituents,
         "named entities": document.names and not document.parser,
-        "dependencies": document.heads and not document.parser,
+        "dependencies": document.heads and not document.parser and target != "conllu",
         "tags": document.tags and not (in_columns or document.parser),
         "the heads of mentions": record.coreference.heads and source == "conllu" != target,
         "metadata": target == "conll" and document.metadata != genre_in(document.name),

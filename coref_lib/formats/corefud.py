@@ -4,13 +4,17 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from coref_lib.documents.document import NODE_STEP, Coreference, Span
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
 from coref_lib.runtime.errors import InputError, quoted
 
 DECLARATION = re.compile(r"^#\s*global\.Entity\s*=\s*(\S+)", re.MULTILINE)
-_DEFAULT_FIELDS = "eid-etype-head-other"
+ENTITY, OVERFLOW = "Entity", "OtherMentions"  # the second is ours, for what CorefUD forbids
+WRITTEN_FIELDS = {id: f"{id}-etype-head-other" for id in ("eid", "GRP")}
+_DEFAULT_FIELDS = WRITTEN_FIELDS["eid"]
+_FIRST_ID = re.compile(r"[\t|]Entity=\(([\w.]*?)[0-9]+(?![\w.])")
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 _BRACKETS = re.compile(r"(?:\([^()]++\)?|[^()]++\))++")
 _PIECE = re.compile(r"^(.+)\[([0-9]{1,4})/([0-9]{1,4})\]$")
@@ -26,13 +30,13 @@ class EntityReader:
         self._type_field = names.index("etype") if "etype" in names else None
         self._is_corefud = fields is not None and "eid" in names
         self._nodes = nodes
-        self._brackets = OpenBrackets()
+        self._brackets = {ENTITY: OpenBrackets(), OVERFLOW: OpenBrackets()}
         self._chains: dict[str, list[Span]] = {}
         self._heads: dict[Span, int] = {}
         self.types: dict[Span, str] = {}  # labels for a parser to learn from, and in no `Record`
         self._unfinished: dict[str, list[tuple[list[int], int]]] = {}  # nodes so far, and line
 
-    def read(self, value: str, position: int, line: int) -> None:
+    def read(self, attribute: str, value: str, position: int, line: int) -> None:
         if not _BRACKETS.fullmatch(value):
             raise InputError(f"Entity={quoted(value)} is not a series of brackets", line=line)
         for opened, at_once, closed in _BRACKET.findall(value):
@@ -42,9 +46,9 @@ class EntityReader:
                 self._chains.setdefault(
                     entity if entity[-1:] != "]" else _PIECE.sub(r"\1", entity), []
                 )
-                self._brackets.open(entity, Opening(position, line, opened))
+                self._brackets[attribute].open(entity, Opening(position, line, opened))
             if at_once or closed:
-                opening = self._brackets.close(entity, line)
+                opening = self._brackets[attribute].close(entity, line)
                 self._add(entity, self._nodes[opening.position : position + 1], opening)
 
     def _add(self, entity: str, nodes: list[int], opening: Opening) -> None:
@@ -73,7 +77,8 @@ class EntityReader:
                 self._heads[span] = nodes[int(head) - 1]
 
     def finish(self) -> Coreference:
-        self._brackets.finish()
+        for brackets in self._brackets.values():
+            brackets.finish()
         for entity, unfinished in self._unfinished.items():
             if unfinished:
                 cause = f"a discontinuous mention of {quoted(entity)} lacks its last part"
@@ -95,18 +100,31 @@ def _span_of(nodes: list[int]) -> Span:
     return Span(words[0], words[-1] + 1, () if plain else tuple(nodes))
 
 
-def declaration(coreference: Coreference) -> str:
-    # GRP rather than eid, since entities are numbered within each document.
-    return "# global.Entity = " + ("GRP-etype-head-other" if coreference.heads else "GRP")
+class EntityIds(NamedTuple):
+    """Each document counts from 1; conllu_files.py makes an `eid` unique in its file."""
+
+    field: str = "eid"
+    prefix: str = "e"
+
+    @classmethod
+    def like_those_in(cls, text: str) -> "EntityIds":
+        if (declared := DECLARATION.search(text)) and "GRP" in declared[1].split("-"):
+            return cls("GRP", "")
+        return cls("eid", first[1]) if (first := _FIRST_ID.search(text)) else cls()
+
+    @property
+    def declaration(self) -> str:
+        return f"# global.Entity = {WRITTEN_FIELDS[self.field]}"
 
 
-def entity_cells(coreference: Coreference, nodes: list[int]) -> dict[int, str]:
+def entity_cells(coreference: Coreference, nodes: list[int], prefix: str = "e") -> dict[int, str]:
     """The value of `Entity=` at each position in `nodes` that has one."""
-    return bracket_cells(_pieces(coreference, nodes), "")
+    return bracket_cells(_pieces(coreference, nodes, prefix), "")
 
 
-def _pieces(coreference: Coreference, nodes: list[int]) -> Iterator[Bracketed]:
-    for entity, chain in enumerate(coreference.chains, 1):
+def _pieces(coreference: Coreference, nodes: list[int], prefix: str) -> Iterator[Bracketed]:
+    for number, chain in enumerate(coreference.chains, 1):
+        entity = f"{prefix}{number}"
         for span in chain:
             positions = [bisect_left(nodes, node) for node in span.nodes] or range(
                 bisect_left(nodes, span.start * NODE_STEP),
@@ -117,10 +135,10 @@ def _pieces(coreference: Coreference, nodes: list[int]) -> Iterator[Bracketed]:
                 head = bisect_left(nodes, coreference.heads[span])
                 attributes = f"--{positions.index(head) + 1}"
             if not span.nodes:
-                yield Bracketed(positions[0], positions[-1], str(entity), attributes)
+                yield Bracketed(positions[0], positions[-1], entity, attributes)
                 continue
             grouped = groupby(enumerate(positions), key=lambda item: item[1] - item[0])
             runs = [[position for _, position in run] for _, run in grouped]
-            for number, run in enumerate(runs, 1):
-                piece = f"[{number}/{len(runs)}]" if len(runs) > 1 else ""
+            for part, run in enumerate(runs, 1):
+                piece = f"[{part}/{len(runs)}]" if len(runs) > 1 else ""
                 yield Bracketed(run[0], run[-1], f"{entity}{piece}", attributes)

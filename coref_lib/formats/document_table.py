@@ -10,6 +10,7 @@ from coref_lib.formats.rows import given_fields
 from coref_lib.markup.languages import READERS
 from coref_lib.markup.prose import Prose
 from coref_lib.runtime.arrow_lists import values_of
+from coref_lib.runtime.errors import as_text
 from coref_schemas.records import DOCUMENTS
 
 _LAYERS = (
@@ -27,7 +28,8 @@ def _row(record: Record) -> dict[str, Any]:
     row = {name: getattr(document, name) for name in (*_LAYERS, "metadata")}
     row["chains"] = [[(*s, heads.get(s)) for s in chain] for chain in record.coreference.chains]
     row["is_corefud"] = record.coreference.is_corefud
-    row["source_path"], row["source_format"], row["source_text"] = record.source[:3]
+    row["source_path"] = as_text(record.source.path)
+    row["source_format"], row["source_text"] = record.source.format, record.source.text
     return row
 
 

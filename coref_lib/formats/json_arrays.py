@@ -12,7 +12,7 @@ from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats import jsonlines
 from coref_lib.formats.pieces import Piece, ending, is_piped
 from coref_lib.formats.raw import RawDocument
-from coref_lib.formats.rows import is_raw, missing_column, record_of
+from coref_lib.formats.rows import is_raw, missing_column, name_in, record_of
 from coref_lib.formats.utf8 import Utf8File, decode_exactly
 from coref_lib.runtime.errors import InputError
 
@@ -70,7 +70,7 @@ def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection |
             try:
                 yield _record(row, piece, number)
             except Exception as error:
-                yield Rejection.of(error, piece.path, number)
+                yield Rejection.of(error, piece.path, number, name_in(row, piece.columns))
 
 
 def _record(row: Any, piece: Piece, number: int) -> Record:
@@ -80,4 +80,5 @@ def _record(row: Any, piece: Piece, number: int) -> Record:
     line, name = json.dumps(row) + "\n", partial(piece.default_name, number)
     if is_raw(jsonlines.load(line), piece.columns):
         return record_of(row, piece.columns, name, piece.path)
-    return Record(*jsonlines.parse(RawDocument(line, name)), Source(piece.path, "jsonl", line))
+    raw = RawDocument(line, name, needs_chains=piece.needs_chains)
+    return Record(*jsonlines.parse(raw), Source(piece.path, "jsonl", line))

@@ -76,6 +76,14 @@ def _name(fields: Fields, raw: RawDocument) -> tuple[str, int | None]:
     return str(name), None
 
 
+def with_its_part(document: Document, fields: Fields) -> Document:
+    """e2e-coref's `doc_key` joins a name and a part, which the column formats keep apart."""
+    joined = re.fullmatch(r"(.+)_(0|[1-9][0-9]{0,2})", document.name)
+    if joined and document.part is None and fields.get("doc_key") == document.name:
+        return replace(document, name=joined[1], part=int(joined[2]))
+    return document
+
+
 def _is_list_of(value: Any, kind: type) -> bool:
     return type(value) is list and {kind}.issuperset(map(type, value))
 
@@ -113,6 +121,15 @@ def _from_words(fields: Fields, field: str | None) -> tuple[Document, SpanReader
         "", words, sorted(set(starts))[:-1], speakers=speakers if any(speakers) else None
     )
     return document, in_sentence if field == "mention_clusters" else in_document
+
+
+def _from_split_text(words: list[str]) -> tuple[Document, SpanReader]:
+    """As fastcoref writes words that it was given. Its ends are excluded."""
+
+    def read(span: list[int]) -> tuple[int, int] | None:
+        return (span[0], span[1]) if len(span) == 2 else None
+
+    return Document("", words, [0] if words else []), read
 
 
 def _from_subtokens(fields: Fields) -> tuple[Document, SpanReader]:
@@ -196,7 +213,7 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
     # Where a prediction is missing, they must not stand in for it.
     present = [name for name in CHAIN_FIELDS if name in fields or name == raw.declarations]
     field = present[-1 if raw.is_key else 0] if present else None
-    clusters, nulls = _clusters(fields, field)
+    clusters, nulls = _clusters(fields, field if raw.needs_chains else None)
     text = fields.get("text") if isinstance(fields.get("text"), str) else None
     if "subtoken_map" in fields and "sentences" in fields:
         document, read_span = _from_subtokens(fields)
@@ -204,6 +221,8 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
         document, read_span = _from_words(fields, field)
     elif text is not None:
         document, read_span = _from_text(text, list(chain.from_iterable(clusters)))
+    elif _is_list_of(fields.get("text"), str):
+        document, read_span = _from_split_text(fields["text"])
     else:
         raise InputError("the line has no 'sentences', 'tokens' or 'text'")
     check_length(len(document.words), 1)

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from coref_lib.documents.document import Record
 from coref_lib.documents.rejections import Rejection
 from coref_lib.formats.pieces import Piece
-from coref_lib.formats.rows import TypedRow, missing_column, record_of
+from coref_lib.formats.rows import TypedRow, missing_column, name_in, record_of
 from coref_lib.runtime.errors import InputError
 
 # A piece that begins inside a row group must decode its way there, so a group gets only a few.
@@ -23,7 +23,7 @@ def _parquet(file: Any, path: str) -> Any:
     import pyarrow.parquet as pq
 
     try:
-        return pq.ParquetFile(file, buffer_size=1 << 20)
+        return pq.ParquetFile(file, buffer_size=1 << 20, page_checksum_verification=True)
     except (pa.ArrowException, OSError) as error:
         raise InputError("this Parquet file is damaged or cut short", path) from error
 
@@ -89,7 +89,7 @@ def read_rows(file: BinaryIO, piece: Piece) -> Iterator[Record | Rejection]:
             try:
                 yield record_of(row, piece.columns, partial(piece.default_name, number), piece.path)
             except Exception as error:
-                yield Rejection.of(error, piece.path, number)
+                yield Rejection.of(error, piece.path, number, name_in(row, piece.columns))
     except InputError:
         raise
     except (pa.ArrowException, ValueError, OverflowError) as error:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from coref_lib.documents.rejections import PassedOver, Rejection
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import MARKUP_OF_ENDING
-from coref_lib.runtime.errors import STANDARD_INPUT
+from coref_lib.runtime.errors import STANDARD_INPUT, as_text, on_one_line
 
 COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
 
@@ -16,23 +16,24 @@ class Piece(NamedTuple):
     """The documents of one file that begin from byte `start` up to `end`; in Parquet, from row."""
 
     path: str
-    kind: Literal["named", "found", "records"]  # a found file may be passed over
+    kind: Literal["named", "found", "other", "records"]  # a found file may be passed over
     start: int = 0
     end: int | None = None
     columns: Columns | None = None  # set where the job takes raw text
     name: str = ""  # of the document, in a file that is one text
+    needs_chains: bool = True
 
     def holds(self, offset: int) -> bool:
         return self.start <= offset and (self.end is None or offset < self.end)
 
     def unusable(self, cause: str) -> PassedOver | Rejection:
-        if self.kind == "found":
-            return PassedOver(f"{self.path}: {cause}")
+        if self.kind != "named":
+            return PassedOver(f"{on_one_line(self.path)}: {cause}")
         return Rejection(self.path, None, cause)
 
     def default_name(self, number: int) -> str:
         """For a document without an id, by its number in the file."""
-        name = stem(os.path.basename(self.path))
+        name = as_text(stem(os.path.basename(self.path)))
         return name if number == 1 else f"{name}-{number}"
 
 

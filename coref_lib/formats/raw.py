@@ -19,6 +19,7 @@ class RawDocument(NamedTuple):
     default_name: Callable[[], str]  # a function, since it may have to count earlier documents
     declarations: str = ""  # lines near the top of its file that hold for every document
     is_key: bool = False  # decides between gold and predicted chains where it has both
+    needs_chains: bool = True  # otherwise they are not read, and may be broken
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Format:
     identify: Callable[[RawDocument], tuple[str, int | None]]  # name and part, without parsing
     parse: Callable[[RawDocument], tuple[Document, Coreference]]
     declarations: Callable[[str], str] = lambda opening: ""
+    stray_line: Callable[[bytes], int | None] = lambda data: None  # the first that is ignored
 
 
 def column_lines(text: str) -> list[str]:

@@ -54,12 +54,17 @@ def _refuse(piece: Piece, content: Utf8File, opening: str) -> Iterator[Rejection
         yield piece.unusable(no_header(opening, piece.columns) if opening else "the file is empty")
 
 
-def _read_whole(piece: Piece, content: Utf8File, markup: str | None) -> Iterator[Record]:
+def _read_whole(
+    piece: Piece, content: Utf8File, markup: str | None
+) -> Iterator[Record | Rejection]:
     if piece.start or piece.columns is None:
         return
     too_long = f"the text has more than {limits.TEXT_CHARACTERS:,} characters"
-    data = content.whole(4 * limits.TEXT_CHARACTERS, too_long)
-    if b"\0" in data:
-        raise InputError("this is a binary file, or UTF-16 without a byte order mark")
-    row = {"id": piece.name, "text": decode_exactly(data)}
-    yield record_of(row, Columns(markup=markup or piece.columns.markup), str, piece.path)
+    try:
+        data = content.whole(4 * limits.TEXT_CHARACTERS, too_long)
+        if b"\0" in data:
+            raise InputError("this is a binary file, or UTF-16 without a byte order mark")
+        row = {"id": piece.name, "text": decode_exactly(data)}
+        yield record_of(row, Columns(markup=markup or piece.columns.markup), str, piece.path)
+    except InputError as error:
+        yield Rejection.of(error, piece.path, error.line, piece.name)

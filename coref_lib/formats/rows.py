@@ -11,7 +11,7 @@ from coref_lib.documents.document import Coreference, Document, Record, Source
 from coref_lib.documents.escapes import AS_WRITTEN
 from coref_lib.formats import jsonlines
 from coref_lib.markup.languages import READERS, prose_of
-from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.errors import InputError, printable, quoted
 
 
 class Columns(NamedTuple):
@@ -97,6 +97,17 @@ def _text(row: Mapping[str, Any], column: str) -> str | None:
     return checked_text(value)
 
 
+def _id_column(row: Mapping[str, Any], columns: Columns) -> str | None:
+    names = (columns.id,) if columns.id else ("id", *jsonlines.NAME_FIELDS)
+    return next((name for name in names if row.get(name) not in (None, "")), None)
+
+
+def name_in(row: Any, columns: Columns) -> str | None:
+    """For the rejection of what may not even be a row."""
+    column = _id_column(row, columns) if isinstance(row, Mapping) else None
+    return printable(str(as_json(row[column]))) if column else None
+
+
 def record_of(
     row: Mapping[str, Any],
     columns: Columns,
@@ -105,8 +116,7 @@ def record_of(
     offset: int | None = None,
 ) -> Record:
     """A document with no words yet. Its source is the row as a line with `id` and `text`."""
-    names = (columns.id,) if columns.id else ("id", *jsonlines.NAME_FIELDS)
-    id_column = next((name for name in names if row.get(name) not in (None, "")), None)
+    id_column = _id_column(row, columns)
     if columns.id and columns.id not in row:
         raise InputError(missing_column(columns.id, "--id-column", list(row)))
     given_id = default_name() if id_column is None else as_json(row[id_column])

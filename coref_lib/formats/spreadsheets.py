@@ -14,7 +14,7 @@ from coref_lib.documents.document import Record
 from coref_lib.documents.rejections import Rejection
 from coref_lib.formats.jsonlines import NAME_FIELDS
 from coref_lib.formats.pieces import Piece
-from coref_lib.formats.rows import Columns, missing_column, record_of
+from coref_lib.formats.rows import Columns, missing_column, name_in, record_of
 from coref_lib.formats.utf8 import Utf8File, decode_exactly
 from coref_lib.runtime.errors import InputError, counted
 
@@ -97,9 +97,12 @@ def read_sheet(
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=is_padded, strict=True)
     while piece.end is None or lines.offset < piece.end:
         first, offset, lines.fault = lines.number + 1, lines.offset, None
+        cells = None
         try:
             if (cells := _next_cells(reader, lines, header)) is None:
                 return
+            if lines.fault:
+                raise lines.fault
             count += any(map(str.strip, cells))
             if piece.holds(offset) and any(map(str.strip, cells)):
                 row, name = (
@@ -111,7 +114,8 @@ def read_sheet(
             if isinstance(error, InputError) and error.path:  # the whole file's
                 raise
             if piece.holds(offset):
-                yield Rejection.of(error, piece.path, first)
+                given = name_in(dict(zip(header.names, cells or (), strict=False)), piece.columns)
+                yield Rejection.of(error, piece.path, first, given)
 
 
 def _next_cells(
@@ -126,8 +130,6 @@ def _next_cells(
             cause = f"the row's quotation marks do not pair up by line {lines.number:,} ({error})"
             raise InputError(cause) from None
         cells = lines.last.rstrip("\r\n").split(header.delimiter)
-    if lines.fault:
-        raise lines.fault
     return cells
 
 

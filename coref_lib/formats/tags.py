@@ -1,5 +1,6 @@
-"""Penn Treebank tags for treebanks that have only universal ones."""
+"""From universal tags to those of the Penn Treebank, and back."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 _PENN = frozenset(
@@ -26,6 +27,39 @@ _BY_UNIVERSAL_TAG = {
     "VERB": "VB",
     "X": "FW",
 }
+_UNIVERSAL_TAGS = {
+    **dict.fromkeys("JJ JJR JJS AFX".split(), "ADJ"),
+    **dict.fromkeys("IN RP".split(), "ADP"),
+    **dict.fromkeys("RB RBR RBS WRB".split(), "ADV"),
+    **dict.fromkeys("DT PDT WDT".split(), "DET"),
+    **dict.fromkeys("NN NNS".split(), "NOUN"),
+    **dict.fromkeys("POS TO".split(), "PART"),
+    **dict.fromkeys("EX PRP PRP$ WP WP$".split(), "PRON"),
+    **dict.fromkeys("NNP NNPS".split(), "PROPN"),
+    **dict.fromkeys(". , : `` '' -LRB- -RRB- HYPH NFP".split(), "PUNCT"),
+    **dict.fromkeys("$ # SYM".split(), "SYM"),
+    **dict.fromkeys("VB VBD VBG VBN VBP VBZ".split(), "VERB"),
+    **{"CC": "CCONJ", "CD": "NUM", "MD": "AUX", "UH": "INTJ"},
+}
+_SAMPLED = 200
+
+
+def universal_tag(tag: str, word: str, relation: str) -> str:
+    universal, role = _UNIVERSAL_TAGS.get(tag, "X"), relation.partition(":")[0]
+    if universal == "VERB" and role in ("aux", "cop"):
+        return "AUX"
+    if universal == "DET" and role in ("nsubj", "obj", "obl", "nmod"):
+        return "PRON"
+    if tag in ("IN", "TO") and role == ("mark" if tag == "IN" else "case"):
+        return "SCONJ" if tag == "IN" else "ADP"
+    return "PART" if word in ("not", "n't") and tag == "RB" else universal
+
+
+def foreign_tags(tags: Sequence[str]) -> list[str]:
+    """The commonest of them, if most are not the Penn Treebank's."""
+    unknown = Counter(tag for tag in tags[:_SAMPLED] if tag not in _PENN and tag not in "_-")
+    is_most = 2 * unknown.total() > min(len(tags), _SAMPLED)
+    return [tag for tag, _ in unknown.most_common(5)] if is_most else []
 
 
 def penn_tags(upos: Sequence[str], xpos: Sequence[str], feats: Sequence[str]) -> Sequence[str]:

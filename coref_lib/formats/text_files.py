@@ -1,23 +1,24 @@
 """Finding the documents in a piece of a text file, whatever its format."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple, cast
 
 from coref_lib import formats
-from coref_lib.documents.document import Record, Source
-from coref_lib.documents.rejections import PassedOver, Rejection
-from coref_lib.formats import jsonlines, rows
+from coref_lib.documents.document import Record, Source, document_id
+from coref_lib.documents.rejections import Aside, Rejection, Remark
+from coref_lib.formats import jsonlines, rows, s2e
 from coref_lib.formats.parquet_rows import is_parquet
 from coref_lib.formats.pieces import Piece, ending, is_named_as_text
 from coref_lib.formats.raw import Format, RawDocument
 from coref_lib.formats.raw_files import reader_from_the_top
 from coref_lib.formats.spreadsheets import SPREADSHEET_ENDINGS
 from coref_lib.formats.utf8 import Utf8File, decode
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.errors import InputError, printable
 
 _HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
 _BOM = b"\xef\xbb\xbf"
@@ -35,10 +36,14 @@ class TextFile:
     @classmethod
     def open(cls, piece: Piece, content: Utf8File) -> "TextFile | None":
         """None where the file is in no known format."""
+        if not piece.columns and s2e.recognise(content.opening):
+            if piece.start:  # its first piece reads all of it
+                return None
+            piece, content = piece._replace(end=None), s2e.as_json_lines(content)
         opening = content.opening.decode("utf-8-sig", "replace")
         format = formats.recognise(opening)
         if piece.columns and opening.lstrip().startswith("{") and not is_named_as_text(piece.path):
-            _require_text_column(opening, piece)
+            _require_text_column(content, piece.columns.text)
             if opening.lstrip()[1:].partition("\n")[0].strip():
                 format = formats.FORMATS["jsonl"]
         return None if format is None else cls(piece, content, format, format.declarations(opening))
@@ -53,18 +58,25 @@ class TextFile:
             end = max(end, self._first_boundary + 1)
         opening = b""
         for offset, data in self.content.cut(self.format.document_start, start, end):
-            if offset == 0 and not _HAS_CONTENT.search(data.removeprefix(_BOM)):
+            if offset == 0 and self._is_preamble(data):
                 opening = data
             else:
                 yield offset - len(opening), opening + data
                 opening = b""
+
+    def _is_preamble(self, data: bytes) -> bool:
+        if not _HAS_CONTENT.search(data.removeprefix(_BOM)):
+            return True
+        return bool(self.format.stray_line(data)) and not self.format.document_start.match(
+            b"\n" + data
+        )
 
     @cached_property
     def _first_boundary(self) -> int:
         """Where the first document begins, if only comments come before it; otherwise 0."""
         block = self.content.opening
         match = self.format.document_start.search(block)
-        if match is None or _HAS_CONTENT.search(block[: match.start()].removeprefix(_BOM)):
+        if match is None or not self._is_preamble(block[: match.start()]):
             return 0
         return match.start() + 1
 
@@ -80,9 +92,13 @@ class TextFile:
         offset, _ = next(self.texts(self.piece.start, self.piece.end))
         return self.content.lines_before(offset)
 
-    def documents(self) -> Iterator["Located"]:
-        lines = 0
+    def documents(self) -> Iterator["Located | Remark"]:
+        lines, stray = 0, None
         for number, (offset, data) in enumerate(self.texts(self.piece.start, self.piece.end), 1):
+            if not stray and (stray := self.format.stray_line(data)):
+                cause = "this line is ignored, as are all outside a document"
+                line = self.lines_before + lines + stray
+                yield Remark(str(InputError(cause, self.piece.path, line)))
             yield Located(self, offset, data, partial(self._default_name, number), lines)
             lines += data.count(b"\n")
 
@@ -97,7 +113,8 @@ class Located(NamedTuple):
     lines: int  # from the piece's first document to this one
 
     def raw(self) -> RawDocument:
-        return RawDocument(decode(self.data), self.default_name, self.file.declarations)
+        raw = RawDocument(decode(self.data), self.default_name, self.file.declarations)
+        return raw._replace(needs_chains=self.file.piece.needs_chains)
 
     def parse(self) -> Record:
         raw, format = self.raw(), self.file.format
@@ -111,22 +128,42 @@ class Located(NamedTuple):
     def reject(self, error: Exception) -> Rejection:
         within = error.line if isinstance(error, InputError) else None
         line = self.file.lines_before + self.lines + (within or 1)
-        return Rejection.of(error, self.file.piece.path, line)
+        return Rejection.of(error, self.file.piece.path, line, self._given_name())
+
+    def _given_name(self) -> str | None:
+        text, columns = self.data.decode("utf-8-sig", "replace"), self.file.piece.columns
+        with suppress(InputError):
+            if columns and self.file.format.name == "jsonl":
+                return rows.name_in(jsonlines.load(text), columns)
+            return (
+                printable(document_id(*self.file.format.identify(RawDocument(text, str)))) or None
+            )
+        return None
 
 
-def _require_text_column(opening: str, piece: Piece) -> None:
-    """A row may leave out a null text, but a file in which no row has one is misread."""
-    assert piece.columns is not None
-    column = piece.columns.text
-    has_words = column == "text" and re.search(r'"(sentences|tokens)"\s*:\s*\[', opening)
-    if not (has_words or any(json.dumps(column, ensure_ascii=a) in opening for a in (True, False))):
-        present = list(dict.fromkeys(re.findall(r'"([^"\n]{1,60})"\s*:', opening[:4096])))
-        raise InputError(rows.missing_column(column, "--text-column", present), piece.path)
+def _require_text_column(content: Utf8File, column: str) -> None:
+    """A row may leave out a null text, but a file in which no early row has one is misread."""
+    present: dict[str, None] = {}
+    starts = formats.FORMATS["jsonl"].document_start
+    early = (data for _, data in content.cut(starts, 0, len(content.opening)))
+    # The first line nearly always settles it, and saves opening the file again.
+    for line in chain([content.opening.partition(b"\n")[0]], early):
+        with suppress(InputError):
+            row = jsonlines.load(line.decode("utf-8-sig", "replace"))
+            has_words = any(type(row.get(name)) is list for name in ("sentences", "tokens"))
+            if column in row or (column == "text" and has_words):
+                return
+            present |= dict.fromkeys(row)
+    if present:
+        raise InputError(rows.missing_column(column, "--text-column", list(present)), content.path)
 
 
-def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Rejection | PassedOver]:
+def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Aside]:
     """The documents of a piece of a text file, not yet parsed."""
     file = None
+    if piece.kind == "other":
+        yield piece.unusable("this is a pipe, a device, or a link to nowhere or in a loop")
+        return
     try:
         if (file := TextFile.open(piece, content)) is not None:
             yield from file.documents()
@@ -155,8 +192,8 @@ def _why_unknown(opening: bytes, path: str) -> str:
     return f"the content is in no known format ({known}); {advice}"
 
 
-def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:
-    if read := reader_from_the_top(piece, content):
+def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
+    if piece.kind != "other" and (read := reader_from_the_top(piece, content)):
         yield from read(piece, content)
         return
     for item in locate(piece, content):

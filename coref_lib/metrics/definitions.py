@@ -112,9 +112,27 @@ def blanc_non_links(overlap: Overlap) -> Counts:
     return Counts.of(correct, key, correct, response)
 
 
+def _blanc_as_corefud(overlap: Overlap) -> dict[str, Counts]:
+    """There, a span in two chains is two mentions, and both are looked up in the last."""
+    table = overlap.for_recall
+    of_key, of_response = Counter[int](), Counter[int]()
+    for (key, response), count in table.items():
+        of_key[key] += count
+        of_response[response] += count
+    links = _pairs(table.values())
+    apart = comb(table.total(), 2) - _pairs(of_key.values()) - _pairs(of_response.values()) + links
+    sides = overlap.key_sizes, overlap.response_sizes
+    key_apart, response_apart = (comb(sum(sizes), 2) - _pairs(sizes) for sizes in sides)
+    return {
+        "blanc_links": Counts.of(links, _pairs(sides[0]), links, _pairs(sides[1])),
+        "blanc_non_links": Counts.of(apart, key_apart, apart, response_apart),
+    }
+
+
 def count_document(key: Entities, response: Entities, as_corefud: bool = False) -> Statistics:
-    reference = Overlap(key, response)
-    overlap = CorefUDOverlap(key, response) if as_corefud else reference
+    overlap = (CorefUDOverlap if as_corefud else Overlap)(key, response)
     counts = {m.__name__: m(overlap) for m in (mentions, muc, bcub, ceafm, ceafe, lea)}
-    counts |= {m.__name__: m(reference) for m in (blanc_links, blanc_non_links)}
+    if as_corefud:
+        return Statistics(counts | _blanc_as_corefud(overlap), documents=1)
+    counts |= {m.__name__: m(overlap) for m in (blanc_links, blanc_non_links)}
     return Statistics(counts, documents=1)

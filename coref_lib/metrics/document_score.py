@@ -26,10 +26,20 @@ def score_document(
         response = Coreference(without_singletons(response.chains), response.heads)
     entities: Entities = response.chains
     if match == "head":
+        warnings += _about_missing_heads(key, response)
         entities = match_by_head(response.chains, *find_heads(document, key, response))
     statistics = count_document(key.chains, entities, as_corefud=rules.repeats == "corefud")
     row = ScoredDocument(document.id, document.metadata, statistics, rules, gold_mentions)
     return Result(statistics, [row], warnings, {rules}, gold_mentions)
+
+
+def _about_missing_heads(key: Coreference, response: Coreference) -> Iterator[str]:
+    for side, own in (("key", key), ("response", response))[: 1 + key.is_corefud]:
+        if any(s.end - s.start > 1 and s not in own.heads for chain in own.chains for s in chain):
+            yield (
+                f"the {side} gives no heads for some mentions, so they come from the key's syntax; "
+                "the CorefUD scorer would take their first words, and give other scores"
+            )
 
 
 def _notes(key: Coreference, response: Coreference) -> Iterator[str]:

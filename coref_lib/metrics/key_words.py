@@ -32,17 +32,23 @@ def on_key_words(key: Document, response: Document, coreference: Coreference) ->
     if (move := move_to_key_words(key, response)) is None:
         return coreference
     chains = [sorted(map(move, chain)) for chain in coreference.chains]
-    return replace(coreference, chains=chains, heads={}, links=None)
+    notes = coreference.notes
+    if key.raw_text is None and response.raw_text is None:
+        notes += ("the text is cut into other words than the key's; matched by characters",)
+    return replace(coreference, chains=chains, heads={}, links=None, notes=notes)
 
 
 def move_to_key_words(key: Document, response: Document) -> Move | None:
-    """None if the words are the same. They must be, unless one side came as raw text."""
+    """None if the words are the same. Otherwise their characters must be."""
     difference = _first_difference(key, response)
     if difference is None:
         return None
-    if key.raw_text is None and response.raw_text is None:
-        raise InputError(difference)
-    return _by_characters(key, response)
+    try:
+        return _by_characters(key, response)
+    except InputError:
+        if key.raw_text is None and response.raw_text is None:
+            raise InputError(difference) from None
+        raise
 
 
 def _first_difference(key: Document, response: Document) -> str | None:

@@ -75,18 +75,26 @@ def _may_pair(first: Name, second: Name) -> bool:
     return not shorter or f"/{longer}".endswith(f"/{shorter}")
 
 
-def pair_response(
-    key: Sequence[Name], response: Sequence[Name], number: int, path: str
-) -> tuple[dict[int, int], list[Unpaired]]:
-    """`pair_names`, with what is left over on either side. It is an error if nothing pairs."""
-    if not (pairs := pair_names(key, response)):
+def pair_in_order(key: Sequence[Name], response: Sequence[Name], path: str) -> dict[int, int]:
+    """For documents without ids. Reading each pair then checks that their words agree."""
+    if len(key) != len(response):
+        counts = f"there are {len(response):,} here and {len(key):,} in the key"
+        raise InputError(f"documents without ids pair by their order, but {counts}", path)
+    return {number: number for number in range(len(key))}
+
+
+def left_over(
+    pairs: dict[int, int], key: Sequence[Name], response: Sequence[Name], number: int, path: str
+) -> list[Unpaired]:
+    """On either side. It is an error if nothing paired."""
+    if not pairs:
         cause = f"none of its documents ({_some(response[:2])}) is in the key ({_some(key[:2])})"
         raise InputError(cause, path)
     unpaired = []
     for are_missing, names, taken in ((True, key, {*pairs}), (False, response, {*pairs.values()})):
         if left := [name for index, name in enumerate(names) if index not in taken]:
             unpaired.append(Unpaired(number, are_missing, _some(left)))
-    return pairs, unpaired
+    return unpaired
 
 
 def _some(names: Sequence[Name]) -> str:

@@ -66,10 +66,12 @@ def junit(run: Run, error: str | None = None) -> bytes:
     cases += [(check.name, tags.get(check.outcome), check.detail) for check in run.checks]
     counts = Counter(tag for _, tag, _ in cases)
     totals = {"tests": len(cases), "failures": counts["failure"], "errors": counts["error"]}
-    totals |= {"skipped": counts["skipped"], "time": round(sum(run.seconds.values()))}
+    totals |= {"time": round(sum(run.seconds.values()))}
     attributes = {"name": "coref nightly"} | {name: str(count) for name, count in totals.items()}
     suites = ElementTree.Element("testsuites", attributes)
-    suite = ElementTree.SubElement(suites, "testsuite", attributes, timestamp=run.started[:19])
+    # The common schema allows these two on a suite alone.
+    attributes |= {"skipped": str(counts["skipped"]), "timestamp": run.started[:19]}
+    suite = ElementTree.SubElement(suites, "testsuite", attributes)
     for name, tag, detail in cases:
         case = ElementTree.SubElement(suite, "testcase", classname="coref", name=_plain(name))
         if tag:

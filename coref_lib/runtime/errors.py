@@ -1,8 +1,11 @@
 """Three kinds of failure: of the input, of the machine, and of our own code."""
 
+import re
 import sys
 
 STANDARD_INPUT = "/standard-input/stdin"  # how the path of a job's copy of it ends
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how Python keeps a name's bytes that are not UTF-8
+_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class InputError(ValueError):
@@ -16,7 +19,7 @@ class InputError(ValueError):
         if self.path is None:
             return self.cause
         line = "" if self.line is None else f":{self.line}"
-        return f"{shown_path(self.path)}{line}: {self.cause}"
+        return f"{on_one_line(shown_path(self.path))}{line}: {self.cause}"
 
 
 class JobError(RuntimeError):
@@ -36,7 +39,21 @@ def is_of_the_environment(error: Exception) -> bool:
 
 
 def shown_path(path: str) -> str:
-    return "-" if path.endswith(STANDARD_INPUT) else path
+    return "-" if path.endswith(STANDARD_INPUT) else as_text(path)
+
+
+def as_text(name: str) -> str:
+    """A file's name as valid Unicode. In Latin-1, café becomes caf%E9."""
+    return _UNDECODED.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", name)
+
+
+def printable(text: str) -> str:
+    """With the characters that a terminal would obey spelt out."""
+    return _OBEYED.sub(lambda control: ascii(control[0])[1:-1], as_text(text))
+
+
+def on_one_line(name: str) -> str:
+    return printable(name).replace("\n", "\\n")
 
 
 def quoted(text: str, limit: int = 60) -> str:

@@ -5,26 +5,36 @@ import os
 import sys
 from collections.abc import Collection, Iterable
 from importlib.machinery import ModuleSpec, PathFinder
-from typing import Any
+from typing import Any, ClassVar
 
 from coref_lib.runtime.errors import InputError, quoted
 
 FOLDER_VARIABLE = "COREF_PLUGIN_FOLDER"  # how local workers learn where to look
 _allowed: set[str] = set()
+_further: list[str] = []
 
 
 class _FolderFinder:
-    @staticmethod
-    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        folder = os.environ.get(FOLDER_VARIABLE)
-        return PathFinder.find_spec(name, [folder]) if folder and path is None else None
+    found: ClassVar[set[str]] = set()
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        folders = list(filter(None, [os.environ.get(FOLDER_VARIABLE), *_further]))
+        if spec := PathFinder.find_spec(name, folders) if path is None else None:
+            cls.found.add(name)
+        return spec
 
 
-def search_folder(folder: str) -> None:
-    """Look for modules there too, but last, so that none shadows an installed package."""
-    os.environ[FOLDER_VARIABLE] = folder
+def search_folders(*further: str) -> None:
+    """Look for modules in the variable's folder and these too, but after the installed ones."""
+    _further[:] = further
     if _FolderFinder not in sys.meta_path:
         sys.meta_path.append(_FolderFinder)
+
+
+def from_the_working_folder() -> list[str]:
+    """The plug-ins that are not installed, and the modules beside them that they have imported."""
+    return sorted(_FolderFinder.found & sys.modules.keys()) if _allowed else []
 
 
 def is_plugin(name: str) -> bool:
@@ -36,7 +46,8 @@ def allow(modules: Collection[str]) -> None:
     _allowed.clear()
     _allowed.update(modules)
     if modules:
-        search_folder(os.getcwd())
+        os.environ[FOLDER_VARIABLE] = os.getcwd()
+        search_folders()
     for module in modules:
         load(module)
 

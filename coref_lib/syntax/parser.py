@@ -3,16 +3,17 @@
 import os
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Protocol
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
-from coref_lib.documents.tally import Tally
+from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.entities.placing import Placed
-from coref_lib.runtime.errors import InputError
+from coref_lib.formats.tags import foreign_tags
+from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
 from coref_lib.syntax.builtin_parser import BuiltinParser
 from coref_lib.syntax.language import is_plainly_not_english
@@ -102,7 +103,19 @@ def _with_document(record: Record, parsed: Document) -> Record:
     return replace(record, document=parsed, coreference=replace(record.coreference, chains=chains))
 
 
+def _about_foreign_tags(records: list[Record]) -> Iterator[str]:
+    for record in records:
+        document = record.document
+        if document.syntax and (tags := foreign_tags(document.tags or [])):
+            yield (
+                f"{quoted(document.id)} has unknown tags, such as {', '.join(map(quoted, tags))}, "
+                "so few mentions or none will be found. The models need English with Penn Treebank "
+                "tags, or CoNLL-U with UPOS; to have the text parsed, put - for its tags and trees"
+            )
+
+
 def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
+    batch = batch.noting(Tally(warnings=first_messages(_about_foreign_tags(batch.items))))
     if not any(needs_parsing(record.document) for record in batch.items):
         return batch
     parser.load()

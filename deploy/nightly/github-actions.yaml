@@ -21,25 +21,28 @@ jobs:
   evaluate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - uses: actions/cache/restore@v4
+      # aws and gcp are for remote paths, and text is for spaCy. Add accurate for that model.
+      - run: pip install --constraint constraints.txt '.[aws,gcp,text]'
+      - run: python -m spacy download en_core_web_md # only the setting `parser` needs it
+      - uses: actions/cache/restore@v5
         with:
           path: out/nightly
           key: nightly-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: nightly-
-      - run: ./run_local.sh nightly configs/nightly.yaml --out out/nightly ${{ inputs.accept && '--accept' || '' }}
+      - run: coref nightly configs/nightly.yaml --out out/nightly ${{ inputs.accept && '--accept' || '' }}
       - if: always()
         run: cat out/nightly/summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: out/nightly
           key: nightly-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: dashboard
           path: out/nightly

@@ -10,6 +10,7 @@ import click
 from coref_schemas import WRITTEN_FORMATS
 
 from .job import INPUTS, JobCommand, Status, open_job, status_of
+from .terminal import show
 
 
 def scoring_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -73,9 +74,9 @@ def score(
         summary = score(
             job.runner, key, [response], job.settings, summarise, detail.needs_documents
         )
-    click.echo(json.dumps(summary, indent=2) if as_json else score_table(summary))
+    show(json.dumps(summary, indent=2) if as_json else score_table(summary))
     if fail_under is not None and (f1 := summary["conll_f1"]) < fail_under:
-        click.echo(f"CoNLL F1 {100 * f1:.4f} is below {100 * fail_under:g}", err=True)
+        show(f"CoNLL F1 {100 * f1:.4f} is below {100 * fail_under:g}", err=True)
         return Status.GATE_FAILED
     return Status.DONE
 
@@ -99,7 +100,7 @@ def compare(
     with open_job(**flags) as job:
         summarise = partial(comparison_summary, trials=trials, seed=job.settings.seed)
         summary = score(job.runner, key, [response_a, response_b], job.settings, summarise, True)
-    click.echo(json.dumps(summary, indent=2) if as_json else comparison_table(summary))
+    show(json.dumps(summary, indent=2) if as_json else comparison_table(summary))
     return Status.DONE
 
 
@@ -112,8 +113,9 @@ def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any)
     with open_job(**flags) as job:
         from ..jobs.convert import convert
 
+        job.spare(inputs, out)
         tally = convert(job.runner, inputs, out, format, job.overwrite)
-    click.echo(f"Wrote {tally.describe()} to {out}")
+    show(f"Wrote {tally.describe()} to {out}")
     return status_of(tally.rejected)
 
 
@@ -146,8 +148,9 @@ def analyze(
     key, responses = (paths[:1], paths[1:]) if paths[1:] else ((), paths)
     systems = name_systems(responses, antecedents, model)
     with open_job(**flags) as job:
+        job.spare([*paths, *(path for path in antecedents + model if path != "-")], out)
         summary = analyze(job.runner, key, systems, out, job.settings, by, job.overwrite)
-    click.echo(f"{summary.error_counts()}\nReport: {out.rstrip('/')}/index.html".lstrip())
+    show(f"{summary.error_counts()}\nReport: {out.rstrip('/')}/index.html".lstrip())
     return Status.DONE
 
 
@@ -164,11 +167,12 @@ def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags:
 
     try:
         with open_job((file, *config), **flags) as job:
+            job.spare(job.settings.nightly.inputs if job.settings.nightly else (), out)
             run = nightly(job.runner, out, job.settings, accept)
     except BaseException as error:
         show_error(out, str(error) or "It was interrupted.")
         raise
-    click.echo(f"{markdown(run)}\nDashboard: {out.rstrip('/')}/index.html")
+    show(f"{markdown(run)}\nDashboard: {out.rstrip('/')}/index.html")
     return Status.GATE_FAILED if run.status == "failed" else Status.DONE
 
 

@@ -2,8 +2,8 @@
 
 import difflib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -73,6 +73,25 @@ class Job(NamedTuple):
     runner: "Runner"
     settings: "Settings"
     overwrite: bool
+    configs: tuple[str, ...]
+
+    def spare(self, inputs: Iterable[str | None], *outputs: str) -> None:
+        """Refuse an output that would harm what the job reads. Bundled models have no path."""
+        from coref_schemas import BUNDLED_NAMES
+
+        from ..io.outputs.sparing import spare
+
+        given = (*inputs, self.settings.parser, self.settings.encoder)
+        paths = (p for p in given if p and (p not in BUNDLED_NAMES or os.path.isfile(p)))
+        spare(paths, outputs, self.configs)
+
+    def alone_in(self, folder: str) -> AbstractContextManager[None]:
+        """For a command that keeps the results of several jobs in one folder."""
+        from ..io.outputs.folders import check_writable_folder
+        from ..io.work.locks import alone_in
+
+        check_writable_folder(folder := self.runner.reachable(folder))
+        return alone_in(folder)
 
 
 @contextmanager
@@ -92,4 +111,4 @@ def open_job(
             changes["parser"] = runner.reachable(settings.parser)
         if settings.encoder and os.path.isdir(settings.encoder) and not runner.is_local:
             changes["encoder"] = os.path.abspath(settings.encoder)
-        yield Job(runner, settings.model_copy(update=changes), overwrite)
+        yield Job(runner, settings.model_copy(update=changes), overwrite, config)

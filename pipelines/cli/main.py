@@ -15,7 +15,7 @@ from coref_schemas import VERSION
 
 from ..runners import forking
 from ..runners.worker import collect_garbage_rarely
-from . import evaluating, modelling
+from . import evaluating, modelling, terminal
 from .job import Status
 
 
@@ -36,14 +36,14 @@ def execute(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         error.show()
         return Status.UNUSABLE
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         message, status = "interrupted", Status.FAILED
     except InputError as error:
         message, status = str(error), Status.UNUSABLE
     except JobError as error:
         message, status = str(error), Status.FAILED
         if error.traceback and os.environ.get("COREF_DEBUG"):
-            click.echo(error.traceback, err=True)
+            terminal.show(error.traceback, err=True)
         elif error.traceback:
             message += " (COREF_DEBUG=1 shows where)"
     except OSError as error:
@@ -53,7 +53,9 @@ def execute(arguments: Sequence[str]) -> int:
             traceback.print_exc()
         message = f"the job failed: {error!r} (COREF_DEBUG=1 shows where)"
         status = Status.FAILED
-    click.echo(f"error: {message}", err=True)
+    if terminal.interrupted.is_set():  # a library may have made another error of it
+        message, status = "interrupted", Status.FAILED
+    terminal.show(f"error: {message}", err=True)
     return status
 
 
@@ -62,11 +64,14 @@ def main() -> None:
         # Beam logs each failure with its traceback before it raises it.
         logging.disable()
         os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    # A scheduler's SIGTERM should clean up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    terminal.stop_cleanly_on_signals()
+    terminal.outlast_readers()
     forking.allow()
     collect_garbage_rarely()
     status = execute(sys.argv[1:])
+    if terminal.interrupted.is_set():
+        os._exit(status)  # without waiting for a worker thread to finish its shard
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the job is over
     gc.freeze()  # or Python would look through every object once more as it exits
     if "triton" in sys.modules:  # PyTorch's compiler, which lists frozen objects as leaks
         gc.unfreeze()

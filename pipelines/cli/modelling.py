@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from .job import INPUTS, JobCommand, Status, open_job, status_of
+from .terminal import show
 
 _FEATURES = click.option(
     "--features", metavar="NAME", help="classic, extended or lean.  [default: extended]"
@@ -46,8 +47,10 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
     with open_job(configs, **flags) as job:
         from ..jobs.run import run
 
-        text, rejected = run(job.runner, out, job.settings, job.overwrite)
-    click.echo(f"{text}\nReport: {out.rstrip('/')}/report/index.html")
+        job.spare([*job.settings.training_inputs, *job.settings.test], out)
+        with job.alone_in(out):
+            text, rejected = run(job.runner, out, job.settings, job.overwrite)
+    show(f"{text}\nReport: {out.rstrip('/')}/report/index.html")
     return status_of(rejected)
 
 
@@ -64,8 +67,9 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     with open_job(**flags) as job:
         from ..jobs.prepare import prepare
 
+        job.spare(inputs, out)
         tally = prepare(job.runner, inputs, out, job.settings, job.overwrite)
-    click.echo(f"Prepared {tally.describe()} in {out}")
+    show(f"Prepared {tally.describe()} in {out}")
     return status_of(tally.rejected)
 
 
@@ -89,9 +93,10 @@ def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Stat
     with open_job(train=inputs, **flags) as job:
         from ..jobs.train import train
 
+        job.spare(job.settings.training_inputs, out)
         trained, rejected = train(job.runner, out, job.settings, job.overwrite, resume)
     dev = f" (dev CoNLL F1 {100 * max(f1):.2f})" if (f1 := trained.dev_conll_f1) else ""
-    click.echo(f"Wrote the model of epoch {trained.epoch}{dev}{job.settings.gold_label} to {out}")
+    show(f"Wrote the model of epoch {trained.epoch}{dev}{job.settings.gold_label} to {out}")
     return status_of(rejected)
 
 
@@ -108,8 +113,9 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
     with open_job(train=inputs, **flags) as job:
         from ..jobs.train_parser import train_parser
 
+        job.spare([*inputs, *job.settings.dev], out)
         text, rejected = train_parser(job.runner, out, job.settings, job.overwrite, resume)
-    click.echo(text)
+    show(text)
     return status_of(rejected)
 
 
@@ -160,10 +166,11 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     with open_job(**flags) as job:
         from ..jobs.predict import predict
 
+        job.spare([*inputs, model], *wanted.paths.values())
         tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
     if main := next((path for flag, path in wanted.paths.items() if flag != "antecedents"), None):
         written = tally.describe() + job.settings.gold_label
-        click.echo(f"Wrote {written} to {main}", err=wanted.show or wanted.out == "-")
+        show(f"Wrote {written} to {main}", err=wanted.show or wanted.out == "-")
     return status_of(tally.rejected)
 
 
@@ -175,8 +182,10 @@ def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     with open_job((file, *config), **flags) as job:
         from ..jobs.tune import tune
 
-        text, rejected = tune(job.runner, out, job.settings, job.overwrite)
-    click.echo(text)
+        job.spare(job.settings.training_inputs, out)
+        with job.alone_in(out):
+            text, rejected = tune(job.runner, out, job.settings, job.overwrite)
+    show(text)
     return status_of(rejected)
 
 
@@ -192,8 +201,10 @@ def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     with open_job(**flags) as job:
         from ..jobs.survey import survey
 
-        text, rejected = survey(job.runner, out, job.settings, only, job.overwrite)
-    click.echo(text)
+        job.spare(job.settings.training_inputs, out)
+        with job.alone_in(out):
+            text, rejected = survey(job.runner, out, job.settings, only, job.overwrite)
+    show(text)
     return status_of(rejected)
 
 

@@ -1,6 +1,5 @@
 """`coref analyze`: totals and errors for all documents, and a report with pages for some."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from coref_lib.documents.batches import Batch
 from coref_lib.metrics.pairing import Paired
 from coref_lib.report.pages import Page, front_pages, make_page
 from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import as_text
 from coref_schemas import BUNDLED_NAMES, SUMMARY_VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
@@ -45,14 +45,15 @@ def analyze(
         inputs, links = [runner.find_inputs(key), *inputs], [None, *links]
     systems = [_with_reachable_model(runner, system) for system in systems]
     _analyser(systems, settings, check=True)
-    with publish_folder(runner.reachable(out), "analysis", overwrite) as staged:
+    out = runner.reachable(out)
+    with publish_folder(out, "analysis", overwrite, runner.shared_folder) as staged:
         pairing = pair_documents(runner, inputs, links)
         counting = _Counting(
             systems, settings, staged.path, runner.scratch("analysis"), pairing, by, preferred
         )
         # Without a key there is nothing to count, but the pages must still be chosen.
         found = evaluate(runner, pairing if key else Pairing(pairing.folder), counting)
-        unpaired = [f"{systems[each.response].response} {each}" for each in pairing.unpaired]
+        unpaired = [as_text(f"{systems[it.response].response} {it}") for it in pairing.unpaired]
         warn(unpaired)
         warn(found.warnings)
         pages = evaluate(runner, found.shown, _Paging(systems, settings, staged.path, found))
@@ -61,7 +62,7 @@ def analyze(
         summary = ReportSummary(
             format_version=SUMMARY_VERSION,
             has_key=bool(key),
-            key=", ".join(os.path.basename(path.rstrip("/")) for path in key),
+            key=", ".join(inputs[0].base_names) if key else "",
             documents=pairing.documents,
             selection=selection,
             notes=found.notes + unpaired,

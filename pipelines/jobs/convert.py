@@ -27,9 +27,10 @@ def convert(
     if format and format_of(out) not in (format, None):
         raise InputError(f"--format {format} disagrees with this file's ending", out)
     check_output(out, overwrite)
-    with unfinished_work(aside(out), {}, False, "nothing") as work:
+    with unfinished_work(aside(out), {}, False, "nothing", runner.shared_folder) as work:
         staged = StagedFolder(storage.join(work, "output"), "documents")
-        writer = ShardWriter(staged.path, Style(format or format_of(out), new_chains=False))
+        style = Style(format or format_of(out), new_chains=False)
+        writer = ShardWriter(staged.path, style, will_be_joined=bool(format_of(out)))
         ledger = runner.ledger("Converting", inputs.size)
         tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
         publish_documents(staged, out, tally, ledger)

@@ -11,7 +11,7 @@ from coref_schemas.stored import Json
 
 from ..io.files import storage
 from ..io.work.checkpoints import Checkpoints, best_epoch
-from ..io.work.ledger import REJECTED, Ledger, warn_of, write_rejected
+from ..io.work.ledger import Ledger, list_what_is_left_out, warn_of
 from ..runners.runner import Mode, Runner
 from ..transforms.epoch import TrainEpoch, Training
 from .corpus import Corpus
@@ -83,6 +83,6 @@ def fit(
 def publish(out: str, trained: bytes, fitted: Fitted, corpus: Corpus, dev: Corpus | None) -> int:
     """Write the file, and beside it the documents that were rejected. Returns their number."""
     read = [corpus, dev] if dev else [corpus]
-    write_rejected([*(each.ledger for each in read), fitted.ledger], f"{out}.{REJECTED}")
+    list_what_is_left_out([*(each.ledger for each in read), fitted.ledger], f"{out}.")
     storage.write(out, trained)
     return sum(each.tally.rejected for each in read) + fitted.rejected

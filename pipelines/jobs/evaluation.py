@@ -10,7 +10,7 @@ from coref_lib.metrics.measure import Measure, Summary
 from ..io.inputs.splits import Inputs
 from ..io.pairs.pair_tasks import Pairing, Side, pair_up, read_pairs
 from ..io.pairs.references import SplitOfSide, index_split
-from ..io.work.progress import warn
+from ..io.work.progress import warn_of_all
 from ..runners.in_process import sum_tallies
 from ..runners.runner import Runner, mode_for
 
@@ -50,7 +50,7 @@ def pair_documents(
         pairing = paired.read()
     else:
         pairing = pair(sum_tallies((index_split(task, folder) for task in tasks), ledger))
-    warn(f"passed over {message}" for message in pairing.passed_over)
+    warn_of_all(pairing.remarks)
     return pairing
 
 

@@ -91,8 +91,7 @@ def predict(
     model_file = _model_file(runner, model_name, settings)
     model = _usable_model(model_file)
     style = _style(wanted, settings, model)
-    inputs = runner.find_inputs(paths, columns_of(settings), model.effort)
-    wanted.spare(inputs)
+    inputs = runner.find_inputs(paths, columns_of(settings), model.effort, settings.gold_mentions)
     runner, threads = runner.sharing_cores(model.cores_for_a_worker)
     if runner.needs_beam(inputs.work):
         model_file = model_file._replace(machine=model_file.machine._replace(threads=threads))
@@ -100,9 +99,10 @@ def predict(
     used = [begun_value(folder, "parser")] if resume else []
     parser = parser_to_use(parser_to_use(settings.parser, model.parsers), used)
     begun_with = _begun_with(inputs, wanted, model, settings, parser)
-    with unfinished_work(folder, begun_with, resume, RECEIPTS) as work:
+    with unfinished_work(folder, begun_with, resume, RECEIPTS, runner.shared_folder) as work:
         writer = wanted.writer(work, style)
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=work, is_resumable=True)
+        ledger = replace(ledger, will_be_listed=bool(wanted.paths))
         announce_compiling()
         left, tally = ledger.resume(inputs)
         tally += _Prediction(parser, model, model_file, writer).run(runner, left, ledger)

@@ -36,7 +36,8 @@ def train(
     dev = store_corpus(runner, dev_inputs, settings) if settings.dev else None
     say(corpus.tally.describe())
     of_model = corpus.with_shard_count(settings.of_model())
-    with unfinished_work(folder, begun_with(corpus, dev, of_model), resume, EPOCHS):
+    begun = begun_with(corpus, dev, of_model)
+    with unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
         checkpoints = Checkpoints(folder, ModelCourse(of_model))
         fitted = fit(runner, corpus, dev, checkpoints, say)
         provenance = Provenance(

@@ -31,7 +31,7 @@ from ..io.inputs.splits import Inputs
 from ..io.outputs.folders import check_file
 from ..io.work.checkpoints import EPOCHS, best_epoch
 from ..io.work.encoder_checkpoints import EncoderCheckpoints
-from ..io.work.ledger import REJECTED, Ledger, write_rejected
+from ..io.work.ledger import Ledger, list_what_is_left_out
 from ..io.work.progress import announce_compiling, say
 from ..io.work.unfinished import unfinished_work
 from ..runners.in_process import without_beam
@@ -92,7 +92,7 @@ def train_encoder(
         trainer, checkpoints = Trainer(encoder, syllabus, settings), EncoderCheckpoints(folder)
         trained = _fit(runner, trainer, keys, untrained, checkpoints)
         trained = _calibrated(trained, keys, settings)
-        write_rejected([corpus.ledger for corpus in corpora + dev], f"{out}.{REJECTED}")
+        list_what_is_left_out([corpus.ledger for corpus in corpora + dev], f"{out}.")
         storage.write(out, trained.to_bytes())
     return trained.description.training, sum(corpus.tally.rejected for corpus in corpora + dev)
 

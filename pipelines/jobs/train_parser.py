@@ -36,7 +36,7 @@ def train_parser(
     chosen["shards"] = min(shards, counts["documents"])
     course = ParserCourse(ModelSettings.model_validate(chosen))
     folder, begun = f"{storage.absolute(out)}.partial", begun_with(corpus, dev, course.settings)
-    with unfinished_work(folder, begun, resume, EPOCHS):
+    with unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
         checkpoints = Checkpoints(folder, course)
         fitted = fit(runner, corpus, dev, checkpoints, say)
         marks = f" (dev {checkpoints.scores(fitted.epoch)})" if dev else ""

@@ -36,7 +36,8 @@ class Copy:
         os.close(theirs)
 
     def start(self, variables: dict[str, str]) -> None:
-        os.write(self._pipe, json.dumps(variables).encode() + b"\n")
+        with suppress(BrokenPipeError):  # it has died, as whoever waits for it will find
+            os.write(self._pipe, json.dumps(variables).encode() + b"\n")
 
     def wait(self) -> int:
         with self._waiting:
@@ -56,7 +57,8 @@ class Copy:
 
 def _become_a_worker(pipe: int) -> None:
     os.setsid()  # Ctrl-C is for the driver
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
     os.dup2(pipe, 0)
     os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # other workers' pipes, and the driver's locks
     with open(0, closefd=False) as orders:

@@ -17,13 +17,14 @@ from coref_lib.runtime.errors import STANDARD_INPUT, InputError, JobError, quote
 from coref_schemas.settings import Settings
 
 from ..io.files import storage
+from ..io.files.disk import WORK, open_like
 from ..io.files.values import StoredValue, Value
 from ..io.inputs.finding import find_inputs
 from ..io.inputs.splits import Inputs
 from ..io.work import failures
 from ..io.work.ledger import Ledger
-from ..io.work.progress import Progress, warn
-from . import dataflow, forking
+from ..io.work.progress import Progress, say, warn
+from . import dataflow, forking, shipping
 from . import options as beam_options
 from .options import BeamOptions
 
@@ -47,6 +48,13 @@ def _has_loopback() -> bool:
         return probe.connect_ex(("127.0.0.1", 9)) == 0
 
 
+def _shared_folder(options: BeamOptions) -> str | None:
+    """A cluster's workers may be other users. Whoever may write there may write in our work."""
+    folder = options.get("temp_location")
+    is_shared = folder and beam_options.runner_name(options) != "direct"
+    return folder if is_shared and not storage.is_remote(str(folder)) else None
+
+
 class Runner:
     def __init__(self, options: BeamOptions, settings: Settings, scratch: str) -> None:
         self._options, self._scratch, self._max_rejected = options, scratch, settings.max_rejected
@@ -54,6 +62,7 @@ class Runner:
         self._workers = self._workers_wanted or _cores()
         self.is_local = beam_options.runner_name(options) == "direct"
         self._is_dataflow = beam_options.runner_name(options) == "dataflow"
+        self.shared_folder = _shared_folder(options)
         # A job on Dataflow takes minutes to start.
         self.epochs_per_job = settings.epochs_per_job or (20 if self._is_dataflow else 1)
 
@@ -87,12 +96,16 @@ class Runner:
         return copied
 
     def find_inputs(
-        self, names: Sequence[str], columns: Columns | None = None, effort: int = 1
+        self,
+        names: Sequence[str],
+        columns: Columns | None = None,
+        effort: int = 1,
+        needs_chains: bool = True,
     ) -> Inputs:
         paths = [
             self._piped() if name == "-" and not os.path.exists("-") else name for name in names
         ]
-        return find_inputs(list(map(self.reachable, paths)), columns, effort)
+        return find_inputs(list(map(self.reachable, paths)), columns, effort, needs_chains)
 
     def _piped(self) -> str:
         """A copy of standard input, which workers can reach and which can be read again."""
@@ -146,9 +159,22 @@ class Runner:
         confined = beam_internals.confined(forking.start_worker) if runner else nullcontext()
         try:
             with confined, ledger.progress.shown():
-                _wait_for(pipeline.run())
+                job = pipeline.run()
+                if self._is_dataflow:
+                    say(dataflow.described(job, options))
+                _wait_for(job)
         except Exception as error:
-            raise failures.recorded(ledger.failure) or _of_the_runner(error) from error
+            places = ledger.failure, storage.join(self._scratch, shipping.FAILURE)
+            known = next(filter(None, map(failures.recorded, places)), None)
+            raise known or self._failure(error) from error
+
+    def _failure(self, error: Exception) -> JobError:
+        """A runner's message may be a whole traceback, in Python or in Java."""
+        lines = [line for line in str(error).splitlines() if line[:1].strip()]
+        message = lines[-1] if lines else repr(error)
+        if self._scratch in message and not (self.is_local or storage.is_remote(self._scratch)):
+            message += "; set --temp_location to a place where all the workers may write"
+        return JobError(message, str(error))
 
 
 def _wait_for(job: Any) -> None:
@@ -162,26 +188,42 @@ def _wait_for(job: Any) -> None:
         raise JobError(f"the runner ended the job in the state {state}")
 
 
-def _of_the_runner(error: Exception) -> JobError:
-    """Its message may be a whole traceback, in Python or in Java."""
-    lines = [line for line in str(error).splitlines() if line[:1].strip()]
-    return JobError(lines[-1] if lines else repr(error), str(error))
-
-
 @contextmanager
 def open_runner(settings: Settings, flags: Sequence[str] = ()) -> Iterator[Runner]:
     options = beam_options.parse([*beam_options.as_flags(settings.beam), *flags])
     if options:
         _apply(options)
-    root = options.get("temp_location") or tempfile.gettempdir()
-    scratch = storage.join(storage.absolute(root), f"coref-{uuid.uuid4().hex}")
-    if not storage.is_remote(scratch):
-        os.makedirs(scratch, mode=0o700)
-    try:
+    with _scratch_folder(options) as scratch, _own_temporary_folder():
+        if beam_options.runner_name(options) != "direct":
+            options = shipping.with_what_workers_need(options, scratch)
         yield Runner(options, settings, scratch)
+
+
+@contextmanager
+def _scratch_folder(options: BeamOptions) -> Iterator[str]:
+    root = options.get("temp_location") or tempfile.gettempdir()
+    scratch = storage.join(storage.absolute(root), f"coref-{uuid.uuid4().hex}{WORK}")
+    try:
+        if not storage.is_remote(scratch):
+            os.makedirs(scratch, mode=0o700)
+            if shared := _shared_folder(options):
+                open_like(scratch, shared)
+        yield scratch
     finally:
         with suppress(OSError):
             storage.remove(scratch)
+
+
+@contextmanager
+def _own_temporary_folder() -> Iterator[None]:
+    """Beam leaves its temporary files behind, some always and some when a job fails."""
+    before = tempfile.tempdir
+    with tempfile.TemporaryDirectory(prefix="coref-", ignore_cleanup_errors=True) as own:
+        tempfile.tempdir = own
+        try:
+            yield
+        finally:
+            tempfile.tempdir = before
 
 
 def _apply(options: BeamOptions) -> None:

@@ -21,8 +21,7 @@ def _exit_with_driver() -> None:
 def main() -> None:
     collect_garbage_rarely()
     threading.Thread(target=_exit_with_driver, daemon=True).start()
-    if folder := os.environ.get(plugins.FOLDER_VARIABLE):
-        plugins.search_folder(folder)
+    plugins.search_folders()
     logging.disable()  # a failure reaches the driver with its traceback
     from ..beam_internals import run_worker, without_printed_tracebacks
 

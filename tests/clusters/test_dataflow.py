@@ -19,7 +19,7 @@ PLACE = "--project", "p-123456", "--region", "r", "--temp_location", "gs://bucke
             ("--runner", "DataflowRunner"),
             "set --project; set --region; set --temp_location to a gs",
         ),
-        (("--runner", "DataflowRunner", *PLACE), "by --setup_file or --sdk_container_image"),
+        (("--config", CONFIG, *PLACE, "--setup_file", "absent.py"), "absent.py does not exist"),
         (("--config", CONFIG, *PLACE, "--staging_location", "/tmp"), "--staging_location to a gs"),
         (("--config", CONFIG, *PLACE), "install the extra"),
     ],

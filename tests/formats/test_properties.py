@@ -63,10 +63,8 @@ def test_a_mutated_file_gives_a_result_or_a_clean_error(tmp_path, name):
             outcomes.add(type(record))
             if isinstance(record, Record):
                 for target in TARGETS:
-                    assert (
-                        parse(render(record, target, True)[0]).document.words
-                        or not record.document.words
-                    )
+                    written = render(record, target, True)[0]
+                    assert not record.document.words or parse(written).document.words
                 try:
                     score_document(record.document, *[record.coreference] * 2, "keep", "head")
                     prepare(record.document, CLASSIC, [])

@@ -32,7 +32,7 @@ FILES = {
         ("prepare notes.rst --out out", "notes.rst: the content is in no known format"),
         ("prepare bare.conll --out out --parser en_nowhere", "spaCy"),
         ("prepare skeleton.conll --out out", "skeleton"),
-        ("prepare good.conll --out .", "files that coref did not write"),
+        (f"prepare {SAMPLE}/dev.conll --out .", "files that coref did not write"),
         ("prepare good.conll --out notes.rst/out", "no writable folder"),
         ("prepare good.conll --out out --runner Nowhere", "'Nowhere' cannot be used"),
         ("prepare good.conll --out out --config beam.yaml", "Beam has no option 'runer'"),

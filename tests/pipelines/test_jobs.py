@@ -121,7 +121,7 @@ def test_stored_features_are_reused_only_while_their_settings_hold(
 
 def test_one_bad_document_among_many_is_listed_and_the_rest_complete(coref, model, tmp_path):
     shutil.copy(TRAIN, tmp_path / "a.conll")
-    (tmp_path / "b.conll").write_text("#begin document (x)\nx 0 0 Oh (1\n#end document\n")
+    (tmp_path / "b.conll").write_text("#begin document (x)\nx 0 0 Oh no\n#end document\n")
     result = coref("predict", tmp_path / "*.conll", "--model", model, "--out", tmp_path / "out")
     assert result.status == 3 and "b.conll:2: " in result.err
     manifest = json.loads((tmp_path / "out/manifest.json").read_text())

@@ -145,9 +145,9 @@ def test_an_out_that_looks_like_a_table_is_a_folder_and_says_so(coref):
     ("options", "message"),
     [
         ("--table t.xlsx", "end this name in .parquet"),
-        ("--table rows.jsonl --overwrite", "among the inputs"),
+        ("--table rows.jsonl --overwrite", "is the input rows.jsonl"),
         ("--table t.csv --chunks t.csv", "must be different paths"),
-        ("--texts .", "files that coref did not write"),
+        ("--texts .", "holds the input rows.jsonl"),
         ("--out - --show", "standard output"),
         ("--out - --min-confidence 1.5", "--min-confidence"),
         ("--out - --style bold", "--style"),

@@ -137,7 +137,7 @@ def stopped(coref, tmp_path, monkeypatch):
     """A prediction that failed once all shards were done. The first of them has a rejection."""
     monkeypatch.setattr(finding, "SMALLEST_SPLIT", 30_000)
     (tmp_path / "in").write_text(
-        "#begin document (x)\nx 0 0 Oh (1\n#end document\n" + TRAIN.read_text()
+        "#begin document (x)\nx 0 0 Oh no\n#end document\n" + TRAIN.read_text()
     )
     predict = "predict", tmp_path / "in", "--out", tmp_path / "p.conll"
     with monkeypatch.context() as patch:

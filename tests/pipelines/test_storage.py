@@ -43,7 +43,7 @@ def tree(tmp_path, monkeypatch):
     ],
 )
 def test_paths_are_found_through_links_and_stay_as_they_were_typed(tree, pattern, found):
-    assert [file.path for file in storage.matching(pattern)] == found.split()
+    assert [f.path for f in storage.matching(pattern) if f.kind == "file"] == found.split()
 
 
 def test_a_failed_write_leaves_the_old_file_alone(tmp_path):

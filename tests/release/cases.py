@@ -8,6 +8,7 @@ records `pinned.json` from an installation of that release, and from no other.
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -34,7 +35,32 @@ def digest(value):
 
 
 def text(path):
+    if str(path).endswith(".conllu"):
+        with_the_releases_ids(path)
     return digest(Path(path).read_bytes())
+
+
+def with_the_releases_ids(path):
+    """It wrote GRP where the input had eid, which the validator of CoNLL-U refuses."""
+
+    def counted_from_1(document):
+        before = min(map(int, re.findall(r"Entity=\S*?e(\d+)", document)), default=1) - 1
+        number = partial(re.sub, r"(?<=[=()])e(\d+)", lambda id: str(int(id[1]) - before))
+        return re.sub(r"Entity=[^|\s]+", lambda cell: number(cell[0]), document)
+
+    whole = Path(path).read_text()
+    if "= eid-" in whole:
+        documents = re.split("(?=# newdoc)", whole.replace("= eid-", "= GRP-"))
+        Path(path).write_text("".join(map(counted_from_1, documents)))
+
+
+def without_trees(path):
+    """It composed no universal tags, trees or heads, and left slashes in a sentence's id."""
+    with_the_releases_ids(path)
+    whole = Path(path).read_text().replace("GRP-etype-head-other", "GRP")
+    whole = re.sub(r"(?m)^(\d+\t\S+\t_)\t\S+(\t\S+\t_)\t\d+\t\S+", r"\1\t_\2\t_\t_", whole)
+    whole = re.sub(r"(sent_id = [a-z]+)_", r"\1/", re.sub(r"(\(\d+)--\d+", r"\1", whole))
+    Path(path).write_text(whole)
 
 
 def rows(path, columns=None):
@@ -124,6 +150,7 @@ def explanation(coref, folder):
     coref("train", folder / "train.conll", "--epochs", 1, "--out", "m")
     coref("predict", folder / "dev.conll", "--model", "m", "--out", "p.conll")
     coref("convert", "p.conll", "--out", "p.conllu")
+    without_trees("p.conllu")
     return {
         "converted": text("p.conllu"),
         "explained": analysed(coref, folder / "dev.conll", "p.conll", "--model", "m"),

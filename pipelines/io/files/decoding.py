@@ -1,7 +1,9 @@
 """Text files as people save them (compressed, in UTF-16, with a BOM), read as plain UTF-8."""
 
 import io
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
@@ -44,30 +46,53 @@ def is_plain(path: str) -> bool:
         return xopen(content, "rb", threads=0) is content and _is_utf8(file.read(3))
 
 
-def _decompressed(file: BinaryIO, path: str) -> Iterator[bytes]:
+def _decompressed(file: BinaryIO, path: str, is_checked: bool) -> Iterator[bytes]:
+    """A checksum comes last, so to check a file is to read it twice."""
     content: Any = _Content(file)
-    stream, size = xopen(content, "rb", threads=0), 0
-    while True:
-        try:
-            block = (file if stream is content else stream).read(BLOCK)
-        except Exception as error:  # each format has errors of its own
-            if stream is content or content.is_reading or isinstance(error, MemoryError):
-                raise
-            raise InputError("the compressed data is damaged or cut short", path) from error
-        if not block:
-            return
-        if (size := size + len(block)) > max(limits.EXPANDED_BYTES, limits.EXPANSION * file.tell()):
-            cause = f"the compressed data expands more than {limits.EXPANSION} times"
-            raise InputError(f"{cause}; if that is right, decompress it first", path)
-        yield block
+    if (stream := xopen(content, "rb", threads=0)) is content:
+        return iter(partial(file.read, BLOCK), b"")
+    if not is_checked:
+        return _expanded(stream, content, path)
+    deque(_expanded(stream, content, path), maxlen=0)
+    file.seek(0)
+    return _decompressed(file, path, is_checked=False)
 
 
-def blocks(path: str, start: int = 0) -> Iterator[bytes]:
+def _expanded(stream: Any, content: _Content, path: str) -> Iterator[bytes]:
+    size = 0
+    try:
+        while block := stream.read(BLOCK):
+            size += len(block)
+            if size > max(limits.EXPANDED_BYTES, limits.EXPANSION * content.tell()):
+                cause = f"the compressed data expands more than {limits.EXPANSION} times"
+                raise InputError(f"{cause}; if that is right, decompress it first", path)
+            yield block
+    except Exception as error:  # each format has errors of its own
+        if content.is_reading or isinstance(error, InputError | MemoryError):
+            raise
+        read = f"{content.tell():,} bytes were read, and gave {_readable(content):,} of text"
+        cause = f"the compressed data is damaged or cut short: {read}, none of which is used"
+        raise InputError(cause, path) from error
+
+
+def _readable(content: Any) -> int:
+    """In small steps, since a read that fails gives nothing of what came before the fault."""
+    content.seek(0)
+    stream: Any = xopen(content, "rb", threads=0)
+    size = 0
+    with suppress(Exception):
+        while block := stream.read1(1 << 12):
+            size += len(block)
+    return size
+
+
+def blocks(path: str, start: int = 0, is_checked: bool = False) -> Iterator[bytes]:
     """The file's text as UTF-8. Only a plain file may have a `start`."""
     try:
         with storage.open_file(path) as file:
             file.seek(start)
-            data = iter(partial(file.read, BLOCK), b"") if start else _decompressed(file, path)
+            plain = iter(partial(file.read, BLOCK), b"")
+            data = plain if start else _decompressed(file, path, is_checked)
             opening = next(data, b"")
             # UTF-8 passes unchecked, so that a wrong byte costs only the document that has it.
             if start or _is_utf8(opening):
@@ -88,7 +113,8 @@ def unreadable(path: str, error: OSError) -> InputError:
 
 
 def as_utf8(path: str) -> Utf8File:
-    return Utf8File(path, partial(blocks, path))
+    """Of a compressed file it gives all or nothing."""
+    return Utf8File(path, partial(blocks, path, is_checked=True))
 
 
 class LineFinder:
@@ -100,6 +126,6 @@ class LineFinder:
     def at(self, path: str, offset: int) -> int:
         if path != self._path or offset < self._offset or not is_plain(path):
             self._path, self._offset, self._line = path, 0, 1
-        self._line += as_utf8(path).lines_before(offset, self._offset)
+        self._line += Utf8File(path, partial(blocks, path)).lines_before(offset, self._offset)
         self._offset = offset
         return self._line

@@ -25,6 +25,8 @@ def read_manifest(folder: str, name: str = MANIFEST) -> Manifest | None:
         return None
     if manifest is None:
         raise InputError("a later coref-beam wrote this folder; upgrade to read it", path)
+    if manifest.kind != TEXTS:  # the first release, on Windows, wrote that system's separator
+        manifest.files = {name.replace("\\", "/"): size for name, size in manifest.files.items()}
     if any({"", ".."} & {*name.split("/")} for name in manifest.files):
         raise InputError("the manifest lists a file outside its folder", path)
     return manifest

@@ -4,47 +4,31 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from fsspec import AbstractFileSystem
-from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import glob_translate
 
 from coref_lib.runtime.errors import InputError
 
-_READ_AHEAD = 1 << 20
+from .disk import CLOSED_FOLDER, FILE, WORK, Disk
+
+_READ_AHEAD, _COPIED_AT_ONCE = 256 << 10, 4 << 20
+_S3_ATTEMPTS = 8
 _WILDCARD = re.compile(r"[*?[]")
 _EXTRAS = {"gs": ("gcp", "gcsfs"), "s3": ("aws", "s3fs")}
+_DISK = Disk(auto_mkdir=True)
 
 
 class File(NamedTuple):
     path: str
     size: int
     modified: float  # in seconds since 1970
-
-
-class _Disk(LocalFileSystem):
-    def info(self, path: Any, **options: Any) -> Any:
-        """Listings follow links, except one that leads back to a folder above it."""
-        found = super().info(path)
-        if found["type"] != "other" or not os.path.exists(name := found["name"]):
-            return found
-        is_a_loop = any(os.path.samefile(name, above) for above in Path(name).parents)
-        return found if is_a_loop else super().info(name)
-
-    def _open(self, path: str, mode: str = "rb", **options: Any) -> Any:
-        """A plain file: libraries would reopen fsspec's own by its name."""
-        if "w" in mode:
-            self.makedirs(self._parent(path), exist_ok=True)
-        return open(path, mode)
-
-
-_DISK = _Disk(auto_mkdir=True)
+    kind: str = FILE  # a disk also has pipes, links to nowhere and folders that cannot be listed
 
 
 def is_remote(path: str) -> bool:
@@ -53,6 +37,10 @@ def is_remote(path: str) -> bool:
 
 def can_reach(scheme: str) -> bool:
     return find_spec(_EXTRAS[scheme][1]) is not None
+
+
+def installed_libraries() -> list[str]:
+    return [library for scheme, (_, library) in _EXTRAS.items() if can_reach(scheme)]
 
 
 def _store_of(path: str) -> AbstractFileSystem:
@@ -79,18 +67,18 @@ def _store_of(path: str) -> AbstractFileSystem:
         token=option("s3_session_token"),
         use_ssl=not option("s3_disable_ssl"),
         client_kwargs={n: option(f"s3_{n}") for n in ("region_name", "api_version", "verify")},
+        # The pauses double from about a second, and so outlast a short outage.
+        config_kwargs={"retries": {"mode": "standard", "total_max_attempts": _S3_ATTEMPTS}},
         use_listings_cache=False,
     )
 
 
 @contextmanager
-def _at(path: str, to_change: bool = False) -> Iterator[tuple[AbstractFileSystem, str]]:
+def _at(path: str) -> Iterator[tuple[AbstractFileSystem, str]]:
     """A path's file system and its name there. The stores' own errors become `OSError`."""
     if not is_remote(path):
         yield _DISK, path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
         return
-    if to_change and _WILDCARD.search(path):  # fsspec would move or remove all that it matches
-        raise InputError("a remote output may not have *, ? or [ in its name", path)
     store = _store_of(path)
     try:
         yield store, path.partition("://")[2]
@@ -108,6 +96,11 @@ def absolute(path: str) -> str:
     return path.rstrip("/") if is_remote(path) else os.path.abspath(path)
 
 
+def resolved(path: str) -> str:
+    """Without links."""
+    return path.rstrip("/") if is_remote(path) else os.path.realpath(path)
+
+
 def _kind(path: str) -> str | None:
     """A store that does not answer must not pass for an empty one."""
     with suppress(FileNotFoundError if is_remote(path) else OSError), _at(path) as (system, name):
@@ -116,7 +109,7 @@ def _kind(path: str) -> str | None:
 
 
 def is_file(path: str) -> bool:
-    return _kind(path) == "file"
+    return _kind(path) == FILE
 
 
 def _listing(path: str, **options: Any) -> Iterator[tuple[str, Any]]:
@@ -128,23 +121,28 @@ def _listing(path: str, **options: Any) -> Iterator[tuple[str, Any]]:
 
 def _file(path: str, about: Any) -> File:
     time = about.get("mtime", about.get("LastModified"))
-    return File(path, about["size"], time.timestamp() if isinstance(time, datetime) else time)
+    seconds = time.timestamp() if isinstance(time, datetime) else time
+    return File(path, about["size"], seconds, about["type"])
+
+
+def _all_at(path: str) -> Iterator[File]:
+    for rest, about in _listing(path):
+        if about.get("type") != "directory" and not about["name"].endswith("/"):
+            yield _file(join(path, rest) if rest else path, about)
 
 
 def files_at(path: str) -> list[File]:
     """The file at a path, or those under it at any depth, in order of name."""
-    return sorted(
-        _file(join(path, rest) if rest else path, about)
-        for rest, about in _listing(path)
-        if about.get("type") == "file" and not about["name"].endswith("/")
-    )
+    return sorted(file for file in _all_at(path) if file.kind == FILE)
 
 
-def matching(pattern: str, root: str = "") -> list[File]:
-    """`files_at` each match of a glob. The start that is `root` is taken literally."""
-    wildcard = _WILDCARD.search(pattern, len(root))
-    if wildcard is None or _kind(pattern):
-        return files_at(pattern)
+def matching(pattern: str) -> list[File]:
+    """All at or under each match of a glob. As much of it as exists is a name, and no pattern."""
+    wildcard = _WILDCARD.search(pattern)
+    while wildcard and _kind(pattern[: (end := f"{pattern}/".index("/", wildcard.start()))]):
+        wildcard = _WILDCARD.search(pattern, end)
+    if wildcard is None:
+        return sorted(_all_at(pattern))
     folder = pattern[: pattern.rfind("/", 0, wildcard.start()) + 1]
     # A ** in a longer name stands for any folders on a store, and for one name on a disk.
     glob = re.sub(r"\*\*(?=[^/])", "**/*" if is_remote(folder) else "*", pattern[len(folder) :])
@@ -152,15 +150,16 @@ def matching(pattern: str, root: str = "") -> list[File]:
     fits, depth = re.compile(glob_translate(glob)).match, glob.count("/") + 1
     files: set[File] = set()
     for rest, about in _listing(folder, maxdepth=None if "**" in glob else depth, withdirs=True):
-        if rest and fits(rest) and ("/." in f"/{glob}" or "/." not in f"/{rest}"):
+        is_wanted = fits(rest) or (about["type"] == CLOSED_FOLDER and glob.startswith("**/"))
+        if rest and is_wanted and ("/." in f"/{glob}" or "/." not in f"/{rest}"):
             path = folder + rest
-            files.update([_file(path, about)] if about["type"] == "file" else files_at(path))
+            files.update(_all_at(path) if about["type"] == "directory" else [_file(path, about)])
     return sorted(files)
 
 
 def whole_files_in(folder: str) -> list[str]:
     """Without those that `create` is writing, or was when it was killed."""
-    return [file.path for file in files_at(folder) if not file.path.endswith(".partial")]
+    return [file.path for file in files_at(folder) if not file.path.endswith(WORK)]
 
 
 def open_file(path: str) -> BinaryIO:
@@ -176,8 +175,8 @@ def read(path: str) -> bytes:
 @contextmanager
 def create(path: str) -> Iterator[BinaryIO]:
     """A file that appears whole or not at all, so that a retried bundle does no harm."""
-    aside = f"{path}.{uuid.uuid4().hex[:12]}.partial"
-    with _at(aside, to_change=True) as (system, name):
+    aside = f"{path}.{uuid.uuid4().hex[:12]}{WORK}"
+    with _at(aside) as (system, name):
         file = system.open(name, "wb")
     try:
         with file:
@@ -192,24 +191,59 @@ def create(path: str) -> Iterator[BinaryIO]:
 
 
 def write(path: str, data: bytes) -> None:
-    with create(path) as file:
-        file.write(data)
+    if is_remote(path):
+        with _at(path) as (system, name):
+            system.pipe_file(name, data)  # one request, and an object appears whole by itself
+    else:
+        with create(path) as file:
+            file.write(data)
 
 
 def concatenate(sources: Iterable[str], target: str) -> None:
     with create(target) as file:
         for path in sources:
             with open_file(path) as source:
-                shutil.copyfileobj(source, file, _READ_AHEAD)
+                shutil.copyfileobj(source, file, _COPIED_AT_ONCE)
+
+
+def make_folder(path: str) -> None:
+    if not is_remote(path):
+        os.makedirs(path, exist_ok=True)
+
+
+def _is_taken_as_a_pattern(path: str) -> bool:
+    """A store's `mv` and `rm` would act on all that it matches."""
+    return is_remote(path) and bool(_WILDCARD.search(path))
 
 
 def move(source: str, target: str) -> None:
     """Within one store."""
-    with _at(target, to_change=True) as (system, new), _at(source, to_change=True) as (_, old):
-        system.mv(old, new)
+    with _at(target) as (system, new), _at(source) as (_, old):
+        if _is_taken_as_a_pattern(source) or _is_taken_as_a_pattern(target):
+            system.cp_file(old, new)
+            system.rm_file(old)
+        else:
+            system.mv(old, new)
 
 
 def remove(path: str) -> None:
     """Delete a file, or a folder with all that is in it. It need not exist."""
-    with suppress(FileNotFoundError), _at(path, to_change=True) as (system, name):
+    if _is_taken_as_a_pattern(path):
+        remove_files([file.path for file in files_at(path)])
+        return
+    with suppress(FileNotFoundError), _at(path) as (system, name):
         system.rm(name, recursive=True)
+
+
+def remove_files(paths: Sequence[str]) -> None:
+    """Of one store, in as few requests as it allows."""
+    together = []
+    for path in paths:
+        with suppress(FileNotFoundError), _at(path) as (system, name):
+            if is_remote(path) and not _is_taken_as_a_pattern(path):
+                together.append(name)
+            else:
+                system.rm_file(name)
+    if together:
+        with suppress(FileNotFoundError), _at(paths[0]) as (system, _):
+            system.rm(together)

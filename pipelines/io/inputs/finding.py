@@ -3,18 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from coref_lib.formats.parquet_rows import is_parquet, row_ranges
 from coref_lib.formats.pieces import Piece, ending, is_named_as_text, stem
 from coref_lib.formats.raw_files import reader_from_the_top
 from coref_lib.formats.rows import Columns
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.errors import InputError, as_text
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Manifest
 
 from ..files import decoding, storage
+from ..files.disk import OTHER, WORK
 from ..files.manifests import MANIFEST, TEXTS, read_manifest
 from .splits import Inputs, Split
 
@@ -23,17 +25,22 @@ _SPLITS_WANTED = 16
 _PIECES_FROM_THE_TOP = 32  # of a file in which each piece must read all that comes before it
 _PARSING = 16  # a byte of raw text counts for this many, since parsing it is far slower
 _PARQUET_EXPANSION = 8  # roughly, bytes of CoNLL for a byte of prepared records
+_SHARDS = "documents/"
 
 
 def columns_of(settings: Settings) -> Columns:
     return Columns(settings.id_column, settings.text_column, settings.markup)
 
 
-def find_inputs(names: Sequence[str], columns: Columns | None = None, effort: int = 1) -> Inputs:
+def find_inputs(
+    names: Sequence[str], columns: Columns | None = None, effort: int = 1, needs_chains: bool = True
+) -> Inputs:
     """With `columns`, raw text is an input too. With more `effort`, splits are smaller."""
-    found = [file for name in names for file in _files(name)]
-    files = {piece: size for piece, size, _ in found}
-    stamps = [(storage.absolute(piece.path), size, time) for piece, size, time in found]
+    found = [file for name in names for file in files_named(name)]
+    files = {piece._replace(needs_chains=needs_chains): size for piece, size, _ in found}
+    stamps = [
+        (storage.absolute(p.path), size, time) for p, size, time in found if p.kind != "other"
+    ]
     if columns is not None:
         files = _taking_text(files, columns)
     work = sum(size * effort * _work_per_byte(file) for file, size in files.items())
@@ -57,7 +64,7 @@ def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
 
     def told_apart(file: Piece) -> str:
         names = file.name, file.name + ending(file.path)
-        return next((name for name in names if uses[name] <= 1), stem(file.path))
+        return as_text(next((name for name in names if uses[name] <= 1), stem(file.path)))
 
     return {f._replace(columns=columns, name=told_apart(f)): size for f, size in files.items()}
 
@@ -92,7 +99,7 @@ def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
     yield from ((file._replace(start=start, end=end), size) for start, end, size in ranges)
 
 
-def _files(name: str) -> Iterator[tuple[Piece, int, float]]:
+def files_named(name: str) -> Iterator[tuple[Piece, int, float]]:
     """Each with its size, and the time when it last changed."""
     # A local path stays as it was typed, for messages; local workers share the working folder.
     path = name.rstrip("/") or "/"
@@ -101,33 +108,52 @@ def _files(name: str) -> Iterator[tuple[Piece, int, float]]:
         return
     found = [file for file in storage.matching(path) if not _is_hidden(file.path, path)]
     found = [file for file in found if not manifest or file.path != storage.join(path, MANIFEST)]
-    if not found:
+    if all(file.kind == OTHER for file in found):
         if os.path.exists(path) and not os.path.isdir(path):
             raise InputError(
                 "this is a pipe or a device; pipe it to the input -, or save it first", name
             )
         cause = "the folder is empty" if os.path.isdir(path) else "no such file or folder"
         raise InputError(cause, name)
+    _require_whole_shards(found)
     for file in found:
         in_folder = file.path.startswith(f"{path}/")
         own_name = file.path[len(path) + 1 :] if in_folder else os.path.basename(file.path)
-        kind: Any = "named" if file.path == path else "found"
-        yield Piece(file.path, kind, name=stem(own_name)), file.size, file.modified
+        kind: Any = "other" if file.kind == OTHER else "named" if file.path == path else "found"
+        size = 0 if file.kind == OTHER else file.size
+        yield Piece(file.path, kind, name=stem(own_name)), size, file.modified
+
+
+def _require_whole_shards(found: list[storage.File]) -> None:
+    """For those of our outputs that are reached through a glob, or a folder above or below."""
+    manifest_in = cache(read_manifest)
+    for file in found:
+        folder, is_a_shard, rest = f"./{file.path}".rpartition(f"/{_SHARDS}part-")
+        if is_a_shard and (manifest := manifest_in(folder[2:] or ".")):
+            _require_size(file.path, file.size, manifest.files.get(f"{_SHARDS}part-{rest}"))
+
+
+def _require_size(path: str, size: int | None, listed: int | None) -> None:
+    if listed not in (size, None):
+        cause = "is missing" if size is None else f"has {size:,} bytes"
+        raise InputError(f"this shard {cause}, but {MANIFEST} says that it had {listed:,}", path)
 
 
 def _is_hidden(path: str, asked: str) -> bool:
     """Such as .git, and what an interrupted job left behind."""
     below = path.split("/")[asked.count("/") + 1 :]
-    return any(part.startswith(".") or part.endswith(".partial") for part in below)
+    return any(part.startswith(".") or part.endswith(WORK) for part in below)
 
 
 def _published(folder: str, manifest: Manifest) -> Iterator[tuple[Piece, int, float]]:
-    names = [name for name in manifest.files if name.startswith("documents/")]
+    names = [name for name in manifest.files if name.startswith(_SHARDS)]
     if not names:
         raise InputError("coref wrote this folder, but it holds no documents itself", folder)
     (written,) = storage.files_at(storage.join(folder, MANIFEST))
+    sizes = {file.path: file.size for file in storage.files_at(storage.join(folder, _SHARDS[:-1]))}
     for name in names:
         path, size = storage.join(folder, name), manifest.files[name]
+        _require_size(path, sizes.get(path), size)
         if name.endswith(".parquet"):
             yield Piece(path, "records"), size * _PARQUET_EXPANSION, written.modified
         else:

@@ -5,7 +5,7 @@ from itertools import count
 
 from coref_lib.documents.batches import Batch, batch_of
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.documents.rejections import Aside, Rejection
 from coref_lib.formats.parquet_rows import is_parquet, read_rows
 from coref_lib.formats.pieces import Piece, is_named_as_text
 from coref_lib.formats.text_files import read_text
@@ -16,7 +16,7 @@ from .splits import Split
 
 BATCH_WORDS = 100_000
 
-Read = Record | Rejection | PassedOver
+Read = Record | Aside
 
 
 def read_documents(split: Split, advance: Callable[[float], None]) -> Iterator[Batch[Record]]:
@@ -44,7 +44,8 @@ def read_piece(piece: Piece) -> Iterator[Read]:
         return
     content = decoding.as_utf8(piece.path)
     try:
-        if piece.columns and not is_named_as_text(piece.path) and is_parquet(content.opening):
+        may_be_rows = piece.columns and piece.kind != "other" and not is_named_as_text(piece.path)
+        if may_be_rows and is_parquet(content.opening):
             with storage.open_file(piece.path) as file:
                 yield from read_rows(file, piece)
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from coref_lib.formats.pieces import Piece
-from coref_lib.runtime.errors import shown_path
+from coref_lib.runtime.errors import as_text, shown_path
 
 
 class Split(NamedTuple):
@@ -28,7 +28,7 @@ class Inputs:
     @property
     def base_names(self) -> list[str]:
         """For a file that others may get: without the folders of this machine."""
-        return [os.path.basename(name.rstrip("/")) for name in self.names]
+        return [as_text(os.path.basename(name.rstrip("/"))) for name in self.names]
 
     def __str__(self) -> str:
         return ", ".join(map(shown_path, self.names[:3])) + (", …" if len(self.names) > 3 else "")

@@ -10,8 +10,7 @@ from coref_schemas import results
 from coref_schemas.settings import ModelSettings
 
 from ..files import storage
-from ..inputs.splits import Inputs
-from ..work.ledger import REJECTED, Ledger, write_rejected
+from ..work.ledger import Ledger, list_what_is_left_out
 from . import extras
 from .extras import Extra
 from .folders import StagedFolder, check_file, check_folder
@@ -50,7 +49,7 @@ class Destinations(NamedTuple):
 
     def check(self, replace_pronouns: bool, overwrite: bool) -> None:
         paths = self.paths
-        if len({*map(storage.absolute, paths.values())}) < len(paths):
+        if len({*map(storage.resolved, paths.values())}) < len(paths):
             raise InputError(f"--{', --'.join(paths)} must be different paths")
         if self.show and self.out == STANDARD_OUTPUT:
             raise InputError("--show and --out - would both write to standard output")
@@ -65,14 +64,6 @@ class Destinations(NamedTuple):
         for flag, path in paths.items():
             is_folder = flag == "texts" or (flag == "out" and self.is_folder)
             (check_folder if is_folder else check_file)(path, overwrite)
-
-    def spare(self, inputs: Inputs) -> None:
-        """These hold less than their input, so that it would be lost."""
-        read = {storage.absolute(piece.path) for split in inputs.splits for piece in split.pieces}
-        for path in filter(None, (self.table, self.entities, self.chunks, self.texts)):
-            whole = storage.absolute(path)
-            if whole in read or any(file.startswith(f"{whole}/") for file in read):
-                raise InputError("this is among the inputs; name another place to write", path)
 
     def extras(self, replace_pronouns: bool) -> dict[str, Extra]:
         found = {}
@@ -104,7 +95,8 @@ class Destinations(NamedTuple):
         by_folder = {
             storage.join(staged if n in _IN_A_FOLDER else work, n): wanted[n] for n in wanted
         }
-        return ShardWriter(staged, style, by_folder, bool({"antecedents", "links"} & {*wanted}))
+        needs_links = bool({"antecedents", "links"} & {*wanted})
+        return ShardWriter(staged, style, by_folder, needs_links, not self.is_folder)
 
     def deliver(
         self, writer: ShardWriter, settings: ModelSettings, tally: Tally, ledger: Ledger
@@ -119,6 +111,9 @@ class Destinations(NamedTuple):
         if "out" in paths:
             publish_documents(staged, paths["out"], tally, ledger)
         elif paths:
-            write_rejected([ledger], f"{next(iter(paths.values())).rstrip('/')}.{REJECTED}")
+            list_what_is_left_out([ledger], f"{next(iter(paths.values())).rstrip('/')}.")
+        # Printing comes last, since its reader may stop or keep us waiting.
+        if self.show:
+            extras.print_shards(storage.whole_files_in(storage.join(ledger.folder, "tagged")))
         if self.out == STANDARD_OUTPUT:
             extras.print_shards(storage.whole_files_in(staged / "documents"))

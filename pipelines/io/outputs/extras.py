@@ -23,7 +23,7 @@ from .text_folder import publish_texts, text_rows
 class Extra(NamedTuple):
     parts_of: Callable[[Resolution], Iterable[Any]]
     write_shard: Callable[[list[Any], str], None]  # a batch's parts, and the path for them
-    deliver: Callable[[list[str]], None] | None  # None leaves the shards in the output's folder
+    deliver: Callable[[list[str]], None] | None  # None leaves the shards where they are
 
 
 def _record(resolution: Resolution) -> Iterator[Record]:
@@ -67,7 +67,7 @@ def links(target: str) -> Extra:
 
 
 def tagged() -> Extra:
-    return Extra(for_a_terminal, _write_text, print_shards)
+    return Extra(for_a_terminal, _write_text, None)
 
 
 def rows(rows_of: Callable[[Resolution], Iterable[Any]], file: RowFile) -> Extra:

@@ -3,8 +3,8 @@
 import os
 import uuid
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from coref_lib.documents.rejections import Rejection
 from coref_lib.documents.tally import Tally
@@ -13,8 +13,10 @@ from coref_schemas import MANIFEST_VERSION, VERSION
 from coref_schemas.stored import Manifest
 
 from ..files import storage
+from ..files.disk import WORK
 from ..files.manifests import MANIFEST, read_manifest
 from ..files.values import write_json
+from ..work.unfinished import unfinished_work
 
 _PENDING = "manifest.json.partial"  # lists our files while they are moved in or removed
 
@@ -28,23 +30,29 @@ def check_file(path: str, overwrite: bool) -> None:
     _check_writable(path)
 
 
-def check_folder(path: str, overwrite: bool) -> None:
+def check_writable_folder(path: str) -> None:
     if storage.is_file(path):
         raise InputError("this is a file; name a folder to write", path)
+    _check_writable(path)
+
+
+def check_folder(path: str, overwrite: bool) -> None:
+    check_writable_folder(path)
     if read_manifest(path) is not None:
         if not overwrite:
             raise InputError("this folder exists; pass --overwrite to replace it", path)
     elif not read_manifest(path, _PENDING) and any(
-        not file.path[len(path) :].lstrip("/").partition("/")[0].endswith(".partial")
+        not file.path[len(path) :].lstrip("/").partition("/")[0].endswith(WORK)
         for file in storage.files_at(path)
     ):
         raise InputError("this folder holds files that coref did not write; name another", path)
-    _check_writable(path)
 
 
 def _check_writable(path: str) -> None:
     if storage.is_remote(path):
         return
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+        raise InputError("this is a pipe or a device, which an output would replace", path)
     parent = (
         os.path.abspath(path) if os.path.isdir(path) else os.path.dirname(os.path.abspath(path))
     )
@@ -66,8 +74,10 @@ class StagedFolder:
     def publish(self, target: str) -> None:
         files, old = files_in(self.path), _files_of_ours(target)
         self.manifest.files = old | files
+        storage.make_folder(target)
         write_json(self.manifest, storage.join(target, _PENDING))
-        _remove(target, [MANIFEST, *old])
+        _remove(target, [MANIFEST])
+        _remove(target, old)
         for name in files:
             storage.move(self / name, storage.join(target, name))
         self.manifest.files = files
@@ -95,29 +105,30 @@ def tally_of(manifest: Manifest) -> Tally:
 
 
 def files_in(folder: str) -> dict[str, int]:
-    written = (file for file in storage.files_at(folder) if not file.path.endswith(".partial"))
+    written = (file for file in storage.files_at(folder) if not file.path.endswith(WORK))
     return {file.path[len(folder) + 1 :]: file.size for file in written}
 
 
 def aside(path: str, tag: str = "") -> str:
     """Inside a folder that exists, since that may be a mount point or have a read-only parent."""
     path = storage.absolute(path)
-    inside = storage.join(path, f"{tag}.partial")
-    beside = f"{path}{tag}.partial"
+    inside = storage.join(path, f"{tag}{WORK}")
+    beside = f"{path}{tag}{WORK}"
     return inside if os.path.isdir(path) and not os.path.isdir(beside) else beside
 
 
 @contextmanager
-def publish_folder(path: str, kind: str, overwrite: bool) -> Iterator[StagedFolder]:
+def publish_folder(
+    path: str, kind: str, overwrite: bool, shared_like: str | None = None
+) -> Iterator[StagedFolder]:
     """A place to write files, which move to `path` only if the block succeeds."""
     check_folder(path, overwrite)
-    staged = StagedFolder(aside(path, f".{uuid.uuid4().hex[:12]}"), kind)
-    try:
-        yield staged
+    # A store has no lock, so there each job has a place of its own.
+    place = aside(path, f".{uuid.uuid4().hex[:12]}" * storage.is_remote(path))
+    with unfinished_work(place, {}, False, "nothing", shared_like):
+        yield (staged := StagedFolder(storage.join(place, "output"), kind))
+        check_folder(path, overwrite)  # another job may have finished meanwhile
         staged.publish(storage.absolute(path))
-    finally:
-        with suppress(OSError):
-            storage.remove(staged.path)
 
 
 def _files_of_ours(folder: str) -> dict[str, int]:
@@ -126,7 +137,6 @@ def _files_of_ours(folder: str) -> dict[str, int]:
     return {name: size for manifest in manifests for name, size in manifest.files.items()}
 
 
-def _remove(folder: str, names: list[str]) -> None:
-    for name in names:
-        if storage.is_file(path := storage.join(folder, name)):
-            storage.remove(path)
+def _remove(folder: str, names: Iterable[str]) -> None:
+    paths = [storage.join(folder, name) for name in names]
+    storage.remove_files([path for path in paths if not os.path.isdir(path)])

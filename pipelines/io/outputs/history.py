@@ -51,13 +51,14 @@ class History:
             files = {file.path for file in storage.files_at(self.folder)}
             if self / _MARK not in files and any(not p.endswith(".partial") for p in files):
                 raise InputError("this folder holds files that are no nightly history", folder)
+            storage.make_folder(self.folder)
             write_json({"version": NIGHTLY_VERSION}, self / _MARK)
 
     def __truediv__(self, name: str) -> str:
         return storage.join(self.folder, name)
 
     def _ids(self, pattern: str) -> list[str]:
-        paths = storage.matching(self / pattern, root=self.folder)
+        paths = storage.matching(self / pattern)
         found = {file.path[len(self.folder) :].split("/")[2] for file in paths}
         return sorted(filter(_ID.fullmatch, found))
 

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
+from coref_lib.formats.conllu_files import OneFile
 from coref_lib.formats.rendering import Rendered, Style, render_batch, with_counts
 from coref_schemas import WRITTEN_FORMATS
 
 from ..files import storage
-from ..work.ledger import REJECTED, Ledger, write_rejected
+from ..work.ledger import Ledger, list_what_is_left_out
+from ..work.progress import warn
 from . import folders
 from .extras import Extra
 
@@ -35,6 +37,7 @@ class ShardWriter:
     style: Style
     extras: dict[str, Extra] = field(default_factory=dict)  # by the folders of their shards
     needs_links: bool = False
+    will_be_joined: bool = False  # otherwise each shard is a file in its own right
 
     def write(self, batch: Batch[Record]) -> Batch[Record]:
         """A document is in every output or, if one of them fails on it, in none."""
@@ -44,7 +47,10 @@ class ShardWriter:
         documents = (item.rendered for item in done.items if self.style.writes_documents)
         for number, (name, run) in enumerate(groupby(documents, key=lambda item: item.format)):
             path = storage.join(self.folder, "documents", f"{batch.name}-{number:05d}.{name}")
-            storage.write(path, "".join(item.text for item in run).encode())
+            text = "".join(item.text for item in run)
+            if name == "conllu" and not self.will_be_joined:
+                text = OneFile().next_part(text)
+            storage.write(path, text.encode())
         for number, (folder, extra) in enumerate(self.extras.items()):
             parts = [part for item in done.items for part in item.parts[number]]
             extra.write_shard(parts, storage.join(folder, batch.name))
@@ -59,12 +65,21 @@ def check_output(out: str, overwrite: bool) -> None:
     (folders.check_file if format_of(out) else folders.check_folder)(out, overwrite)
 
 
+def _join_conllu(shards: list[str], out: str) -> None:
+    whole = OneFile()
+    with storage.create(out) as file:
+        for shard in shards:
+            file.write(whole.next_part(storage.read(shard).decode()).encode())
+    warn(whole.warnings())
+
+
 def publish_documents(staged: folders.StagedFolder, out: str, tally: Tally, ledger: Ledger) -> None:
     """The staged shards become one file or a folder at `out`."""
     if format_of(out):
-        write_rejected([ledger], f"{out}.{REJECTED}")
-        storage.concatenate(storage.whole_files_in(staged / "documents"), out)
+        list_what_is_left_out([ledger], f"{out}.")
+        join = _join_conllu if format_of(out) == "conllu" else storage.concatenate
+        join(storage.whole_files_in(staged / "documents"), out)
     else:
-        write_rejected([ledger], staged / REJECTED)
+        list_what_is_left_out([ledger], staged / "")
         folders.account_for(staged.manifest, tally)
         staged.publish(storage.absolute(out))

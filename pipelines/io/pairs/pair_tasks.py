@@ -10,7 +10,7 @@ from coref_lib.documents.document import Coreference
 from coref_lib.documents.rejections import Rejection
 from coref_lib.documents.tally import Tally
 from coref_lib.metrics.key_words import on_key_words
-from coref_lib.metrics.pairing import Name, Paired, Unpaired, pair_names, pair_response
+from coref_lib.metrics.pairing import Name, Paired, Unpaired, left_over, pair_in_order, pair_names
 from coref_lib.runtime.errors import InputError, quoted
 
 from ..files import storage
@@ -44,7 +44,7 @@ class Pairing(NamedTuple):
     documents: int = 0
     size: int = 0  # in bytes of text
     unpaired: Sequence[Unpaired] = ()
-    passed_over: Sequence[str] = ()
+    remarks: Sequence[str] = ()
 
     def numbers(self) -> range:
         return range(self.tasks)
@@ -73,6 +73,7 @@ def store_rows(rows: Iterable[Row], folder: str) -> Pairing:
 def pair_up(indexed: Tally, sides: Sequence[Side], folder: str) -> Pairing:
     """Once every split is indexed. Names are matched loosely, so one worker must see them all."""
     unpaired: list[Unpaired] = []
+    remarks = [*(f"passed over {message}" for message in indexed.passed_over), *indexed.warnings]
     columns: list[list[Reference | None]] = []
     for number, side in enumerate(sides):
         if not (references := references_of(number, folder)):
@@ -84,12 +85,15 @@ def pair_up(indexed: Tally, sides: Sequence[Side], folder: str) -> Pairing:
         if number == 0:
             key = references
             continue
-        pairs, gaps = pair_response(_names(key), _names(references), number - 1, side.name)
-        unpaired += gaps
+        pairs = pair_names(names := _names(key), own := _names(references))
+        if not pairs and any(all(r.is_nameless for r in each) for each in (key, references)):
+            pairs = pair_in_order(names, own, side.name)
+            remarks.append(f"{side.name} is paired with the key by order, since one has no ids")
+        unpaired += left_over(pairs, names, own, number - 1, side.name)
         columns.append([references[pairs[k]] if k in pairs else None for k in range(len(key))])
     rows = (Row(reference, [column[k] for column in columns]) for k, reference in enumerate(key))
     pairing = store_rows(rows, storage.join(folder, "rows"))
-    return pairing._replace(unpaired=unpaired, passed_over=indexed.passed_over)
+    return pairing._replace(unpaired=unpaired, remarks=remarks)
 
 
 def _names(references: list[Reference]) -> list[Name]:

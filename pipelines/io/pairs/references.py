@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from coref_lib.documents.batches import Batch, batch_of
 from coref_lib.documents.document import Record, Source, document_id
-from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.documents.rejections import Aside
 from coref_lib.formats import FORMATS
 from coref_lib.formats.pieces import Piece
 from coref_lib.formats.raw import RawDocument
@@ -31,6 +31,7 @@ class Reference(NamedTuple):
     size: int
     declarations: str = ""
     links: StoredLinks | None = None
+    is_nameless: bool = False  # then its name is its file's
 
     @property
     def id(self) -> str:
@@ -51,7 +52,7 @@ class SplitOfSide(NamedTuple):
 def index_split(task: SplitOfSide, folder: str) -> Batch[Reference]:
     """Find the documents' names without parsing them, and store their references."""
     name = f"{task.side}/{task.split.name}"
-    found: list[Reference | Rejection | PassedOver] = []
+    found: list[Reference | Aside] = []
     for number, piece in enumerate(task.split.pieces):
         copy = storage.join(folder, "plain", f"{name}-{number}")
         found += _index_records(piece.path) if piece.kind == "records" else _index_text(piece, copy)
@@ -66,15 +67,16 @@ def references_of(side: int, folder: str) -> list[Reference]:
     return [reference for part in parts for reference in part]
 
 
-def _index_text(piece: Piece, copy: str) -> Iterator[Reference | Rejection | PassedOver]:
+def _index_text(piece: Piece, copy: str) -> Iterator[Reference | Aside]:
     with ExitStack() as stack:
-        spool, readable_at = None, None
-        for located in locate(piece, decoding.as_utf8(piece.path)):
+        spool, readable_at, content = None, None, decoding.as_utf8(piece.path)
+        for located in locate(piece, content):
             if not isinstance(located, Located):
                 yield located
                 continue
             if readable_at is None:
-                readable_at = piece.path if decoding.is_plain(piece.path) else copy
+                is_in_place = located.file.content is content and decoding.is_plain(piece.path)
+                readable_at = piece.path if is_in_place else copy
                 spool = stack.enter_context(storage.create(copy)) if readable_at == copy else None
             if spool is not None:
                 spool.write(located.data)
@@ -82,7 +84,9 @@ def _index_text(piece: Piece, copy: str) -> Iterator[Reference | Rejection | Pas
             try:
                 raw = located.raw()
                 place = piece.path, readable_at, format.name, located.offset, len(located.data)
-                yield Reference._make((*format.identify(raw), *place, raw.declarations, None))
+                name, part = format.identify(raw._replace(default_name=str))
+                own_name = name or located.default_name()
+                yield Reference(own_name, part, *place, raw.declarations, is_nameless=not name)
             except Exception as error:
                 yield located.reject(error)
 

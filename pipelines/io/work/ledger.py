@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from typing import Any
@@ -17,9 +17,10 @@ from ..files import storage
 from ..files.decoding import LineFinder, blocks
 from ..files.values import read_value, write_value
 from ..inputs.splits import Inputs
-from .progress import Progress, say, warn
+from .progress import Progress, say, warn, warn_of_all
 
-REJECTED, RECEIPTS, _LETTERS = "rejected.jsonl", "receipts", "rejected"
+REJECTED, PASSED_OVER = "rejected.jsonl", "passed-over.log"
+RECEIPTS, _LETTERS = "receipts", "rejected"
 
 # A receipt of the first release: counts, rejections, warnings, and a text that was not English.
 _FirstReceipt = tuple[Counter[str], list[Any], list[str], str]
@@ -35,6 +36,7 @@ class Ledger:
     max_rejected: float = 0
     is_strict: bool = False  # then the first rejection fails the job at once
     is_resumable: bool = False
+    will_be_listed: bool = True  # otherwise no file holds what is left out, so all of it is shown
 
     def reject(self, name: str, rejections: Sequence[Rejection]) -> None:
         """The name is a batch's, and then perhaps a dot and a stage's."""
@@ -92,13 +94,34 @@ class Ledger:
     def close(self, tally: Tally, inputs: Inputs) -> Tally:
         """Fail if too much was rejected; otherwise say what was, and add it to the tally."""
         tally += self.require_few_rejected(tally.counts["read"])
-        warn_of(tally, tally.counts["read"])
+        if self.will_be_listed:
+            warn_of(tally, tally.counts["read"])
+        else:
+            warn_of_all(_passed_over(tally))
+            warn_of_all(map(str, self.rejections()))
+            _warn_of_the_rest(tally, tally.counts["read"])
         if not tally.counts["read"]:
             raise InputError("there are no documents here", str(inputs))
+        if tally.passed_over:
+            write_value(storage.join(self.folder, PASSED_OVER), list(_passed_over(tally)))
         return tally
+
+    def passed_over(self) -> list[str]:
+        path = storage.join(self.folder, PASSED_OVER)
+        return read_value(path, list[str]) if storage.is_file(path) else []
+
+
+def _passed_over(tally: Tally) -> Iterator[str]:
+    return (f"passed over {message}" for message in tally.passed_over)
 
 
 def warn_of(tally: Tally, read: int) -> None:
+    warn(_passed_over(tally), listed_in=PASSED_OVER)
+    warn(map(str, tally.first_rejected), listed_in=REJECTED)
+    _warn_of_the_rest(tally, read)
+
+
+def _warn_of_the_rest(tally: Tally, read: int) -> None:
     for messages in tally.warnings_by_kind(read):
         warn(messages)
 
@@ -118,13 +141,20 @@ def _read_letters(paths: list[str]) -> Iterator[Rejection]:
         yield from sorted(rejections, key=lambda rejection: (rejection.path, rejection.line or 0))
 
 
-def write_rejected(ledgers: Iterable[Ledger], path: str) -> None:
-    """The dead letters, a line each. A list that an earlier run left there goes."""
-    rejections = (rejection for ledger in ledgers for rejection in ledger.rejections())
-    if first := next(rejections, None):
+def list_what_is_left_out(ledgers: Sequence[Ledger], prefix: str) -> None:
+    """Rejected documents and files passed over. The prefix ends in a slash or a dot."""
+    rejections = (r.described() for ledger in ledgers for r in ledger.rejections())
+    letters = (json.dumps(rejection.model_dump(exclude_unset=True)) for rejection in rejections)
+    _write_list(letters, prefix + REJECTED, b'{"path": ')
+    files = (message for ledger in ledgers for message in ledger.passed_over())
+    _write_list(files, prefix + PASSED_OVER, b"passed over ")
+
+
+def _write_list(lines: Iterator[str], path: str, opening: bytes) -> None:
+    """Without lines, the list that an earlier run left there goes."""
+    if first := next(lines, None):
         with storage.create(path) as file:
-            for rejection in chain([first], rejections):
-                fields = rejection.described().model_dump(exclude_unset=True)
-                file.write(json.dumps(fields).encode() + b"\n")
-    elif storage.is_file(path) and next(blocks(path), b"").startswith(b'{"path": '):
+            for line in chain([first], lines):
+                file.write(f"{line}\n".encode())
+    elif storage.is_file(path) and next(blocks(path), b"").startswith(opening):
         storage.remove(path)

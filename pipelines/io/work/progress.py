@@ -10,20 +10,28 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from coref_lib.documents.tally import MOST_MESSAGES
+from coref_lib.runtime.errors import printable
 
 _INTERVAL, _WARNINGS_SHOWN = 0.2, 8
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
-def warn(messages: Iterable[str]) -> None:
+def warn(messages: Iterable[str], listed_in: str = "") -> None:
     distinct = sorted(set(messages))
     for message in distinct[:_WARNINGS_SHOWN]:
         say(f"warning: {message}")
     if others := distinct[_WARNINGS_SHOWN:]:
-        say(f"warning: and {'at least ' * (len(distinct) >= MOST_MESSAGES)}{len(others):,} more")
+        count = f"{'at least ' * (len(distinct) == MOST_MESSAGES)}{len(others):,}"
+        say(f"warning: and {count} more{listed_in and f'; the output has all in {listed_in}'}")
+
+
+def warn_of_all(messages: Iterable[str]) -> None:
+    """For what no file will list."""
+    for message in messages:
+        say(f"warning: {message}")
 
 
 def announce_compiling() -> None:

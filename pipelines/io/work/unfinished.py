@@ -1,7 +1,6 @@
 """A folder beside an output that holds the work so far, for `--resume` to go on from."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -11,6 +10,8 @@ from coref_schemas import CHECKPOINT_VERSION
 from coref_schemas.stored import Json
 
 from ..files import storage
+from ..files.disk import open_like
+from .locks import alone_in
 from .progress import say
 
 STATE = "unfinished.json"
@@ -37,46 +38,31 @@ def begun_value(folder: str, name: str) -> Any:
     return (_read_state(folder) or {}).get("of", {}).get(name)
 
 
-@contextmanager
-def _alone_in(folder: str) -> Iterator[None]:
-    """Object stores have no lock; on a local disk, one ends with the process that holds it."""
-    if storage.is_remote(folder) or os.name != "posix":
-        yield
-        return
-    import fcntl
-
-    os.makedirs(folder, exist_ok=True)
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # some network file systems have no locks
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError("another coref is writing this output now", folder) from None
-        yield
-    finally:
-        os.close(handle)
-
-
 def _differences(before: Json, now: Json) -> list[str]:
     return [name for name in now if name in before and before[name] != now[name]]
 
 
 @contextmanager
-def unfinished_work(folder: str, of: Json, resume: bool, finished: str) -> Iterator[str]:
+def unfinished_work(
+    folder: str, of: Json, resume: bool, finished: str, shared_like: str | None = None
+) -> Iterator[str]:
     """Work that was begun for other values of `of` is refused. The folder goes with success.
 
-    After a failure it stays, if its subfolder `finished` holds anything.
+    After a failure it stays, if its subfolder `finished` holds anything. For workers who are
+    other users, it takes the permissions of the folder `shared_like`.
     """
     of = json.loads(json.dumps(of))
-    state = _read_state(folder)
-    if state and resume and (changed := _differences(state["of"], of)):
-        cause = f"this work was begun with other {', '.join(changed)}"
-        raise InputError(f"{cause}; leave out --resume to start again", folder)
-    with _alone_in(folder):
+    with alone_in(folder):
+        state = _read_state(folder)
+        if state and resume and (changed := _differences(state["of"], of)):
+            cause = f"this work was begun with other {', '.join(changed)}"
+            raise InputError(f"{cause}; leave out --resume to start again", folder)
         if state and not resume:
-            say(f"Starting afresh; --resume would have gone on from {folder}")
+            if state["of"]:
+                say(f"Starting afresh; --resume would have gone on from {folder}")
             _empty(folder)
+        if shared_like and not storage.is_remote(folder):
+            open_like(folder, shared_like)
         try:
             state = {"version": CHECKPOINT_VERSION, "of": of}
             storage.write(storage.join(folder, STATE), json.dumps(state, indent=2).encode())
