@@ -170,7 +170,7 @@ class Runner:
 
     def _failure(self, error: Exception) -> JobError:
         """A runner's message may be a whole traceback, in Python or in Java."""
-        lines = [line for line in str(error).splitlines() if line[:1].strip()]
+        lines = [line for line in str(error).splitlines() if line[:1].isalpha()]
         message = lines[-1] if lines else repr(error)
         if self._scratch in message and not (self.is_local or storage.is_remote(self._scratch)):
             message += "; set --temp_location to a place where all the workers may write"
