@@ -1,6 +1,6 @@
 """The names under which the folders are installed; docs/architecture.md says why they differ.
 
-Beam also stages the package through this file. All other metadata is in pyproject.toml.
+All other metadata is in pyproject.toml.
 """
 
 from setuptools import find_packages, setup

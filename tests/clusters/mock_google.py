@@ -13,13 +13,13 @@ import json
 import os
 import re
 import sys
-import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-OBJECTS, UPLOADS, JOBS, REFUSED = {}, {}, [], []
+OBJECTS, UPLOADS, JOBS, REQUESTS, REFUSED = {}, {}, [], [], []
 NOT_FOUND = 404, {}, {"error": {"code": 404, "message": "no such object"}}
 
 
@@ -40,9 +40,11 @@ def run_job(request):
     options = request["environment"]["sdkPipelineOptions"]["options"]
     graph = OBJECTS[options["pipelineUrl"].removeprefix("gs://bucket/")]
     pipeline = beam_runner_api_pb2.Pipeline.FromString(graph)
-    (package,) = [n for n in OBJECTS if request["name"] in n and n.endswith(".tar.gz")]
-    with tarfile.open(fileobj=io.BytesIO(OBJECTS[package])) as archive:
-        files = [name.partition("/")[2] for name in archive.getnames()]
+    files = {}
+    for wheel in (n for n in list(OBJECTS) if request["name"] in n and n.endswith(".whl")):
+        with zipfile.ZipFile(io.BytesIO(OBJECTS[wheel])) as archive:
+            for name in archive.namelist():
+                files[name] = archive.read(name).decode() if name.endswith("METADATA") else ""
     code = b"".join(unpacked(t.spec.payload) for t in pipeline.components.transforms.values())
     JOBS.append(
         {"request": request, "size": len(graph), "files": files, "code": code.decode("latin-1")}
@@ -66,6 +68,11 @@ def unpacked(payload):
 
 
 def upload(query, headers, body):
+    if query.get("uploadType") == "multipart":
+        boundary = b"\n--" + re.search(r'boundary="?([^"]+)', headers["Content-Type"])[1].encode()
+        about, data = (part.partition(b"\n\n")[2] for part in body.split(boundary)[:2])
+        OBJECTS[name := json.loads(about)["name"]] = data
+        return 200, {}, described(name)
     if "upload_id" not in query:
         UPLOADS[number := str(len(UPLOADS))] = [json.loads(body)["name"], b""]
         return 200, {"Location": f"http://{headers['Host']}/upload/?upload_id={number}"}, {}
@@ -139,6 +146,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, headers, result = answer(self.command, self.path, self.headers, body)
         data = result if isinstance(result, bytes) else json.dumps(result).encode()
+        REQUESTS.append([self.command, unquote(self.path), len(data)])
         self.send_response(status)
         headers = {"Content-Type": "application/json", "Content-Length": len(data)} | headers
         for name, value in headers.items():
@@ -167,17 +175,19 @@ def main():
     address = f"http://localhost:{server.server_port}"
     os.environ.update(NO_GCE_CHECK="true", STORAGE_EMULATOR_HOST=address, PIP_NO_INDEX="1")
     sys.addaudithook(only_loopback)
+    os.chdir(Path(sys.argv[1]).parent)
     from coref_pipelines.cli.main import execute
 
     OBJECTS.update({name: Path(path).read_bytes() for name, path in plan["objects"].items()})
     ran = []
     for command in plan["commands"]:
         JOBS.clear()
+        REQUESTS.clear()
         status = execute([*command, "--dataflow_endpoint", address, "--no_auth"])
-        ran.append({"status": status, "jobs": list(JOBS)})
-    for name, path in plan["downloads"].items():
-        Path(path).write_bytes(OBJECTS.get(name, b""))
-    Path(plan["report"]).write_text(json.dumps({"ran": ran, "refused": REFUSED}))
+        ran.append({"status": status, "jobs": list(JOBS), "requests": list(REQUESTS)})
+    for name in plan["downloads"]:
+        Path(name).write_bytes(OBJECTS.get(name, b""))
+    Path("report.json").write_text(json.dumps({"ran": ran, "refused": REFUSED}))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import json
-import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -30,12 +30,23 @@ def test_what_is_missing_is_refused_before_anything_starts(coref, monkeypatch, o
     assert result.status == 2 and message in result.err
 
 
-@pytest.mark.slow
-def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path):
+def against_the_mock(folder, objects, commands, downloads):
+    """What each command did, and all that they said. They run in the folder, not the checkout."""
     if not storage.can_reach("gs"):
         unavailable("the extra [gcp] is not installed")
-    source = tmp_path / "source"  # building the package writes into its folder
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "out", "*.egg-info"))
+    plan = {"objects": objects, "commands": commands, "downloads": downloads}
+    (folder / "plan.json").write_text(json.dumps(plan, default=str))
+    command = sys.executable, "-m", "tests.clusters.mock_google", folder / "plan.json"
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stderr
+    report = json.loads((folder / "report.json").read_text())
+    assert report["refused"] == []
+    return report["ran"], done.stderr
+
+
+@pytest.mark.slow
+def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path):
+    (tmp_path / "own.py").touch()
     dev, model, predicted = (f"gs://bucket/{name}" for name in ("dev.conll", "model", "p.conll"))
     options = "--shards", "4", "--epochs", "3"
     commands = [
@@ -44,32 +55,35 @@ def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path)
         ["predict", dev, "--model", model, "--out", predicted],
         ["score", dev, predicted],
         ["analyze", dev, predicted, "--out", "gs://bucket/report"],
-        ["predict", str(SAMPLE / "dev.conll"), "--out", "gs://bucket/never"],
+        ["predict", SAMPLE / "dev.conll", "--out", "gs://bucket/never"],
         ["train", dev, "--out", "local.coref"],
     ]
-    config = str(source / CONFIG.relative_to(ROOT))
-    plan = {
-        "objects": {name: str(SAMPLE / name) for name in ("train.conll", "dev.conll")},
-        "commands": [[*command, "--config", config, *PLACE] for command in commands],
-        "downloads": {"model": str(tmp_path / "remote")},
-        "report": str(tmp_path / "report.json"),
-    }
-    (tmp_path / "plan.json").write_text(json.dumps(plan))
-    command = sys.executable, "-m", "tests.clusters.mock_google", tmp_path / "plan.json"
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=900)
-    assert done.returncode == 0, done.stderr
-    report = json.loads((tmp_path / "report.json").read_text())
-    assert report["refused"] == []
-    assert [ran["status"] for ran in report["ran"]] == [0, 0, 0, 0, 0, 2, 2], done.stderr
-    assert [len(ran["jobs"]) for ran in report["ran"]] == [1, 4, 1, 2, 3, 0, 0]
-    for job in (job for ran in report["ran"] for job in ran["jobs"]):
-        assert job["size"] + len(json.dumps(job["request"])) < 1_000_000
-        assert {"coref_lib/models/english.coref", "pipelines/runners/worker.py"} <= {*job["files"]}
+    commands = [[*command, "--config", CONFIG, "--plugin", "own", *PLACE] for command in commands]
+    objects = {name: SAMPLE / name for name in ("train.conll", "dev.conll")}
+    ran, said = against_the_mock(tmp_path, objects, commands, ["model"])
+    assert [each["status"] for each in ran] == [0, 0, 0, 0, 0, 2, 2], said
+    assert [len(each["jobs"]) for each in ran] == [1, 4, 1, 2, 3, 0, 0]
+    assert "job 4: https://console.cloud.google.com/dataflow/jobs/r/4?project=p-123456" in said
+    for job in (job for each in ran for job in each["jobs"]):
+        assert job["size"] + len(request := json.dumps(job["request"])) < 1_000_000
+        ours = "coref_lib/models/english.coref", "coref_pipelines/runners/worker.py"
+        assert {*ours, "own.py"} <= job["files"].keys()
+        assert f"Requires-Dist: gcsfs=={version('gcsfs')}" in "".join(job["files"].values())
         assert "gs://bucket/tmp/coref-" in job["code"]
-        # Beam echoes every option, and so this one, which only the driver reads.
-        request = json.dumps(job["request"]).replace(f"{source}/configs/runners/../../setup.py", "")
         for local in (str(tmp_path), str(SAMPLE), "/tmp/coref-"):
             assert local not in job["code"].replace("gs://bucket/tmp/", "")
-            assert local not in request.replace("/bucket/tmp/", "")
+        assert str(tmp_path) not in request and str(ROOT) not in request
     coref("train", SAMPLE / "train.conll", "--out", tmp_path / "local", *options)
-    assert weights(tmp_path / "remote") == weights(tmp_path / "local")
+    assert weights(tmp_path / "model") == weights(tmp_path / "local")
+
+
+@pytest.mark.slow
+def test_workers_forked_after_the_driver_used_cloud_storage_use_it_too(coref, tmp_path):
+    processes = "--workers=2", "--direct_running_mode=multi_processing"
+    predict = "predict", "gs://bucket/dev.conll", "--out", "gs://bucket/p.conll", *processes
+    objects = {"dev.conll": SAMPLE / "dev.conll"}
+    (ran,), said = against_the_mock(tmp_path, objects, [predict], ["p.conll"])
+    assert ran["status"] == 0, said
+    coref("predict", SAMPLE / "dev.conll", "--out", tmp_path / "local.conll")
+    assert (tmp_path / "p.conll").read_bytes() == (tmp_path / "local.conll").read_bytes()
+    assert any("/batch/" in path for _, path, _ in ran["requests"])

@@ -1,8 +1,11 @@
 import json
 import os
 import shutil
+import stat
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -100,6 +103,23 @@ def test_a_bundle_that_fails_once_changes_no_count(coref, cluster, monkeypatch):
     assert not (cluster / "trap").exists()
     smooth, retried = ((cluster / f"{n}/manifest.json").read_text() for n in ("smooth", "retried"))
     assert retried == smooth and json.loads(smooth)["counts"]["rejected"] == 1
+
+
+def test_workers_of_another_user_write_where_temp_location_lets_them(coref, cluster, tmp_path):
+    if os.geteuid() != 0:
+        unavailable("only root can start workers as another user")
+    rights = "--inh-caps=+dac_read_search --ambient-caps=+dac_read_search"  # to read our files
+    as_nobody = f"setpriv --reuid=65534 --regid=65534 --clear-groups {rights}"
+    (worker := tmp_path / "worker").write_text(f'#!/bin/sh\nexec {as_nobody} coref-worker "$@"')
+    worker.chmod(0o755)
+    flink = *FLINK, "--environment_options", f"process_command={worker}"
+    with tempfile.TemporaryDirectory() as shared:
+        os.chmod(shared, 0o777)
+        out = "--out", f"{shared}/out", "--temp_location", shared
+        assert (result := coref("predict", DEV, *out, *flink)).status == 0, result.err
+        assert {p.stat().st_uid for p in Path(shared).glob("out/documents/*")} == {65534}
+        assert os.listdir(shared) == ["out"]
+        assert not any(p.stat().st_mode & stat.S_IWOTH for p in Path(shared).rglob("*"))
 
 
 # Each job takes many seconds to start, so CI runs a few of the cases.

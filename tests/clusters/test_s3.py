@@ -152,3 +152,68 @@ def test_a_store_lists_and_reads_as_a_disk_does(coref, s3, tmp_path):
         storage.remove(f"{root}/deep")
         assert len(storage.files_at(root)) == 3
     assert found[0] == found[1] and list(map(len, found[0])) == [5, 2, 2, 3, 1, 1, 0, 0]
+
+
+@pytest.fixture
+def requests(coref, s3, monkeypatch):
+    """The name and arguments of each call to S3 from now on."""
+    from s3fs import S3FileSystem
+
+    coref("score", SAMPLE / "dev.conll", "s3://corpus/in/dev.conll", *s3)  # sets the options
+    seen, call = [], S3FileSystem._call_s3
+
+    async def noted(self, method, *arguments, **named):
+        seen.append((method, named))
+        return await call(self, method, *arguments, **named)
+
+    monkeypatch.setattr(S3FileSystem, "_call_s3", noted)
+    monkeypatch.setattr(S3FileSystem, "cachable", False)  # one made before would not be heard
+    return seen
+
+
+def test_a_file_in_many_splits_is_fetched_about_once(coref, s3, requests, tmp_path, monkeypatch):
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 4 << 20)
+    storage.write("s3://corpus/large.conll", data := (SAMPLE / "dev.conll").read_bytes() * 700)
+    assert coref("convert", "s3://corpus/large.conll", "--out", tmp_path / "out", *s3).status == 0
+    ranges = [named["Range"][6:].split("-") for _, named in requests if "Range" in named]
+    fetched = sum(int(last) - int(first) for first, last in ranges)
+    assert len(list(tmp_path.glob("out/documents/*"))) > 3 and 1 < fetched / len(data) < 1.6
+
+
+def test_many_objects_are_deleted_in_few_requests(coref, s3, requests, monkeypatch):
+    monkeypatch.setattr(finding, "SMALLEST_SPLIT", 5000)
+    convert = "convert", SAMPLE / "train.conll", "--out", "s3://corpus/many", "--overwrite", *s3
+    coref(*convert)
+    shards = {file.path[len("s3://corpus/") :] for file in storage.files_at("s3://corpus/many/documents")}
+    requests.clear()
+    assert coref(*convert).status == 0
+    batches = [{o["Key"] for o in n["Delete"]["Objects"]} for _, n in requests if "Delete" in n]
+    assert len(shards) > 5 and any(shards <= batch for batch in batches)
+
+
+def test_a_name_with_a_bracket_is_no_pattern(coref, s3, requests):
+    storage.write("s3://corpus/a[1]/b[2].conll", (SAMPLE / "dev.conll").read_bytes())
+    storage.write(bystander := "s3://corpus/out1/manifest.json", b"{}")
+    for name in ("a[1]/b[2].conll", "a[1]", "a[1]/*.conll"):
+        convert = "convert", f"s3://corpus/{name}", "--out", "s3://corpus/out[1]", "--overwrite"
+        assert coref(*convert, *s3).status == 0
+        scored = coref("score", SAMPLE / "dev.conll", "s3://corpus/out[1]", "--json", *s3)
+        assert json.loads(scored.out)["conll_f1"] == 1
+    assert storage.read(bystander) == b"{}" and not storage.files_at("s3://corpus/out[1].partial")
+    assert coref("convert", "s3://corpus/absent[1]", "--out", "-", *s3).status == 2
+
+
+def test_an_empty_object_is_as_an_empty_file(coref, s3, requests, tmp_path):
+    results = []
+    for root in (str(tmp_path), "s3://corpus/some-empty"):
+        for name, data in {"a.txt": b"Ann fed her cat.", "b.txt": b"", "c.conll": b""}.items():
+            storage.write(f"{root}/{name}", data)
+        result = coref("predict", root, "--out", "-", *s3)
+        results.append([str(part).replace(root, "") for part in result])
+    assert results[0] == results[1] and "her" in results[0][1]
+
+
+def test_no_remote_output_may_be_an_input(coref, s3):
+    dev = "s3://corpus/in/dev.conll"
+    assert coref("predict", "s3://corpus/in/", "--out", dev, "--overwrite", *s3).status == 2
+    assert storage.read(dev) == (SAMPLE / "dev.conll").read_bytes()

@@ -79,3 +79,13 @@ def test_a_store_that_fails_in_mid_file_is_not_taken_for_damaged_data(monkeypatc
     monkeypatch.setattr(storage, "open_file", lambda path: Flaky(gzip.compress(DEV)))
     with pytest.raises(ConnectionResetError):
         list(decoding.blocks("s3://bucket/a"))
+
+
+def test_a_store_that_we_cannot_use_is_refused(coref):
+    result = coref("convert", "hdfs://host/a.conll", "--out", "-")
+    assert result.status == 2 and "hdfs:// is not supported" in result.err
+
+
+def test_a_worker_on_another_disk_fails_rather_than_keep_its_shard(tmp_path):
+    with pytest.raises(OSError, match="is not on this machine"):
+        storage.write(f"{tmp_path}/out.partial/documents/shard", b"")
