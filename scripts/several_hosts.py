@@ -1,4 +1,4 @@
-"""Every job on raw text across the hosts of deploy/flink/hosts.sh, against the same job run locally.
+"""Every job on raw text across the hosts of deploy/flink/hosts.sh, against the same job locally.
 
     python scripts/several_hosts.py CORPORA [--words 10000000]
 
@@ -22,7 +22,11 @@ HOSTS, COREF = ROOT / "deploy/flink/hosts.sh", Path(sys.executable).with_name("c
 BUCKET = "s3://corpus"
 FLINK = "--config", ROOT / "configs/runners/flink.yaml", "--temp_location", f"{BUCKET}/tmp"
 BAD_ROW_EVERY = 100
-PLUGIN = "import shipped_package\n\ndef length(document, mention):\n    return shipped_package.length(mention)\n"
+PLUGIN = """import shipped_package
+
+def length(document, mention):
+    return shipped_package.length(mention)
+"""
 PACKAGE = "def length(mention):\n    return mention.end - mention.start\n"
 
 

@@ -26,9 +26,9 @@ fetch_jars() {
 }
 
 build_agent() {
-  javac -proc:none -cp "$jars/*" -d "$home/agent" "$here/Loopback.java"
-  echo "Premain-Class: Loopback" >"$home/agent/manifest"
-  jar --create --file "$home/loopback.jar" --manifest "$home/agent/manifest" -C "$home/agent" .
+  javac -proc:none -cp "$jars/*" -d "$home/agent" "$here/Agent.java"
+  echo "Premain-Class: Agent" >"$home/agent/manifest"
+  jar --create --file "$home/agent.jar" --manifest "$home/agent/manifest" -C "$home/agent" .
 }
 
 # As on a real cluster, workers get the built package and not the checkout. To save a second
@@ -99,7 +99,7 @@ launch() {
   write_config "$(address_of "$host")" "$home/conf/$name"
   daemon "$host" "$name" env "PATH=$home/workers/bin:$PATH" "FLINK_CONF_DIR=$home/conf/$name" \
     PYTHONPATH= java -Xmx1500m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "${opens[@]}" \
-    "-javaagent:$home/loopback.jar" "-Djava.io.tmpdir=$tmp" -cp "$jars/*" "$@"
+    "-javaagent:$home/agent.jar" "-Djava.io.tmpdir=$tmp" -cp "$jars/*" "$@"
 }
 
 is_up() {

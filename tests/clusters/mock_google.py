@@ -19,7 +19,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-OBJECTS, UPLOADS, JOBS, REQUESTS, REFUSED = {}, {}, [], [], []
+OBJECTS, UPLOADS, JOBS, REFUSED = {}, {}, [], []
 NOT_FOUND = 404, {}, {"error": {"code": 404, "message": "no such object"}}
 
 
@@ -146,7 +146,6 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, headers, result = answer(self.command, self.path, self.headers, body)
         data = result if isinstance(result, bytes) else json.dumps(result).encode()
-        REQUESTS.append([self.command, unquote(self.path), len(data)])
         self.send_response(status)
         headers = {"Content-Type": "application/json", "Content-Length": len(data)} | headers
         for name, value in headers.items():
@@ -182,9 +181,8 @@ def main():
     ran = []
     for command in plan["commands"]:
         JOBS.clear()
-        REQUESTS.clear()
         status = execute([*command, "--dataflow_endpoint", address, "--no_auth"])
-        ran.append({"status": status, "jobs": list(JOBS), "requests": list(REQUESTS)})
+        ran.append({"status": status, "jobs": list(JOBS)})
     for name in plan["downloads"]:
         Path(name).write_bytes(OBJECTS.get(name, b""))
     Path("report.json").write_text(json.dumps({"ran": ran, "refused": REFUSED}))

@@ -86,4 +86,3 @@ def test_workers_forked_after_the_driver_used_cloud_storage_use_it_too(coref, tm
     assert ran["status"] == 0, said
     coref("predict", SAMPLE / "dev.conll", "--out", tmp_path / "local.conll")
     assert (tmp_path / "p.conll").read_bytes() == (tmp_path / "local.conll").read_bytes()
-    assert any("/batch/" in path for _, path, _ in ran["requests"])

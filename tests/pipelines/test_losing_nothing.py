@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -217,10 +218,12 @@ def test_every_file_that_is_skipped_is_listed(coref, skipped, command, listed_in
     assert result.status == 0 and named == skipped
 
 
-def test_without_an_output_file_every_rejection_is_shown(coref):
+def test_the_first_rejections_are_shown_and_without_an_output_file_all(coref):
     rows = [{"id": n, "text": 5 if n < 12 else "Hello."} for n in range(100)]
     Path("rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     assert coref("predict", "rows.jsonl", "--show").err.count("rejected rows.jsonl:") == 12
+    shown = coref("predict", "rows.jsonl", "--out", "p.jsonl").err
+    assert re.findall(r"rows.jsonl:(\d+)", shown) == [*"12345678"]
 
 
 def test_a_folder_that_cannot_be_listed_is_a_rejection():

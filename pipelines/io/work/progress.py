@@ -20,7 +20,8 @@ def say(message: str) -> None:
 
 
 def warn(messages: Iterable[str], listed_in: str = "") -> None:
-    distinct = sorted(set(messages))
+    """Those that a file lists keep its order. Others may have come in any."""
+    distinct = list(messages) if listed_in else sorted(set(messages))
     for message in distinct[:_WARNINGS_SHOWN]:
         say(f"warning: {message}")
     if others := distinct[_WARNINGS_SHOWN:]:
