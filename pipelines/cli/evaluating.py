@@ -107,15 +107,16 @@ def compare(
 @click.command(cls=JobCommand)
 @INPUTS
 @click.option("--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file.")
-@click.option("--format", type=click.Choice(WRITTEN_FORMATS), help="For a folder's shards.")
+@click.option("--format", type=click.Choice(WRITTEN_FORMATS), help="For a folder, or for -.")
 def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any) -> Status:
     """Write documents and their chains in another format."""
     with open_job(**flags) as job:
         from ..jobs.convert import convert
 
-        job.spare(inputs, out)
+        job.spare(inputs, *{out} - {"-"})
         tally = convert(job.runner, inputs, out, format, job.overwrite)
-    show(f"Wrote {tally.describe()} to {out}")
+    if out != "-":
+        show(f"Wrote {tally.describe()} to {out}")
     return status_of(tally.rejected)
 
 

@@ -1,6 +1,7 @@
 """`coref convert`: the same documents and chains in another format."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from coref_lib.documents.tally import Tally
 from coref_lib.formats.rendering import Style
@@ -8,6 +9,8 @@ from coref_lib.runtime.errors import InputError
 
 from ..io.files import storage
 from ..io.inputs.splits import Inputs, Split
+from ..io.outputs.destinations import STANDARD_OUTPUT
+from ..io.outputs.extras import print_shards
 from ..io.outputs.folders import StagedFolder, aside
 from ..io.outputs.shards import ShardWriter, check_output, format_of, publish_documents
 from ..io.work.ledger import Ledger
@@ -23,6 +26,8 @@ def convert(
     format: str | None = None,
     overwrite: bool = False,
 ) -> Tally:
+    if is_printed := out == STANDARD_OUTPUT:
+        out = f"{runner.scratch('converted')}.{format or 'jsonl'}"
     inputs, out = runner.find_inputs(paths), runner.reachable(out)
     if format and format_of(out) not in (format, None):
         raise InputError(f"--format {format} disagrees with this file's ending", out)
@@ -31,9 +36,11 @@ def convert(
         staged = StagedFolder(storage.join(work, "output"), "documents")
         style = Style(format or format_of(out), new_chains=False)
         writer = ShardWriter(staged.path, style, will_be_joined=bool(format_of(out)))
-        ledger = runner.ledger("Converting", inputs.size)
+        ledger = replace(runner.ledger("Converting", inputs.size), will_be_listed=not is_printed)
         tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
         publish_documents(staged, out, tally, ledger)
+    if is_printed:
+        print_shards([out])
     return tally
 
 

@@ -290,3 +290,10 @@ def test_two_jobs_do_not_mix_their_files(coref, monkeypatch):
     monkeypatch.setattr(analyze, "front_pages", meanwhile)
     assert coref(*command).status == 0
     assert second[0].returncode == 2 and b"another coref is writing" in second[0].stderr
+
+
+@pytest.mark.parametrize(("name", "options"), [("jsonl", ()), ("conllu", ("--format", "conllu"))])
+def test_convert_takes_a_dash_for_standard_output(coref, name, options):
+    coref("convert", "in", "--out", f"a.{name}")
+    assert coref("convert", "in", "--out", "-", *options).out == Path(f"a.{name}").read_text()
+    assert sorted(os.listdir()) == [f"a.{name}", "in"]

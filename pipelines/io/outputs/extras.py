@@ -1,5 +1,6 @@
 """What `predict` can write beside the documents: how each is made, sharded and delivered."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -48,7 +49,8 @@ def _write_mentions(rows: list[Any], path: str) -> None:
 
 def print_shards(shards: list[str]) -> None:
     for shard in shards:
-        sys.stdout.buffer.write(storage.read(shard))  # UTF-8, whatever the locale
+        with storage.open_file(shard) as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)  # UTF-8, whatever the locale
         sys.stdout.buffer.flush()
 
 
