@@ -65,6 +65,7 @@ def count_rejections(rejections: Iterator[Rejection], read: int, max_rejected: f
     first = list(islice(rejections, MOST_MESSAGES))
     count = len(first) + sum(1 for _ in rejections)
     if count and (count >= read or count > max_rejected * read):
-        share = f" ({count:,} of {read:,} documents rejected; see max_rejected)"
+        advice = "; max_rejected in a --config file allows more" * (count < read)
+        share = f" ({count:,} of {read:,} documents rejected{advice})"
         raise first[0]._replace(cause=first[0].cause + share * (read > 1)).error()
     return Tally(rejected=count, first_rejected=first)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from itertools import count
 
 from coref_lib.formats import corefud
+from coref_lib.runtime.errors import quoted
 
 _DOCUMENT = re.compile(r"^(?=#[ \t]*newdoc\b)", re.MULTILINE)
+_SENTENCE_ID = re.compile(r"^#[ \t]*sent_id[ \t]*=[ \t]*(\S+)", re.MULTILINE)
 _ATTRIBUTE = re.compile(
     rf"(?<=[\t|])({corefud.ENTITY}|{corefud.OVERFLOW})=([^|\t\n]*)(?![^\t\n]*\t)"
 )
@@ -23,6 +25,8 @@ class OneFile:
         self._fields = ""  # of the current document
         self._kept: set[str] = set()
         self._issued: dict[str, int] = {}  # the highest number after each prefix
+        self._first_sentences: set[str] = set()
+        self._repeated: str | None = None
 
     def next_part(self, text: str) -> str:
         return "".join(map(self._document, _DOCUMENT.split(text)))
@@ -31,8 +35,15 @@ class OneFile:
         if len(self._declared) > 1:
             kinds = " and ".join(list(self._declared)[:2])
             yield f"the documents declare both {kinds}; other tools will read all by the first"
+        if self._repeated:
+            cause = f"two documents have the sent_id {quoted(self._repeated)}"
+            yield f"{cause}, which validators refuse; give the documents different names"
 
     def _document(self, text: str) -> str:
+        if sentence := _SENTENCE_ID.search(text):
+            if sentence[1] in self._first_sentences:
+                self._repeated = self._repeated or sentence[1]
+            self._first_sentences.add(sentence[1])
         if declaration := corefud.DECLARATION.search(text):
             self._fields = own = declaration[1]
             first = next(iter(self._declared), own)

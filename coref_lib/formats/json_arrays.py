@@ -8,11 +8,11 @@ from typing import Any
 
 from coref_lib.documents import limits
 from coref_lib.documents.document import Record, Source
-from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.documents.rejections import Aside, Rejection
 from coref_lib.formats import jsonlines
 from coref_lib.formats.pieces import Piece, ending, is_piped
 from coref_lib.formats.raw import RawDocument
-from coref_lib.formats.rows import is_raw, missing_column, name_in, record_of
+from coref_lib.formats.rows import is_raw, missing_column, name_in, record_of, with_remark
 from coref_lib.formats.utf8 import Utf8File, decode_exactly
 from coref_lib.runtime.errors import InputError
 
@@ -48,7 +48,7 @@ def _items(data: bytes, column: str) -> list[Any]:
     return tables[0] if is_wrapped else [value]  # as an API's {"data": [...]} is
 
 
-def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection | PassedOver]:
+def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
     """Each piece takes its share of the rows. A rejection's line is its row's number, from 1."""
     assert piece.columns is not None
     column = piece.columns.text
@@ -68,7 +68,7 @@ def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Rejection |
     for number, row in enumerate(rows, 1):
         if piece.holds((number - 1) * len(data) // len(rows)):
             try:
-                yield _record(row, piece, number)
+                yield from with_remark(_record(row, piece, number), piece.columns)
             except Exception as error:
                 yield Rejection.of(error, piece.path, number, name_in(row, piece.columns))
 

@@ -50,5 +50,9 @@ def is_named_as_text(path: str) -> bool:
     return ending(path).lower() in (".txt", *MARKUP_OF_ENDING)
 
 
+def is_named_as_corpus(path: str) -> bool:
+    return ending(path).lower() in (".jsonl", ".conll", ".conllu")
+
+
 def is_piped(path: str) -> bool:
     return path.endswith(STANDARD_INPUT)

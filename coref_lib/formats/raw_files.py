@@ -7,7 +7,7 @@ from functools import partial
 from coref_lib import formats
 from coref_lib.documents import limits
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.documents.rejections import Aside, PassedOver, Rejection
 from coref_lib.formats.json_arrays import is_json_array, read_array
 from coref_lib.formats.pieces import Piece, ending, is_named_as_text, is_piped
 from coref_lib.formats.rows import Columns, record_of
@@ -17,7 +17,7 @@ from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_lib.markup.prose import HTML
 from coref_lib.runtime.errors import InputError
 
-Reader = Callable[[Piece, Utf8File], Iterator[Record | Rejection | PassedOver]]
+Reader = Callable[[Piece, Utf8File], Iterator[Record | Aside]]
 
 _PAGE = re.compile(r"(?is)\s*(<\?xml.*?>\s*|<!--.*?-->\s*){0,3}<(!doctype html|html|head|body)\b")
 _ROW = re.compile(r'\s*\{[ \t]*"')

@@ -3,12 +3,13 @@
 import base64
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from coref_lib.documents import limits
 from coref_lib.documents.document import Coreference, Document, Record, Source
 from coref_lib.documents.escapes import AS_WRITTEN
+from coref_lib.documents.rejections import Remark
 from coref_lib.formats import jsonlines
 from coref_lib.markup.languages import READERS, prose_of
 from coref_lib.runtime.errors import InputError, printable, quoted
@@ -135,6 +136,14 @@ def record_of(
     return Record(
         document, Coreference([]), Source(path, columns.markup or "jsonl", line, offset, row)
     )
+
+
+def with_remark(record: Record, columns: Columns | None) -> Iterator[Record | Remark]:
+    """Warehouses leave a null text out of its row, but the name may as well be misspelt."""
+    yield record
+    if columns and isinstance(row := record.source.element, dict) and columns.text not in row:
+        cause = f"some rows have no {quoted(columns.text)}, and are taken as empty"
+        yield Remark(str(InputError(cause, record.source.path)))
 
 
 def unparsed(name: str, text: str, markup: str | None, metadata: dict[str, str]) -> Document:

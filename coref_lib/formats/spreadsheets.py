@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -71,12 +71,26 @@ class _Lines:
         self.number = self.offset = 0
         self.last = ""
         self.fault: InputError | None = None
+        self._of_the_row: list[bytes] = []
+        self._again: deque[bytes] = deque()
+        self._given_back_up_to = 0
+
+    def begin_row(self) -> None:
+        self._of_the_row, self.fault = [], None
+
+    def give_back_all_but_the_first(self) -> None:
+        """No line is given back twice, which could take quadratic time."""
+        later = self._of_the_row[1:]
+        if self.number - len(later) >= self._given_back_up_to:
+            self._again, self._given_back_up_to = deque(later), self.number
+            self.number, self.offset = self.number - len(later), self.offset - sum(map(len, later))
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
-        data = next(self._lines)
+        data = self._again.popleft() if self._again else next(self._lines)
+        self._of_the_row.append(data)
         self.number, self.offset = self.number + 1, self.offset + len(data)
         try:
             self.last = decode_exactly(data)
@@ -96,8 +110,8 @@ def read_sheet(
     is_padded = f"{header.delimiter} " in lines.last
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=is_padded, strict=True)
     while piece.end is None or lines.offset < piece.end:
-        first, offset, lines.fault = lines.number + 1, lines.offset, None
-        cells = None
+        first, offset, cells = lines.number + 1, lines.offset, None
+        lines.begin_row()
         try:
             if (cells := _next_cells(reader, lines, header)) is None:
                 return
@@ -128,6 +142,7 @@ def _next_cells(
         # Databases write TSV without quoting, so that a text may simply begin with a quotation.
         if lines.number > first or header.delimiter not in ("\t", _NO_DELIMITER):
             cause = f"the row's quotation marks do not pair up by line {lines.number:,} ({error})"
+            lines.give_back_all_but_the_first()  # a mark left open has swallowed the next rows
             raise InputError(cause) from None
         cells = lines.last.rstrip("\r\n").split(header.delimiter)
     return cells

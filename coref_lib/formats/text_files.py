@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from coref_lib import formats
 from coref_lib.documents.document import Record, Source, document_id
 from coref_lib.documents.rejections import Aside, Rejection, Remark
 from coref_lib.formats import jsonlines, rows, s2e
 from coref_lib.formats.parquet_rows import is_parquet
-from coref_lib.formats.pieces import Piece, ending, is_named_as_text
+from coref_lib.formats.pieces import Piece, ending, is_named_as_corpus, is_named_as_text
 from coref_lib.formats.raw import Format, RawDocument
 from coref_lib.formats.raw_files import reader_from_the_top
 from coref_lib.formats.spreadsheets import SPREADSHEET_ENDINGS
@@ -168,7 +168,10 @@ def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Aside]:
         if (file := TextFile.open(piece, content)) is not None:
             yield from file.documents()
         elif piece.start == 0:
-            yield piece.unusable(_why_unknown(content.opening.removeprefix(_BOM), piece.path))
+            opening = content.opening.removeprefix(_BOM)
+            is_meant = piece.columns and opening.strip() and is_named_as_corpus(piece.path)
+            cause = _why_unknown(opening, piece.path)
+            yield Rejection(piece.path, None, cause) if is_meant else piece.unusable(cause)
     except InputError as error:
         if file is not None or piece.start == 0:  # a fault of the whole file counts once
             yield Rejection.of(error, piece.path, error.line)
@@ -197,7 +200,10 @@ def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
         yield from read(piece, content)
         return
     for item in locate(piece, content):
+        if not isinstance(item, Located):
+            yield item
+            continue
         try:
-            yield item.parse() if isinstance(item, Located) else item
+            yield from rows.with_remark(item.parse(), piece.columns)
         except Exception as error:
-            yield cast(Located, item).reject(error)
+            yield item.reject(error)

@@ -147,6 +147,13 @@ def test_files_that_are_merged_keep_their_entities_apart(coref):
     assert "declare both eid-etype-head-other and eid" in mixed.err
 
 
+def test_names_that_give_one_sentence_id_are_pointed_out(coref):
+    assert "sent_id" not in coref("predict", "rows.jsonl", "--out", "a.conllu").err
+    Path("more.jsonl").write_text('{"id": "a_b_0", "text": "Hello."}')
+    result = coref("predict", "rows.jsonl", "more.jsonl", "--out", "b.conllu")
+    assert "two documents have the sent_id 'a_b_0-1'" in result.err
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "command",

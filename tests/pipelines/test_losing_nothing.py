@@ -141,10 +141,27 @@ def test_rows_without_the_text_column_are_refused(coref, row):
     assert result.status == 2 and "one of 'id', 'type', 'body' with --text-column" in result.err
 
 
-def test_but_a_first_row_may_leave_its_text_out(coref):
-    Path("rows.jsonl").write_text(f'{{"id": 1}}\n{json.dumps({"id": 2, "text": CURIE})}\n')
-    assert coref("predict", "rows.jsonl", "--out", "p.jsonl").status == 0
+@pytest.mark.parametrize(("name", "layout"), [("r.jsonl", "%s\n%s\n"), ("r.json", "[%s, %s]")])
+def test_but_a_first_row_may_leave_its_text_out(coref, name, layout):
+    Path(name).write_text(layout % ('{"id": 1}', json.dumps({"id": 2, "text": CURIE})))
+    result = coref("predict", name, "--out", "p.jsonl")
+    assert result.status == 0 and f"{name}: some rows have no 'text'" in result.err
     assert [len(row["entities"]) for row in lines_of("p.jsonl")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("b.jsonl", b'oops\n{"text": "Hi"}\n'), ("b.conll.gz", b"\0" + gzip.compress(DEV)[1:])],
+    ids=["first line", "header"],
+)
+def test_a_corpus_whose_start_is_damaged_is_not_passed_over(coref, name, content):
+    Path("in", name).write_bytes(content)
+    Path("c.yaml").write_text("max_rejected: 0")
+    refused = coref("predict", "in", "--out", "p.conll", "--config", "c.yaml")
+    assert refused.status == 2 and "max_rejected in a --config file" in refused.err
+    Path("c.yaml").write_text("max_rejected: 1")
+    assert coref("predict", "in", "--out", "p.conll", "--config", "c.yaml").status == 3
+    assert [row["path"] for row in lines_of("p.conll.rejected.jsonl")] == [f"in/{name}"]
 
 
 @pytest.mark.parametrize("name", ["out/p", "out", "out/p/documents", "out/p/documents/*"])

@@ -93,6 +93,7 @@ def test_odd_but_ordinary_files(predict, name, content, texts):
         (b"Total\n", "a.csv:12: the row has 1 cell and the header 2"),
         (b"x,caf\xe9\n", "a.csv:12: byte 0xe9 is not UTF-8"),
         (b'x,"One" two\n', "a.csv:12: the row's quotation marks do not pair up"),
+        (b'x,"One\n', "a.csv:12: the row's quotation marks do not pair up by line 13"),
     ],
 )
 def test_a_bad_row_costs_only_itself(predict, row, message):
@@ -111,6 +112,13 @@ def test_a_bad_row_costs_only_itself(predict, row, message):
 )
 def test_an_unusable_file_is_named_with_the_cause(predict, name, content, message):
     assert message in predict(name, content, status=2)[1]
+
+
+def test_rows_between_open_quotation_marks_are_kept(predict):
+    lines = [f'{n},"Open' if n in (3, 9) else f"{n},Hello" for n in range(2, 20)]
+    rows, err = predict("a.csv", "\n".join(["id,text", *lines]), status=3)
+    assert {*range(2, 20)} - {int(row["id"]) for row in rows} == {3, 9}
+    assert "a.csv:3:" in err and "a.csv:9:" in err and "2 of 18" in err
 
 
 def test_a_table_without_texts_in_a_folder_is_passed_over(coref, tmp_path):

@@ -26,7 +26,8 @@ def warn(messages: Iterable[str], listed_in: str = "") -> None:
         say(f"warning: {message}")
     if others := distinct[_WARNINGS_SHOWN:]:
         count = f"{'at least ' * (len(distinct) == MOST_MESSAGES)}{len(others):,}"
-        say(f"warning: and {count} more{listed_in and f'; the output has all in {listed_in}'}")
+        where = listed_in and f"; {listed_in}, in or beside the output, has all"
+        say(f"warning: and {count} more{where}")
 
 
 def warn_of_all(messages: Iterable[str]) -> None:
