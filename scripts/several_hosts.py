@@ -58,7 +58,7 @@ def hosts(home: Path) -> Iterator[None]:
 
 def write_inputs(corpora: Path, folder: Path, words: int) -> int:
     """Returns how many rows there are to resolve. Training takes a thirtieth as many words."""
-    folder.mkdir()
+    folder.mkdir(parents=True)
     for part, share in (("train", 30), ("dev", 100)):
         with (folder / f"{part}.jsonl").open("w") as file:
             lines = (corpora / f"ontogum/{part}-text.jsonl").read_text().splitlines(keepends=True)
