@@ -16,6 +16,7 @@ from packaging.specifiers import SpecifierSet
 
 from coref_lib.nightly.messages import junit
 from coref_pipelines.io.outputs.history import new_run
+from coref_pipelines.runners import options
 from tests.corpora import ROOT, unavailable
 
 WORKFLOW = ROOT / "deploy/nightly/github-actions.yaml"
@@ -73,3 +74,14 @@ def test_the_pins_suit_beam_on_each_python_that_we_claim(minor):
     pins = applying((ROOT / "constraints.txt").read_text().splitlines()[1:])
     for name, allowed in applying(requires("apache-beam")).items():
         assert all(pin.version in allowed for pin in pins.get(name, ())), name
+
+
+def test_a_flag_wins_over_the_runners_config_within_a_list():
+    from apache_beam.options.pipeline_options import DebugOptions, PortableOptions
+
+    beam = yaml.safe_load((ROOT / "configs/runners/flink.yaml").read_text())["beam"]
+    config = options.as_flags(beam | {"experiments": ["kept", "size=1"]})
+    flags = "--environment_options", "process_command=mine", "--experiments", "size=2"
+    given = PortableOptions([], **options.parse([*config, *flags]))
+    assert given.lookup_environment_option("process_command") == "mine"
+    assert given.view_as(DebugOptions).experiments == ["kept", "size=2"]

@@ -7,6 +7,7 @@ from typing import Any
 from coref_lib.runtime.errors import InputError, quoted
 
 BeamOptions = dict[str, Any]  # by Beam's own names
+_LISTS_OF_NAMED_VALUES = "environment_options", "experiments"
 
 
 def as_flags(settings: Mapping[str, Any]) -> list[str]:
@@ -39,7 +40,11 @@ def parse(flags: list[str]) -> BeamOptions:
         given, defaults = (vars(flag_parser().parse_args(each)) for each in (flags, []))
     except argparse.ArgumentError as error:
         raise InputError(str(error)) from None
-    return {name: value for name, value in given.items() if value != defaults[name]}
+    options = {name: value for name, value in given.items() if value != defaults[name]}
+    # Beam would take the first of a name, which is the config's and not the command line's.
+    for name in options.keys() & _LISTS_OF_NAMED_VALUES:
+        options[name] = list({item.partition("=")[0]: item for item in options[name]}.values())
+    return options
 
 
 def runner_name(options: Mapping[str, Any]) -> str:
