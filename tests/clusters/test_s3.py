@@ -173,7 +173,8 @@ def requests(coref, s3, monkeypatch):
 def test_a_file_in_many_splits_is_fetched_about_once(coref, s3, requests, tmp_path, monkeypatch):
     monkeypatch.setattr(finding, "SMALLEST_SPLIT", 4 << 20)
     storage.write("s3://corpus/large.conll", data := (SAMPLE / "dev.conll").read_bytes() * 700)
-    assert coref("convert", "s3://corpus/large.conll", "--out", tmp_path / "out", *s3).status == 0
+    convert = "convert", "s3://corpus/large.conll", "--out", tmp_path / "out", *s3
+    assert coref(*convert, "--workers", 1).status == 0  # other processes' requests go unseen
     ranges = [named["Range"][6:].split("-") for _, named in requests if "Range" in named]
     fetched = sum(int(last) - int(first) for first, last in ranges)
     assert len(list(tmp_path.glob("out/documents/*"))) > 2 and 1 < fetched / len(data) < 1.6
