@@ -1,0 +1,28 @@
+# The twelve main characters of two novels, each with the names that can mean nobody else.
+# Names that several people bear, such as "Charles", "Miss Elliot" and "Joe", are left out.
+105_persuasion:
+  - [Anne, Anne Elliot, Miss Anne, Miss Anne Elliot]
+  - [Captain Wentworth, Frederick, Frederick Wentworth, Captain Frederick Wentworth]
+  - [Sir Walter, Sir Walter Elliot]
+  - [Lady Russell]
+  - [Elizabeth]
+  - [Mary, Mrs Charles, Mrs Charles Musgrove]
+  - [Charles Musgrove]
+  - [Louisa, Louisa Musgrove, Miss Louisa]
+  - [Henrietta, Henrietta Musgrove]
+  - [Mr Elliot, William Walter Elliot]
+  - [Mrs Clay, Penelope]
+  - [Mrs Smith]
+74_the_adventures_of_tom_sawyer:
+  - [Tom, Tom Sawyer, Thomas, Thomas Sawyer]
+  - [Huck, Huck Finn, Huckleberry, Huckleberry Finn, Hucky]
+  - [Becky, Becky Thatcher, Rebecca Thatcher]
+  - [Aunt Polly]
+  - [Injun Joe]
+  - [Joe Harper, Joseph Harper]
+  - [Sid, Sidney, Siddy]
+  - [Mary]
+  - [Muff Potter, Potter, Muff]
+  - [Widow Douglas, Mrs. Douglas]
+  - [Judge Thatcher]
+  - [Amy, Amy Lawrence]
