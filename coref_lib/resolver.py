@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Coreference, Record, Source, syntax_made_by
-from coref_lib.entities.entity import Chunk, Edit, Entity, Mention
+from coref_lib.entities.entity import Chunk, Edit, Entity, Mention, Quotation
 from coref_lib.entities.resolution import Resolution
 from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
 from coref_lib.entities.tagging import in_colour, with_tags
@@ -23,7 +23,7 @@ from coref_lib.runtime.errors import InputError
 from coref_lib.syntax.parser import Parser, add_syntax, find_parser, parser_to_use
 from coref_schemas.settings import CHUNK_WORDS
 
-__all__ = ["Chunk", "Edit", "Entity", "InputError", "Mention", "Resolved", "Resolver"]
+__all__ = ["Chunk", "Edit", "Entity", "InputError", "Mention", "Quotation", "Resolved", "Resolver"]
 
 _BATCH = 64
 
@@ -45,6 +45,11 @@ class Resolved:
     def edits(self) -> list[Edit]:
         """One for each pronoun that can safely be given its entity's name, in order."""
         return self._resolution.edits
+
+    @property
+    def quotations(self) -> list[Quotation]:
+        """What people are quoted as saying, in order."""
+        return self._resolution.cast.quotations or []
 
     @property
     def chunks(self) -> list[Chunk]:

@@ -9,10 +9,17 @@ _NAMED = [("name", pa.string()), ("type", pa.string())]
 _ENTITY = pa.struct([*_NAMED, ("representative", _MENTION), ("mentions", pa.list_(_MENTION))])
 _TEXTS = [("text", pa.string()), ("replacement", pa.string())]
 _EDIT = pa.struct([*_BOUNDS, *_TEXTS, ("source", pa.struct(_BOUNDS)), _CONFIDENCE])
+_SPEAKER = [("speaker", pa.int32()), ("speaker_name", pa.string())]
+_QUOTATIONS = pa.list_(pa.struct([*_BOUNDS, ("text", pa.string()), *_SPEAKER, _CONFIDENCE]))
 
 # A column that is not listed here has the type of its values. So has `document`, the input's id.
-TABLE = {"entities": pa.list_(_ENTITY)}
-REWRITTEN_TABLE = TABLE | {"resolved_text": pa.string(), "edits": pa.list_(_EDIT)}
+TABLE = {"entities": pa.list_(_ENTITY), "quotations": _QUOTATIONS}
+REWRITTEN_TABLE = {
+    "entities": pa.list_(_ENTITY),
+    "resolved_text": pa.string(),
+    "edits": pa.list_(_EDIT),
+    "quotations": _QUOTATIONS,
+}
 ENTITIES = {
     "document": pa.null(),
     "entity": pa.int32(),

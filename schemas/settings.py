@@ -128,7 +128,10 @@ class Settings(ModelSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     id_column: str | None = None
     text_column: str = "text"
-    markup: Literal["markdown", "html"] | None = None
+    speaker_column: str | None = None
+    group_by: str | None = None
+    markup: Literal["markdown", "html", "plain"] | None = None
+    lasting_entities: bool | None = None  # by default, in the texts that we parse
     replace_pronouns: bool = False
     min_confidence: float | None = Field(default=None, ge=0, le=1)
     style: Literal["replace", "annotate"] = "replace"

@@ -38,6 +38,15 @@ class Link(NamedTuple):
     score: float | None = None
 
 
+class Speech(NamedTuple):
+    """A quotation, in words and with its marks."""
+
+    start: int
+    end: int
+    speaker: Span | None  # a mention of them, which may be in no chain
+    confidence: float | None
+
+
 @dataclass(frozen=True)
 class Document:
     """A text as columns of annotation, any of which may be absent. It holds no gold labels."""
@@ -106,6 +115,8 @@ class Coreference:
     gold_mentions: bool = False  # the system was given them, which every result must say
     notes: tuple[str, ...] = ()  # what the reader had to leave out
     doubts: Doubts | None = field(default=None, compare=False)  # where a calibrated model made it
+    speeches: list[Speech] | None = None  # None if they were not looked for
+    speakers: dict[Span, str] = field(default_factory=dict)  # a mention of each in a transcript
 
 
 class Source(NamedTuple):

@@ -22,7 +22,26 @@ def no_rivals(mentions: int) -> Rivals:
     return Rivals(np.zeros(shape, np.int64), np.full(shape, -np.inf))
 
 
+class Rulings(NamedTuple):
+    """Links that follow from names or speakers, whatever the model thought of them."""
+
+    mentions: Integers
+    antecedents: Integers
+    chances: Floats
+
+
 class Doubts(NamedTuple):
     rivals: Rivals
     rows: list[int]  # of the chains' mentions, one chain after another
     calibration: Calibration
+    rulings: Rulings | None = None
+
+    def rivals_at(self, temperature: float) -> Rivals:
+        """With each ruling as its mention's only rival, scored to give its chance."""
+        if self.rulings is None or not len(self.rulings.mentions):
+            return self.rivals
+        mentions, ruled_to, chances = self.rulings
+        antecedents, scores = (column.copy() for column in self.rivals)
+        scores[mentions, 1:], antecedents[mentions, 0] = -np.inf, ruled_to
+        scores[mentions, 0] = temperature * np.log(chances / (1 - chances))
+        return Rivals(antecedents, scores)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from coref_lib.documents.document import Coreference, Document
+from coref_lib.documents.document import Coreference, Document, Span, Speech
 from coref_lib.entities.confidence import Certainty, certainty_of
-from coref_lib.entities.entity import Entity, Mention
+from coref_lib.entities.entity import Entity, Mention, Quotation
 from coref_lib.entities.entity_types import types_of
 from coref_lib.entities.members import Members
 from coref_lib.entities.naming import Naming, naming_of
@@ -18,7 +18,7 @@ class Cast:
     """Each part is worked out when it is first wanted, so CoNLL output pays for none."""
 
     def __init__(self, document: Document, coreference: Coreference) -> None:
-        self.document, self._coreference = document, coreference
+        self.document, self.coreference = document, coreference
 
     @cached_property
     def placed(self) -> Placed:
@@ -26,7 +26,7 @@ class Cast:
 
     @cached_property
     def members(self) -> Members:
-        return Members(self.document, self._coreference)
+        return Members(self.document, self.coreference)
 
     @cached_property
     def namings(self) -> list[Naming]:
@@ -34,11 +34,40 @@ class Cast:
 
     @cached_property
     def names(self) -> list[str]:
-        return [self.placed.reading(name.start, name.end) for _, name in self.namings]
+        return [
+            self.speakers.get(entity) or self.placed.reading(name.start, name.end)
+            for entity, (_, name) in enumerate(self.namings)
+        ]
+
+    @cached_property
+    def _entity_of(self) -> dict[Span, int]:
+        return dict(zip(self.members.spans, self.members.entities.tolist(), strict=True))
+
+    @cached_property
+    def speakers(self) -> dict[int, str]:
+        """The labels of the entities that speak in a transcript."""
+        labels = self.coreference.speakers.items()
+        return {self._entity_of[span]: label for span, label in labels if span in self._entity_of}
+
+    @cached_property
+    def quotations(self) -> list[Quotation] | None:
+        """None if they were not looked for."""
+        speeches = self.coreference.speeches
+        return None if speeches is None else list(map(self._quotation, speeches))
+
+    def _quotation(self, speech: Speech) -> Quotation:
+        start, end, mention, confidence = speech
+        entity = name = None
+        if mention and (entity := self._entity_of.get(mention)) is not None:
+            name = self.names[entity]
+        elif mention:
+            name = self.placed.reading(mention.start, mention.end)
+        return Quotation(*self.placed.slice(start, end), entity, name, confidence)
 
     @cached_property
     def types(self) -> list[str]:
-        return types_of(self.members, self.namings)
+        voted = enumerate(types_of(self.members, self.namings))
+        return ["person" if entity in self.speakers else type for entity, type in voted]
 
     @cached_property
     def bounds(self) -> list[list[int]]:
@@ -50,7 +79,7 @@ class Cast:
 
     @cached_property
     def certainty(self) -> Certainty | None:
-        doubts = self._coreference.doubts
+        doubts = self.coreference.doubts
         return certainty_of(self.members, self.namings, doubts) if doubts and self.namings else None
 
     @cached_property

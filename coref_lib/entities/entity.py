@@ -66,6 +66,15 @@ class Edit(NamedTuple):
     confidence: float | None
 
 
+class Quotation(NamedTuple):
+    start: int
+    end: int
+    text: str  # with its marks
+    speaker: int | None  # an index into the entities; None for someone who is mentioned only once
+    speaker_name: str | None  # None if nobody was found
+    confidence: float | None
+
+
 class Chunk(NamedTuple):
     start: int
     end: int

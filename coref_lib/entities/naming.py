@@ -7,6 +7,7 @@ from coref_lib.entities.members import Members
 from coref_lib.entities.name_spans import Name
 
 _RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
+_RARE = 60  # a form that makes up less than one in so many of its names may be someone else's
 
 
 class Naming(NamedTuple):
@@ -14,14 +15,20 @@ class Naming(NamedTuple):
     name: Name
 
 
+def _wording(members: Members, member: int) -> tuple[str, ...]:
+    start, end, _ = members.spans[member]
+    return tuple(members.document.words[start:end])
+
+
 def naming_of(members: Members, entity: range) -> Naming:
     """The fullest form of the entity's usual name, or else its first noun phrase."""
     kinds, words = members.kinds, members.document.words
     firsts: dict[tuple[str, ...], int] = {}  # of each wording, to cut it only once
+    wordings: dict[tuple[str, ...], int] = {}
     for member in entity:
         if kinds[member] in ("name", "noun"):
-            start, end, _ = members.spans[member]
-            firsts.setdefault(tuple(words[start:end]), member)
+            firsts.setdefault(wording := _wording(members, member), member)
+            wordings[wording] = wordings.get(wording, 0) + 1
     choices = firsts.values() or [min(entity, key=lambda member: _RANKS[kinds[member]])]
     namings = [Naming(member, members.name_of(member)) for member in choices]
     proper = [naming for naming in namings if naming.name.kind == "name"]
@@ -31,10 +38,11 @@ def naming_of(members: Members, entity: range) -> Naming:
     uses = Counter(words[members.heads[member]] for member in entity if kinds[member] == "name")
     usual = max(uses, key=uses.__getitem__, default="")
 
-    def merit(naming: Naming) -> tuple[bool, int, int]:
+    def merit(naming: Naming) -> tuple[bool, bool, int, int]:
         own = words[naming.name.start : naming.name.end]
         capitals = [word for word in own if word[:1].isupper() and word != "The"]
         is_usual = usual in own or usual == "".join(word[0] for word in capitals)
-        return is_usual, len(capitals), -sum(map(str.isupper, capitals))
+        is_rare = wordings[_wording(members, naming.representative)] * _RARE < uses.total()
+        return not is_rare, is_usual, len(capitals), -sum(map(str.isupper, capitals))
 
     return max(proper, key=merit)

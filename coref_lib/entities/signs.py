@@ -54,7 +54,7 @@ def signs_of(members: Members, namings: list[Naming], doubts: Doubts, temperatur
         np.array(list(map(contains, name_of_each, head_words))),
         WORDS_BY_CLASS.rows(head_words),
         TAGS.rows(map((document.tags or []).__getitem__, heads)),
-        *doubts.rivals,
+        *doubts.rivals_at(temperature),
         np.array(doubts.rows),
         temperature,
     )

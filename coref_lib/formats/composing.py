@@ -74,10 +74,9 @@ def as_fields(resolution: Resolution) -> Json:
         fields["gold_mentions"] = True
     if document.raw_text is not None:
         fields["text"] = given.get("text", document.raw_text)
-    if (
-        resolution.rewriting.replaces_pronouns
-        and "edits" in fields
-        and "resolved_text" not in given
-    ):
-        fields["input_edits"] = fields["edits"]
-    return fields | result_fields(resolution, is_null=fields.get("text", "") is None)
+    results = result_fields(resolution, is_null=fields.get("text", "") is None)
+    # A field of the user's is kept. One of ours is known by the field that is written with it.
+    for name, beside in (("edits", "resolved_text"), ("quotations", "entities")):
+        if name in fields and name in results and beside not in given:
+            fields[f"input_{name}"] = fields[name]
+    return fields | results

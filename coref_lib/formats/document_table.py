@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
 from coref_lib.formats.rows import given_fields
+from coref_lib.formats.transcripts import conversation_in
 from coref_lib.markup.languages import READERS
 from coref_lib.markup.prose import Prose
 from coref_lib.runtime.arrow_lists import values_of
@@ -33,10 +34,12 @@ def _row(record: Record) -> dict[str, Any]:
     return row
 
 
-def _prose(source: Source) -> Prose | None:
-    if source.format not in READERS:
-        return None
-    return READERS[source.format](given_fields(source)["text"] or "")
+def _prose(source: Source, raw_text: str | None) -> Prose | None:
+    """Read again from the source. A transcript is known by a text that lacks its labels."""
+    given = (raw_text is not None and given_fields(source).get("text")) or ""
+    prose = READERS[source.format](given) if source.format in READERS else None
+    text = prose.text if prose else given
+    return prose if text == raw_text else conversation_in(text, prose)
 
 
 def records_in(table: pa.Table) -> Iterator[Record]:
@@ -45,7 +48,8 @@ def records_in(table: pa.Table) -> Iterator[Record]:
             row = dict(zip(batch.schema.names, values, strict=True))
             source = Source(row["source_path"], row["source_format"], row["source_text"])
             layers = {name: row[name] for name in _LAYERS}
-            document = Document(**layers, metadata=dict(row["metadata"]), prose=_prose(source))
+            prose = _prose(source, row["raw_text"])
+            document = Document(**layers, metadata=dict(row["metadata"]), prose=prose)
             chains = [[Span(s, e, tuple(nodes)) for s, e, nodes, _ in c] for c in row["chains"]]
             mentions = (mention for chain in row["chains"] for mention in chain)
             heads = {Span(s, e, tuple(n)): head for s, e, n, head in mentions if head is not None}

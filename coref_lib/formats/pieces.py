@@ -5,6 +5,7 @@ import re
 from typing import Literal, NamedTuple
 
 from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.formats.captions import CAPTION_ENDINGS
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_lib.runtime.errors import STANDARD_INPUT, as_text, on_one_line
@@ -47,7 +48,7 @@ def ending(path: str) -> str:
 
 
 def is_named_as_text(path: str) -> bool:
-    return ending(path).lower() in (".txt", *MARKUP_OF_ENDING)
+    return ending(path).lower() in (".txt", *CAPTION_ENDINGS, *MARKUP_OF_ENDING)
 
 
 def is_named_as_corpus(path: str) -> bool:

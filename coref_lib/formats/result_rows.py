@@ -46,6 +46,8 @@ def result_fields(resolution: Resolution, is_null: bool) -> Json:
     if resolution.rewriting.replaces_pronouns:
         fields["resolved_text"] = None if is_null else resolution.resolved_text
         fields["edits"] = [e._asdict() | {"source": e.source._asdict()} for e in resolution.edits]
+    if "entities" in fields and (quotations := resolution.cast.quotations) is not None:
+        fields["quotations"] = [quotation._asdict() for quotation in quotations]
     return fields
 
 
@@ -55,6 +57,7 @@ def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
     results = result_fields(resolution, is_null=given.get("text", "") is None)
     if "entities" not in results:
         results = {"entities": _entities(resolution.cast)} | results
+    results.setdefault("quotations")
     row = record.source.element
     if not isinstance(row, Mapping):  # it came as words, or from prepared records
         own = {k: v for k, v in given.items() if k not in jsonlines.OWN_FIELDS | {*results}}

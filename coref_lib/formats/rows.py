@@ -11,7 +11,8 @@ from coref_lib.documents.document import Coreference, Document, Record, Source
 from coref_lib.documents.escapes import AS_WRITTEN
 from coref_lib.documents.rejections import Remark
 from coref_lib.formats import jsonlines
-from coref_lib.markup.languages import READERS, prose_of
+from coref_lib.formats.transcripts import conversation_in
+from coref_lib.markup.languages import PLAIN, READERS, prose_of
 from coref_lib.runtime.errors import InputError, printable, quoted
 
 
@@ -133,9 +134,8 @@ def record_of(
     metadata = jsonlines.metadata_in({k: v for k, v in fields.items() if k != columns.text})
     document = unparsed(str(given_id), text or "", columns.markup, metadata)
     line = json.dumps(fields, ensure_ascii=False) + "\n"
-    return Record(
-        document, Coreference([]), Source(path, columns.markup or "jsonl", line, offset, row)
-    )
+    format = columns.markup if columns.markup and columns.markup in READERS else "jsonl"
+    return Record(document, Coreference([]), Source(path, format, line, offset, row))
 
 
 def with_remark(record: Record, columns: Columns | None) -> Iterator[Record | Remark]:
@@ -148,6 +148,8 @@ def with_remark(record: Record, columns: Columns | None) -> Iterator[Record | Re
 
 def unparsed(name: str, text: str, markup: str | None, metadata: dict[str, str]) -> Document:
     prose = prose_of(text, markup)
+    if markup != PLAIN:
+        prose = conversation_in(prose.text if prose else text, prose) or prose
     return Document(
         name, [], [], metadata=metadata, raw_text=prose.text if prose else text, prose=prose
     )

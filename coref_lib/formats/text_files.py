@@ -191,7 +191,7 @@ def _why_unknown(opening: bytes, path: str) -> str:
     known = ", or ".join(format.described for format in formats.FORMATS.values())
     advice = "only `predict` and `prepare` take raw text"
     if not (is_named_as_text(path) or ending(path).lower() in SPREADSHEET_ENDINGS):
-        advice = "raw text goes in .txt, .md, .html, .csv or .tsv files"
+        advice = "raw text goes in .txt, .md, .html, .vtt, .srt, .csv or .tsv files"
     return f"the content is in no known format ({known}); {advice}"
 
 

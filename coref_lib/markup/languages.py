@@ -5,30 +5,33 @@ import re
 
 from coref_lib.markup.html_prose import prose_of_html
 from coref_lib.markup.markdown_prose import prose_of_markdown
-from coref_lib.markup.prose import HTML, IN_HTML, MARKDOWN, Prose
+from coref_lib.markup.prose import HTML, IN_HTML, IN_MARKDOWN, IN_PLAIN, MARKDOWN, Prose
 from coref_lib.runtime.errors import InputError, quoted
 
 MARKUP_OF_ENDING = {
     **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd"], MARKDOWN),
     **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
 }
+PLAIN = "plain"  # to be read as it stands, even if it looks like a transcript
 READERS = {MARKDOWN: prose_of_markdown, HTML: prose_of_html}
 
 _MEANS_MORE_IN_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=\d)[.)](?=\s|$)")
 
 
 def checked_markup(markup: str | None) -> str | None:
-    if markup is not None and markup not in READERS:
-        raise InputError(f"the markup should be markdown or html, not {quoted(str(markup))}")
+    if markup is not None and markup not in (*READERS, PLAIN):
+        raise InputError(f"the markup should be markdown, html or plain, not {quoted(str(markup))}")
     return markup
 
 
 def prose_of(given: str, markup: str | None) -> Prose | None:
-    return READERS[markup](given) if markup else None
+    return READERS[markup](given) if markup and markup != PLAIN else None
 
 
 def escaped(words: str, prose: Prose, offset: int) -> str:
     """So that they read as they are, at that offset in the prose."""
+    if prose.kinds[offset] == IN_PLAIN:
+        return words
     if prose.kinds[offset] == IN_HTML:
         return html.escape(words, quote=False)
     return _MEANS_MORE_IN_MARKDOWN.sub(r"\\\g<0>", words)
@@ -39,4 +42,4 @@ def bracketed(words: str, prose: Prose, offset: int) -> str:
     following = prose.given[prose.ends[offset] : prose.ends[offset] + 1]
     could_link = following in ("(", "[") or words.casefold() in prose.labels
     words = escaped(words, prose, offset)
-    return rf"\[{words}\]" if could_link and prose.kinds[offset] != IN_HTML else f"[{words}]"
+    return rf"\[{words}\]" if could_link and prose.kinds[offset] == IN_MARKDOWN else f"[{words}]"

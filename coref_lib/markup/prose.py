@@ -1,20 +1,32 @@
 """What a reader sees of a marked-up text, with the place that each character came from."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from coref_lib.runtime.arrays import Integers
 
 MARKDOWN, HTML = "markdown", "html"
-# How a character is written in the file. Only the first two kinds may be rewritten.
-IN_MARKDOWN, IN_HTML, FIXED, CODE = range(4)
+# How a character is written in the file. Only the first three kinds may be rewritten.
+IN_PLAIN, IN_MARKDOWN, IN_HTML, FIXED, CODE = range(5)
 
 _STAND_IN = re.compile(r"Code\d+")
 _LABEL = re.compile(r"\[([^][]{1,999})\]:")
 _LINE_ENDS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+
+class Label(NamedTuple):
+    """A speaker's name, and where the file gives it."""
+
+    name: str
+    start: int
+    end: int
+
+
+NOBODY = Label("", 0, 0)
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,7 @@ class Prose:
     kinds: Integers
     openings: dict[int, int]  # from an offset in `text` to where the markup before it opens
     headings: frozenset[int]  # the offsets in `text` at which one begins
+    turns: dict[int, Label] = field(default_factory=dict)  # by their offsets in `text`, in order
 
     @cached_property
     def labels(self) -> set[str]:
@@ -50,6 +63,20 @@ class Prose:
 
         return _STAND_IN.sub(original, self.text[start:end])
 
+    def within(self, outer: "Prose") -> "Prose":
+        """This was read from the text of another, whose file its offsets now count in."""
+        firsts, lasts = np.minimum(self.starts, len(outer.text) - 1), np.maximum(self.ends - 1, 0)
+        kinds = np.where(self.kinds == FIXED, FIXED, outer.kinds[firsts])
+        openings = {at: outer.cut_before(own) for at, own in self.openings.items()}
+        is_heading = np.isin(self.starts, [*outer.headings]) & (self.starts < self.ends)
+        turns = {
+            at: Label(name, outer.starts.item(start), outer.ends.item(end - 1)) if name else NOBODY
+            for at, (name, start, end) in self.turns.items()
+        }
+        columns = outer.starts[firsts], outer.ends[lasts], kinds
+        headings = frozenset(np.flatnonzero(is_heading).tolist())
+        return Prose(outer.given, outer.markup, self.text, *columns, openings, headings, turns)
+
     def cut_before(self, offset: int) -> int:
         """The place in the file that leaves a tag or a heading's # with the text that it opens."""
         return self.openings.get(offset, self.starts.item(offset))
@@ -68,6 +95,7 @@ class ProseWriter:
         self._headings: set[int] = set()
         self._is_heading = False
         self._codes: dict[str, int] = {}
+        self._turns: dict[int, Label] = {}
 
     def opens(self, at: int) -> None:
         if self._opening is None:
@@ -83,8 +111,20 @@ class ProseWriter:
     def breaks_line(self) -> None:
         self._append("\n", self._end, self._end, FIXED)
 
+    def leaves_space(self) -> None:
+        self._append(" ", self._end, self._end, FIXED)
+
+    def begins_turn(self, label: Label) -> None:
+        self._turns[self._length] = label
+
     def reads(self, text: str, start: int, end: int, kind: int) -> None:
         """The file's own line ends mean nothing."""
+        self._reads(_LINE_ENDS.sub(" ", text), start, end, kind)
+
+    def reads_lines(self, start: int, end: int, kind: int) -> None:
+        self._reads(self.given[start:end], start, end, kind)
+
+    def _reads(self, text: str, start: int, end: int, kind: int) -> None:
         if visible := text.lstrip():
             first = self._length + len(text) - len(visible)
             if self._opening is not None:
@@ -92,7 +132,7 @@ class ProseWriter:
             if self._is_heading:
                 self._headings.add(first)
             self._opening, self._is_heading = None, False
-        self._append(_LINE_ENDS.sub(" ", text), start, end, kind)
+        self._append(text, start, end, kind)
 
     def reads_code(self, start: int, end: int) -> None:
         """A made-up name keeps the sentence whole, and draws the pronouns that mean the code."""
@@ -114,4 +154,6 @@ class ProseWriter:
         lasts = np.where(is_literal, firsts + 1, np.repeat(ends, lengths))
         columns = firsts, lasts, np.repeat(kinds, lengths)
         text, headings = "".join(self._texts), frozenset(self._headings)
-        return Prose(self.given, self._markup, text, *columns, self._openings, headings)
+        return Prose(
+            self.given, self._markup, text, *columns, self._openings, headings, self._turns
+        )

@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
 
+import numpy as np
+
 from coref_lib.documents.document import Coreference, Document, Span
 from coref_lib.documents.escapes import BRACKETS, QUOTES
+from coref_lib.formats.transcripts import conversation_in
 from coref_lib.runtime.errors import InputError, quoted
 
 Move = Callable[[Span], Span]
@@ -76,17 +79,21 @@ def _by_characters(key: Document, response: Document) -> Move:
     plain = str if is_one_text else plain_word
     key_words, own_words = (list(map(plain, side.words)) for side in (key, response))
     expected, found = "".join(key_words), "".join(own_words)
-    if expected != found:
+    key_at, own_at = ([0, *accumulate(map(len, words))] for words in (key_words, own_words))
+    own_starts, own_ends = own_at, own_at
+    if expected != found and (places := _places_of_speech(key, response)):
+        key_at = [0, *accumulate(map(len, key.words))]
+        own_starts, own_ends = places
+    elif expected != found:
         pairs = enumerate(zip(expected, found, strict=False))
         at = next((at for at, (a, b) in pairs if a != b), min(len(expected), len(found)))
         raise InputError(
             f"the text of {quoted(key.id)}, without spaces, goes on {quoted(found[at : at + 20])} "
             f"here but {quoted(expected[at : at + 20])} in the key"
         )
-    key_at, own_at = ([0, *accumulate(map(len, words))] for words in (key_words, own_words))
 
     def move(span: Span) -> Span:
-        first, last = own_at[span.start], own_at[span.end]
+        first, last = own_starts[span.start], own_ends[span.end]
         start, end = bisect_right(key_at, first) - 1, bisect_left(key_at, last)
         if start < end and (key_at[start], key_at[end]) == (first, last):
             return Span(start, end)
@@ -95,3 +102,18 @@ def _by_characters(key: Document, response: Document) -> Move:
         return Span(start, max(end, start + 1), (-first - 1, -last - 1))
 
     return move
+
+
+def _places_of_speech(key: Document, response: Document) -> tuple[list[int], list[int]] | None:
+    """A response to a transcript lacks its labels. This counts them in: where the response's
+    words start and end among the key's characters, by the offsets of spans."""
+    text = key.raw_text or ""
+    if "".join(text.split()) != "".join(key.words) or not (prose := conversation_in(text)):
+        return None
+    if "".join(prose.text.split()) != "".join(response.words):
+        return None
+    before = np.cumsum([False, *(not character.isspace() for character in text)])
+    said = np.flatnonzero([not character.isspace() for character in prose.text])
+    ends = np.cumsum([len(word) for word in response.words], dtype=int)
+    starts = before[prose.starts[said[np.append(0, ends[:-1])]]]
+    return [*starts.tolist(), before[-1]], [0, *before[prose.ends[said[ends - 1]]].tolist()]

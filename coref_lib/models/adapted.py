@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from coref_lib.approaches.linked_mentions import LinkedMentions
 from coref_lib.encoder import hub
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.encoder.ranking import Ranking, decide, rivals_in, without_doubles
 from coref_lib.features.preparation import Evidence
 from coref_lib.models.blending import blended
-from coref_lib.models.model import LinkedMentions, Machine
+from coref_lib.models.model import Machine
 from coref_lib.models.sparse import SparseModel
 from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Calibration

@@ -1,27 +1,12 @@
 """The seam for models. All that follows from a model's arcs is in prediction.py, once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from coref_lib.approaches.approach import Arcs
-from coref_lib.documents.doubts import Rivals
+from coref_lib.approaches.linked_mentions import LinkedMentions
 from coref_lib.features.preparation import Evidence
-from coref_lib.runtime.arrays import Integers, Mask
 from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Calibration
-
-
-class LinkedMentions(NamedTuple):
-    """A model's mentions in one document, numbered in text order, and its arcs between them."""
-
-    heads: Integers  # for each mention, the offset of its head word
-    # For each mention, its start and end. Choosing them takes time, so they need be exact only for
-    # the mentions that are asked for.
-    spans: Callable[[Mask], Integers]
-    singletons: Mask  # the mentions to keep even if no arc joins them to another
-    arcs: Arcs
-    compared: int  # how many arcs it scored
-    rivals: Rivals | None = None  # a model with a calibration must give them
 
 
 class Machine(NamedTuple):

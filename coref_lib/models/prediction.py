@@ -1,5 +1,6 @@
 """The stage from a model's arcs to chains, whatever the kind of model."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Arcs
 from coref_lib.approaches.clusterers import closure, cluster
+from coref_lib.approaches.linked_mentions import LinkedMentions
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import (
     NODE_STEP,
@@ -17,6 +19,7 @@ from coref_lib.documents.document import (
     Link,
     Record,
     Span,
+    Speech,
     without_crossings,
 )
 from coref_lib.documents.doubts import Doubts
@@ -25,9 +28,11 @@ from coref_lib.entities.placing import Placed
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
+from coref_lib.lasting.following import Followed, follow
 from coref_lib.markup.prose import CODE
-from coref_lib.models.model import LinkedMentions, Model
-from coref_lib.runtime.arrays import Integers, Mask
+from coref_lib.mentions.extraction import with_dependencies
+from coref_lib.models.model import Model
+from coref_lib.runtime.arrays import Integers
 from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Calibration
 
@@ -37,7 +42,19 @@ class _Decoded(NamedTuple):
     linked: LinkedMentions
 
 
-def resolve(batch: Batch[Prepared], model: Model, with_links: bool = False) -> Batch[Record]:
+class Deciding(NamedTuple):
+    with_links: bool = False
+    lasting_entities: bool | None = None  # by default, in the texts that we parsed
+
+    def follows(self, document: Document, model: Model) -> bool:
+        """Only a model with a calibration gives the rivals that take a refused link's place."""
+        is_wanted = (
+            bool(document.parser) if self.lasting_entities is None else self.lasting_entities
+        )
+        return is_wanted and model.calibration is not None
+
+
+def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = Deciding()) -> Batch[Record]:  # noqa: B008
     """Each record with the model's chains in place of its own."""
     counts = Counter[str]()
 
@@ -45,12 +62,10 @@ def resolve(batch: Batch[Prepared], model: Model, with_links: bool = False) -> B
         found = model.link([evidence for _, evidence in documents])
         return [_Decoded(d.record, linked) for d, linked in zip(documents, found, strict=True)]
 
-    def resolved(document: _Decoded) -> Record:
-        record, linked = document
-        allowed = _without_code(linked, record.document)
-        coreference = chains_of(linked, model.settings, with_links, model.calibration, allowed)
+    def resolved(decoded: _Decoded) -> Record:
+        record, linked = decoded
         counts.update(mentions=len(linked.heads), arcs=linked.compared)
-        return replace(record, coreference=coreference)
+        return replace(record, coreference=coreference_in(record.document, linked, model, deciding))
 
     model.load()
     kinds = {record.document.syntax for record, _ in batch.items}
@@ -60,25 +75,37 @@ def resolve(batch: Batch[Prepared], model: Model, with_links: bool = False) -> B
     return batch.map_together(decoded).map(resolved).noting(Tally(counts, warnings))
 
 
-def _without_code(linked: LinkedMentions, document: Document) -> Mask | None:
-    if document.prose is None or not (placed := Placed(document)).prose:
-        return None
-    return document.prose.kinds[placed.plain_starts[linked.heads]] != CODE
-
-
-def chains_of(
-    linked: LinkedMentions,
-    settings: ModelSettings,
-    with_links: bool,
-    calibration: Calibration | None = None,
-    allowed: Mask | None = None,
+def coreference_in(
+    document: Document, linked: LinkedMentions, model: Model, deciding: Deciding
 ) -> Coreference:
-    arcs = cluster(linked.arcs, approach_for(settings).parts.clusterer)
-    entities = closure(arcs.anaphors, arcs.antecedents, len(linked.heads))
+    followed = Followed(clustered(linked, model.settings))
+    if deciding.follows(document, model) and not model.settings.gold_mentions:
+        followed = follow(with_dependencies(document), followed.linked)
+    if document.prose and (placed := Placed(document)).prose:
+        are_prose = document.prose.kinds[placed.plain_starts[followed.linked.heads]] != CODE
+        followed = followed._replace(are_mentions=are_prose & followed.are_mentions)
+    return _coreference(followed, model.settings, deciding.with_links, model.calibration)
+
+
+def chains_of(linked: LinkedMentions, settings: ModelSettings, with_links: bool) -> Coreference:
+    """Those of the model's own decisions, by which training and experiments judge it."""
+    return _coreference(Followed(clustered(linked, settings)), settings, with_links, None)
+
+
+def clustered(linked: LinkedMentions, settings: ModelSettings) -> LinkedMentions:
+    return linked._replace(arcs=cluster(linked.arcs, approach_for(settings).parts.clusterer))
+
+
+def _coreference(
+    followed: Followed, settings: ModelSettings, with_links: bool, calibration: Calibration | None
+) -> Coreference:
+    linked = followed.linked
+    entities = closure(linked.arcs.anaphors, linked.arcs.antecedents, len(linked.heads))
     wanted = (np.bincount(entities, minlength=1)[entities] > 1) | linked.singletons
-    if allowed is not None:
-        wanted &= allowed
-    bounds = linked.spans(wanted | with_links)
+    wanted &= followed.are_mentions
+    shown = wanted | with_links
+    shown[[speaker for _, _, speaker, _ in followed.speeches or () if speaker != DUMMY]] = True
+    bounds = linked.spans(shown)
     chains: dict[int, list[Span]] = {}
     nodes: dict[Span, int] = {}
     rows: dict[Span, int] = {}
@@ -90,16 +117,39 @@ def chains_of(
     fewest = 1 if settings.with_singletons else 2
     kept = [c for chain in chains.values() if len(c := without_crossings(sorted(chain))) >= fewest]
     kept.sort()
-    links, doubts = _links(arcs, bounds) if with_links else None, None
+    doubts = None
     if calibration and linked.rivals:
-        doubts = Doubts(linked.rivals, [rows[s] for chain in kept for s in chain], calibration)
-    return Coreference(kept, nodes, links, gold_mentions=settings.gold_mentions, doubts=doubts)
+        members = [rows[span] for chain in kept for span in chain]
+        doubts = Doubts(linked.rivals, members, calibration, followed.rulings)
+    return Coreference(
+        kept,
+        nodes,
+        _links(linked.arcs, bounds) if with_links else None,
+        gold_mentions=settings.gold_mentions,
+        doubts=doubts,
+        speeches=_speeches(followed, bounds),
+        speakers={Span(*bounds[row].tolist()): label for row, label in followed.speakers.items()},
+    )
+
+
+def _speeches(followed: Followed, bounds: Integers) -> list[Speech] | None:
+    if followed.speeches is None:
+        return None
+    return [
+        Speech(start, end, None, None)
+        if speaker == DUMMY
+        else Speech(start, end, Span(*bounds[speaker].tolist()), chance)
+        for start, end, speaker, chance in followed.speeches
+    ]
 
 
 def _links(arcs: Arcs, bounds: Integers) -> list[Link]:
     spans = list(map(Span, *bounds.T.tolist()))
+    scores = [None if math.isnan(score) else score for score in arcs.scores.tolist()]
     return [
         Link(spans[anaphor], None if antecedent == DUMMY else spans[antecedent], score)
-        for anaphor, antecedent, score in zip(*(column.tolist() for column in arcs), strict=True)
+        for anaphor, antecedent, score in zip(
+            arcs.anaphors.tolist(), arcs.antecedents.tolist(), scores, strict=True
+        )
         if antecedent == DUMMY or spans[antecedent] != spans[anaphor]
     ]

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import xxhash
 
 from coref_lib.approaches import approach_for
+from coref_lib.approaches.linked_mentions import LinkedMentions
 from coref_lib.documents.document import BUILTIN, SPACY
 from coref_lib.documents.doubts import no_rivals
 from coref_lib.features.candidates import find_candidates
@@ -20,7 +21,7 @@ from coref_lib.features.preparation import Evidence
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.spans import are_mentions, choose_spans
 from coref_lib.mentions.heads_first import COORDINATION, PHRASE
-from coref_lib.models.model import LinkedMentions, Machine
+from coref_lib.models.model import Machine
 from coref_lib.runtime.arrays import Mask, Weights
 from coref_lib.runtime.errors import InputError
 from coref_schemas import MODEL_VERSION, VERSION

@@ -8,11 +8,14 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Protocol
 
+import numpy as np
+
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
 from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.entities.placing import Placed
 from coref_lib.formats.tags import foreign_tags
+from coref_lib.formats.transcripts import conversation_in
 from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
 from coref_lib.syntax.builtin_parser import BuiltinParser
@@ -78,7 +81,7 @@ def with_syntax(documents: Sequence[Document], parser: Parser) -> list[Document]
     wanted = list(filter(needs_parsing, documents))
     if wanted:
         parser.load()
-    parsed = iter(parser.parse(wanted) if wanted else ())
+    parsed = map(_with_speakers, parser.parse(wanted) if wanted else ())
     return [next(parsed) if needs_parsing(document) else document for document in documents]
 
 
@@ -86,7 +89,18 @@ def _as_given(document: Document) -> Document:
     """Words that were cut to fit gold spans would tell a model where those are."""
     if document.has_own_words:
         return document
-    return replace(document, words=[], sentence_starts=[], has_own_words=True)
+    document = replace(document, words=[], sentence_starts=[], has_own_words=True)
+    prose = conversation_in(document.raw_text or "")
+    return replace(document, raw_text=prose.text, prose=prose) if prose else document
+
+
+def _with_speakers(document: Document) -> Document:
+    turns = document.prose.turns if document.prose else {}
+    if not any(label.name for label in turns.values()):
+        return document
+    firsts = np.searchsorted(Placed(document).plain_starts, [*turns, len(document.raw_text or "")])
+    names = np.array([label.name for label in turns.values()], object)
+    return replace(document, speakers=np.repeat(names, np.diff(firsts)).tolist())
 
 
 def _with_document(record: Record, parsed: Document) -> Record:
@@ -99,7 +113,11 @@ def _with_document(record: Record, parsed: Document) -> Record:
         start, end, _ = before.slice(span.start, span.end)
         return Span(bisect_right(after.ends, start), bisect_left(after.starts, end))
 
-    chains = [sorted({*map(moved, chain)}) for chain in record.coreference.chains]
+    # A speaker's label is no longer among the words.
+    kept = (
+        {s for s in map(moved, chain) if s.start < s.end} for chain in record.coreference.chains
+    )
+    chains = [sorted(chain) for chain in kept if chain]
     return replace(record, document=parsed, coreference=replace(record.coreference, chains=chains))
 
 

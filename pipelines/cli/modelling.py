@@ -17,7 +17,7 @@ _PARSER = click.option(
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
 _MARKUP = click.option(
-    "--markup", metavar="NAME", help="markdown or html, for rows and standard input."
+    "--markup", metavar="NAME", help="markdown or html; or plain, to take no transcripts."
 )
 _DEVICE = click.option(
     "--device", metavar="NAME", help="For an encoder: auto, cpu or cuda.  [default: auto]"
@@ -146,8 +146,15 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @click.option(
     "--style", metavar="NAME", help="replace, or annotate: She [Ada].  [default: replace]"
 )
+@click.option(
+    "--lasting-entities/--no-lasting-entities",
+    default=None,
+    help="Follow names and speakers.  [default: in text that coref parses]",
+)
 @_ID_COLUMN
 @_TEXT_COLUMN
+@click.option("--speaker-column", metavar="NAME", help="Rows are turns, and this says whose.")
+@click.option("--group-by", metavar="COLUMN", help="Rows that share it are one conversation.")
 @_MARKUP
 @_PARSER
 @_SINGLETONS

@@ -11,7 +11,7 @@ from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
 from coref_lib.formats.rendering import Style
 from coref_lib.models.kinds import bundled_file, require_usable
 from coref_lib.models.model import Machine, Model
-from coref_lib.models.prediction import resolve
+from coref_lib.models.prediction import Deciding, resolve
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import add_syntax, installed_name, parser_to_use
@@ -35,7 +35,10 @@ from ..runners.in_process import without_beam
 from ..runners.runner import Runner, mode_for
 
 _OF_OUTPUT = {"parser", "id_column", "text_column", "replace_pronouns"}
-_OF_REWRITING = {"markup", "min_confidence", "style", "chunk_words"}  # older work names none
+_IF_SET = {  # older work names none of these
+    *("markup", "min_confidence", "style", "chunk_words"),
+    *("speaker_column", "group_by", "lasting_entities"),
+}
 
 
 class _Prediction(NamedTuple):
@@ -45,11 +48,12 @@ class _Prediction(NamedTuple):
     model: Model
     model_file: ModelFile
     writer: ShardWriter
+    deciding: Deciding
 
     def of_batch(self, batch: Batch[Record]) -> Batch[Record]:
         parsed = add_syntax(batch, parser_named(self.parser))
         prepared = stored_or_extracted(parsed, self.model.settings)
-        return self.writer.write(resolve(prepared, self.model, self.writer.needs_links))
+        return self.writer.write(resolve(prepared, self.model, self.deciding))
 
     def run(self, runner: Runner, inputs: Inputs, ledger: Ledger) -> Tally:
         if not (inputs.splits and runner.needs_beam(inputs.work)):
@@ -70,7 +74,7 @@ class _Prediction(NamedTuple):
                 | ReadDocuments(splits, ledger.progress, errors)
                 | AddSyntax(self.parser, errors)
                 | ExtractMentions(self.model.settings, errors)
-                | Resolve(self.model_file, errors, self.writer.needs_links)
+                | Resolve(self.model_file, errors, self.deciding)
                 | WriteDocuments(self.writer, errors)
                 | SumTallies(ledger)
                 | SendToDriver(tally)
@@ -105,7 +109,8 @@ def predict(
         ledger = replace(ledger, will_be_listed=bool(wanted.paths))
         announce_compiling()
         left, tally = ledger.resume(inputs)
-        tally += _Prediction(parser, model, model_file, writer).run(runner, left, ledger)
+        deciding = Deciding(writer.needs_links, settings.lasting_entities)
+        tally += _Prediction(parser, model, model_file, writer, deciding).run(runner, left, ledger)
         if not tally.counts["documents"]:
             ledger.forget_receipts()  # otherwise a higher max_rejected can still use the work
         tally = ledger.close(tally + _remarks(wanted, style, model), inputs)
@@ -165,7 +170,7 @@ def _begun_with(
         "settings": [
             model.settings.model_dump(mode="json"),
             settings.model_dump(include=_OF_OUTPUT)
-            | settings.model_dump(include=_OF_REWRITING, exclude_defaults=True),
+            | settings.model_dump(include=_IF_SET, exclude_defaults=True),
         ],
         "calibration": model.calibration and fingerprint(model.calibration.model_dump()),
         "outputs": list(wanted.extras(settings.replace_pronouns)),

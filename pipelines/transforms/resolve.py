@@ -8,7 +8,7 @@ from apache_beam.utils.shared import Shared
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.features.preparation import Prepared
-from coref_lib.models.prediction import resolve
+from coref_lib.models.prediction import Deciding, resolve
 
 from ..io.inputs.model_files import ModelFile
 from .dead_letters import ErrorHandler
@@ -16,16 +16,18 @@ from .stage import Stage
 
 
 class Resolve(Stage):
-    def __init__(self, model: ModelFile, errors: ErrorHandler, with_links: bool = False) -> None:
-        super().__init__(_ResolveFn(model, with_links), errors)
+    def __init__(
+        self, model: ModelFile, errors: ErrorHandler, deciding: Deciding = Deciding()
+    ) -> None:
+        super().__init__(_ResolveFn(model, deciding), errors)
 
 
 class _ResolveFn(beam.DoFn):
-    def __init__(self, model: ModelFile, with_links: bool) -> None:
-        self._file, self._with_links, self._shared = model, with_links, Shared()
+    def __init__(self, model: ModelFile, deciding: Deciding) -> None:
+        self._file, self._deciding, self._shared = model, deciding, Shared()
 
     def setup(self) -> None:
         self._model = self._shared.acquire(self._file.load)  # once for all threads of a process
 
     def process(self, batch: Batch[Prepared]) -> Iterator[Batch[Record]]:
-        yield resolve(batch, self._model, self._with_links)
+        yield resolve(batch, self._model, self._deciding)

@@ -9,11 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.approaches.approach import Arcs
+from coref_lib.approaches.linked_mentions import LinkedMentions
 from coref_lib.documents.document import Coreference, Document
 from coref_lib.formats import FORMATS
 from coref_lib.formats.raw import Format
 from coref_lib.models import kinds
-from coref_lib.models.model import LinkedMentions
 from coref_lib.models.sparse import SparseModel
 from coref_lib.resolver import Resolver
 from coref_lib.syntax import parser as parsers

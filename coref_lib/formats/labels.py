@@ -1,0 +1,69 @@
+"""Telling a speaker's label from a heading, both of which end in a colon."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from coref_lib.mentions import lexicon
+
+# A time, perhaps after a date, as recorders and chat programs write it.
+_CLOCK = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4},?[ T])?\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
+TIME = rf"(?:[\[(]?{_CLOCK}(?:\s?[APap]\.?[Mm]\.?)?(?: ?(?:-->|-|–) ?{_CLOCK})?[\])]?)"
+_WORD = r"[\w.'’@&/#-]{1,30}+"
+NAME = rf"[^\W\d_][\w.'’@&/#-]{{0,30}}+(?:,? {_WORD}){{0,4}}?"
+REMARK = r"(?: ?[(\[][^()\[\]\n]{1,40}[)\]])?"  # as in "Ann (Sales):"
+
+_HEADINGS = frozenset(
+    """note notes nb warning caution important tip hint example summary agenda action actions item
+    items attendees participants present absent speakers guests date time subject title topic re
+    from to cc bcc sent fwd ps todo update edit source step chapter section part figure table
+    pros cons input output before after next also however first second finally key background
+    decision decisions conclusion transcript location error info debug kind language""".split()
+)
+_ROLES = frozenset("q a ai bot system moderator operator support user crowd audience all".split())
+_CONVERSES = re.compile(r"(?i)\b(?:i|me|my|you|your|we|hi|hello|thanks|yes|yeah|ok|okay)\b|\?")
+
+
+def _words(label: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", label.lower())
+
+
+def _is_a_person(label: str) -> bool:
+    words = _words(label)
+    is_a_role = lexicon.noun_class(words[-1], False) in ("male", "female", "person")
+    is_a_name = label[0].isupper() and lexicon.gender_of_name(words[0]) is not None
+    return is_a_role or is_a_name or words[-1] in _ROLES
+
+
+def is_a_heading(label: str) -> bool:
+    return _HEADINGS.issuperset(_words(label)[:2])
+
+
+def _is_a_thing(label: str) -> bool:
+    return lexicon.senses_of(lexicon.singular_of(_words(label)[-1]))[1] != 0
+
+
+def _is_set_as_a_name(label: str) -> bool:
+    words = label.split()
+    return all(not word.islower() for word in (words[0], words[-1]))
+
+
+def speakers_among(labels: Sequence[str], sayings: Sequence[str]) -> set[str]:
+    """Those labels that stand for people who talk. A thing must come again and again."""
+    uses, talkers = Counter(labels), set()
+    for label, said in zip(labels, sayings, strict=True):
+        if label not in talkers and _CONVERSES.search(said):
+            talkers.add(label)
+
+    def speaks(label: str) -> bool:
+        is_a_handle = " " not in label and (uses[label] > 1 or _is_a_person(label.title()))
+        if is_a_heading(label) or not (_is_set_as_a_name(label) or is_a_handle):
+            return False
+        if _is_a_person(label) or not _is_a_thing(label):
+            return True
+        return uses[label] > 1 and label in talkers
+
+    found = set(filter(speaks, uses))
+    are_known = sum(uses[label] > 1 or _is_a_person(label) for label in found)
+    is_an_exchange = are_known > 1 or any(uses[n] > 1 and _is_a_person(n) for n in found)
+    return found if is_an_exchange and found & talkers else set()

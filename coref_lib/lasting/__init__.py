@@ -1,0 +1,1 @@
+"""What follows any model's arcs, so that an entity lasts through a book or a conversation."""

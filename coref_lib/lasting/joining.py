@@ -1,0 +1,105 @@
+"""The mention-entity pass (§6.4): a link holds only if the two entities so far can be one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_lib.mentions.columns import NONE
+from coref_lib.mentions.mention import FINE_TYPES
+from coref_lib.mentions.vocabulary import FEMALE, MALE
+from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.compiled import kernel, kernel_inner
+
+_HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, ("he", "she", "it", "we", "they"))
+
+
+class Voiced(NamedTuple):
+    """With an entry for each mention."""
+
+    families: Integers  # of pronouns
+    voices: Integers  # for an I or a you, the quotation that holds it; else NONE
+    are_narrators: Mask  # the I of a story
+
+
+class Known(NamedTuple):
+    """Of each mention; and, at its first mention, of each entity so far."""
+
+    bearers: Integers
+    genders: Integers
+    are_people: Mask
+    are_he_or_she: Mask
+    firsts: Integers  # leads to the first mention
+
+
+@kernel_inner
+def _first(firsts: Integers, mention: int) -> int:
+    while firsts[mention] != mention:
+        firsts[mention] = firsts[firsts[mention]]
+        mention = firsts[mention]
+    return mention
+
+
+@kernel_inner
+def _merge(known: Known, one: int, other: int) -> None:
+    a, b = _first(known.firsts, one), _first(known.firsts, other)
+    kept, joining = min(a, b), max(a, b)
+    named, nameless = (joining, kept) if known.bearers[kept] == NONE else (kept, joining)
+    known.genders[kept] = known.genders[named] or known.genders[nameless]
+    known.firsts[joining], known.bearers[kept] = kept, known.bearers[named]
+    known.are_people[kept] |= known.are_people[joining]
+    known.are_he_or_she[kept] |= known.are_he_or_she[joining]
+
+
+@kernel_inner
+def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bool:
+    """Who a quoted I or you is will be decided later, so the narration cannot lean on one."""
+    if voiced.voices[antecedent] != NONE and voiced.voices[anaphor] == NONE:
+        return False
+    a, b = _first(known.firsts, anaphor), _first(known.firsts, antecedent)
+    if voiced.are_narrators[antecedent] or (known.bearers[a] != NONE and known.bearers[b] != NONE):
+        return a == b
+    is_one_person = known.are_people[b] and known.are_he_or_she[b]
+    if is_one_person and voiced.families[anaphor] in (_IT, _WE, _THEY):
+        return False
+    return known.genders[a] * known.genders[b] != MALE * FEMALE
+
+
+@kernel
+def join(
+    known: Known,
+    voiced: Voiced,
+    anaphors: Integers,
+    antecedents: Integers,
+    rivals: Integers,
+    scores: Floats,
+) -> Integers:
+    """For each mention, the first of its entity. A link that is refused gives way to a rival."""
+    own, first_of = known.bearers.copy(), np.full(known.bearers.max() + 2, NONE)
+    for mention, family in enumerate(voiced.families):
+        if family in (_HE, _SHE):
+            known.genders[mention] = MALE if family == _HE else FEMALE
+            known.are_he_or_she[mention] = True
+        if own[mention] != NONE or voiced.are_narrators[mention]:  # who takes the last place
+            if first_of[own[mention]] == NONE:
+                first_of[own[mention]] = mention
+            _merge(known, first_of[own[mention]], mention)
+    for arc, anaphor in enumerate(anaphors):
+        best = antecedents[arc]
+        if best == NONE or voiced.are_narrators[anaphor]:
+            continue
+        # No rule knows every name of a thing, so the model may introduce one as another.
+        is_new = own[anaphor] != NONE and first_of[own[anaphor]] == anaphor
+        if is_new and own[best] != NONE:
+            if not (known.are_people[anaphor] and known.are_people[_first(known.firsts, best)]):
+                _merge(known, anaphor, best)
+                continue
+        for rank in range(-1, rivals.shape[1]):
+            if rank >= 0 and scores[anaphor, rank] <= 0:
+                break
+            other = best if rank < 0 else rivals[anaphor, rank]
+            if _can_link(known, voiced, anaphor, other):
+                _merge(known, anaphor, other)
+                break
+    for mention in range(len(own)):
+        own[mention] = _first(known.firsts, mention)
+    return own

@@ -1,0 +1,53 @@
+"""Arcs for entities that were changed: the model's where they still hold, and others between."""
+
+import numpy as np
+
+from coref_lib.approaches.approach import Arcs
+from coref_lib.documents.doubts import Rivals, Rulings
+from coref_lib.mentions.columns import NONE
+from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.compiled import kernel
+
+_UNSURE = 0.5  # of a mention that stays where an antecedent, since moved, had put it
+
+
+def relinked(
+    entities: Integers, arcs: Arcs, rivals: Rivals, chances: Floats, are_fixed: Mask
+) -> tuple[Arcs, Rulings]:
+    """An arc that the model did not make has no score. `chances` are NaN where it decided."""
+    own, scores = np.full(len(entities), NONE), np.full(len(entities), np.nan)
+    own[arcs.anaphors], scores[arcs.anaphors] = arcs.antecedents, arcs.scores
+    ruled_to = _relink(entities, own, scores, *rivals, chances, are_fixed)
+    ruled = np.flatnonzero(ruled_to != NONE)
+    return Arcs(np.arange(len(own)), own, scores), Rulings(ruled, ruled_to[ruled], chances[ruled])
+
+
+@kernel
+def _relink(
+    entities: Integers,
+    antecedents: Integers,
+    scores: Floats,
+    rivals: Integers,
+    rival_scores: Floats,
+    chances: Floats,
+    are_fixed: Mask,
+) -> Integers:
+    """A ruling goes to the entity's first name, so that doubt does not pile up along a book."""
+    count = len(entities)
+    latest, first_fixed, ruled_to = np.full(count, NONE), np.full(count, NONE), np.full(count, NONE)
+    for mention, entity in enumerate(entities):
+        own, before = antecedents[mention], latest[entity]
+        if (entities[own] != entity) if own != NONE else before != NONE:
+            antecedents[mention], scores[mention] = before, np.nan
+            for rank in range(rivals.shape[1] - 1, -1, -1):
+                if rival_scores[mention, rank] > 0 and entities[rivals[mention, rank]] == entity:
+                    antecedents[mention] = rivals[mention, rank]
+                    scores[mention] = rival_scores[mention, rank]
+            if np.isnan(scores[mention]) and np.isnan(chances[mention]):
+                chances[mention] = _UNSURE
+        if not np.isnan(chances[mention]):
+            ruled_to[mention] = before if first_fixed[entity] == NONE else first_fixed[entity]
+        if are_fixed[mention] and first_fixed[entity] == NONE:
+            first_fixed[entity] = mention
+        latest[entity] = mention
+    return ruled_to

@@ -1,0 +1,1 @@
+"""The proper names in a text, and who bears each."""

@@ -1,0 +1,122 @@
+"""Who or what each occurrence of a name stands for."""
+
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coref_lib.mentions.columns import NONE
+from coref_lib.names.forms import NameForm, Usage, form_of
+from coref_lib.names.people import MINOR, People, Person
+from coref_lib.names.things import things_named
+from coref_lib.runtime.arrays import Integers, Mask
+
+# In words: how long someone must go unnamed for a namesake to take over their short name, and how
+# long the namesake may keep it, for each time that the text gives their own in full.
+_ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
+
+
+class Bearers(NamedTuple):
+    of_occurrence: Integers
+    of_speaker: dict[str, int]
+    genders: Integers  # this and the next have an entry for each bearer
+    are_people: Mask
+
+
+def bearers_of(
+    words: Sequence[str],
+    occurrences: NDArray[Any],
+    are_quoted: Mask,
+    pronouns: Integers,
+    leads_to: Integers,
+    turns: Sequence[str],
+) -> Bearers:
+    """For each occurrence, `pronouns` counts the he, she and it that a model links to it, and
+    `leads_to` is the one that the model links it to. `turns` are a transcript's speakers."""
+    usages: dict[NameForm, Usage] = {}
+    used: list[Usage] = []
+    columns = occurrences.tolist(), are_quoted.tolist(), pronouns.tolist()
+    for (start, end, is_person, is_paired, _), is_quoted, (he, she, it) in zip(
+        *columns, strict=True
+    ):
+        usage = _usage(usages, tuple(words[start:end]))
+        usage.places.append(start)
+        usage.narrated += not is_quoted
+        usage.as_person += is_person
+        usage.he, usage.she, usage.it = usage.he + he, usage.she + she, usage.it + it
+        if is_paired:
+            _keep_apart(usage, used[-1])
+        used.append(usage)
+    for usage, other in zip(used, leads_to.tolist(), strict=True):
+        if other != NONE and used[other] is not usage:
+            usage.linked_to.append(used[other])
+    speakers = _speakers(usages, turns)
+    people = People(usage for usage in usages.values() if usage.is_person).bearers
+    things = things_named([usage for usage in usages.values() if usage.form not in people])
+    found = _in_turn(used, occurrences["start"].tolist(), people, things)
+    if len(terms := np.flatnonzero(occurrences["defines"]).tolist()):
+        meant = {used[term].form: found[term - 1] for term in reversed(terms)}
+        found = [meant.get(usage.form, bearer) for usage, bearer in zip(used, found, strict=True)]
+    numbers: dict[Hashable, int] = {}
+    of_occurrence = np.array([numbers.setdefault(bearer, len(numbers)) for bearer in found], int)
+    of_speaker = {
+        label: numbers.setdefault(people[usage.form][0], len(numbers))
+        for label, usage in speakers.items()
+    }
+    genders = [bearer.gender if isinstance(bearer, Person) else 0 for bearer in numbers]
+    are_people = [isinstance(bearer, Person) for bearer in numbers]
+    return Bearers(of_occurrence, of_speaker, np.array(genders, int), np.array(are_people, bool))
+
+
+def _usage(usages: dict[NameForm, Usage], written: tuple[str, ...]) -> Usage:
+    form = form_of(written)
+    return usages.get(form) or usages.setdefault(form, Usage(form, written))
+
+
+def _keep_apart(first: Usage, second: Usage) -> None:
+    first.apart_from.add(second.form)
+    second.apart_from.add(first.form)
+
+
+def _speakers(usages: dict[NameForm, Usage], turns: Sequence[str]) -> dict[str, Usage]:
+    """Two who answer each other are two, however alike their names."""
+    labels = (label for label in dict.fromkeys(turns) if label.replace("_", " ").strip())
+    speakers = {label: _usage(usages, (label.replace("_", " "),)) for label in labels}
+    for usage in speakers.values():
+        usage.places.insert(0, 0)
+        usage.as_person = len(usage.places)
+    for first, second in {*pairwise(turns)}:
+        if first in speakers and second in speakers:
+            _keep_apart(speakers[first], speakers[second])
+    return speakers
+
+
+def _in_turn(
+    used: list[Usage],
+    places: list[int],
+    people: dict[NameForm, list[Person]],
+    things: dict[NameForm, Any],
+) -> list[Hashable]:
+    """A name that several could bear is its usual bearer's, unless another holds the stage."""
+    found: list[Hashable] = []
+    seen_at: dict[Person, int] = {}
+    on_stage_until: dict[Person, int] = {}
+    for usage, place in zip(used, places, strict=True):
+        if (bearers := people.get(usage.form)) is None:
+            found.append(things[usage.form])
+            continue
+        usual = chosen = bearers[0]
+        if len(bearers) == 1:
+            on_stage_until[usual] = place + min(_TENURE * usual.count, _LONGEST_TENURE)
+        for rival in bearers[1:]:
+            is_later = seen_at.get(rival, -1) > seen_at.get(chosen, -1)
+            if is_later and place < on_stage_until.get(rival, 0):
+                is_absent = place - seen_at.get(usual, -_ABSENCE) >= _ABSENCE
+                is_a_surname = usage.form.words[-1] in usual.surnames & rival.surnames
+                if is_absent or (is_a_surname and rival.count * MINOR >= usual.count):
+                    chosen = rival
+        seen_at[chosen] = place
+        found.append(chosen)
+    return found

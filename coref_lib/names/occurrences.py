@@ -1,0 +1,131 @@
+"""Finding names in the words themselves, since a parser cuts some and a model misses others."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coref_lib.documents.document import Document
+from coref_lib.mentions.columns import NONE, Text
+from coref_lib.mentions.heads_first import numbered
+from coref_lib.mentions.mention import FINE_TYPES
+from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, NUMBER, UPPER, Table, number_of
+from coref_lib.names.titles import TITLES, plain
+from coref_lib.runtime.arrays import Mask
+from coref_lib.runtime.compiled import kernel, kernel_inner
+
+OCCURRENCE = np.dtype(
+    [
+        (name, np.int32)
+        for name in (
+            *("start", "end"),
+            "is_person",  # by the parser
+            "is_paired",  # with the one before it, by "and" or "or"
+            "defines",  # the one before it, as in: Acme Ltd (the "Supplier")
+        )
+    ]
+)
+_PERSON, _DATE, _TIME = map(number_of, ("PERSON", "DATE", "TIME"))
+_AND, _OR, _THE = map(number_of, ("and", "or", "the"))
+_NO_PRONOUN = FINE_TYPES.index("other")
+_PARTICLES = frozenset("- de del della der di da du la le van von bin ibn al el".split())
+_EPITHETS = frozenset("dear dearest darling poor oh o hi hello hey thanks".split())
+
+
+def _describe(word: str) -> dict[str, int]:
+    form = plain(word)
+    return {
+        "is_title": form in TITLES,
+        "is_no_name_alone": form in TITLES or form.removesuffix("s") in TITLES or len(form) == 1,
+        "is_abbreviated": word.endswith(".") and (form in TITLES or len(form) == 1),
+        "is_particle": word in _PARTICLES,
+        "joins_things": word in ("of", "for", "&"),
+        "is_epithet": form in _EPITHETS,
+    }
+
+
+_PARTS = Table(_describe)
+
+
+def find_names(document: Document, text: Text) -> NDArray[Any]:
+    """In the order of the text. Dates are left out, since one Monday is not the next."""
+    return _runs(text, _PARTS.rows(document.words))
+
+
+@kernel
+def _name_words(text: Text, parts: NDArray[Any]) -> Mask:
+    """A tagger's slips are outvoted by the same word elsewhere."""
+    words, count = text.words, len(text.words)
+    forms = numbered(words["form"].astype(np.int64))
+    inside, balance = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    for word in range(count):
+        if words[word].shape == LOWER:
+            balance[forms[word]] -= 1
+        elif text.tags[word].is_proper:
+            balance[forms[word]] += 1
+            inside[forms[word]] += word > 0 and not text.tags[word - 1].is_punctuation
+    found = np.zeros(count, np.bool_)
+    for word in range(count):
+        it, form = words[word], forms[word]
+        if it.shape not in (CAPITALISED, UPPER) or parts[word].is_epithet:
+            continue
+        if parts[word].is_title:
+            found[word] = text.tags[word].is_noun or parts[word].is_abbreviated
+        elif text.tags[word].is_proper:
+            found[word] = inside[form] > 0 or balance[form] > 0 or it.name_gender != 0
+        else:
+            found[word] = inside[form] > 0 and balance[form] > 1 and it.pronoun == _NO_PRONOUN
+    return found
+
+
+@kernel_inner
+def _next_word(text: Text, parts: NDArray[Any], are_names: Mask, start: int, last: int) -> int:
+    """Of the name that has come as far as `last`."""
+    word, count = last + 1, len(are_names)
+    if word < count and parts[word].is_particle:
+        word += 1
+    elif word < count and parts[word].joins_things and text.places[last].name_type != _PERSON:
+        if parts[start].is_title:
+            return NONE
+        word += 1 + (word + 1 < count and text.words[word + 1].form == _THE)
+    if word >= count or not are_names[word]:
+        return NONE
+    if text.places[word].sentence != text.places[last].sentence and not parts[last].is_abbreviated:
+        return NONE
+    opens_another = word + 1 < count and are_names[word + 1] and not parts[last].is_title
+    return NONE if parts[word].is_title and opens_another else word
+
+
+@kernel_inner
+def _is_defined_at(text: Text, after: int, start: int, end: int) -> bool:
+    """Whether only a bracket, an article and quotation marks stand between two names."""
+    if not (after < start <= after + 4 and end + 1 < len(text.tags)):
+        return False
+    is_quoted = text.tags[end].quote != 0 and text.tags[end + 1].bracket < 0
+    return text.tags[after].bracket > 0 and is_quoted
+
+
+@kernel
+def _runs(text: Text, parts: NDArray[Any]) -> NDArray[Any]:
+    are_names = _name_words(text, parts)
+    found, count, word = np.zeros(are_names.sum(), OCCURRENCE), 0, 0
+    while word < len(are_names):
+        if not are_names[word]:
+            word += 1
+            continue
+        start = last = following = word
+        while following != NONE:
+            last = following
+            following = _next_word(text, parts, are_names, start, last)
+        word, type = last + 1, text.places[last].name_type
+        if type in (_DATE, _TIME) or (start == last and parts[start].is_no_name_alone):
+            continue
+        if type != _PERSON and word < len(are_names) and text.words[word].shape == NUMBER:
+            word += text.places[word].sentence == text.places[last].sentence  # Figure 2
+        it, before = found[count], found[count - 1].end if count else NONE
+        it.start, it.end, it.is_person = start, word, type == _PERSON
+        if count:
+            it.is_paired = before == start - 1 and text.words[before].form in (_AND, _OR)
+            it.defines = _is_defined_at(text, before, start, word)
+        count += 1
+    return found[:count]

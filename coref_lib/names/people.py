@@ -1,0 +1,185 @@
+"""Which forms name one person. Fuller and commoner forms go first, and others join them."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from coref_lib.mentions.lexicon import gender_of_name
+from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
+from coref_lib.names.forms import NameForm, Usage, gender_by_title, slots_of
+from coref_lib.names.nicknames import keys_of, may_be_one
+from coref_lib.names.titles import GIVEN, SURNAME, TITLES
+
+_MOST_NAMESAKES = 16  # that a form is compared with, which keeps the time linear
+MINOR = 5  # one who is named this many times less than another is no real rival
+
+
+@dataclass(eq=False)
+class Person:
+    usages: list[Usage] = field(default_factory=list)
+    count: int = 0
+    gender: int = NO_CLASS
+    given_names: set[str] = field(default_factory=set)
+    surnames: set[str] = field(default_factory=set)
+    titles: set[str] = field(default_factory=set)
+    generation: str = ""
+
+    def conflicts_with(self, usage: Usage, gender: int) -> bool:
+        form = usage.form
+        if {gender, self.gender} == {MALE, FEMALE}:
+            return True
+        if form.generation and self.generation not in ("", form.generation):
+            return True
+        if form.titles and self.titles and _titles_conflict(self.titles, {*form.titles}):
+            return True
+        return any(own.form in usage.apart_from for own in self.usages)
+
+    def distance_to(self, word: int) -> int:
+        return min(abs(place - word) for usage in self.usages for place in usage.places)
+
+
+def _titles_conflict(first: set[str], second: set[str]) -> bool:
+    """A Miss is no Mrs, and a captain no doctor. Either of those may also be a Mr."""
+    if not first.isdisjoint(second):
+        return False
+    kinds = ({TITLES[title].is_courtesy for title in titles} for titles in (first, second))
+    is_vague = not {"ms", "widow"}.isdisjoint(first | second)
+    return bool(set.intersection(*kinds)) and not is_vague
+
+
+class People:
+    def __init__(self, usages: Iterable[Usage]) -> None:
+        self._usages = {usage.form: usage for usage in usages}
+        self._by_given: dict[str, list[Person]] = defaultdict(list)
+        self._by_surname: dict[str, list[Person]] = defaultdict(list)
+        # For each form, all who could bear it; first the one who usually does.
+        self.bearers: dict[NameForm, list[Person]] = {}
+        for usage in sorted(self._usages.values(), key=_fullest_first):
+            is_full = len(usage.form.words) > 1
+            found = list(self._of_full_name(usage) if is_full else self._of_one_word(usage))
+            self.bearers[usage.form] = found = _usual_first(found, usage) or [Person()]
+            self._add(usage, found[0])
+
+    def _add(self, usage: Usage, person: Person) -> None:
+        form, (first, *rest) = usage.form, usage.form.words
+        slots = slots_of(form)
+        if rest:
+            slots = GIVEN | SURNAME
+        elif first in person.surnames:
+            slots = SURNAME
+        elif person.usages:
+            slots = GIVEN
+        elif form.titles[-1:] in (("mr",), ("mrs",)):
+            slots = SURNAME
+        if slots & GIVEN and first not in person.given_names:
+            person.given_names.add(first)
+            for key in keys_of(first):
+                self._by_given[key].append(person)
+        if slots & SURNAME and form.words[-1] not in person.surnames:
+            person.surnames.add(form.words[-1])
+            self._by_surname[form.words[-1]].append(person)
+        person.usages.append(usage)
+        person.count += len(usage.places)
+        person.gender = person.gender or usage.gender
+        person.titles.update(form.titles)
+        person.generation = person.generation or form.generation
+
+    def _with_surname(self, usage: Usage, gender: int) -> Iterator[Person]:
+        namesakes = self._by_surname.get(usage.form.words[-1], ())[:_MOST_NAMESAKES]
+        return (person for person in namesakes if not person.conflicts_with(usage, gender))
+
+    def _of_full_name(self, usage: Usage) -> list[Person]:
+        first, namesakes = usage.form.words[0], list(self._with_surname(usage, usage.gender))
+        exact = [person for person in namesakes if first in person.given_names]
+        return exact or [p for p in namesakes if any(_fits(first, g) for g in p.given_names)]
+
+    def _of_one_word(self, usage: Usage) -> list[Person]:
+        form, (word,) = usage.form, usage.form.words
+        slots, by_title = slots_of(form), gender_by_title(form)
+        near = (
+            p
+            for key in sorted(keys_of(word))
+            for p in self._by_given.get(key, ())[:_MOST_NAMESAKES]
+        )
+        free = [p for p in dict.fromkeys(near) if not p.conflicts_with(usage, usage.gender)]
+        free = [p for p in free if slots & GIVEN and not _is_named_in_passing(p, usage)]
+        by_given = [person for person in free if word in person.given_names]
+        by_surname = list(self._with_surname(usage, by_title)) if slots & SURNAME else []
+        if form.titles:
+            found = [p for p in by_surname if not self._is_a_relative(p, usage)] or by_given
+        else:
+            found = list(dict.fromkeys(by_given + self._called_by_surname(by_surname, usage)))
+        return found or [p for p in free if self._is_a_nickname(usage, p)]
+
+    def _called_by_surname(self, family: list[Person], usage: Usage) -> list[Person]:
+        """Seldom a Mrs or a Miss, or one who mostly goes by a first name."""
+        tests: tuple[Callable[[Person], bool], ...] = (
+            lambda person: person.titles.isdisjoint(("mrs", "miss", "lady")),
+            lambda person: person.gender != (MALE if usage.she > usage.he else FEMALE),
+            lambda person: self._narrated_alone(person) <= len(usage.places),
+        )
+        for test in tests if len(family) > 1 else ():
+            family = list(filter(test, family)) or family
+        return family
+
+    def _narrated_alone(self, person: Person) -> int:
+        """How often the narrator uses nothing but the first name."""
+        alone = (
+            self._usages.get(NameForm((), (name,), ""))
+            for name in person.given_names - person.surnames
+        )
+        return sum(usage.narrated for usage in alone if usage)
+
+    def _is_a_relative(self, person: Person, usage: Usage) -> bool:
+        """A narrator keeps to one name, so his "Mr Hale" is not his "John"; others' may be."""
+        if "miss" in usage.form.titles:
+            return False
+        if not person.titles.isdisjoint(usage.form.titles):
+            return any(_sets_apart(own, usage) for own in person.usages)
+        is_narrated = usage.narrated >= max(2, len(usage.places) / 3)
+        return is_narrated and self._narrated_alone(person) >= 2
+
+    def _is_a_nickname(self, usage: Usage, person: Person) -> bool:
+        word, is_familiar = usage.form.words[0], person.count + len(usage.places) >= MINOR
+        if not any(may_be_one(word, name, is_familiar) for name in person.given_names):
+            return False
+        fewer, more = sorted((usage.narrated, sum(own.narrated for own in person.usages)))
+        return fewer < MINOR or fewer * MINOR < more  # as above
+
+
+def _fits(first: str, second: str) -> bool:
+    is_an_initial = min(len(first), len(second)) == 1 and first[:1] == second[:1]
+    return is_an_initial or may_be_one(first, second)
+
+
+def _sets_apart(full: Usage, short: Usage) -> bool:
+    """A "Mr John Hale" who comes after "Mr Hale", and is always so called, is another man."""
+    if full.form.titles != short.form.titles or full.narrated < MINOR:
+        return False
+    is_a_wife = gender_of_name(full.form.words[0]) == "male" and "mrs" in full.form.titles
+    return is_a_wife or bisect_left(short.places, full.places[0]) >= MINOR
+
+
+def _is_named_in_passing(person: Person, usage: Usage) -> bool:
+    """One "Lady Mary Grey" is not who a hundred "Mary"s are."""
+    is_formal = all(own.form.titles and len(own.form.words) > 1 for own in person.usages)
+    return is_formal and person.count * MINOR * MINOR < len(usage.places)
+
+
+def _fullest_first(usage: Usage) -> tuple[bool, bool, int]:
+    form = usage.form
+    return len(form.words) == 1, len(form.words) == 1 and not form.titles, -len(usage.places)
+
+
+def _usual_first(people: list[Person], usage: Usage) -> list[Person]:
+    """Of those who are named often, whom the model takes it for at first, or else the nearest."""
+    if len(people) < 2:
+        return people
+    word = usage.form.words[0]
+    choices = [person for person in people if word in person.given_names] or people
+    most = max(person.count for person in choices)
+    major = (person for person in choices if person.count * MINOR >= most)
+    first = usage.linked_to[0] if usage.linked_to else None
+    usual = min(major, key=lambda p: (first not in p.usages, p.distance_to(usage.places[0])))
+    return [usual, *(person for person in people if person is not usual)]

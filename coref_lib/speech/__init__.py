@@ -1,0 +1,1 @@
+"""Quotations, and who says them to whom."""

@@ -1,0 +1,152 @@
+"""Choosing each quotation's speaker, in order: a softmax over nearby mentions and earlier voices."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_lib.mentions.columns import NONE
+from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.speech.clues import (
+    CLUES,
+    NOBODY,
+    VALUES,
+    Floor,
+    Scene,
+    describe_mention,
+    describe_quotation,
+    is_called,
+)
+
+WEIGHTS = Path(__file__).with_name("weights.json")  # from scripts/quotations.py
+# Two candidates are no mentions: marks around a title or an odd word, and a voice from elsewhere.
+NO_SPEECH, UNNAMED = -2, -3
+_BEFORE, _AFTER, _FURTHEST = 12, 5, 400  # candidates, and words
+_MOST = _BEFORE + _AFTER + 5
+
+
+class Attribution(NamedTuple):
+    """With an entry for each quotation. People are given by one of their mentions, or NONE."""
+
+    is_speech: Mask
+    speakers: Integers
+    chances: Floats  # of the speaker's entity
+    candidates: Integers  # padded with NONE; training needs these and their clues
+    clues: Integers
+
+
+class Attributor(NamedTuple):
+    weights: Floats  # by clue and value
+    # The softmax knows nothing of wrong entities. This line maps it to how often it is right.
+    slope: float = 1
+    intercept: float = 0
+
+    def attribute(self, scene: Scene) -> Attribution:
+        is_speech, speakers, chances, *more = _attribute(scene, self.weights)
+        chances = (self.slope * chances + self.intercept).clip(0.001, 0.999).round(3)
+        return Attribution(is_speech, speakers, chances, *more)
+
+    def to_json(self) -> str:
+        rows = dict(zip(CLUES, self.weights.round(3).tolist(), strict=True))
+        fields = {"slope": round(self.slope, 3), "intercept": round(self.intercept, 3)} | rows
+        return json.dumps(fields).replace(', "', ',\n "') + "\n"
+
+
+@cache
+def bundled_attributor() -> Attributor:
+    stored = json.loads(WEIGHTS.read_bytes())
+    weights = np.array([stored[clue] for clue in CLUES])
+    return Attributor(weights, stored["slope"], stored["intercept"])
+
+
+@kernel_inner
+def called_in(scene: Scene, number: int) -> int:
+    """The first person to whom the quotation calls out."""
+    it = scene.quotations[number]
+    for mention in range(np.searchsorted(scene.heads, it.start), len(scene.heads)):
+        head = scene.heads[mention]
+        if head >= it.end:
+            break
+        if scene.kinds[mention] != NOBODY and scene.text.tags[head].is_proper:
+            if is_called(scene.text, head):
+                return mention
+    return NONE
+
+
+@kernel_inner
+def _list_candidates(
+    scene: Scene, number: int, last: int, before: int, candidates: Integers, clues: Integers
+) -> int:
+    """`last` and `before` are mentions of the last two speakers. It gives the count."""
+    it, count = scene.quotations[number], 2
+    floor = Floor(
+        NONE if last == NONE else scene.entities[last],
+        NONE if before == NONE else scene.entities[before],
+    )
+    candidates[0], candidates[1] = NO_SPEECH, UNNAMED
+    describe_quotation(scene, number, clues[0])
+    clues[1, 0] = VALUES - 1
+    for edge, step, most in ((it.start, -1, _BEFORE), (it.end, 1, _AFTER)):
+        mention, rank = np.searchsorted(scene.heads, edge) - (step < 0), 0
+        while rank < most and 0 <= mention < len(scene.heads):
+            if abs(scene.heads[mention] - edge) > _FURTHEST:
+                break
+            if scene.kinds[mention] != NOBODY and scene.quoted_in[mention] == NONE:
+                candidates[count] = mention
+                describe_mention(scene, number, mention, rank, floor, clues[count])
+                count, rank = count + 1, rank + 1
+            mention += step
+    for mention in (last, before, called_in(scene, number - 1) if number else NONE):
+        if mention != NONE:
+            candidates[count] = mention
+            describe_mention(scene, number, mention, NONE, floor, clues[count])
+            count += 1
+    return count
+
+
+@kernel
+def _chances(weights: Floats, clues: Integers) -> Floats:
+    scores = np.zeros(len(clues))
+    for candidate in range(len(clues)):
+        for clue, value in enumerate(clues[candidate]):
+            scores[candidate] += weights[clue, value] if value != NONE else 0
+    odds = np.exp(scores - scores.max())
+    return odds / odds.sum()
+
+
+@kernel_inner
+def _likeliest(entities: Integers, candidates: Integers, chances: Floats) -> tuple[int, float]:
+    """The entity whose mentions have most in all, by the best of those."""
+    best, most, best_own = NONE, 0.0, 0.0
+    for own in range(2, len(chances)):
+        total = 0.0
+        for other in range(2, len(chances)):
+            total += chances[other] * (entities[candidates[other]] == entities[candidates[own]])
+        if total > most or (total == most and chances[own] > best_own):
+            best, most, best_own = candidates[own], total, chances[own]
+    return best, most
+
+
+@kernel
+def _attribute(scene: Scene, weights: Floats) -> tuple[Mask, Integers, Floats, Integers, Integers]:
+    count, last, before = len(scene.quotations), NONE, NONE
+    is_speech, speakers, sure = np.zeros(count, np.bool_), np.full(count, NONE), np.zeros(count)
+    candidates = np.full((count, _MOST), NONE)
+    clues = np.full((count, _MOST, len(CLUES)), NONE)
+    for number in range(count):
+        if scene.quotations[number].resumes and is_speech[number - 1]:
+            is_speech[number], speakers[number], sure[number] = True, last, sure[number - 1]
+            continue
+        found = _list_candidates(scene, number, last, before, candidates[number], clues[number])
+        chances = _chances(weights, clues[number, :found])
+        if chances[0] >= 0.5:
+            continue
+        speaker, sure[number] = _likeliest(scene.entities, candidates[number], chances)
+        is_speech[number], speakers[number] = True, speaker
+        if NONE not in (last, speaker) and scene.entities[speaker] != scene.entities[last]:
+            before = last
+        last = speaker
+    return is_speech, speakers, sure, candidates, clues
