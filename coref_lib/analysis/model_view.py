@@ -13,9 +13,10 @@ from coref_lib.analysis.findings import Error, SystemOutput
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Record, Span
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.preparation import prepare
+from coref_lib.formats.rows import unparsed
 from coref_lib.learning.spans import choose_spans
-from coref_lib.metrics.key_words import Move, move_to_key_words
-from coref_lib.models.prediction import chains_of
+from coref_lib.metrics.key_words import Move, move_to_key_words, on_key_words
+from coref_lib.models.prediction import Deciding, coreference_in
 from coref_lib.models.sparse import SparseModel
 from coref_lib.syntax.parser import Parser, find_parser, parser_to_use, with_syntax
 
@@ -38,7 +39,12 @@ class Explanation(NamedTuple):
 
 class ModelView:
     def __init__(
-        self, model: SparseModel, document: Document, key: Chains, move: Move | None = None
+        self,
+        model: SparseModel,
+        document: Document,
+        key: Chains,
+        move: Move | None = None,
+        lasting_entities: bool | None = False,
     ) -> None:
         """`move` puts a span of this document on the key's words, where those are others."""
         self._model, move = model, move or (lambda span: span)
@@ -47,13 +53,17 @@ class ModelView:
         numbered = reversed(list(enumerate(spans.tolist())))
         self._number = {move(Span(*span)): n for n, span in numbered}
         self._memo = new_memo(len(self._mentions))
-        own = chains_of(model.decode(self._features), model.settings, with_links=True)
+        deciding = Deciding(with_links=True, lasting_entities=lasting_entities)
+        own = coreference_in(document, model.decode(self._features), model, deciding)
         self._own = Coreference(
             [sorted(map(move, chain)) for chain in own.chains],
             links=[Link(move(a), b and move(b), score) for a, b, score in own.links or ()],
         )
         self._decided: dict[Span, Span | None] = dict.fromkeys(self._number)
         self._decided |= {link.anaphor: link.antecedent for link in self._own.links or ()}
+        for link in self._own.links or ():
+            if link.score is None:  # a name or a speaker decided it, and no weight
+                self._decided.pop(link.anaphor, None)
 
     def made(self, response: Coreference) -> bool:
         return sorted(self._own.chains) == sorted(response.chains)
@@ -109,14 +119,17 @@ def view_of(
     own = response.document if response.document.syntax else None
     if not (own or model.settings.gold_mentions):
         own = _parsed_from_text(key.document, response.document, parser)
-    if own is None:
-        return ModelView(model, with_syntax([key.document], parser)[0], gold)
-    return ModelView(model, own, gold, move_to_key_words(key.document, response.document))
+    move = own and move_to_key_words(key.document, response.document)
+    own = own or with_syntax([key.document], parser)[0]
+    usual = ModelView(model, own, gold, move, lasting_entities=None)
+    if not model.calibration or usual.made(on_key_words(key.document, own, response.coreference)):
+        return usual
+    return ModelView(model, own, gold, move, lasting_entities=not own.parser)
 
 
 def _parsed_from_text(key: Document, response: Document, parser: Parser) -> Document | None:
     """Where the response's words are those that the parser cuts from the raw text."""
     if key.parser or not (text := response.raw_text or key.raw_text):
         return None
-    (parsed,) = with_syntax([Document(response.name, [], [], raw_text=text)], parser)
+    (parsed,) = with_syntax([unparsed(response.name, text, None, {})], parser)
     return parsed if parsed.words == response.words else None

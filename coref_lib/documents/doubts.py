@@ -8,6 +8,8 @@ from coref_lib.runtime.arrays import Floats, Integers
 from coref_schemas.stored import Calibration
 
 MOST_RIVALS = 8
+# How often keys agree with a mention that is placed as a person's name, or as someone's own I.
+BY_NAME = 0.78
 
 
 class Rivals(NamedTuple):
@@ -26,8 +28,9 @@ class Rulings(NamedTuple):
     """Links that follow from names or speakers, whatever the model thought of them."""
 
     mentions: Integers
-    antecedents: Integers
-    chances: Floats
+    antecedents: Integers  # -1 for the first of an entity
+    strengths: Floats  # as a model's own probabilities, for the paths that lead through them
+    chances: Floats  # that keys agree, which is less: they differ on spans and on what counts
 
 
 class Doubts(NamedTuple):
@@ -37,11 +40,18 @@ class Doubts(NamedTuple):
     rulings: Rulings | None = None
 
     def rivals_at(self, temperature: float) -> Rivals:
-        """With each ruling as its mention's only rival, scored to give its chance."""
+        """With each ruling as its mention's only rival, scored to give its strength."""
         if self.rulings is None or not len(self.rulings.mentions):
             return self.rivals
-        mentions, ruled_to, chances = self.rulings
+        mentions, ruled_to, strengths, _ = (c[self.rulings.antecedents >= 0] for c in self.rulings)
         antecedents, scores = (column.copy() for column in self.rivals)
         scores[mentions, 1:], antecedents[mentions, 0] = -np.inf, ruled_to
-        scores[mentions, 0] = temperature * np.log(chances / (1 - chances))
+        scores[mentions, 0] = temperature * np.log(strengths / (1 - strengths))
         return Rivals(antecedents, scores)
+
+    def ruled_chances(self) -> Floats:
+        """For each of the `rows`; NaN where the model decided."""
+        chances = np.full(len(self.rivals.scores), np.nan)
+        if self.rulings:
+            chances[self.rulings.mentions] = self.rulings.chances
+        return chances[self.rows]

@@ -10,7 +10,7 @@ from coref_lib.entities.confidence import Certainty, certainty_of
 from coref_lib.entities.entity import Entity, Mention, Quotation
 from coref_lib.entities.entity_types import types_of
 from coref_lib.entities.members import Members
-from coref_lib.entities.naming import Naming, naming_of
+from coref_lib.entities.naming import Naming, naming_of, speakers_naming
 from coref_lib.entities.placing import Placed
 
 
@@ -30,7 +30,10 @@ class Cast:
 
     @cached_property
     def namings(self) -> list[Naming]:
-        return [naming_of(self.members, entity) for entity in self.members.of_entity]
+        return [
+            (speakers_naming if entity in self.speakers else naming_of)(self.members, own)
+            for entity, own in enumerate(self.members.of_entity)
+        ]
 
     @cached_property
     def names(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from coref_lib.entities.members import Members
 from coref_lib.entities.name_spans import Name
+from coref_lib.mentions.lexicon import PRONOUNS
 
 _RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
 _RARE = 60  # a form that makes up less than one in so many of its names may be someone else's
@@ -46,3 +47,12 @@ def naming_of(members: Members, entity: range) -> Naming:
         return not is_rare, is_usual, len(capitals), -sum(map(str.isupper, capitals))
 
     return max(proper, key=merit)
+
+
+def speakers_naming(members: Members, entity: range) -> Naming:
+    """Short of their name, nothing is as surely a speaker as their own "I"."""
+    naming, words = naming_of(members, entity), members.document.words
+    selves = (m for m in entity if PRONOUNS.get(words[members.heads[m]].lower()) == "i")
+    if naming.name.kind == "name" or (first := next(selves, None)) is None:
+        return naming
+    return Naming(first, members.name_of(first))

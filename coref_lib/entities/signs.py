@@ -20,6 +20,7 @@ SORTS = 7
 
 _HE, _SHE, _IT, _THEY = map(FINE_TYPES.index, ("he", "she", "it", "they"))
 _FAMILIES = len(FINE_TYPES)
+_FURTHEST, _LARGEST = 100, 150  # sentences and mentions; no calibration has seen a novel's
 _OF_KIND = {"name": NAME, "noun": NOUN, "verb": OTHER, "demonstrative": OTHER, "pronoun": SPEAKING}
 
 
@@ -201,9 +202,9 @@ def _values(
         own[4] = min(max(best_scores[member], -5.0), 12.0)
         own[5] = min(max(best_scores[chief], -5.0), 12.0)
         own[6] = member < chief
-        own[7] = np.log1p(abs(sentences[member] - sentences[chief]))
+        own[7] = np.log1p(min(abs(sentences[member] - sentences[chief]), _FURTHEST))
         own[8] = np.log1p(abs(sentences[member] - sentences[anchor]))
-        own[9] = np.log(sizes[entity])
+        own[9] = np.log(min(sizes[entity], _LARGEST))
         own[10] = (alikes[entity] + 0.5) / (fulls[entity] + 0.5)
         own[11] = (families[entity, family] + 1) / (sizes[entity] - fulls[entity] + 1)
         own[12] = is_plural != tags[anchor if anchor != member else chief].is_plural

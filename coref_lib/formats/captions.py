@@ -24,8 +24,9 @@ _CUE = re.compile(
 _PART = re.compile(
     r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>\r\n]+)>"
     r"|(?P<tag></?(?:[bciuv]|font|lang|ruby|rt|[\d:.]+)\b[^<>\r\n]*>|\{\\[^{}\r\n]*\})"
-    rf"|(?<=[\r\n])[ \t]*(?P<mark>>> ?|&gt;&gt; ?|[-–] ?(?![-\d]))?(?:(?P<name>{NAME}){REMARK}:(?=\s))?"
-    r"(?<![\r\n])|&#?\w+;|[^<&{\r\n]+|(?s:.)"
+    r"|(?<=[\r\n])[ \t]*(?P<mark>>> ?|&gt;&gt; ?|[-–] ?(?![-\d]))?"
+    rf"(?:(?P<name>{NAME}){REMARK}:(?=\s))?(?<![\r\n])"
+    r"|&#?\w+;|[^<&{\r\n]+|(?s:.)"
 )
 _ENDS_A_SENTENCE = re.compile(r"[.?!…♪\])][\"”’']*\s*\Z")
 

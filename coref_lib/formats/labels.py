@@ -22,6 +22,7 @@ _HEADINGS = frozenset(
 )
 _ROLES = frozenset("q a ai bot system moderator operator support user crowd audience all".split())
 _CONVERSES = re.compile(r"(?i)\b(?:i|me|my|you|your|we|hi|hello|thanks|yes|yeah|ok|okay)\b|\?")
+_LEAST_TALK = 0.1  # the share of turns that have such a word
 
 
 def _words(label: str) -> list[str]:
@@ -36,7 +37,8 @@ def _is_a_person(label: str) -> bool:
 
 
 def is_a_heading(label: str) -> bool:
-    return _HEADINGS.issuperset(_words(label)[:2])
+    words = _words(label)
+    return _HEADINGS.issuperset(words[:2]) or words[-1] in ("image", "photo", "credit", "note")
 
 
 def _is_a_thing(label: str) -> bool:
@@ -50,10 +52,8 @@ def _is_set_as_a_name(label: str) -> bool:
 
 def speakers_among(labels: Sequence[str], sayings: Sequence[str]) -> set[str]:
     """Those labels that stand for people who talk. A thing must come again and again."""
-    uses, talkers = Counter(labels), set()
-    for label, said in zip(labels, sayings, strict=True):
-        if label not in talkers and _CONVERSES.search(said):
-            talkers.add(label)
+    pairs = zip(labels, sayings, strict=True)
+    uses, talks = Counter(labels), Counter(n for n, said in pairs if _CONVERSES.search(said[:400]))
 
     def speaks(label: str) -> bool:
         is_a_handle = " " not in label and (uses[label] > 1 or _is_a_person(label.title()))
@@ -61,9 +61,11 @@ def speakers_among(labels: Sequence[str], sayings: Sequence[str]) -> set[str]:
             return False
         if _is_a_person(label) or not _is_a_thing(label):
             return True
-        return uses[label] > 1 and label in talkers
+        return uses[label] > 1 and label in talks
 
     found = set(filter(speaks, uses))
     are_known = sum(uses[label] > 1 or _is_a_person(label) for label in found)
+    turns, talk = (sum(counts[label] for label in found) for counts in (uses, talks))
     is_an_exchange = are_known > 1 or any(uses[n] > 1 and _is_a_person(n) for n in found)
-    return found if is_an_exchange and found & talkers else set()
+    is_a_list = 2 * are_known < len(found) == turns or talk < _LEAST_TALK * turns
+    return found if is_an_exchange and not is_a_list else set()

@@ -6,19 +6,19 @@ import numpy as np
 
 from coref_lib.approaches.linked_mentions import LinkedMentions
 from coref_lib.documents.document import Document
-from coref_lib.documents.doubts import Rulings
+from coref_lib.documents.doubts import BY_NAME, Rulings
 from coref_lib.lasting.joining import Known, Voiced, join
 from coref_lib.lasting.named import Named, with_names
 from coref_lib.lasting.relinking import relinked
-from coref_lib.lasting.voices import give_voices, voiced_in
+from coref_lib.lasting.turns import OF_A_PLAIN_YOU, chances_of_hearers, exchange_in, is_plainly_said_to
+from coref_lib.lasting.voices import give_voices, pronoun_families, voiced_in
 from coref_lib.mentions.columns import NONE, text_of
 from coref_lib.mentions.vocabulary import WORDS_BY_CLASS
-from coref_lib.runtime.arrays import Integers, Mask
+from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.speech.attribution import Attributor, bundled_attributor
-from coref_lib.speech.clues import FIRST_PERSON, Scene, scene_of
+from coref_lib.speech.clues import FIRST_PERSON, SECOND_PERSON, Scene, scene_of
 from coref_lib.speech.quotations import find_quotations, quotations_at
 
-_OF_A_NAME, _OF_A_SPEAKER = 0.97, 0.99  # the chance that a link which follows from one is right
 
 
 class Followed(NamedTuple):
@@ -42,12 +42,15 @@ def follow(
     quotations, layout = find_quotations(document, text)
     named = with_names(document, text, linked._replace(heads=linked.heads.astype(int)), quotations)
     linked, heads = named.linked, named.linked.heads
-    quoted_in = quotations_at(quotations, heads)
-    voiced = voiced_in(text.words["pronoun"][heads].astype(int), quoted_in, bool(document.speakers))
-    chances = np.where(named.bearers != NONE, _OF_A_NAME, np.nan)
-    selves = _selves(document, named, voiced)
-    chances[selves], chances[voiced.are_narrators] = _OF_A_SPEAKER, _OF_A_NAME
-    entities, speeches, scene = _joined(named, voiced), [], None
+    families = pronoun_families(text, heads)
+    voiced = voiced_in(families, quotations_at(quotations, heads), bool(named.about.of_speaker))
+    chances = np.where(named.are_tied & named.about.are_people[named.bearers], BY_NAME, np.nan)
+    chances[voiced.are_narrators] = BY_NAME
+    if named.about.of_speaker:
+        entities = _joined_in_turns(document, named, voiced, chances)
+    else:
+        entities = _joined(named, voiced)
+    speeches, scene = [], None
     if len(quotations):
         scene = scene_of(text, quotations, layout, heads, entities, named.are_parts)
         said = (attributor or bundled_attributor()).attribute(scene)
@@ -55,44 +58,53 @@ def follow(
         columns = quotations["start"], quotations["end"], said.speakers, said.chances
         speeches = list(zip(*(column[said.is_speech].tolist() for column in columns), strict=True))
     assert linked.rivals is not None
-    are_fixed = ((named.bearers != NONE) | voiced.are_narrators) & ~named.are_parts
+    are_fixed = (chances == BY_NAME) & (voiced.voices == NONE) & ~named.are_parts
     arcs, rulings = relinked(entities, linked.arcs, linked.rivals, chances, are_fixed)
     linked, speakers = linked._replace(arcs=arcs), _speakers(named)
     return Followed(linked, ~named.are_parts, rulings, speeches, speakers, scene)
 
 
-def _selves(document: Document, named: Named, voiced: Voiced) -> Integers:
-    """In a transcript, an I outside quotations is as good as its speaker's name."""
-    if not document.speakers:
-        return np.zeros(0, int)
-    own = np.flatnonzero((voiced.families == FIRST_PERSON) & (voiced.voices == NONE))
-    labels = map(document.speakers.__getitem__, named.linked.heads[own].tolist())
-    named.bearers[own] = [named.about.of_speaker.get(label, NONE) for label in labels]
-    return own[named.bearers[own] != NONE]
+def _joined(named: Named, voiced: Voiced) -> Integers:
+    bearers, (anaphors, antecedents, _) = named.bearers, named.linked.arcs
+    known = Known(
+        bearers.copy(),
+        named.about.genders[bearers],
+        named.about.are_people[bearers],
+        named.about.are_speakers[bearers],
+        np.zeros(len(bearers), np.bool_),
+        np.arange(len(bearers)),
+    )
+    order, rivals = np.argsort(anaphors, kind="stable"), named.linked.rivals
+    assert rivals is not None
+    tied = np.where(named.are_tied, bearers, NONE)
+    return join(known, voiced, tied, anaphors[order], antecedents[order], *rivals)
+
+
+def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: Floats) -> Integers:
+    """An I is as good as its speaker's name. So is a plain you, for the one other voice."""
+    heads, are_own_words = named.linked.heads, voiced.voices == NONE
+    exchange = exchange_in(document, named.about.of_speaker, heads)
+    are_said = are_own_words & (exchange.said_by != NONE)
+    selves = np.flatnonzero(are_said & (voiced.families == FIRST_PERSON))
+    yous = np.flatnonzero(are_said & (voiced.families == SECOND_PERSON))
+    heard = yous[exchange.is_short[yous] & (exchange.heard_by[yous] != NONE)]
+    heard = heard[[is_plainly_said_to(document, you) for you in heads[heard].tolist()]]
+    named.bearers[selves], named.bearers[heard] = exchange.said_by[selves], exchange.heard_by[heard]
+    named.are_tied[selves] = named.are_tied[heard] = True
+    voiced.said_by[yous] = exchange.said_by[yous]
+    entities = _joined(named, voiced)
+    borne_by = np.full(len(entities), NONE)
+    np.maximum.at(borne_by, entities, named.bearers)
+    chances[yous] = chances_of_hearers(exchange, yous, borne_by[entities[yous]])
+    chances[selves] = BY_NAME
+    chances[heard] = OF_A_PLAIN_YOU
+    return entities
 
 
 def _speakers(named: Named) -> dict[int, str]:
     if not named.about.of_speaker:
         return {}
-    mentions = np.flatnonzero((named.bearers != NONE) & ~named.are_parts)
+    mentions = np.flatnonzero(named.are_tied & ~named.are_parts)
     of_bearer = dict(zip(named.bearers[mentions].tolist(), mentions.tolist(), strict=True))
     labels = sorted(named.about.of_speaker.items(), key=lambda each: len(each[0]))  # the fullest
     return {of_bearer[bearer]: label for label, bearer in labels if bearer in of_bearer}
-
-
-def _joined(named: Named, voiced: Voiced) -> Integers:
-    bearers, (anaphors, antecedents, _), rivals = (
-        named.bearers,
-        named.linked.arcs,
-        named.linked.rivals,
-    )
-    assert rivals is not None
-    known = Known(
-        bearers.copy(),
-        np.append(named.about.genders, 0)[bearers],
-        np.append(named.about.are_people, False)[bearers],
-        np.zeros(len(bearers), np.bool_),
-        np.arange(len(bearers)),
-    )
-    order = np.argsort(anaphors, kind="stable")
-    return join(known, voiced, anaphors[order], antecedents[order], *rivals)

@@ -19,6 +19,7 @@ class Voiced(NamedTuple):
     families: Integers  # of pronouns
     voices: Integers  # for an I or a you, the quotation that holds it; else NONE
     are_narrators: Mask  # the I of a story
+    said_by: Integers  # for a you in a transcript, its speaker as a bearer; else NONE
 
 
 class Known(NamedTuple):
@@ -27,6 +28,7 @@ class Known(NamedTuple):
     bearers: Integers
     genders: Integers
     are_people: Mask
+    are_speakers: Mask
     are_he_or_she: Mask
     firsts: Integers  # leads to the first mention
 
@@ -47,6 +49,7 @@ def _merge(known: Known, one: int, other: int) -> None:
     known.genders[kept] = known.genders[named] or known.genders[nameless]
     known.firsts[joining], known.bearers[kept] = kept, known.bearers[named]
     known.are_people[kept] |= known.are_people[joining]
+    known.are_speakers[kept] |= known.are_speakers[joining]
     known.are_he_or_she[kept] |= known.are_he_or_she[joining]
 
 
@@ -56,8 +59,14 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
     if voiced.voices[antecedent] != NONE and voiced.voices[anaphor] == NONE:
         return False
     a, b = _first(known.firsts, anaphor), _first(known.firsts, antecedent)
-    if voiced.are_narrators[antecedent] or (known.bearers[a] != NONE and known.bearers[b] != NONE):
+    if voiced.are_narrators[antecedent] or a == b:
         return a == b
+    if known.bearers[a] != NONE and known.bearers[b] != NONE:
+        return known.bearers[a] == known.bearers[b]
+    if voiced.said_by[anaphor] != NONE:  # a you is not its speaker, nor someone who is absent
+        is_absent = known.are_he_or_she[b] and not known.are_speakers[b]
+        if is_absent or voiced.said_by[anaphor] == known.bearers[b]:
+            return False
     is_one_person = known.are_people[b] and known.are_he_or_she[b]
     if is_one_person and voiced.families[anaphor] in (_IT, _WE, _THEY):
         return False
@@ -68,13 +77,17 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
 def join(
     known: Known,
     voiced: Voiced,
+    own: Integers,
     anaphors: Integers,
     antecedents: Integers,
     rivals: Integers,
     scores: Floats,
 ) -> Integers:
-    """For each mention, the first of its entity. A link that is refused gives way to a rival."""
-    own, first_of = known.bearers.copy(), np.full(known.bearers.max() + 2, NONE)
+    """For each mention, the first of its entity. A link that is refused gives way to a rival.
+
+    Mentions with the same bearer in `own` are one entity from the start.
+    """
+    first_of = np.full(known.bearers.max() + 2, NONE)
     for mention, family in enumerate(voiced.families):
         if family in (_HE, _SHE):
             known.genders[mention] = MALE if family == _HE else FEMALE
@@ -89,10 +102,10 @@ def join(
             continue
         # No rule knows every name of a thing, so the model may introduce one as another.
         is_new = own[anaphor] != NONE and first_of[own[anaphor]] == anaphor
-        if is_new and own[best] != NONE:
-            if not (known.are_people[anaphor] and known.are_people[_first(known.firsts, best)]):
-                _merge(known, anaphor, best)
-                continue
+        are_people = known.are_people[anaphor] and known.are_people[_first(known.firsts, best)]
+        if is_new and own[best] != NONE and not are_people:
+            _merge(known, anaphor, best)
+            continue
         for rank in range(-1, rivals.shape[1]):
             if rank >= 0 and scores[anaphor, rank] <= 0:
                 break
@@ -101,5 +114,5 @@ def join(
                 _merge(known, anaphor, other)
                 break
     for mention in range(len(own)):
-        own[mention] = _first(known.firsts, mention)
-    return own
+        known.firsts[mention] = _first(known.firsts, mention)
+    return known.firsts

@@ -25,6 +25,7 @@ _TO_MEND, _TO_LINK_A_PERSON, _TO_LINK_A_THING = 3, 5, 8
 class Named(NamedTuple):
     linked: LinkedMentions  # with the names that the model missed
     bearers: Integers  # for each mention, or NONE
+    are_tied: Mask  # to the others of their bearer; the rest only keep other names away
     are_parts: Mask  # of a person's name, and so no mentions
     about: Bearers
 
@@ -44,23 +45,25 @@ def with_names(
         name_mentions.names_led_to(len(occurrences), names, antecedents),
         [speaker for speaker, _ in groupby(document.speakers or ())],
     )
-    bearers, are_parts = np.full(len(heads), NONE), np.zeros(len(heads), np.bool_)
+    bearers, are_tied = np.full(len(heads), NONE), np.zeros(len(heads), np.bool_)
     if not len(occurrences):
-        return Named(linked, bearers, are_parts, about)
+        return Named(linked, bearers, are_tied, are_tied.copy(), about)
 
     borne_by, are_linked = about.of_occurrence, antecedents != NONE
     are_linked[antecedents[are_linked]] = True
     are_people, uses = about.are_people[borne_by], np.bincount(borne_by)[borne_by]
+    uses += _TO_LINK_A_PERSON * about.are_speakers[borne_by]
     can_mend, spans = are_people & (uses >= _TO_MEND), linked.spans(names != NONE)
     mentions, are_parts = name_mentions.mentions_of_names(
         text, occurrences, are_people, names, heads, spans, are_linked
     )
     are_parts &= can_mend[names]
     are_usual = uses >= np.where(are_people, _TO_LINK_A_PERSON, _TO_LINK_A_THING)
-    are_sure = (mentions != NONE) & (are_usual | np.append(are_linked, False)[mentions])
-    bearers[mentions[are_sure]], bearers[are_parts] = borne_by[are_sure], borne_by[names[are_parts]]
-    named, are_missed = Named(linked, bearers, are_parts, about), can_mend & (mentions == NONE)
-    if not are_missed.any():
+    found = mentions[are_found := mentions != NONE]
+    bearers[found], are_tied[found] = borne_by[are_found], are_usual[are_found] | are_linked[found]
+    bearers[are_parts], are_tied[are_parts] = borne_by[names[are_parts]], True
+    named = Named(linked, bearers, are_tied, are_parts, about)
+    if not (are_missed := can_mend & ~are_found).any():
         return named
     return _with_more(named, text, occurrences[are_missed], borne_by[are_missed])
 
@@ -87,4 +90,5 @@ def _with_more(named: Named, text: Text, occurrences: NDArray[Any], bearers: Int
         linked.compared,
         Rivals(grown(moved[rivals.antecedents], 0), grown(rivals.scores, -np.inf)),
     )
-    return Named(more, grown(named.bearers, bearers), grown(named.are_parts, False), named.about)
+    marks = grown(named.are_tied, True), grown(named.are_parts, False)
+    return Named(more, grown(named.bearers, bearers), *marks, named.about)

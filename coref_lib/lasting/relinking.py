@@ -8,6 +8,7 @@ from coref_lib.mentions.columns import NONE
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.compiled import kernel
 
+_FIXED = 0.99  # the strength of a link that follows from a name
 _UNSURE = 0.5  # of a mention that stays where an antecedent, since moved, had put it
 
 
@@ -18,8 +19,10 @@ def relinked(
     own, scores = np.full(len(entities), NONE), np.full(len(entities), np.nan)
     own[arcs.anaphors], scores[arcs.anaphors] = arcs.antecedents, arcs.scores
     ruled_to = _relink(entities, own, scores, *rivals, chances, are_fixed)
-    ruled = np.flatnonzero(ruled_to != NONE)
-    return Arcs(np.arange(len(own)), own, scores), Rulings(ruled, ruled_to[ruled], chances[ruled])
+    ruled = np.flatnonzero(~np.isnan(chances))
+    strengths = np.where(are_fixed, _FIXED, chances)
+    rulings = Rulings(ruled, ruled_to[ruled], strengths[ruled], chances[ruled])
+    return Arcs(np.arange(len(own)), own, scores), rulings
 
 
 @kernel

@@ -1,1 +1,1 @@
-"""The prose in Markdown, HTML and transcripts, and the way back from it to the file as it was given."""
+"""The prose in Markdown, HTML and transcripts, and the way back to the file as it was given."""

@@ -51,10 +51,13 @@ class Deciding(NamedTuple):
         is_wanted = (
             bool(document.parser) if self.lasting_entities is None else self.lasting_entities
         )
-        return is_wanted and model.calibration is not None
+        return is_wanted and model.calibration is not None and not model.settings.gold_mentions
 
 
-def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = Deciding()) -> Batch[Record]:  # noqa: B008
+AS_USUAL = Deciding()
+
+
+def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = AS_USUAL) -> Batch[Record]:
     """Each record with the model's chains in place of its own."""
     counts = Counter[str]()
 
@@ -79,7 +82,7 @@ def coreference_in(
     document: Document, linked: LinkedMentions, model: Model, deciding: Deciding
 ) -> Coreference:
     followed = Followed(clustered(linked, model.settings))
-    if deciding.follows(document, model) and not model.settings.gold_mentions:
+    if deciding.follows(document, model):
         followed = follow(with_dependencies(document), followed.linked)
     if document.prose and (placed := Placed(document)).prose:
         are_prose = document.prose.kinds[placed.plain_starts[followed.linked.heads]] != CODE

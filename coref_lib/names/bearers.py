@@ -21,8 +21,9 @@ _ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
 class Bearers(NamedTuple):
     of_occurrence: Integers
     of_speaker: dict[str, int]
-    genders: Integers  # this and the next have an entry for each bearer
+    genders: Integers  # these three have an entry for each bearer, and a last one for NONE
     are_people: Mask
+    are_speakers: Mask
 
 
 def bearers_of(
@@ -37,9 +38,9 @@ def bearers_of(
     `leads_to` is the one that the model links it to. `turns` are a transcript's speakers."""
     usages: dict[NameForm, Usage] = {}
     used: list[Usage] = []
-    columns = occurrences.tolist(), are_quoted.tolist(), pronouns.tolist()
+    facts = occurrences.tolist(), are_quoted.tolist(), pronouns.tolist()
     for (start, end, is_person, is_paired, _), is_quoted, (he, she, it) in zip(
-        *columns, strict=True
+        *facts, strict=True
     ):
         usage = _usage(usages, tuple(words[start:end]))
         usage.places.append(start)
@@ -67,7 +68,10 @@ def bearers_of(
     }
     genders = [bearer.gender if isinstance(bearer, Person) else 0 for bearer in numbers]
     are_people = [isinstance(bearer, Person) for bearer in numbers]
-    return Bearers(of_occurrence, of_speaker, np.array(genders, int), np.array(are_people, bool))
+    are_speakers = np.zeros(len(numbers) + 1, np.bool_)
+    are_speakers[[*of_speaker.values()]] = True
+    columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers
+    return Bearers(of_occurrence, of_speaker, *columns)
 
 
 def _usage(usages: dict[NameForm, Usage], written: tuple[str, ...]) -> Usage:

@@ -1,4 +1,4 @@
-"""Choosing each quotation's speaker, in order: a softmax over nearby mentions and earlier voices."""
+"""Choosing each quotation's speaker in turn, among nearby mentions and earlier voices."""
 
 import json
 from functools import cache
@@ -70,9 +70,9 @@ def called_in(scene: Scene, number: int) -> int:
         head = scene.heads[mention]
         if head >= it.end:
             break
-        if scene.kinds[mention] != NOBODY and scene.text.tags[head].is_proper:
-            if is_called(scene.text, head):
-                return mention
+        is_a_name = scene.kinds[mention] != NOBODY and scene.text.tags[head].is_proper
+        if is_a_name and is_called(scene.text, head):
+            return mention
     return NONE
 
 

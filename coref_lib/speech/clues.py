@@ -80,9 +80,9 @@ def _is_said(text: Text, word: int) -> bool:
 def _speech_verb(text: Text, head: int) -> int:
     """2 for the subject of a verb of saying, and 1 for what stands beside one."""
     place = text.places[head]
-    if place.governor != NONE and text.relations[head].is_subject:
-        if _is_said(text, place.governor):
-            return 2
+    is_a_subject = place.governor != NONE and text.relations[head].is_subject
+    if is_a_subject and _is_said(text, place.governor):
+        return 2
     for word in (head + 1, head - 1, place.name_start - 1, place.name_end + 0, place.start - 1):
         if 0 <= word < len(text.words) and _is_said(text, word):
             return 1

@@ -49,7 +49,7 @@ class JobCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Take Beam's flags out first; only Beam knows which of them are followed by a value."""
-        known = {flag for param in self.get_params(ctx) for flag in param.opts}
+        known = {f for param in self.get_params(ctx) for f in (*param.opts, *param.secondary_opts)}
         ours: list[str] = []
         beams = ctx.meta[_BEAM_FLAGS] = []
         rest = iter(args)

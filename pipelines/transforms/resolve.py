@@ -8,7 +8,7 @@ from apache_beam.utils.shared import Shared
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.features.preparation import Prepared
-from coref_lib.models.prediction import Deciding, resolve
+from coref_lib.models.prediction import AS_USUAL, Deciding, resolve
 
 from ..io.inputs.model_files import ModelFile
 from .dead_letters import ErrorHandler
@@ -17,7 +17,7 @@ from .stage import Stage
 
 class Resolve(Stage):
     def __init__(
-        self, model: ModelFile, errors: ErrorHandler, deciding: Deciding = Deciding()
+        self, model: ModelFile, errors: ErrorHandler, deciding: Deciding = AS_USUAL
     ) -> None:
         super().__init__(_ResolveFn(model, deciding), errors)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.entity import Bounds, Edit
 from coref_lib.entities.rewriting.sources import DEFAULT_CONFIDENCE, NameSource, Sources
+from coref_lib.entities.rewriting.voices import Voices
 from coref_lib.entities.rewriting.wording import fitted
 from coref_lib.markup.languages import bracketed, escaped
 from coref_lib.runtime.errors import InputError
@@ -45,36 +46,47 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
 
 
 def edits_by_member(cast: Cast, rewriting: Rewriting) -> dict[int, Edit]:
-    """In the order of the text."""
+    """In the order of the text. That of a pronoun which is in no chain has a negative key."""
     if cast.document.tags is None:
         return {}
     least = DEFAULT_CONFIDENCE if rewriting.min_confidence is None else rewriting.min_confidence
     sources = Sources(cast, least)
-    found = (
-        (member, _edit(cast, sources, member, rewriting.style))
-        for _, member in sorted(sources.pronouns.items())
-    )
-    return {member: edit for member, edit in found if edit}
+    found = {m: _edit(cast, sources, m, rewriting.style) for m in sources.pronouns.values()}
+    for voice in Voices(cast) if rewriting.style == "annotate" else ():
+        is_sure = voice.confidence is None or voice.confidence >= least
+        if is_sure and not sources.slots.is_code(voice.word):
+            key = -1 - voice.word if voice.member is None else voice.member
+            found[key] = _annotation(cast, voice.word, voice.end, *voice[3:])
+    edits = ((member, edit) for member, edit in found.items() if edit)
+    return dict(sorted(edits, key=lambda each: each[1].start))
+
+
+def _annotation(
+    cast: Cast, word: int, after: int, words: str, source: Bounds, confidence: float | None
+) -> Edit | None:
+    placed, (first, last) = cast.placed, cast.placed.plain_bounds(word, after)
+    if (prose := placed.prose) and not prose.can_change(first, last):
+        return None
+    start, end, text = placed.slice(word, after)
+    note = bracketed(words, prose, last - 1) if prose else f"[{words}]"
+    return Edit(start, end, text, f"{text} {note}", source, confidence)
 
 
 def _edit(cast: Cast, sources: Sources, member: int, style: str) -> Edit | None:
     placed, word = cast.placed, cast.members.heads[member]
     if not ((source := sources.of(member)) and (slot := sources.slots.of(word))):
         return None
+    bounds = Bounds(*placed.slice(source.name.start, source.name.end)[:2])
+    if style == "annotate":
+        return _annotation(cast, word, slot.end, source.words, bounds, source.confidence)
     first, last = placed.plain_bounds(word, slot.end)
     if (prose := placed.prose) and not prose.can_change(first, last):
         return None
-    start, end, text = placed.slice(word, slot.end)
-    if style == "annotate":
-        note = bracketed(source.words, prose, last - 1) if prose else f"[{source.words}]"
-        replacement = f"{text} {note}"
-    elif slot.verb is None or _needs_an_article(cast, word, source):
+    if slot.verb is None or _needs_an_article(cast, word, source):
         return None
-    else:
-        words = fitted(placed, source.words, word, slot)
-        replacement = escaped(words, prose, first) if prose else words
-    bounds = Bounds(*placed.slice(source.name.start, source.name.end)[:2])
-    return Edit(start, end, text, replacement, bounds, source.confidence)
+    words = fitted(placed, source.words, word, slot)
+    replacement = escaped(words, prose, first) if prose else words
+    return Edit(*placed.slice(word, slot.end), replacement, bounds, source.confidence)
 
 
 def _needs_an_article(cast: Cast, pronoun: int, source: NameSource) -> bool:
