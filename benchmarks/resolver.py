@@ -41,7 +41,7 @@ def kernels(bench: Bench) -> None:
         array.fill(0)  # or the short pass would time the first touch of these pages
     arcs, compiled, plain = 0, 0.0, 0.0
     for record in read(bench.ontogum("dev.conll"))[:3]:
-        document, mentions, _ = evidence = prepare(record.document, CLASSIC, [])
+        document, mentions, *_ = evidence = prepare(record.document, CLASSIC, [])
         example = make_example(evidence, record.coreference.chains, CLASSIC)
         text = Text(document, mentions, example.entities.tolist())
         ranking.learn(example, 0, 0, learner)  # loads the compiled code

@@ -46,8 +46,9 @@ def books(corpora: Path) -> Iterator[Book]:
     for piece in (piece for split in find_inputs(list(paths)).splits for piece in split.pieces):
         for key in filter(lambda found: isinstance(found, Record), read_piece(piece)):
             (document,) = with_syntax([key.document], find_parser(None))
-            (linked,) = model.link([prepare(document, model.settings, [])])
-            if scene := follow(document, clustered(linked, model.settings), UNTAUGHT).scene:
+            evidence = prepare(document, model.settings, [])
+            linked = clustered(*model.link([evidence]), model.settings)
+            if scene := follow(document, evidence.text, linked, UNTAUGHT).scene:
                 said = litbank.quotations_in(key, corpora)
                 chains = litbank.chain_of_each_word(key)[scene.heads]
                 yield Book(scene, chains, labels(scene, said), len(said))

@@ -48,7 +48,7 @@ class ModelView:
     ) -> None:
         """`move` puts a span of this document on the key's words, where those are others."""
         self._model, move = model, move or (lambda span: span)
-        self._document, self._mentions, self._features = prepare(document, model.settings, key)
+        self._document, self._mentions, self._features, _ = prepare(document, model.settings, key)
         spans = choose_spans(self._features, model.weights, np.ones(len(self._mentions), np.bool_))
         numbered = reversed(list(enumerate(spans.tolist())))
         self._number = {move(Span(*span)): n for n, span in numbered}
@@ -119,7 +119,7 @@ def view_of(
     own = response.document if response.document.syntax else None
     if not (own or model.settings.gold_mentions):
         own = _parsed_from_text(key.document, response.document, parser)
-    move = own and move_to_key_words(key.document, response.document)
+    move = move_to_key_words(key.document, response.document) if own else None
     own = own or with_syntax([key.document], parser)[0]
     usual = ModelView(model, own, gold, move, lasting_entities=None)
     if not model.calibration or usual.made(on_key_words(key.document, own, response.coreference)):

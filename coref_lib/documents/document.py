@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coref_lib.documents.doubts import Doubts
 from coref_lib.markup.prose import Prose
+from coref_lib.runtime.arrays import Integers, Mask
 
 # A word's node is its offset times this, which leaves room for empty nodes between words.
 NODE_STEP = 1024
@@ -47,6 +48,13 @@ class Speech(NamedTuple):
     confidence: float | None
 
 
+class Layout(NamedTuple):
+    """How the words stand in their raw text."""
+
+    paragraphs: Integers  # of each word
+    spaced: Mask  # before each word
+
+
 @dataclass(frozen=True)
 class Document:
     """A text as columns of annotation, any of which may be absent. It holds no gold labels."""
@@ -66,6 +74,7 @@ class Document:
     parser: str | None = None  # the name of the parser that made the syntax, if one did
     has_own_words: bool = True  # false where a reader cut `raw_text` only to place spans in it
     prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
+    layout: Layout | None = field(default=None, compare=False)  # where a parser had it at hand
 
     @property
     def id(self) -> str:

@@ -41,17 +41,18 @@ class Doubts(NamedTuple):
 
     def rivals_at(self, temperature: float) -> Rivals:
         """With each ruling as its mention's only rival, scored to give its strength."""
-        if self.rulings is None or not len(self.rulings.mentions):
+        if self.rulings is None or not (has_one := self.rulings.antecedents >= 0).any():
             return self.rivals
-        mentions, ruled_to, strengths, _ = (c[self.rulings.antecedents >= 0] for c in self.rulings)
-        antecedents, scores = (column.copy() for column in self.rivals)
-        scores[mentions, 1:], antecedents[mentions, 0] = -np.inf, ruled_to
+        mentions, strengths = self.rulings.mentions[has_one], self.rulings.strengths[has_one]
+        antecedents, scores = self.rivals.antecedents.copy(), self.rivals.scores.copy()
+        scores[mentions, 1:], antecedents[mentions, 0] = -np.inf, self.rulings.antecedents[has_one]
         scores[mentions, 0] = temperature * np.log(strengths / (1 - strengths))
         return Rivals(antecedents, scores)
 
-    def ruled_chances(self) -> Floats:
+    def ruled_chances(self) -> Floats | None:
         """For each of the `rows`; NaN where the model decided."""
+        if self.rulings is None or not len(self.rulings.mentions):
+            return None
         chances = np.full(len(self.rivals.scores), np.nan)
-        if self.rulings:
-            chances[self.rulings.mentions] = self.rulings.chances
+        chances[self.rulings.mentions] = self.rulings.chances
         return chances[self.rows]

@@ -33,6 +33,8 @@ def paragraphs_of(text: str) -> Iterator[str]:
 
 def paragraph_of_each_word(document: Document) -> Integers:
     """By the document's raw text, of which its words are all but the white space."""
+    if document.layout:
+        return document.layout.paragraphs
     sizes = [len("".join(each.split())) for each in paragraphs_of(document.raw_text or "")]
     ends = np.cumsum(np.fromiter(map(len, document.words), np.int64, len(document.words)))
     return np.searchsorted(np.cumsum(sizes), ends)

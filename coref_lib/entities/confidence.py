@@ -31,9 +31,9 @@ def certainty_of(members: Members, namings: list[Naming], doubts: Doubts) -> Cer
     chances = (0.5 + 0.5 * np.tanh(0.5 * (weights * values).sum(2))).round(3).clip(0.001, 0.999)
     representatives = np.array([naming.representative for naming in namings])
     # A name or a speaker places a mention with its like, however far off they are.
-    ruled = doubts.ruled_chances()
-    by_rule = np.minimum(ruled, ruled[representatives][members.entities]).round(3)
-    chances[0] = np.where(np.isnan(by_rule), chances[0], by_rule)
+    if (ruled := doubts.ruled_chances()) is not None:
+        by_rule = np.minimum(ruled, ruled[representatives][members.entities]).round(3)
+        chances[0] = np.where(np.isnan(by_rule), chances[0], by_rule)
     # Where both answer one question, an edit and its mention must give one figure.
     is_one = could_be_replaced(sorts, anchors) & (anchors == representatives[members.entities])
     chances[0, is_one], chances[0, representatives] = chances[1, is_one], 1

@@ -59,11 +59,14 @@ def types_of(members: Members, namings: list[Naming]) -> list[str]:
     def elected(entity: range, naming: Naming) -> str:
         if naming.name.kind == "name" and "&" in words[naming.name.start : naming.name.end]:
             return "organization"
-        others = (vote(members.heads[member], members.kinds[member]) for member in entity)
-        votes = [type for type in (vote(naming.name.head, naming.name.kind), *others) if type]
+        own = vote(naming.name.head, naming.name.kind)
+        votes = list(filter(None, (own, *ballots[entity.start : entity.stop])))
+        if len({*votes}) == 1 and votes[0] != _A_THING:
+            return votes[0]
         if 0 < votes.count("person") <= 3 * votes.count(_A_THING):
             votes = [type for type in votes if type != "person"] + ["object"]
         votes = [type for type in votes if type != _A_THING]
         return max(dict.fromkeys(votes), key=votes.count, default="abstract")
 
+    ballots = list(map(vote, members.heads, members.kinds))
     return list(map(elected, members.of_entity, namings))

@@ -16,34 +16,41 @@ class Naming(NamedTuple):
     name: Name
 
 
-def _wording(members: Members, member: int) -> tuple[str, ...]:
-    start, end, _ = members.spans[member]
-    return tuple(members.document.words[start:end])
+def _spelling(members: Members, member: int) -> str:
+    return members.document.text(members.spans[member])
+
+
+def _has_a_name(members: Members, member: int) -> bool:
+    after = (members.document.tags or [])[members.heads[member] : members.spans[member].end]
+    return "NNP" in after or "NNPS" in after
 
 
 def naming_of(members: Members, entity: range) -> Naming:
     """The fullest form of the entity's usual name, or else its first noun phrase."""
     kinds, words = members.kinds, members.document.words
-    firsts: dict[tuple[str, ...], int] = {}  # of each wording, to cut it only once
-    wordings: dict[tuple[str, ...], int] = {}
+    spans = members.spans
+    firsts: dict[tuple[str, ...], int] = {}  # the first of each wording, to cut it only once
     for member in entity:
         if kinds[member] in ("name", "noun"):
-            firsts.setdefault(wording := _wording(members, member), member)
-            wordings[wording] = wordings.get(wording, 0) + 1
+            firsts.setdefault(tuple(words[spans[member][0] : spans[member][1]]), member)
     choices = firsts.values() or [min(entity, key=lambda member: _RANKS[kinds[member]])]
-    namings = [Naming(member, members.name_of(member)) for member in choices]
+    first, *others = choices
+    may_be_proper = (m for m in others if kinds[m] == "name" or _has_a_name(members, m))
+    namings = [Naming(member, members.name_of(member)) for member in (first, *may_be_proper)]
     proper = [naming for naming in namings if naming.name.kind == "name"]
     if len(proper) < 2:
         return (proper or namings)[0]
     # A wrong link may have brought in a longer name that is someone else's.
     uses = Counter(words[members.heads[member]] for member in entity if kinds[member] == "name")
+    spellings = Counter(_spelling(members, m) for m in entity) if uses.total() > _RARE else None
     usual = max(uses, key=uses.__getitem__, default="")
 
     def merit(naming: Naming) -> tuple[bool, bool, int, int]:
         own = words[naming.name.start : naming.name.end]
         capitals = [word for word in own if word[:1].isupper() and word != "The"]
         is_usual = usual in own or usual == "".join(word[0] for word in capitals)
-        is_rare = wordings[_wording(members, naming.representative)] * _RARE < uses.total()
+        count = spellings[_spelling(members, naming.representative)] if spellings else _RARE
+        is_rare = count * _RARE < uses.total()
         return not is_rare, is_usual, len(capitals), -sum(map(str.isupper, capitals))
 
     return max(proper, key=merit)

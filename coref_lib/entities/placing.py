@@ -7,7 +7,9 @@ import numpy as np
 from coref_lib.documents.document import Document
 from coref_lib.runtime.arrays import Integers, Mask
 
-_IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))  # none comes later
+_IS_VISIBLE = ~np.strings.isspace(
+    np.arange(0x3002, dtype=np.uint32).view("U1")
+)  # no space is later
 
 
 class Placed:
@@ -18,7 +20,8 @@ class Placed:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        found = None if document.raw_text is None else _find(document.words, document.raw_text)
+        find = _find_as_cut if document.layout else _find
+        found = None if document.raw_text is None else find(document.words, document.raw_text)
         self.is_exact = found is not None
         self.plain = (document.raw_text or "") if self.is_exact else " ".join(document.words)
         self.plain_starts, self.plain_ends = found or _find_in_joined(document.words)
@@ -77,7 +80,7 @@ def _codes(text: str) -> np.ndarray:
 
 
 def _is_visible(codes: np.ndarray) -> Mask:
-    return ~_IS_SPACE[np.minimum(codes, len(_IS_SPACE) - 1)]
+    return _IS_VISIBLE.take(codes, mode="clip")
 
 
 def _find(words: list[str], text: str) -> tuple[Integers, Integers] | None:
@@ -89,6 +92,13 @@ def _find(words: list[str], text: str) -> tuple[Integers, Integers] | None:
     bounds = np.append(0, np.cumsum(is_visible))[np.append(0, np.cumsum(_lengths(words)))]
     ends = np.append(0, places + 1)[bounds[1:]]
     return np.minimum(np.append(places, len(text))[bounds[:-1]], ends), ends
+
+
+def _find_as_cut(words: list[str], text: str) -> tuple[Integers, Integers]:
+    """Our parser's words are known to be all but the white space, and to hold none."""
+    places, lengths = np.flatnonzero(_is_visible(_codes(text))), _lengths(words)
+    ends = places[lengths.cumsum() - 1] + 1
+    return ends - lengths, ends
 
 
 def _find_in_joined(words: list[str]) -> tuple[Integers, Integers]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.paragraphs import paragraphs_of
+from coref_lib.documents.paragraphs import paragraph_of_each_word
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.runtime.compiled import kernel, kernel_inner
@@ -68,11 +68,9 @@ def find_voices(text: Text) -> NDArray[Any]:
 
 def take_paragraphs_as_turns(document: Document, rows: NDArray[Any], traits: NDArray[Any]) -> None:
     """Raw text names no speakers, but short paragraphs full of "I" and "you" are a dialogue."""
-    sizes = [
-        len("".join(paragraph.split())) for paragraph in paragraphs_of(document.raw_text or "")
-    ]
-    ends = np.cumsum(np.fromiter(map(len, document.words), np.int64, len(document.words)))
-    traits["turn"] = turns = np.searchsorted(np.cumsum(sizes), ends[rows["head_word"]])
+    paragraphs = paragraph_of_each_word(document)
+    traits["turn"] = turns = paragraphs[rows["head_word"]]
+    count = paragraphs[-1] + 1 if len(paragraphs) else 0
     personal = {*turns[(rows["type"] == _I) | (rows["type"] == _YOU)].tolist()}
-    are_short = len(document.words) < _SHORT_PARAGRAPH * len(sizes)
-    traits["dialogue"] = _BY_PARAGRAPH + (2 * len(personal) > len(sizes)) + 2 * are_short
+    are_short = len(document.words) < _SHORT_PARAGRAPH * count
+    traits["dialogue"] = _BY_PARAGRAPH + int(2 * len(personal) > count) + 2 * are_short

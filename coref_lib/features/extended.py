@@ -13,7 +13,7 @@ from coref_lib.features.discourse import take_paragraphs_as_turns
 from coref_lib.features.layout import TRAITS, Extension, Features
 from coref_lib.mentions import vocabulary
 from coref_lib.mentions.boundaries import BOUNDARY, find_boundaries
-from coref_lib.mentions.columns import text_of
+from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.heads import head_of
 from coref_lib.mentions.heads_first import PHRASE, VERB, find_heads
 from coref_lib.mentions.mention import FINE_TYPES, ExtractedMention
@@ -107,10 +107,12 @@ def extension_of(described: NDArray[Any], boundaries: NDArray[Any], features: st
     return Extension(described, boundaries, values, masks, rates, shared)
 
 
-def encode(document: Document, features: str, given: list[Span] | None = None) -> Features:
+def text_for(document: Document, features: str) -> Text:
+    return text_of(document, vocabulary.WORDS_BY_CLASS if features == "lean" else vocabulary.WORDS)
+
+
+def encode(document: Document, text: Text, features: str, given: list[Span] | None) -> Features:
     """Of the candidates that the rules find, or of given spans."""
-    is_lean = features == "lean"
-    text = text_of(document, vocabulary.WORDS_BY_CLASS if is_lean else vocabulary.WORDS)
     if given is None:
         candidates = find_heads(text)
         candidates = candidates[np.lexsort(candidates.T[::-1])]
@@ -120,7 +122,7 @@ def encode(document: Document, features: str, given: list[Span] | None = None) -
         candidates, boundaries = np.array(rows, np.int64).reshape(-1, 4), np.zeros(0, BOUNDARY)
         candidates[text.tags["is_verb"][candidates[:, 2]] > 0, 3] = VERB
     mention_rows, described = traits.describe(text, candidates)
-    if is_lean and document.raw_text and not document.speakers:
+    if features == "lean" and document.raw_text and not document.speakers:
         take_paragraphs_as_turns(document, mention_rows, described)
     tags = text.tags
     can_modify = (tags["is_determiner"] | tags["is_preposition"] | tags["is_possessive"]) == 0

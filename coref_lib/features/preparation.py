@@ -7,6 +7,7 @@ from coref_lib.documents.document import Chains, Document, Record
 from coref_lib.features import extended
 from coref_lib.features.encoding import encode, with_values
 from coref_lib.features.layout import Features
+from coref_lib.mentions.columns import Text
 from coref_lib.mentions.extraction import classic_mentions, gold_spans, with_dependencies
 from coref_lib.mentions.mention import ExtractedMention
 from coref_schemas.settings import ModelSettings
@@ -18,6 +19,7 @@ class Evidence(NamedTuple):
     document: Document  # with dependencies, wherever the mentions are listed
     mentions: list[ExtractedMention]  # kernels need no list, so it is empty unless it is wanted
     features: Features
+    text: Text | None = None  # if the features were made from one, which saves making it again
 
 
 class Prepared(NamedTuple):
@@ -34,11 +36,12 @@ def prepare(
         return Evidence(document, mentions, encode(document, mentions, settings))
     document = with_dependencies(document)
     given = gold_spans(gold) if settings.gold_mentions else None
-    features = extended.encode(document, settings.features, given)
+    text = extended.text_for(document, settings.features)
+    features = extended.encode(document, text, settings.features, given)
     if not (list_mentions or settings.plugin_names()):
-        return Evidence(document, [], features)
+        return Evidence(document, [], features, text)
     mentions = extended.mentions_in(document, features)
-    return Evidence(document, mentions, with_values(features, document, mentions, settings))
+    return Evidence(document, mentions, with_values(features, document, mentions, settings), text)
 
 
 def extract_mentions(

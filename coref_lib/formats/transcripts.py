@@ -8,10 +8,10 @@ from coref_lib.formats.labels import NAME, REMARK, TIME, is_a_heading, speakers_
 from coref_lib.markup.prose import NOBODY, Label, Prose
 from coref_lib.markup.turns import Turn, prose_of_turns
 
-_LINE_START = r"(?:\A\ufeff?|(?<=[\n\r]))"
 _LABELLED = re.compile(
-    rf"{_LINE_START}[ \t]*+(?:{TIME}(?:[ \t]*[-–|]?[ \t]*|\r?\n))?(?:>> ?|- )?(?P<name>{NAME})"
-    rf"(?:{REMARK}(?:,? +{TIME})?[ ]?:(?=\s)|[ \t]+{TIME}[ \t]*(?=[\r\n]))"
+    r"\n(?=[^\n:]{1,120}+:)[ \t\ufeff]*+"
+    rf"(?:{TIME}(?:[ \t]*[-–|]?[ \t]*|\n\n?))?(?:>> ?|- )?(?P<name>{NAME})"
+    rf"(?:{REMARK}(?:,? +{TIME})?[ ]?:(?=\s)|[ \t]+{TIME}[ \t]*(?=\n))"
 )
 _LEAST_SHARE = 0.2  # of the text, in paragraphs that begin with a speaker
 _BLANK_LINE = re.compile(r"\S\s*?(?:\n[ \t]*\r?\n|\r[ \t]*\r)")
@@ -30,11 +30,12 @@ def conversation_in(text: str, marked_up: Prose | None = None) -> Prose | None:
 
 
 def _turns_in(text: str) -> list[Turn]:
-    lines = list(_LABELLED.finditer(text))
+    # A pattern that begins with a line feed is far quicker, but its offsets are one too high.
+    lines = list(_LABELLED.finditer("\n" + text.replace("\r", "\n")))
     if len(lines) < 2:
         return []
     ends = [*(line.start() for line in lines[1:]), len(text)]
-    sayings = [text[line.end() : end] for line, end in zip(lines, ends, strict=True)]
+    sayings = [text[line.end() - 1 : end] for line, end in zip(lines, ends, strict=True)]
     speakers = speakers_among([line["name"] for line in lines], sayings)
     spoken = (said for line, said in zip(lines, sayings, strict=True) if line["name"] in speakers)
     if (
@@ -45,7 +46,8 @@ def _turns_in(text: str) -> list[Turn]:
     turns = [Turn(0, NOBODY, 0, 0)]
     for line in lines:
         if line["name"] in speakers:
-            turns.append(Turn(line.start(), Label(line["name"], *line.span("name")), line.end(), 0))
+            label = Label(line["name"], line.start("name") - 1, line.end("name") - 1)
+            turns.append(Turn(line.start(), label, line.end() - 1, 0))
         elif line["name"][0].isupper() and is_a_heading(line["name"]):
             turns.append(Turn(line.start(), NOBODY, line.start(), 0))
     closed = pairwise([*turns, Turn(len(text), NOBODY, 0, 0)])

@@ -10,15 +10,19 @@ from coref_lib.documents.doubts import BY_NAME, Rulings
 from coref_lib.lasting.joining import Known, Voiced, join
 from coref_lib.lasting.named import Named, with_names
 from coref_lib.lasting.relinking import relinked
-from coref_lib.lasting.turns import OF_A_PLAIN_YOU, chances_of_hearers, exchange_in, is_plainly_said_to
-from coref_lib.lasting.voices import give_voices, pronoun_families, voiced_in
-from coref_lib.mentions.columns import NONE, text_of
-from coref_lib.mentions.vocabulary import WORDS_BY_CLASS
+from coref_lib.lasting.turns import (
+    OF_A_PLAIN_YOU,
+    chances_of_hearers,
+    exchange_in,
+    is_plainly_said_to,
+)
+from coref_lib.lasting.voices import give_voices, voiced_in
+from coref_lib.mentions.columns import NONE, Text
+from coref_lib.names.occurrences import find_names
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.speech.attribution import Attributor, bundled_attributor
 from coref_lib.speech.clues import FIRST_PERSON, SECOND_PERSON, Scene, scene_of
-from coref_lib.speech.quotations import find_quotations, quotations_at
-
+from coref_lib.speech.quotations import find_quotations
 
 
 class Followed(NamedTuple):
@@ -33,17 +37,16 @@ class Followed(NamedTuple):
 
 
 def follow(
-    document: Document, linked: LinkedMentions, attributor: Attributor | None = None
+    document: Document, text: Text, linked: LinkedMentions, attributor: Attributor | None = None
 ) -> Followed:
     """`linked` has its rivals, and only those arcs that make its entities."""
-    if not len(linked.heads):
+    names, (quotations, layout) = find_names(document, text), find_quotations(document, text)
+    if not (len(linked.heads) and (len(names) > 1 or len(quotations) or document.speakers)):
         return Followed(linked, speeches=[])
-    text = text_of(document, WORDS_BY_CLASS)
-    quotations, layout = find_quotations(document, text)
-    named = with_names(document, text, linked._replace(heads=linked.heads.astype(int)), quotations)
+    linked = linked._replace(heads=linked.heads.astype(int))
+    named = with_names(document, text, linked, names, quotations)
     linked, heads = named.linked, named.linked.heads
-    families = pronoun_families(text, heads)
-    voiced = voiced_in(families, quotations_at(quotations, heads), bool(named.about.of_speaker))
+    voiced = Voiced(*voiced_in(text.words, quotations, heads, bool(named.about.of_speaker)))
     chances = np.where(named.are_tied & named.about.are_people[named.bearers], BY_NAME, np.nan)
     chances[voiced.are_narrators] = BY_NAME
     if named.about.of_speaker:

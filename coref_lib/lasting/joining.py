@@ -9,6 +9,7 @@ from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.vocabulary import FEMALE, MALE
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import argmax
 
 _HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, ("he", "she", "it", "we", "they"))
 
@@ -87,7 +88,7 @@ def join(
 
     Mentions with the same bearer in `own` are one entity from the start.
     """
-    first_of = np.full(known.bearers.max() + 2, NONE)
+    first_of = np.full(own[argmax(own)] + 2, NONE)
     for mention, family in enumerate(voiced.families):
         if family in (_HE, _SHE):
             known.genders[mention] = MALE if family == _HE else FEMALE

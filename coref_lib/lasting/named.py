@@ -1,5 +1,7 @@
 """A model's mentions, each with the bearer of the name that it is."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -13,7 +15,6 @@ from coref_lib.documents.doubts import Rivals
 from coref_lib.lasting import name_mentions
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.names.bearers import Bearers, bearers_of
-from coref_lib.names.occurrences import find_names
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.speech.quotations import quotations_at
 
@@ -31,10 +32,13 @@ class Named(NamedTuple):
 
 
 def with_names(
-    document: Document, text: Text, linked: LinkedMentions, quotations: NDArray[Any]
+    document: Document,
+    text: Text,
+    linked: LinkedMentions,
+    occurrences: NDArray[Any],
+    quotations: NDArray[Any],
 ) -> Named:
-    occurrences, heads = find_names(document, text), linked.heads
-    antecedents = np.full(len(heads), NONE)
+    heads, antecedents = linked.heads, np.full(len(linked.heads), NONE)
     antecedents[linked.arcs.anaphors] = linked.arcs.antecedents
     names = name_mentions.names_at_heads(text, occurrences, heads)
     about = bearers_of(
@@ -53,7 +57,9 @@ def with_names(
     are_linked[antecedents[are_linked]] = True
     are_people, uses = about.are_people[borne_by], np.bincount(borne_by)[borne_by]
     uses += _TO_LINK_A_PERSON * about.are_speakers[borne_by]
-    can_mend, spans = are_people & (uses >= _TO_MEND), linked.spans(names != NONE)
+    can_mend, asked = are_people & (uses >= _TO_MEND), are_linked | (names != NONE)
+    spans = linked.spans(asked)
+    linked = linked._replace(spans=partial(_remembered, linked.spans, asked, spans))
     mentions, are_parts = name_mentions.mentions_of_names(
         text, occurrences, are_people, names, heads, spans, are_linked
     )
@@ -66,6 +72,14 @@ def with_names(
     if not (are_missed := can_mend & ~are_found).any():
         return named
     return _with_more(named, text, occurrences[are_missed], borne_by[are_missed])
+
+
+def _remembered(
+    choose: Callable[[Mask], Integers], asked: Mask, spans: Integers, wanted: Mask
+) -> Integers:
+    """Choosing spans takes time, and nearly all that are wanted in the end were asked for."""
+    missing = wanted & ~asked
+    return np.where(missing[:, None], choose(missing), spans) if missing.any() else spans
 
 
 def _with_more(named: Named, text: Text, occurrences: NDArray[Any], bearers: Integers) -> Named:

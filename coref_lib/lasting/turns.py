@@ -11,7 +11,7 @@ from coref_lib.runtime.arrays import Floats, Integers, Mask
 
 _SHORT = 40  # words; in a longer turn, a you is more often anyone at all
 _AFTER_A_VAGUE_YOU = frozenset("know guys all see".split())
-# How often keys agree with a plain you, with another that joins the one other voice, and with the rest.
+# How often keys agree with a plain you, another that joins the other voice, and the rest.
 OF_A_PLAIN_YOU, _OF_THE_OTHER, _OF_A_THIRD = 0.67, 0.55, 0.25
 
 

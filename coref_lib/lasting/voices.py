@@ -1,40 +1,50 @@
 """Giving each I and you in a quotation to whoever says it or hears it."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coref_lib.lasting.joining import Voiced
-from coref_lib.mentions.columns import NONE, Text
+from coref_lib.mentions.columns import NONE
 from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.vocabulary import LOWER, number_of
-from coref_lib.runtime.arrays import Floats, Integers
+from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.compiled import kernel
 from coref_lib.speech.addressing import addressees
 from coref_lib.speech.attribution import Attribution
 from coref_lib.speech.clues import FIRST_PERSON, SECOND_PERSON, Scene
+from coref_lib.speech.quotations import quotations_at
 
 _A_STORY = 10  # quoted I's and you's. With fewer, an unquoted I may be any of several writers
 # How often a you is whom its quotation calls by name; and the other voice, if we have that right.
 _CALLED, _HEARD = 0.8, 0.7
 _MOSTLY = 0.8
 _NO_PRONOUN = FINE_TYPES.index("other")
-_NUMBERED = np.array([*map(number_of, "chapter part book volume act scene letter war".split())])
+_I = number_of("i")
+_NUMBERED = tuple(map(number_of, "chapter part book volume act scene letter war".split()))
 
 
-def pronoun_families(text: Text, heads: Integers) -> Integers:
-    """The I of "Chapter I" is none."""
-    is_a_numeral = (text.words["form"][heads - 1, None] == _NUMBERED).any(1)
-    is_a_numeral &= text.words["shape"][heads - 1] != LOWER
-    is_a_numeral &= text.words["form"][heads] == number_of("i")
-    return np.where(is_a_numeral, _NO_PRONOUN, text.words["pronoun"][heads]).astype(int)
-
-
-def voiced_in(families: Integers, quoted_in: Integers, has_speakers: bool) -> Voiced:
-    are_selves = families == FIRST_PERSON
-    voices = np.where(are_selves | (families == SECOND_PERSON), quoted_in, NONE)
-    is_a_story = not has_speakers and np.count_nonzero(voices != NONE) >= _A_STORY
-    are_narrators = are_selves & (quoted_in == NONE) & is_a_story
-    return Voiced(families, voices, are_narrators, np.full(len(families), NONE))
+@kernel
+def voiced_in(
+    words: NDArray[Any], quotations: NDArray[Any], heads: Integers, has_speakers: bool
+) -> tuple[Integers, Integers, Mask, Integers]:
+    """The columns of `Voiced`."""
+    families, voices = np.empty_like(heads), quotations_at(quotations, heads)
+    are_narrators, quoted = np.zeros(len(heads), np.bool_), 0
+    for mention, head in enumerate(heads):
+        family, before = words[head].pronoun, words[max(head - 1, 0)]
+        if words[head].form == _I and before.shape != LOWER and before.form in _NUMBERED:
+            family = _NO_PRONOUN  # Chapter I
+        families[mention] = family
+        are_narrators[mention] = family == FIRST_PERSON and voices[mention] == NONE
+        if family not in (FIRST_PERSON, SECOND_PERSON):
+            voices[mention] = NONE
+        quoted += voices[mention] != NONE
+    if has_speakers or quoted < _A_STORY:
+        are_narrators[:] = False
+    return families, voices, are_narrators, np.full(len(heads), NONE)
 
 
 def give_voices(

@@ -32,7 +32,7 @@ class Labelled(NamedTuple):
 
 
 def make_example(evidence: Evidence, chains: Chains, settings: ModelSettings) -> Example:
-    document, mentions, features = evidence
+    document, mentions, features, _ = evidence
     cost, count = settings.cost, len(features.rows)
     costs = np.tile(np.array(approach_for(settings).costs, np.float64), (count, 1))
     if cost.function and count:

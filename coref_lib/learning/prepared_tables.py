@@ -29,7 +29,10 @@ def prepared_tables(
 ) -> tuple[dict[str, pa.Table], Tally]:
     """By the name of their folder, for at least one document."""
     records, evidence = zip(*items, strict=True)
-    documents, (_, mentions, features) = [r.document for r in records], zip(*evidence, strict=True)
+    documents, (_, mentions, features, _) = (
+        [r.document for r in records],
+        zip(*evidence, strict=True),
+    )
     entities = [label(f, r.coreference.chains)[0] for r, f in zip(records, features, strict=True)]
     derived = {
         "mentions": mentions_table(zip(documents, mentions, entities, strict=True)),

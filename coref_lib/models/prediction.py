@@ -30,6 +30,7 @@ from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
 from coref_lib.lasting.following import Followed, follow
 from coref_lib.markup.prose import CODE
+from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.extraction import with_dependencies
 from coref_lib.models.model import Model
 from coref_lib.runtime.arrays import Integers
@@ -40,6 +41,7 @@ from coref_schemas.stored import Calibration
 class _Decoded(NamedTuple):
     record: Record
     linked: LinkedMentions
+    text: Text | None
 
 
 class Deciding(NamedTuple):
@@ -63,12 +65,14 @@ def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = AS_USUAL)
 
     def decoded(documents: list[Prepared]) -> list[_Decoded]:
         found = model.link([evidence for _, evidence in documents])
-        return [_Decoded(d.record, linked) for d, linked in zip(documents, found, strict=True)]
+        pairs = zip(documents, found, strict=True)
+        return [_Decoded(record, linked, evidence.text) for (record, evidence), linked in pairs]
 
     def resolved(decoded: _Decoded) -> Record:
-        record, linked = decoded
+        record, linked, text = decoded
         counts.update(mentions=len(linked.heads), arcs=linked.compared)
-        return replace(record, coreference=coreference_in(record.document, linked, model, deciding))
+        found = coreference_in(record.document, linked, model, deciding, text)
+        return replace(record, coreference=found)
 
     model.load()
     kinds = {record.document.syntax for record, _ in batch.items}
@@ -79,11 +83,16 @@ def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = AS_USUAL)
 
 
 def coreference_in(
-    document: Document, linked: LinkedMentions, model: Model, deciding: Deciding
+    document: Document,
+    linked: LinkedMentions,
+    model: Model,
+    deciding: Deciding,
+    text: Text | None = None,
 ) -> Coreference:
     followed = Followed(clustered(linked, model.settings))
     if deciding.follows(document, model):
-        followed = follow(with_dependencies(document), followed.linked)
+        text = text or text_of(with_dependencies(document))
+        followed = follow(document, text, followed.linked)
     if document.prose and (placed := Placed(document)).prose:
         are_prose = document.prose.kinds[placed.plain_starts[followed.linked.heads]] != CODE
         followed = followed._replace(are_mentions=are_prose & followed.are_mentions)
@@ -107,7 +116,8 @@ def _coreference(
     wanted = (np.bincount(entities, minlength=1)[entities] > 1) | linked.singletons
     wanted &= followed.are_mentions
     shown = wanted | with_links
-    shown[[speaker for _, _, speaker, _ in followed.speeches or () if speaker != DUMMY]] = True
+    if followed.speeches:
+        shown[[speaker for _, _, speaker, _ in followed.speeches if speaker != DUMMY]] = True
     bounds = linked.spans(shown)
     chains: dict[int, list[Span]] = {}
     nodes: dict[Span, int] = {}

@@ -37,27 +37,18 @@ def bearers_of(
     """For each occurrence, `pronouns` counts the he, she and it that a model links to it, and
     `leads_to` is the one that the model links it to. `turns` are a transcript's speakers."""
     usages: dict[NameForm, Usage] = {}
-    used: list[Usage] = []
-    facts = occurrences.tolist(), are_quoted.tolist(), pronouns.tolist()
-    for (start, end, is_person, is_paired, _), is_quoted, (he, she, it) in zip(
-        *facts, strict=True
-    ):
-        usage = _usage(usages, tuple(words[start:end]))
-        usage.places.append(start)
+    used = _used(usages, words, occurrences)
+    for usage, is_quoted, other in zip(used, are_quoted.tolist(), leads_to.tolist(), strict=True):
         usage.narrated += not is_quoted
-        usage.as_person += is_person
-        usage.he, usage.she, usage.it = usage.he + he, usage.she + she, usage.it + it
-        if is_paired:
-            _keep_apart(usage, used[-1])
-        used.append(usage)
-    for usage, other in zip(used, leads_to.tolist(), strict=True):
-        if other != NONE and used[other] is not usage:
-            usage.linked_to.append(used[other])
-    speakers = _speakers(usages, turns)
+        if other != NONE and usage.introduced_as is None and used[other] is not usage:
+            usage.introduced_as = used[other].form
+    for name, family in zip(*(each.tolist() for each in pronouns.nonzero()), strict=True):
+        used[name].pronouns[family] += pronouns.item(name, family)
+    speakers = _speakers(usages, turns) if turns else {}
     people = People(usage for usage in usages.values() if usage.is_person).bearers
     things = things_named([usage for usage in usages.values() if usage.form not in people])
     found = _in_turn(used, occurrences["start"].tolist(), people, things)
-    if len(terms := np.flatnonzero(occurrences["defines"]).tolist()):
+    if terms := occurrences["defines"].nonzero()[0].tolist():
         meant = {used[term].form: found[term - 1] for term in reversed(terms)}
         found = [meant.get(usage.form, bearer) for usage, bearer in zip(used, found, strict=True)]
     numbers: dict[Hashable, int] = {}
@@ -72,6 +63,23 @@ def bearers_of(
     are_speakers[[*of_speaker.values()]] = True
     columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers
     return Bearers(of_occurrence, of_speaker, *columns)
+
+
+def _used(
+    usages: dict[NameForm, Usage], words: Sequence[str], occurrences: NDArray[Any]
+) -> list[Usage]:
+    """That of each occurrence."""
+    used: list[Usage] = []
+    by_spelling: dict[tuple[str, ...], Usage] = {}
+    for start, end, is_person, is_paired, _ in occurrences.tolist():
+        if (usage := by_spelling.get(written := tuple(words[start:end]))) is None:
+            usage = by_spelling[written] = _usage(usages, written)
+        usage.places.append(start)
+        usage.as_person += is_person
+        if is_paired:
+            _keep_apart(usage, used[-1])
+        used.append(usage)
+    return used
 
 
 def _usage(usages: dict[NameForm, Usage], written: tuple[str, ...]) -> Usage:

@@ -14,35 +14,35 @@ class NameForm(NamedTuple):
     titles: tuple[str, ...]
     words: tuple[str, ...]  # in lower case; at least one
     generation: str
+    gender_by_title: int
+    gender_by_name: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Usage:
     form: NameForm
     written: tuple[str, ...]  # as it first was
     places: list[int] = field(default_factory=list)
     narrated: int = 0  # uses outside quotations
     as_person: int = 0  # by the parser
-    he: int = 0  # pronouns that the model links to it
-    she: int = 0
-    it: int = 0
-    linked_to: list["Usage"] = field(default_factory=list)  # by the model, in order
+    pronouns: list[int] = field(default_factory=lambda: [0, 0, 0])  # he, she and it, by the model
+    introduced_as: NameForm | None = None  # the first other that the model links it to
     apart_from: set[NameForm] = field(default_factory=set)
 
     @property
     def is_person(self) -> bool:
-        if any(TITLES[title].is_courtesy for title in self.form.titles):
+        if self.form.titles and any(TITLES[title].is_courtesy for title in self.form.titles):
             return True
-        return 2 * self.as_person >= len(self.places) or self.he + self.she > 2 * self.it + 1
+        he, she, it = self.pronouns
+        return 2 * self.as_person >= len(self.places) or he + she > 2 * it + 1
 
     @property
     def gender(self) -> int:
         """By a title, or else by the first name unless the pronouns are plainly against it."""
-        if by_title := gender_by_title(self.form):
-            return by_title
-        may_be_given = len(self.form.words) > 1 or not self.form.titles
-        listed = CLASSES.index(gender_of_name(self.form.words[0])) if may_be_given else NO_CLASS
-        he, she = self.he + 2 * (listed == MALE), self.she + 2 * (listed == FEMALE)
+        if self.form.gender_by_title:
+            return self.form.gender_by_title
+        listed, (he, she, _) = self.form.gender_by_name, self.pronouns
+        he, she = he + 2 * (listed == MALE), she + 2 * (listed == FEMALE)
         return MALE if he > 2 * she + 1 else FEMALE if she > 2 * he + 1 else NO_CLASS
 
 
@@ -54,11 +54,10 @@ def form_of(written: tuple[str, ...]) -> NameForm:
         words.pop()
     generation = GENERATIONS[words.pop()] if len(words) > 1 and words[-1] in GENERATIONS else ""
     titles = tuple(TITLES[word].name for word in takewhile(TITLES.__contains__, words[:-1]))
-    return NameForm(titles, tuple(words[len(titles) :]), generation)
-
-
-def gender_by_title(form: NameForm) -> int:
-    return max((TITLES[title].gender for title in form.titles), default=NO_CLASS)
+    own = tuple(words[len(titles) :])
+    by_title = max((TITLES[title].gender for title in titles), default=NO_CLASS)
+    by_name = CLASSES.index(gender_of_name(own[0])) if own[1:] or not titles else NO_CLASS
+    return NameForm(titles, own, generation, by_title, by_name)
 
 
 def slots_of(form: NameForm) -> int:

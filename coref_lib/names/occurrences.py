@@ -11,7 +11,7 @@ from coref_lib.mentions.heads_first import numbered
 from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, NUMBER, UPPER, Table, number_of
 from coref_lib.names.titles import TITLES, plain
-from coref_lib.runtime.arrays import Mask
+from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
 
 OCCURRENCE = np.dtype(
@@ -49,7 +49,27 @@ _PARTS = Table(_describe)
 
 def find_names(document: Document, text: Text) -> NDArray[Any]:
     """In the order of the text. Dates are left out, since one Monday is not the next."""
-    return _runs(text, _PARTS.rows(document.words))
+    places = _worth_a_look(text.words)
+    parts = np.zeros(len(document.words), _PARTS.dtype)
+    parts[places] = _PARTS.rows(map(document.words.__getitem__, places.tolist()))
+    return _runs(text, parts)
+
+
+@kernel
+def _worth_a_look(words: NDArray[Any]) -> Integers:
+    """Capitals, and what stands after one and shortly before the next."""
+    places, count = np.empty(len(words), np.int64), 0
+    for word in range(len(words)):
+        is_wanted = _is_capital(words, word)
+        if not is_wanted and _is_capital(words, word - 1):
+            is_wanted = _is_capital(words, word + 1) or _is_capital(words, word + 2)
+        places[count], count = word, count + is_wanted
+    return places[:count]
+
+
+@kernel_inner
+def _is_capital(words: NDArray[Any], word: int) -> bool:
+    return 0 <= word < len(words) and words[word].shape in (CAPITALISED, UPPER)
 
 
 @kernel
@@ -67,7 +87,7 @@ def _name_words(text: Text, parts: NDArray[Any]) -> Mask:
     found = np.zeros(count, np.bool_)
     for word in range(count):
         it, form = words[word], forms[word]
-        if it.shape not in (CAPITALISED, UPPER) or parts[word].is_epithet:
+        if not _is_capital(words, word) or parts[word].is_epithet:
             continue
         if parts[word].is_title:
             found[word] = text.tags[word].is_noun or parts[word].is_abbreviated
@@ -108,7 +128,7 @@ def _is_defined_at(text: Text, after: int, start: int, end: int) -> bool:
 @kernel
 def _runs(text: Text, parts: NDArray[Any]) -> NDArray[Any]:
     are_names = _name_words(text, parts)
-    found, count, word = np.zeros(are_names.sum(), OCCURRENCE), 0, 0
+    found, count, word = np.zeros(len(are_names), OCCURRENCE), 0, 0
     while word < len(are_names):
         if not are_names[word]:
             word += 1

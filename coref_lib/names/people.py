@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from coref_lib.mentions.lexicon import gender_of_name
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
-from coref_lib.names.forms import NameForm, Usage, gender_by_title, slots_of
+from coref_lib.names.forms import NameForm, Usage, form_of, slots_of
 from coref_lib.names.nicknames import keys_of, may_be_one
 from coref_lib.names.titles import GIVEN, SURNAME, TITLES
 
@@ -15,7 +15,7 @@ _MOST_NAMESAKES = 16  # that a form is compared with, which keeps the time linea
 MINOR = 5  # one who is named this many times less than another is no real rival
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Person:
     usages: list[Usage] = field(default_factory=list)
     count: int = 0
@@ -34,9 +34,6 @@ class Person:
         if form.titles and self.titles and _titles_conflict(self.titles, {*form.titles}):
             return True
         return any(own.form in usage.apart_from for own in self.usages)
-
-    def distance_to(self, word: int) -> int:
-        return min(abs(place - word) for usage in self.usages for place in usage.places)
 
 
 def _titles_conflict(first: set[str], second: set[str]) -> bool:
@@ -57,7 +54,7 @@ class People:
         self.bearers: dict[NameForm, list[Person]] = {}
         for usage in sorted(self._usages.values(), key=_fullest_first):
             is_full = len(usage.form.words) > 1
-            found = list(self._of_full_name(usage) if is_full else self._of_one_word(usage))
+            found = self._of_full_name(usage) if is_full else self._of_one_word(usage)
             self.bearers[usage.form] = found = _usual_first(found, usage) or [Person()]
             self._add(usage, found[0])
 
@@ -90,13 +87,17 @@ class People:
         return (person for person in namesakes if not person.conflicts_with(usage, gender))
 
     def _of_full_name(self, usage: Usage) -> list[Person]:
+        if usage.form.words[-1] not in self._by_surname:
+            return []
         first, namesakes = usage.form.words[0], list(self._with_surname(usage, usage.gender))
         exact = [person for person in namesakes if first in person.given_names]
         return exact or [p for p in namesakes if any(_fits(first, g) for g in p.given_names)]
 
     def _of_one_word(self, usage: Usage) -> list[Person]:
         form, (word,) = usage.form, usage.form.words
-        slots, by_title = slots_of(form), gender_by_title(form)
+        if word not in self._by_surname and self._by_given.keys().isdisjoint(keys_of(word)):
+            return []
+        slots, by_title = slots_of(form), form.gender_by_title
         near = (
             p
             for key in sorted(keys_of(word))
@@ -114,9 +115,10 @@ class People:
 
     def _called_by_surname(self, family: list[Person], usage: Usage) -> list[Person]:
         """Seldom a Mrs or a Miss, or one who mostly goes by a first name."""
+        he, she, _ = usage.pronouns
         tests: tuple[Callable[[Person], bool], ...] = (
             lambda person: person.titles.isdisjoint(("mrs", "miss", "lady")),
-            lambda person: person.gender != (MALE if usage.she > usage.he else FEMALE),
+            lambda person: person.gender != (MALE if she > he else FEMALE),
             lambda person: self._narrated_alone(person) <= len(usage.places),
         )
         for test in tests if len(family) > 1 else ():
@@ -126,8 +128,7 @@ class People:
     def _narrated_alone(self, person: Person) -> int:
         """How often the narrator uses nothing but the first name."""
         alone = (
-            self._usages.get(NameForm((), (name,), ""))
-            for name in person.given_names - person.surnames
+            self._usages.get(form_of((name,))) for name in person.given_names - person.surnames
         )
         return sum(usage.narrated for usage in alone if usage)
 
@@ -172,6 +173,11 @@ def _fullest_first(usage: Usage) -> tuple[bool, bool, int]:
     return len(form.words) == 1, len(form.words) == 1 and not form.titles, -len(usage.places)
 
 
+def _distance(places: list[int], word: int) -> int:
+    after = bisect_left(places, word)
+    return min(abs(place - word) for place in places[max(after - 1, 0) : after + 1])
+
+
 def _usual_first(people: list[Person], usage: Usage) -> list[Person]:
     """Of those who are named often, whom the model takes it for at first, or else the nearest."""
     if len(people) < 2:
@@ -180,6 +186,10 @@ def _usual_first(people: list[Person], usage: Usage) -> list[Person]:
     choices = [person for person in people if word in person.given_names] or people
     most = max(person.count for person in choices)
     major = (person for person in choices if person.count * MINOR >= most)
-    first = usage.linked_to[0] if usage.linked_to else None
-    usual = min(major, key=lambda p: (first not in p.usages, p.distance_to(usage.places[0])))
+
+    def remoteness(person: Person) -> tuple[bool, int]:
+        is_linked = any(own.form == usage.introduced_as for own in person.usages)
+        return not is_linked, min(_distance(own.places, usage.places[0]) for own in person.usages)
+
+    usual = min(major, key=remoteness)
     return [usual, *(person for person in people if person is not usual)]

@@ -30,7 +30,7 @@ def things_named(usages: Sequence[Usage]) -> dict[NameForm, Key]:
                 firms.setdefault(key[:1], set()).add(key)
     for usage in usages:
         key = keys[usage.form]
-        meant = (usage.written[0].isupper() and acronyms.get(key)) or firms.get(key, ())
+        meant = (acronyms if usage.written[0].isupper() else {}).get(key) or firms.get(key, set())
         if len(meant) == 1:
             (keys[usage.form],) = meant
     return keys

@@ -23,3 +23,13 @@ def bincount(places: Integers) -> Integers:
     for place in places:
         counts[place] += 1
     return counts
+
+
+@kernel_inner
+def first_from(values: NDArray, least: int) -> int:
+    """The place of the first of these sorted values that is at least so large."""
+    low, high = 0, len(values)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if values[middle] < least else (low, middle)
+    return low

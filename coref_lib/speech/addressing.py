@@ -19,7 +19,10 @@ def addressees(scene: Scene, speakers: Integers) -> tuple[Integers, Integers]:
             called[number] = name
     for step in (1, -1):
         beside = NONE
-        for number in np.flatnonzero(speakers != NONE)[::step]:
+        for at in range(len(speakers)):
+            number = at if step > 0 else len(speakers) - 1 - at
+            if speakers[number] == NONE:
+                continue
             is_close = pause_before(scene.quotations, max(number, beside)) < LONGEST_PAUSE
             if beside != NONE and is_close and others[number] == NONE:
                 is_same = scene.entities[speakers[number]] == scene.entities[speakers[beside]]

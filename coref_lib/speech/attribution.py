@@ -10,6 +10,7 @@ import numpy as np
 from coref_lib.mentions.columns import NONE
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import argmax, first_from
 from coref_lib.speech.clues import (
     CLUES,
     NOBODY,
@@ -66,7 +67,7 @@ def bundled_attributor() -> Attributor:
 def called_in(scene: Scene, number: int) -> int:
     """The first person to whom the quotation calls out."""
     it = scene.quotations[number]
-    for mention in range(np.searchsorted(scene.heads, it.start), len(scene.heads)):
+    for mention in range(first_from(scene.heads, it.start), len(scene.heads)):
         head = scene.heads[mention]
         if head >= it.end:
             break
@@ -90,7 +91,7 @@ def _list_candidates(
     describe_quotation(scene, number, clues[0])
     clues[1, 0] = VALUES - 1
     for edge, step, most in ((it.start, -1, _BEFORE), (it.end, 1, _AFTER)):
-        mention, rank = np.searchsorted(scene.heads, edge) - (step < 0), 0
+        mention, rank = first_from(scene.heads, edge) - (step < 0), 0
         while rank < most and 0 <= mention < len(scene.heads):
             if abs(scene.heads[mention] - edge) > _FURTHEST:
                 break
@@ -113,8 +114,13 @@ def _chances(weights: Floats, clues: Integers) -> Floats:
     for candidate in range(len(clues)):
         for clue, value in enumerate(clues[candidate]):
             scores[candidate] += weights[clue, value] if value != NONE else 0
-    odds = np.exp(scores - scores.max())
-    return odds / odds.sum()
+    highest, total = scores[argmax(scores)], 0.0
+    for candidate in range(len(clues)):
+        scores[candidate] = np.exp(scores[candidate] - highest)
+        total += scores[candidate]
+    for candidate in range(len(clues)):
+        scores[candidate] /= total
+    return scores
 
 
 @kernel_inner

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coref_lib.documents.document import Layout
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.vocabulary import FEMALE, LOWER, MALE, PERSON, SYMBOL, number_of
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
-from coref_lib.speech.quotations import Layout, quotations_at
+from coref_lib.runtime.reductions import first_from
+from coref_lib.speech.quotations import quotations_at
 
 CLUES = (
     *("rank", "distance", "verb", "role", "kind", "quotations between", "joint"),
@@ -109,15 +111,13 @@ def _kinds_of(text: Text, heads: Integers) -> Integers:
     return kinds
 
 
-@kernel
 def _stops_before(text: Text, quotations: NDArray[Any], paragraphs: Integers) -> Integers:
     """Counted by punctuation, since parsers disagree on where `"Go!" he said` is cut."""
-    is_stop = (text.tags["name"] == _STOP).astype(np.int64)
-    for it in quotations:
-        is_stop[it.start : it.end] = 0
-        if len(paragraphs) and it.end < len(paragraphs):
-            is_stop[it.end - 1] = paragraphs[it.end] != paragraphs[it.start]
-    return np.cumsum(is_stop) - is_stop
+    is_stop = text.tags["name"] == _STOP
+    for start, end, *_ in quotations.tolist():
+        is_stop[start:end] = False
+        is_stop[end - 1] = end < len(paragraphs) and paragraphs[end] != paragraphs[start]
+    return is_stop.cumsum() - is_stop
 
 
 @kernel_inner
@@ -135,7 +135,7 @@ def is_called(text: Text, head: int) -> bool:
 def _naming(scene: Scene, quotation: int, entity: int) -> int:
     """2 if the quotation calls out to the entity, and 1 if it speaks of it."""
     found, it = 0, scene.quotations[quotation]
-    for mention in range(np.searchsorted(scene.heads, it.start), len(scene.heads)):
+    for mention in range(first_from(scene.heads, it.start), len(scene.heads)):
         if scene.heads[mention] >= it.end:
             break
         if scene.entities[mention] == entity and scene.kinds[mention] in (_NAME, _HE_OR_SHE):

@@ -1,17 +1,18 @@
 """Finding what stands between quotation marks, as English prose sets them."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.documents.document import Document
+from coref_lib.documents.document import Document, Layout
 from coref_lib.documents.paragraphs import paragraph_of_each_word
 from coref_lib.entities.placing import Placed
 from coref_lib.mentions.columns import NONE, Text
-from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, SYMBOL, UPPER, Table
+from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, SYMBOL, UPPER, number_of
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import first_from
 
 # `end` is past the closing mark. A speech of several paragraphs is a quotation in each.
 QUOTED = np.dtype([(name, np.int32) for name in ("start", "end", "shares_paragraph", "resumes")])
@@ -23,67 +24,70 @@ _MARKS = {
     **dict.fromkeys(["‘", "`"], (_SINGLE, _OPENS)),
     **{'"': (_DOUBLE, _EITHER), "'": (_SINGLE, _EITHER), "’": (_SINGLE, _CLOSES)},
 }
-_OF_WORD = Table(lambda word: dict(zip(("kind", "side"), _MARKS.get(word, (0, 0)), strict=True)))
+_FORMS = tuple(map(number_of, _MARKS))
+_MARK = np.dtype([(name, np.int64) for name in ("word", "kind", "side")])
 _LONGEST = 1000  # words, where no paragraph ends one whose closing mark is missing
 _A_PHRASE = 6  # words; in more, a single mark after a letter is an apostrophe
-
-
-class Layout(NamedTuple):
-    """Both are empty for words that came without their text."""
-
-    paragraphs: Integers  # of each word
-    spaced: Mask  # before each word, and after the last
-
-
 _UNKNOWN = Layout(np.zeros(0, np.int64), np.zeros(0, np.bool_))
+_NO_QUOTATIONS = np.zeros(0, QUOTED)
 
 
 def find_quotations(document: Document, text: Text) -> tuple[NDArray[Any], Layout]:
     """The outermost ones, in the kind of marks that the text prefers."""
-    marks = _OF_WORD.rows(document.words)
-    places = _preferred(text, marks)
-    if not len(places):
-        return np.zeros(0, QUOTED), _UNKNOWN
-    layout = _layout_of(document)
-    return _paired(text, marks, places, layout), layout
-
-
-def quotations_at(quotations: NDArray[Any], words: Integers) -> Integers:
-    """For each of these words, the number of the one that holds it, or NONE."""
-    numbers = np.searchsorted(quotations["start"], words, "right") - 1
-    return np.where(words < np.append(quotations["end"], 0)[numbers], numbers, NONE)
-
-
-def _layout_of(document: Document) -> Layout:
-    if not (document.raw_text and (placed := Placed(document)).is_exact):
-        return _UNKNOWN
-    gaps = placed.plain_starts[1:] > placed.plain_ends[:-1]
-    return Layout(paragraph_of_each_word(document), np.concatenate(([True], gaps, [True])))
+    words, places = document.words, _places_of_marks(text.words)
+    if len(places) < 2:
+        return _NO_QUOTATIONS, _UNKNOWN
+    marks = [(word, *_MARKS.get(words[word], (0, 0))) for word in places.tolist()]
+    layout = document.layout or _layout_of(document)
+    return _paired(text, np.array(marks, _MARK), *layout), layout
 
 
 @kernel
-def _preferred(text: Text, marks: NDArray[Any]) -> Integers:
-    """The places of the kind that more often comes before a capital."""
-    uses = np.zeros(3, np.int64)
-    for word in range(len(marks) - 1):
-        if marks[word].kind and marks[word].side != _CLOSES:
-            may_open = (
-                word == 0 or text.words[word - 1].shape == SYMBOL or marks[word].kind == _DOUBLE
-            )
-            uses[marks[word].kind] += may_open and text.words[word + 1].shape in (
-                CAPITALISED,
-                UPPER,
-            )
-    return np.flatnonzero(marks["kind"] == (_SINGLE if uses[_SINGLE] > uses[_DOUBLE] else _DOUBLE))
+def quotations_at(quotations: NDArray[Any], words: Integers) -> Integers:
+    """For each of these words, the number of the one that holds it, or NONE."""
+    numbers = np.full(len(words), NONE)
+    for at, word in enumerate(words):
+        number = first_from(quotations["start"], word + 1) - 1
+        if number >= 0 and word < quotations[number].end:
+            numbers[at] = number
+    return numbers
+
+
+def _layout_of(document: Document) -> Layout:
+    """Empty for words that came without their text."""
+    if not (document.raw_text and (placed := Placed(document)).is_exact):
+        return _UNKNOWN
+    gaps = placed.plain_starts[1:] > placed.plain_ends[:-1]
+    return Layout(paragraph_of_each_word(document), np.append(True, gaps))
+
+
+@kernel
+def _places_of_marks(words: NDArray[Any]) -> Integers:
+    places, count = np.empty(len(words), np.int64), 0
+    for word, it in enumerate(words):
+        if it.shape == SYMBOL and it.form in _FORMS:
+            places[count], count = word, count + 1
+    return places[:count]
 
 
 @kernel_inner
-def _side(text: Text, mark: Any, spaced: Mask, word: int, start: int) -> int:
+def _preferred_kind(text: Text, marks: NDArray[Any]) -> int:
+    """That which more often comes before a capital."""
+    singles_ahead = 0
+    for mark in marks[:-1]:
+        if mark.side != _CLOSES and text.words[mark.word + 1].shape in (CAPITALISED, UPPER):
+            may_open = mark.word == 0 or text.words[mark.word - 1].shape == SYMBOL
+            singles_ahead += (mark.kind == _SINGLE and may_open) - (mark.kind == _DOUBLE)
+    return _SINGLE if singles_ahead > 0 else _DOUBLE
+
+
+@kernel_inner
+def _side(text: Text, mark: Any, spaced: Mask, start: int) -> int:
     """Whether a mark opens or closes, given where the open quotation starts. 0 is neither."""
-    count, is_open, side = len(text.words), start != NONE, mark.side
+    count, is_open, word, side = len(text.words), start != NONE, mark.word, mark.side
     before = text.words[word - 1].shape if word else SYMBOL
     after = text.words[word + 1].shape if word + 1 < count else SYMBOL
-    if side == _EITHER and len(spaced) and spaced[word] != spaced[word + 1]:
+    if side == _EITHER and len(spaced) and spaced[word] != (word + 1 == count or spaced[word + 1]):
         side = _OPENS if spaced[word] else _CLOSES
     elif side == _EITHER:
         sentence = text.places[word].sentence
@@ -109,23 +113,23 @@ def _shares_paragraph(text: Text, paragraphs: Integers, last: int, start: int) -
 
 
 @kernel
-def _paired(text: Text, marks: NDArray[Any], places: Integers, layout: Layout) -> NDArray[Any]:
-    found, count, paragraphs = np.zeros(len(places), QUOTED), 0, layout.paragraphs
+def _paired(text: Text, marks: NDArray[Any], paragraphs: Integers, spaced: Mask) -> NDArray[Any]:
+    found, count, kind = np.zeros(len(marks), QUOTED), 0, _preferred_kind(text, marks)
     at, unclosed = 0, NONE
-    while at < len(places):
-        start, at = places[at], at + 1
-        if _side(text, marks[start], layout.spaced, start, NONE) != _OPENS:
+    while at < len(marks):
+        start, at = marks[at].word, at + 1
+        if marks[at - 1].kind != kind or _side(text, marks[at - 1], spaced, NONE) != _OPENS:
             continue
-        end, side = min(start + _LONGEST, len(marks)), _EITHER
+        end, side = min(start + _LONGEST, len(text.words)), _EITHER
         if len(paragraphs):
-            end = np.searchsorted(paragraphs, paragraphs[start] + 1)
-        while side == _EITHER and at < len(places) and places[at] < end:
-            side = _side(text, marks[places[at]], layout.spaced, places[at], start)
+            end = first_from(paragraphs, paragraphs[start] + 1)
+        while side == _EITHER and at < len(marks) and marks[at].word < end:
+            side = _side(text, marks[at], spaced, start) if marks[at].kind == kind else _EITHER
             if side != _EITHER:
-                end = places[at] + (side == _CLOSES)
+                end = marks[at].word + (side == _CLOSES)
             at += side != _OPENS
         # A mark that nothing closes, and that no later paragraph takes up, is a stray one.
-        is_taken_up = at < len(places) and places[at] == end
+        is_taken_up = at < len(marks) and marks[at].word == end
         if side == _CLOSES or is_taken_up or unclosed == start:
             it = found[count]
             it.start, it.end, it.resumes = start, end, unclosed == start

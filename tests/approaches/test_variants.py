@@ -98,7 +98,7 @@ def test_clusterers():
 @pytest.mark.parametrize("name", APPROACHES)
 def test_a_document_without_mentions_has_no_entities(name):
     settings = settings_of(name, hash_bits=10)
-    *_, features = prepare(from_trees("(INTJ (UH Oh))"), settings, [])
+    features = prepare(from_trees("(INTJ (UH Oh))"), settings, []).features
     model = SparseModel(settings, np.zeros(weight_count(10), np.float32), Provenance())
     assert resolved(model, features).chains == []
 

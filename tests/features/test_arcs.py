@@ -41,7 +41,7 @@ def test_updates_move_every_score_as_in_the_reference(seed, remember):
 def test_a_window_keeps_the_nearest_mentions_and_distant_matches():
     nouns = ["fox", "hen", "owl", "cat", "bee", "fox"]
     document = from_trees(*(f"(NP (DT the) (NN {noun}))" for noun in nouns))
-    *_, features = prepare(document, CLASSIC, [])
+    features = prepare(document, CLASSIC, []).features
     assert antecedents_of(find_candidates(features, 2), 5).tolist() == [4, 3, 0, -1]
     assert antecedents_of(find_candidates(features, 2), 4).tolist() == [3, 2, -1]
     assert antecedents_of(find_candidates(features, None), 3).tolist() == [2, 1, 0, -1]

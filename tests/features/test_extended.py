@@ -21,7 +21,7 @@ EXTENDED = ModelSettings(hash_bits=18)
 
 
 def spans(document):
-    document, mentions, _ = prepare(document, EXTENDED, [])
+    document, mentions, *_ = prepare(document, EXTENDED, [])
     return [document.text(mention.span) for mention in mentions]
 
 
@@ -85,7 +85,7 @@ def test_each_kind_of_approach_learns_most_chains_exactly(approach):
 def test_an_explanation_adds_up_to_the_score():
     records = read(SAMPLE / "dev.conll")
     model, _ = fit(records, EXTENDED)
-    document, mentions, features = prepare(records[0].document, EXTENDED, [])
+    document, mentions, features, _ = prepare(records[0].document, EXTENDED, [])
     scores = score_arcs(features, model.weights, 9, np.arange(9), new_memo(0))
     for antecedent, score in enumerate(scores):
         terms = arc_terms(document, mentions, features, model, 9, antecedent)
@@ -108,7 +108,7 @@ def test_any_tree_and_any_weights_give_distinct_spans_inside_the_document():
 
 def test_singletons_are_learned_from_a_corpus_that_has_them():
     (record, *_) = read(SAMPLE / "dev.conllu")
-    _, mentions, _ = prepare(record.document, EXTENDED, [])
+    _, mentions, *_ = prepare(record.document, EXTENDED, [])
     record.coreference.chains[:] = [[m.span] for m in mentions if m.kind == "pronoun"]
     model, (example,) = fit([record], EXTENDED.model_copy(update={"with_singletons": True}), 20)
     assert resolved(model, example.features).chains == record.coreference.chains

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.documents.document import Document
+from coref_lib.documents.document import Document, Layout
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.syntax.builtin import labels
 from coref_lib.syntax.builtin.parser_file import UNIT, TrainedParser
 from coref_lib.syntax.builtin.running_text import given_words, words_in
-from coref_lib.syntax.builtin.sheet import SENTENCE, Sheet, new_sheet
+from coref_lib.syntax.builtin.sheet import PARAGRAPH, SENTENCE, Sheet, new_sheet
 from coref_lib.syntax.builtin.spelling import CAPITALISED, SPELLING
 from coref_lib.syntax.builtin.steps import analyse
 from coref_lib.syntax.builtin.words import ADDRESS, ASIDE, NAMING_ADDRESS
@@ -94,6 +94,7 @@ def parse(document: Document, parser: TrainedParser, name: str) -> Document:
     relations[roots], relations[first_roots] = labels.PARATAXIS, labels.ROOT
     names, types = names[types > 0], _NAMES[types[types > 0]]
     bounds = seen[names[:, 0]].tolist(), (seen[names[:, 1] - 1] + 1).tolist()
+    paragraphs = np.cumsum(given.opens == PARAGRAPH) - 1
     return replace(
         document,
         words=given.words,
@@ -104,4 +105,5 @@ def parse(document: Document, parser: TrainedParser, name: str) -> Document:
         constituents=None,
         names=list(zip(types.tolist(), *bounds, strict=True)),
         parser=name,
+        layout=None if given.spaced is None else Layout(paragraphs, given.spaced),
     )
