@@ -3,23 +3,27 @@
 import pyarrow as pa
 
 _BOUNDS = [("start", pa.int32()), ("end", pa.int32())]
-_CONFIDENCE = ("confidence", pa.float64())
-_MENTION = pa.struct([*_BOUNDS, ("text", pa.string()), _CONFIDENCE])
+_TEXT, _CONFIDENCE = ("text", pa.string()), ("confidence", pa.float64())
+_MENTION = [*_BOUNDS, _TEXT, _CONFIDENCE]
 _NAMED = [("name", pa.string()), ("type", pa.string())]
-_ENTITY = pa.struct([*_NAMED, ("representative", _MENTION), ("mentions", pa.list_(_MENTION))])
-_TEXTS = [("text", pa.string()), ("replacement", pa.string())]
-_EDIT = pa.struct([*_BOUNDS, *_TEXTS, ("source", pa.struct(_BOUNDS)), _CONFIDENCE])
 _SPEAKER = [("speaker", pa.int32()), ("speaker_name", pa.string())]
-_QUOTATIONS = pa.list_(pa.struct([*_BOUNDS, ("text", pa.string()), *_SPEAKER, _CONFIDENCE]))
+
+
+def table(has_edits: bool, are_turns: bool) -> dict[str, pa.DataType]:
+    """The turns of a conversation number their entities, and say in which row a span lies."""
+    number, row = [("entity", pa.int32())] * are_turns, [("row", pa.string())] * are_turns
+    mentions = ("mentions", pa.list_(pa.struct(_MENTION)))
+    entity = [*number, *_NAMED, ("representative", pa.struct(_MENTION + row)), mentions]
+    change = [("replacement", pa.string()), ("source", pa.struct(_BOUNDS + row))]
+    edits = pa.list_(pa.struct([*_BOUNDS, _TEXT, *change, _CONFIDENCE]))
+    return {
+        "entities": pa.list_(pa.struct(entity)),
+        **({"resolved_text": pa.string(), "edits": edits} if has_edits else {}),
+        "quotations": pa.list_(pa.struct([*_BOUNDS, _TEXT, *_SPEAKER, _CONFIDENCE])),
+    }
+
 
 # A column that is not listed here has the type of its values. So has `document`, the input's id.
-TABLE = {"entities": pa.list_(_ENTITY), "quotations": _QUOTATIONS}
-REWRITTEN_TABLE = {
-    "entities": pa.list_(_ENTITY),
-    "resolved_text": pa.string(),
-    "edits": pa.list_(_EDIT),
-    "quotations": _QUOTATIONS,
-}
 ENTITIES = {
     "document": pa.null(),
     "entity": pa.int32(),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from coref_lib.documents.document import Document, Record
@@ -52,22 +53,36 @@ def result_fields(resolution: Resolution, is_null: bool) -> Json:
 
 
 def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
-    """The input's row, with an id and the results. A column that those would hide is renamed."""
     record, given = resolution.record, given_fields(resolution.record.source)
-    results = result_fields(resolution, is_null=given.get("text", "") is None)
+    results = result_fields(resolution, is_null=False)
     if "entities" not in results:
         results = {"entities": _entities(resolution.cast)} | results
-    results.setdefault("quotations")
-    row = record.source.element
-    if not isinstance(row, Mapping):  # it came as words, or from prepared records
-        own = {k: v for k, v in given.items() if k not in jsonlines.OWN_FIELDS | {*results}}
+    if not isinstance(record.source.element, Mapping):  # it came as words, or from prepared records
+        hidden = jsonlines.OWN_FIELDS | {*results, "quotations"}
         row = {"id": given_id(record), "text": resolution.cast.placed.text}
-        row |= own if given else record.document.metadata
+        row |= (
+            {k: v for k, v in given.items() if k not in hidden}
+            if given
+            else record.document.metadata
+        )
+        record = replace(record, source=record.source._replace(element=row))
+    yield row_with(record, results)
+
+
+def row_with(record: Record, results: Json) -> TypedRow:
+    """The input's row, with an id and the results. A column that those would hide is renamed."""
+    row: Any = record.source.element
+    given, results = (
+        given_fields(record.source),
+        results | {"quotations": results.get("quotations")},
+    )
+    if "resolved_text" in results and given.get("text", "") is None:
+        results["resolved_text"] = None
     names = {name: f"input_{name}" if name in results else name for name in row}
     named = {} if given.get("id") in map(row.get, row) or "id" in row else {"id": given_id(record)}
     fields = TypedRow(named | {names[name]: value for name, value in row.items()} | results)
     fields.cells = {names[name]: cell for name, cell in getattr(row, "cells", {}).items()}
-    yield fields
+    return fields
 
 
 def entity_rows(resolution: Resolution) -> Iterator[Json]:
@@ -76,12 +91,12 @@ def entity_rows(resolution: Resolution) -> Iterator[Json]:
         row = {"document": document, "entity": number, "name": cast.names[number]}
         yield row | {
             "type": cast.types[number],
-            "aliases": _aliases(cast, number),
+            "aliases": aliases_of(cast, number),
             "count": len(own),
         }
 
 
-def _aliases(cast: Cast, entity: int) -> list[str]:
+def aliases_of(cast: Cast, entity: int) -> list[str]:
     """Its other names and noun phrases, the commonest first."""
     members = cast.members
     full = (m for m in members.of_entity[entity] if members.kinds[m] in ("name", "noun"))

@@ -20,6 +20,8 @@ class Columns(NamedTuple):
     id: str | None = None  # by default, any of the usual names
     text: str = "text"
     markup: str | None = None  # that the text is in
+    speaker: str | None = None  # with either of these, rows are the turns of conversations
+    group: str | None = None
 
 
 class TypedRow(dict[str, Any]):

@@ -33,7 +33,8 @@ class SheetHeader(NamedTuple):
 
 def find_header(opening: str, columns: Columns) -> SheetHeader | None:
     """The first line that names the text column, in any letter case."""
-    known = {name.casefold(): name for name in (*NAME_FIELDS, columns.id or "id", columns.text)}
+    wanted = *NAME_FIELDS, columns.id or "id", columns.speaker, columns.group, columns.text
+    known = {name.casefold(): name for name in wanted if name}
     for number, line in enumerate(islice(io.StringIO(opening, newline=""), _LINES_ABOVE), 1):
         for delimiter in (
             _DELIMITERS if columns.text.casefold() in line[:100_000].casefold() else ""

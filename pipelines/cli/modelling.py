@@ -136,6 +136,7 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
     "--chunks", metavar="FILE", help="A row per chunk, with names for its first pronouns."
 )
 @click.option("--chunk-words", type=int, help="The most in a chunk.  [default: 200]")
+@click.option("--html", metavar="FILE", help="A page to read: the cast, and the text with one lit.")
 @click.option("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
 @click.option(
     "--replace-pronouns", is_flag=True, default=None, help="Add `resolved_text` and its `edits`."
@@ -167,6 +168,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     wanted = Destinations(*map(flags.pop, Destinations._fields))
     if not (wanted.out or wanted.show or {*wanted.paths} - {"antecedents"}):
         outputs = "--table FILE, --chunks FILE, --texts DIR, --entities FILE, --mentions FILE"
+        outputs += ", --html FILE"
         raise click.UsageError(f"Give --out PATH, {outputs} or --show.")
     if (flags["style"] or flags["min_confidence"] is not None) and not wanted.chunks:
         flags["replace_pronouns"] = True

@@ -9,6 +9,7 @@ from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
 from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
 from coref_lib.formats.rendering import Style
+from coref_lib.formats.rows import Columns
 from coref_lib.models.kinds import bundled_file, require_usable
 from coref_lib.models.model import Machine, Model
 from coref_lib.models.prediction import Deciding, resolve
@@ -20,10 +21,11 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
-from ..io.inputs.finding import columns_of
+from ..io.inputs.finding import columns_of, columns_of_turns
 from ..io.inputs.model_files import ModelFile
 from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs, Split
+from ..io.outputs.conversation_shards import ConversationWriter
 from ..io.outputs.destinations import Destinations
 from ..io.outputs.folders import aside
 from ..io.outputs.prepared import stored_or_extracted
@@ -31,7 +33,7 @@ from ..io.outputs.shards import ShardWriter
 from ..io.work.ledger import RECEIPTS, Ledger
 from ..io.work.progress import announce_compiling
 from ..io.work.unfinished import begun_value, unfinished_work
-from ..runners.in_process import without_beam
+from ..runners.in_process import conversations_without_beam, without_beam
 from ..runners.runner import Runner, mode_for
 
 _OF_OUTPUT = {"parser", "id_column", "text_column", "replace_pronouns"}
@@ -50,14 +52,14 @@ class _Prediction(NamedTuple):
     writer: ShardWriter
     deciding: Deciding
 
-    def of_batch(self, batch: Batch[Record]) -> Batch[Record]:
+    def resolved(self, batch: Batch[Record]) -> Batch[Record]:
         parsed = add_syntax(batch, parser_named(self.parser))
         prepared = stored_or_extracted(parsed, self.model.settings)
-        return self.writer.write(resolve(prepared, self.model, self.deciding))
+        return resolve(prepared, self.model, self.deciding)
 
     def run(self, runner: Runner, inputs: Inputs, ledger: Ledger) -> Tally:
         if not (inputs.splits and runner.needs_beam(inputs.work)):
-            return without_beam(inputs, ledger, self.of_batch)
+            return without_beam(inputs, ledger, lambda b: self.writer.write(self.resolved(b)))
         from ..transforms.add_syntax import AddSyntax
         from ..transforms.dead_letters import WriteErrors
         from ..transforms.extract_mentions import ExtractMentions
@@ -81,6 +83,27 @@ class _Prediction(NamedTuple):
             )
         return tally.read()
 
+    def run_by_conversation(
+        self, runner: Runner, inputs: Inputs, ledger: Ledger, columns: Columns
+    ) -> Tally:
+        writer = ConversationWriter(self.writer)
+        if not (inputs.splits and runner.needs_beam(inputs.work)):
+            return conversations_without_beam(inputs, ledger, columns, writer, self.resolved)
+        from ..transforms import conversations as by
+        from ..transforms.dead_letters import WriteErrors
+        from ..transforms.read import ReadDocuments
+        from ..transforms.sums import SendToDriver, SumTallies
+
+        splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
+        tally = runner.place_for(Tally)
+        fn = by.ConversationsFn(self.parser, self.model_file, self.deciding, writer, errors)
+        with runner.pipeline(ledger, mode_for(inputs.work)) as pipeline:
+            read = pipeline | ReadDocuments(splits, ledger.progress, errors)
+            rows = read | by.CheckRows(columns, errors)
+            shares = rows | by.ResolveConversations(columns, len(inputs.splits), fn)
+            (rows, shares) | by.WriteRows(writer, errors) | SumTallies(ledger) | SendToDriver(tally)
+        return tally.read()
+
 
 def predict(
     runner: Runner,
@@ -95,7 +118,10 @@ def predict(
     model_file = _model_file(runner, model_name, settings)
     model = _usable_model(model_file)
     style = _style(wanted, settings, model)
-    inputs = runner.find_inputs(paths, columns_of(settings), model.effort, settings.gold_mentions)
+    turns = columns_of_turns(settings)
+    inputs = runner.find_inputs(
+        paths, turns or columns_of(settings), model.effort, settings.gold_mentions
+    )
     runner, threads = runner.sharing_cores(model.cores_for_a_worker)
     if runner.needs_beam(inputs.work):
         model_file = model_file._replace(machine=model_file.machine._replace(threads=threads))
@@ -104,13 +130,19 @@ def predict(
     parser = parser_to_use(parser_to_use(settings.parser, model.parsers), used)
     begun_with = _begun_with(inputs, wanted, model, settings, parser)
     with unfinished_work(folder, begun_with, resume, RECEIPTS, runner.shared_folder) as work:
-        writer = wanted.writer(work, style)
-        ledger = replace(runner.ledger("Resolving", inputs.size), folder=work, is_resumable=True)
+        writer = wanted.writer(work, style, are_turns=bool(turns))
+        ledger = replace(runner.ledger("Resolving", inputs.size), folder=work)
+        # Any shard may hold turns of any conversation, so those are done again as a whole.
+        ledger = replace(ledger, is_resumable=not turns)
         ledger = replace(ledger, will_be_listed=bool(wanted.paths))
         announce_compiling()
         left, tally = ledger.resume(inputs)
         deciding = Deciding(writer.needs_links, settings.lasting_entities)
-        tally += _Prediction(parser, model, model_file, writer, deciding).run(runner, left, ledger)
+        job = _Prediction(parser, model, model_file, writer, deciding)
+        if turns:
+            tally += job.run_by_conversation(runner, left, ledger, turns)
+        else:
+            tally += job.run(runner, left, ledger)
         if not tally.counts["documents"]:
             ledger.forget_receipts()  # otherwise a higher max_rejected can still use the work
         tally = ledger.close(tally + _remarks(wanted, style, model), inputs)

@@ -56,8 +56,9 @@ function drawText(marks, compared) {
         if (mark.span[1] > word + 1) waiting.unshift(mark);
         else mark.boxes.at(-1).append(element("sub", {}, mark.entities.join("\u00a0")));
       }
-      inner().append(" ");
+      if (data.gaps?.[word] !== "0") inner().append(" ");
     }
+    line.normalize();
     waiting = [...open, ...waiting];
   });
   byId("text").replaceChildren(text);

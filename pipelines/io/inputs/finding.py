@@ -10,6 +10,7 @@ from coref_lib.formats.parquet_rows import is_parquet, row_ranges
 from coref_lib.formats.pieces import Piece, ending, is_named_as_text, stem
 from coref_lib.formats.raw_files import reader_from_the_top
 from coref_lib.formats.rows import Columns
+from coref_lib.markup.languages import PLAIN, READERS
 from coref_lib.runtime.errors import InputError, as_text
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_schemas.settings import Settings
@@ -30,6 +31,18 @@ _SHARDS = "documents/"
 
 def columns_of(settings: Settings) -> Columns:
     return Columns(settings.id_column, settings.text_column, settings.markup)
+
+
+def columns_of_turns(settings: Settings) -> Columns | None:
+    """Where rows are to be resolved by conversation."""
+    speaker, group = settings.speaker_column, settings.group_by
+    if speaker is None and group is None:
+        return None
+    if settings.markup in READERS:
+        raise InputError(
+            f"--speaker-column and --group-by take plain text, and no {settings.markup}"
+        )
+    return columns_of(settings)._replace(markup=PLAIN, speaker=speaker, group=group)
 
 
 def find_inputs(

@@ -30,11 +30,12 @@ class Destinations(NamedTuple):
     entities: str | None = None
     chunks: str | None = None
     texts: str | None = None
+    html: str | None = None
 
     @property
     def paths(self) -> dict[str, str]:
         """By their flags, the main one first."""
-        flags = "out", "table", "chunks", "entities", "mentions", "antecedents", "texts"
+        flags = "out", "table", "chunks", "entities", "mentions", "html", "antecedents", "texts"
         given = {flag: getattr(self, flag) for flag in flags}
         return {f: p for f, p in given.items() if p and (f, p) != ("out", STANDARD_OUTPUT)}
 
@@ -65,7 +66,7 @@ class Destinations(NamedTuple):
             is_folder = flag == "texts" or (flag == "out" and self.is_folder)
             (check_folder if is_folder else check_file)(path, overwrite)
 
-    def extras(self, replace_pronouns: bool) -> dict[str, Extra]:
+    def extras(self, replace_pronouns: bool, are_turns: bool = False) -> dict[str, Extra]:
         found = {}
         as_records = (self.antecedents or "").endswith(".parquet")
         if self.is_folder or as_records:
@@ -77,7 +78,7 @@ class Destinations(NamedTuple):
         if self.show:
             found["tagged"] = extras.tagged()
         for name, rows_of, types in (
-            ("table", table_rows, results.REWRITTEN_TABLE if replace_pronouns else results.TABLE),
+            ("table", table_rows, results.table(replace_pronouns, are_turns)),
             ("entities", entity_rows, results.ENTITIES),
             ("chunks", chunk_rows, results.CHUNKS),
         ):
@@ -85,12 +86,14 @@ class Destinations(NamedTuple):
                 found[f"{name}-as-{file.shard_format}"] = extras.rows(rows_of, file)
         if self.texts:
             found["texts"] = extras.texts(self.texts)
+        if self.html:
+            found["page"] = extras.page(self.html)
         return found
 
-    def writer(self, work: str, style: Style) -> ShardWriter:
+    def writer(self, work: str, style: Style, are_turns: bool = False) -> ShardWriter:
         staged, wanted = (
             storage.join(work, "output"),
-            self.extras(style.rewriting.replaces_pronouns),
+            self.extras(style.rewriting.replaces_pronouns, are_turns),
         )
         by_folder = {
             storage.join(staged if n in _IN_A_FOLDER else work, n): wanted[n] for n in wanted

@@ -1,9 +1,11 @@
 """What `predict` can write beside the documents: how each is made, sharded and delivered."""
 
+import json
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -12,11 +14,12 @@ from coref_lib.documents.document import Record
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.link_files import antecedent_lines, antecedents_table
 from coref_lib.formats.rendering import for_a_terminal
-from coref_lib.formats.result_rows import mention_rows
+from coref_lib.formats.result_rows import mention_rows, table_rows
 from coref_schemas.records import ANTECEDENTS, ENTITY_MENTIONS
 
 from ..files import storage
 from ..files.tables import join_tables, write_table
+from ..work.progress import warn
 from .row_files import RowFile
 from .text_folder import publish_texts, text_rows
 
@@ -25,6 +28,9 @@ class Extra(NamedTuple):
     parts_of: Callable[[Resolution], Iterable[Any]]
     write_shard: Callable[[list[Any], str], None]  # a batch's parts, and the path for them
     deliver: Callable[[list[str]], None] | None  # None leaves the shards where they are
+    is_by_row: bool = (
+        False  # it has the input's own rows, even where they are joined to resolve them
+    )
 
 
 def _record(resolution: Resolution) -> Iterator[Record]:
@@ -73,7 +79,31 @@ def tagged() -> Extra:
 
 
 def rows(rows_of: Callable[[Resolution], Iterable[Any]], file: RowFile) -> Extra:
-    return Extra(rows_of, file.write_shard, file.join)
+    return Extra(rows_of, file.write_shard, file.join, is_by_row=rows_of is table_rows)
+
+
+def page(target: str) -> Extra:
+    from coref_lib.report.reading import page_lines
+
+    return Extra(page_lines, _write_text, partial(_write_page, target=target))
+
+
+def _write_page(shards: list[str], target: str) -> None:
+    from coref_lib.report.reading import MOST_DOCUMENTS, reading_page
+
+    def lines(first: int) -> Iterator[str]:
+        every = (line for shard in shards for line in storage.read(shard).splitlines())
+        return map(bytes.decode, islice(every, first, None, 2))
+
+    names = lines(0)
+    shown, left_out = list(map(json.loads, islice(names, MOST_DOCUMENTS))), sum(1 for _ in names)
+    with storage.create(target) as file:
+        for part in reading_page(shown, islice(lines(1), MOST_DOCUMENTS), left_out):
+            file.write(part.encode())
+    if left_out:
+        warn(
+            [f"--html shows the first {MOST_DOCUMENTS:,} documents, and not the other {left_out:,}"]
+        )
 
 
 def texts(folder: str) -> Extra:

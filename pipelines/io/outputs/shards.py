@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.conllu_files import OneFile
 from coref_lib.formats.rendering import Rendered, Style, render_batch, with_counts
 from coref_schemas import WRITTEN_FORMATS
@@ -25,10 +26,18 @@ def format_of(path: str) -> str | None:
     return suffix if suffix in WRITTEN_FORMATS else None
 
 
-class _Written(NamedTuple):
-    record: Record
-    rendered: Rendered
+class Written(NamedTuple):
+    """A document as it goes into the shards."""
+
+    format: str
+    text: str
     parts: list[list[Any]]  # for each extra
+
+
+class _Ready(NamedTuple):
+    record: Record
+    resolution: Resolution
+    written: Written
 
 
 @dataclass(frozen=True)
@@ -43,22 +52,28 @@ class ShardWriter:
         """A document is in every output or, if one of them fails on it, in none."""
         if not batch.items:
             return batch
-        done = render_batch(batch, self.style).map(self._with_parts)
-        documents = (item.rendered for item in done.items if self.style.writes_documents)
+        done = self.rendered(batch)
+        self.store(batch.name, [item.written for item in done.items])
+        return with_counts(done.holding([item.record for item in done.items]))
+
+    def rendered(self, batch: Batch[Record]) -> Batch[_Ready]:
+        def ready(item: Rendered) -> _Ready:
+            parts = [list(extra.parts_of(item.resolution)) for extra in self.extras.values()]
+            return _Ready(item.record, item.resolution, Written(item.format, item.text, parts))
+
+        return render_batch(batch, self.style).map(ready)
+
+    def store(self, batch: str, items: list[Written]) -> None:
+        documents = items if self.style.writes_documents else []
         for number, (name, run) in enumerate(groupby(documents, key=lambda item: item.format)):
-            path = storage.join(self.folder, "documents", f"{batch.name}-{number:05d}.{name}")
+            path = storage.join(self.folder, "documents", f"{batch}-{number:05d}.{name}")
             text = "".join(item.text for item in run)
             if name == "conllu" and not self.will_be_joined:
                 text = OneFile().next_part(text)
             storage.write(path, text.encode())
         for number, (folder, extra) in enumerate(self.extras.items()):
-            parts = [part for item in done.items for part in item.parts[number]]
-            extra.write_shard(parts, storage.join(folder, batch.name))
-        return with_counts(done.holding([item.record for item in done.items]))
-
-    def _with_parts(self, item: Rendered) -> _Written:
-        parts = [list(extra.parts_of(item.resolution)) for extra in self.extras.values()]
-        return _Written(item.record, item, parts)
+            parts = [part for item in items for part in item.parts[number]]
+            extra.write_shard(parts, storage.join(folder, batch))
 
 
 def check_output(out: str, overwrite: bool) -> None:

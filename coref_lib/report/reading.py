@@ -1,0 +1,73 @@
+"""The page of `predict --html`: one file, with each text and its cast."""
+
+import base64
+import hashlib
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+
+import numpy as np
+from jinja2.utils import htmlsafe_json_dumps
+
+from coref_lib.documents.escapes import BRACKETS
+from coref_lib.documents.paragraphs import paragraph_of_each_word
+from coref_lib.entities.cast import Cast
+from coref_lib.entities.resolution import Resolution
+from coref_lib.formats.result_rows import aliases_of
+from coref_lib.report.pages import templates
+from coref_schemas.stored import Json
+
+MOST_DOCUMENTS = 1000
+_SCRIPTS = "assets/page.js", "assets/text.js", "templates/reading.js"
+_STYLES = "assets/report.css", "templates/reading.css"
+
+
+def page_lines(resolution: Resolution) -> Iterator[str]:
+    """A document's name and its data, each as a line of JSON that is safe inside a script."""
+    for value in (resolution.record.document.id, _data(resolution.cast)):
+        yield f"{htmlsafe_json_dumps(value, separators=(',', ':'), ensure_ascii=False)}\n"
+
+
+def _data(cast: Cast) -> Json:
+    document, placed = cast.document, cast.placed
+    starts, words = document.sentence_starts, [BRACKETS.get(w, w) for w in document.words]
+    if placed.is_exact:
+        starts = np.flatnonzero(np.diff(paragraph_of_each_word(document), prepend=-1)).tolist()
+        words = document.words
+    gaps = placed.plain_starts[1:] > placed.plain_ends[:-1]
+    if placed.prose:
+        words = [placed.reading(n, n + 1) if w[:4] == "Code" else w for n, w in enumerate(words)]
+    speeches: list[list[tuple[int, int]]] = [[] for _ in cast.names]
+    for speech, said in zip(cast.coreference.speeches or (), cast.quotations or (), strict=True):
+        if said.speaker is not None:
+            speeches[said.speaker].append(speech[:2])
+    described = enumerate(zip(cast.names, cast.types, cast.namings, strict=True))
+    return {
+        "words": words,
+        "gaps": (gaps.astype(np.uint8) + ord("0")).tobytes().decode(),
+        "sentences": starts,
+        "speakers": [document.speakers[start] for start in starts] if document.speakers else [],
+        "chains": [[span[:2] for span in chain] for chain in cast.coreference.chains],
+        "speeches": speeches,
+        "cast": [
+            {
+                "name": name,
+                "type": type,
+                "isNamed": naming.name.kind == "name" or entity in cast.speakers,
+                "aliases": aliases_of(cast, entity),
+            }
+            for entity, (name, type, naming) in described
+        ],
+    }
+
+
+def reading_page(names: Sequence[str], documents: Iterator[str], left_out: int) -> Iterator[str]:
+    """`documents` are lines from `page_lines`. The page may run its own script and no other."""
+    script, style = ("\n".join(map(_asset, paths)) for paths in (_SCRIPTS, _STYLES))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    fields = {"script": script, "style": style, "digest": digest}
+    template = templates().get_template("reading.html")
+    return template.generate(fields, names=names, documents=documents, left_out=left_out)
+
+
+def _asset(path: str) -> str:
+    return files("coref_lib.report").joinpath(path).read_text(encoding="utf-8")

@@ -1,0 +1,129 @@
+import json
+
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+SCENE = """Mr. Hale met Miss Pike at the gate.
+
+«I am late,» said Mr. Hale.
+
+«You are always late,» said Miss Pike. «I waited for you by the boys' school.»
+
+«I know it.»
+
+Miss Pike did not care for the so-called «new» clock.
+"""
+
+
+def with_marks(opening, closing):
+    return SCENE.replace("«", opening).replace("»", closing)
+
+
+def entity_of(result, words):
+    at = result.text.index(words)
+    return next(e.name for e in result.entities if any(m.start == at for m in e.mentions))
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "‘’", "''", "«»"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_each_quotation_has_its_speaker_in_any_marks(resolver, marks, line_end):
+    result = resolver.resolve(with_marks(*marks).replace("\n", line_end))
+    assert [(q.text[1:7], q.speaker_name) for q in result.quotations] == [
+        *(("I am l", "Mr. Hale"), ("You ar", "Miss Pike")),
+        *(("I wait", "Miss Pike"), ("I know", "Mr. Hale")),
+    ]
+    for quotation in result.quotations:
+        assert result.text[quotation.start : quotation.end] == quotation.text
+        assert quotation.text[-1] == marks[1]
+        assert result.entities[quotation.speaker].name == quotation.speaker_name
+    assert 1 > result.quotations[0].confidence > result.quotations[-1].confidence > 0
+
+
+def test_i_is_the_speaker_and_you_the_one_addressed(resolver):
+    result = resolver.resolve(with_marks("“", "”"))
+    assert [entity_of(result, w) for w in ("I am", "You are", "you by", "I know")] == [
+        "Mr. Hale"
+    ] * 4
+    assert entity_of(result, "I waited") == "Miss Pike"
+    assert "“I [Mr. Hale] am late,”" in result.resolved_text
+
+
+def test_a_speech_of_several_paragraphs_keeps_its_speaker(resolver):
+    text = 'Clara smiled. Mr. Hale said, "I left early.\n\n"The road was bad.\n\n"I walked."'
+    assert [q.speaker_name for q in resolver.resolve(text).quotations] == ["Mr. Hale"] * 3
+
+
+def test_a_stray_mark_swallows_nothing(resolver):
+    text = 'The pipe was 6" wide.\n\nHe said "so.\n\nClara left.\n\n"I am back," said Clara.'
+    assert [q.text for q in resolver.resolve(text).quotations] == ['"I am back,"']
+
+
+def test_a_speaker_who_is_mentioned_once_has_a_name_and_no_entity(resolver):
+    (quotation,) = resolver.resolve('"The bridge is closed," said a policeman.').quotations
+    assert (quotation.speaker, quotation.speaker_name) == (None, "a policeman")
+
+
+def test_a_narrator_is_one_entity_with_the_name_that_others_use(resolver):
+    scene = '"I need you, Ned," said Clara.\n\n"I hear you," I said.\n\nI went out alone.\n\n'
+    result = resolver.resolve("CHAPTER I\n\n" + scene * 6)
+    (ned,) = (entity for entity in result.entities if entity.name == "Ned")
+    assert (
+        sum(result.text.startswith(("I said", "I went", "I hear"), m.start) for m in ned.mentions)
+        == 18
+    )
+    assert ned.mentions[0].start > len("CHAPTER I")
+
+
+PARTS = [
+    '"',
+    "“",
+    "”",
+    "'",
+    "\n\n",
+    "I",
+    "you",
+    "said",
+    "Ann",
+    "Mr.",
+    "Voss",
+    "and",
+    ",",
+    ".",
+    "he",
+]
+
+
+@given(st.lists(st.sampled_from([*PARTS, "\nAnn: ", "\nBob: ", "(", ")", "?", "of"]), max_size=40))
+def test_any_jumble_gives_ordered_quotations_and_chains_that_share_no_span(resolver, parts):
+    result = resolver.resolve(" ".join(parts))
+    edges = [edge for quotation in result.quotations for edge in quotation[:2]]
+    assert edges == sorted(edges)
+    spans = [mention[:2] for entity in result.entities for mention in entity.mentions]
+    assert len(spans) == len({*spans})
+    assert all(result.text[edit.start : edit.end] == edit.text for edit in result.edits)
+
+
+def test_results_list_quotations_and_keep_a_column_of_that_name(coref, tmp_path):
+    rows, table = tmp_path / "rows.jsonl", tmp_path / "t.parquet"
+    rows.write_text(json.dumps({"id": 1, "text": with_marks("“", "”"), "quotations": 7}))
+    result = json.loads(coref("predict", rows, "--out", "-", "--table", table).out)
+    (row,) = pq.read_table(table).to_pylist()
+    assert row["quotations"] == result["quotations"]
+    assert [result["entities"][q["speaker"]]["name"] for q in row["quotations"]][0] == "Mr. Hale"
+    assert row["input_quotations"] == result["input_quotations"] == 7
+
+
+def test_the_stage_can_be_left_out_and_its_links_make_the_entities(coref, tmp_path):
+    (text := tmp_path / "scene.txt").write_text(with_marks("“", "”"))
+    links = tmp_path / "links.parquet"
+    result = json.loads(coref("predict", text, "--out", "-", "--antecedents", links).out)
+    entity = {(a, b + 1): n for n, chain in enumerate(result["clusters"]) for a, b in chain}
+    made = [tuple(row.values())[1:5] for row in pq.read_table(links).to_pylist()]
+    joined = [(entity[link[:2]], entity[link[2:]]) for link in made if link[2] is not None]
+    assert all(a == b for a, b in joined)
+    assert len(joined) == len(entity) - len(result["clusters"])
+    plain = json.loads(coref("predict", text, "--out", "-", "--no-lasting-entities").out)
+    assert "quotations" not in plain
+    assert plain["clusters"] != result["clusters"]

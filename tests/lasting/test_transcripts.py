@@ -1,0 +1,135 @@
+import html
+import json
+import re
+
+import pytest
+
+from coref_lib.formats.transcripts import conversation_in
+from coref_lib.resolver import Resolver
+from tests.lasting.talks import TURNS, as_lines, as_srt, as_webvtt
+
+FORMS = {
+    "times before.txt": as_lines(TURNS, "[{at}] {who}: {said}\n"),
+    "times after.txt": as_lines(TURNS, "{who} ({at}): {said}\n\n"),
+    "times above.txt": as_lines(TURNS, "{at}\n{who}: {said}\n\n"),
+    "names above.txt": as_lines(TURNS, "{who}  {at}\n{said}\n\n"),
+    "chat.txt": as_lines(TURNS, "12/03/2024, 10:32 - {who}: {said}\n"),
+    "bold.md": as_lines(TURNS, "**{who}:** {said}\n\n"),
+    "page.html": as_lines([(w, html.escape(s)) for w, s in TURNS], "<p><b>{who}:</b> {said}</p>"),
+    "voices.vtt": as_webvtt(TURNS),
+    "names.vtt": re.sub("<v (.*?)>", r"\1: ", as_webvtt(TURNS)),
+    "cut.srt": as_srt(TURNS),
+}
+
+
+def entities_in(result):
+    return [
+        (e["name"], [html.unescape(m["text"]) for m in e["mentions"]]) for e in result["entities"]
+    ]
+
+
+def resolved(coref, path, text, *options):
+    path.write_bytes(text.encode())
+    done = coref("predict", path, "--out", "-", *options)
+    assert done.status == 0, done.err
+    return json.loads(done.out)
+
+
+def test_a_speakers_i_is_one_entity_with_their_name(coref, tmp_path):
+    found = dict(entities_in(resolved(coref, tmp_path / "a.txt", as_lines(TURNS))))
+    assert found["Tom Reed"] == ["you", "Tom", "I", "I"]
+    assert found["Maria Lopez"] == ["Maria", "I", "my"]
+    assert found["Priya"] == ["I", "I"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_gives_the_same_entities(coref, tmp_path, name, line_end):
+    wanted = resolved(coref, tmp_path / "a.txt", as_lines(TURNS))
+    text = FORMS[name].replace("\n", line_end)
+    found = resolved(coref, tmp_path / name, text, "--style", "annotate")
+    assert entities_in(found) == entities_in(wanted)
+    assert (found["text"], found["speakers"]) == (text, wanted["speakers"])
+    assert re.sub(r" \[[A-Z][\w ]+\]", "", found["resolved_text"]) == text
+    assert {text[e["source"]["start"] : e["source"]["end"]] for e in found["edits"]} >= {"Priya"}
+
+
+def test_annotations_name_i_and_you_and_replacing_leaves_them(resolver):
+    text = "Ann: Did you call the bank?\nBob: I did, and I'm glad.\nAnn: I owe them.\n"
+    named = (
+        "Ann: Did you [Bob] call the bank?\nBob: I [Bob] did, and I'm [Bob] glad.\nAnn: I [Ann] "
+    )
+    assert resolver.resolve(text).resolved_text.startswith(named)
+    assert not {edit.text for edit in Resolver.load().resolve(text).edits} & {"I", "you", "I'm"}
+
+
+def speakers_in(text):
+    prose = conversation_in(text)
+    return prose and [label.name for label in prose.turns.values()][1:]
+
+
+def test_a_heading_is_no_speaker():
+    text = (
+        "Ann: I am here.\nNote: I left early.\nBob: So am I.\nBudget: unchanged\nNote: See below."
+    )
+    assert speakers_in(text) == ["Ann", "", "Bob", ""]
+    assert "Note: I left early." in conversation_in(text).text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Note: I wrote this.\nWarning: you may not like it.\nNote: I did say so.",
+        "From: Ann Lee\nTo: Bob Ray\nSubject: Can you come?\n\nI hope so.",
+        "Problem: we are late.\nSolution: we hurry.\nCost: you pay.",
+        "Alice: engineer\nBob: designer\nCarol: manager",
+        "Gosier: you can swim here.\nDeshaies: quiet.\nMarie Galante: an island.\nPetit Canal: dry.",
+        "Ann: did I say so?\n\n"
+        + "A long story follows, with no one talking. " * 40
+        + "\n\nBob: no.",
+    ],
+)
+def test_other_texts_with_colons_are_no_transcripts(text):
+    assert speakers_in(text) is None
+
+
+def test_handles_roles_and_numbered_speakers_are_speakers():
+    for pair in ("alice", "xk_42"), ("Agent", "Customer"), ("Speaker 1", "Speaker 2"), ("Q", "A"):
+        assert speakers_in(as_lines([(who, "Can I help you?") for who in pair * 2])) == [*pair * 2]
+
+
+def test_speakers_with_like_names_are_two(resolver):
+    text = as_lines([(who, "I think I agree.") for who in ("Dan", "Dan Ross", "Daniel") * 2])
+    assert [len(entity.mentions) for entity in resolver.resolve(text).entities] == [4, 4, 4]
+
+
+def test_plain_keeps_the_labels_as_words(coref, tmp_path):
+    found = resolved(coref, tmp_path / "a.txt", as_lines(TURNS), "--markup", "plain")
+    assert found["sentences"][0][:3] == ["Maria", "Lopez", ":"]
+
+
+@pytest.mark.parametrize("name", ["voices.vtt", "bold.md", "chat.txt"])
+def test_prepared_records_give_the_same(coref, tmp_path, name):
+    direct = resolved(coref, tmp_path / name, FORMS[name], "--style", "annotate")
+    assert coref("prepare", tmp_path / name, "--out", tmp_path / "p").status == 0
+    assert (
+        json.loads(coref("predict", tmp_path / "p", "--out", "-", "--style", "annotate").out)
+        == direct
+    )
+
+
+def test_a_key_that_has_the_labels_in_its_text_scores_a_response_without_them(coref, tmp_path):
+    result = resolved(coref, tmp_path / "a.txt", as_lines(TURNS))
+    chains = [[(m["start"], m["end"]) for m in e["mentions"]] for e in result["entities"]]
+    key, out = tmp_path / "key.jsonl", tmp_path / "out.jsonl"
+    key.write_text(json.dumps({"id": "a", "text": result["text"], "clusters": chains}))
+    assert coref("predict", key, "--out", out).status == 0
+    assert json.loads(coref("score", key, out, "--json").out)["conll_f1"] == 1
+    done = coref("analyze", key, out, "--out", tmp_path / "report")
+    assert done.status == 0, done.err
+
+
+def test_fast_on_ontogums_transcripts(coref, corpora, tmp_path):
+    key, out = corpora / "ontogum/dev-transcripts.jsonl", tmp_path / "out.jsonl"
+    assert coref("predict", key, "--out", out).status == 0
+    assert json.loads(coref("score", key, out, "--json").out)["conll_f1"] >= 0.585
