@@ -6,6 +6,7 @@ import click
 from benchmarks import (
     ablation,
     accurate,
+    books,
     bundled,
     confidence,
     evaluation,
@@ -34,6 +35,9 @@ BENCHMARKS = {
         ablation.ablation,
         bundled.bundled,
         bundled.singletons,
+        books.novels,
+        books.quotations,
+        books.transcripts,
         confidence.confidence,
         confidence.rewriting,
         confidence.types,

@@ -61,8 +61,10 @@ def follow(
         columns = quotations["start"], quotations["end"], said.speakers, said.chances
         speeches = list(zip(*(column[said.is_speech].tolist() for column in columns), strict=True))
     assert linked.rivals is not None
-    are_fixed = (chances == BY_NAME) & (voiced.voices == NONE) & ~named.are_parts
-    arcs, rulings = relinked(entities, linked.arcs, linked.rivals, chances, are_fixed)
+    are_fixed = (chances == BY_NAME) & (voiced.voices == NONE)
+    arcs, rulings = relinked(
+        entities, linked.arcs, linked.rivals, chances, are_fixed, named.are_parts
+    )
     linked, speakers = linked._replace(arcs=arcs), _speakers(named)
     return Followed(linked, ~named.are_parts, rulings, speeches, speakers, scene)
 

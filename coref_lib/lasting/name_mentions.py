@@ -60,17 +60,25 @@ def _lists_others(text: Text, head: int, start: int, end: int) -> bool:
     return start < end and text.tags[start].is_conjunction
 
 
+@kernel_inner
+def _is_just_the_name(text: Text, name: Any, start: int, end: int) -> bool:
+    """With an article, an 's or quotation marks, or with a remark after a comma or bracket."""
+    opens_so = start >= name.start - 1 - name.defines
+    return opens_so and (end <= name.end + 1 or text.tags[name.end].is_punctuation != 0)
+
+
 @kernel
 def mentions_of_names(
     text: Text,
     occurrences: NDArray[Any],
     are_people: Mask,
+    can_mend: Mask,
     names: Integers,
     heads: Integers,
     spans: Integers,
     are_linked: Mask,
 ) -> tuple[Integers, Mask]:
-    """For each name its mention, or NONE; and the mentions that are only a part of a person's."""
+    """For each name its mention, or NONE; and the mentions that only repeat it or a part of it."""
     found, are_parts = np.full(len(occurrences), NONE), np.zeros(len(heads), np.bool_)
     merits = np.full(len(occurrences), -np.inf)
     for mention, name in enumerate(names):
@@ -79,10 +87,15 @@ def mentions_of_names(
         it, start, end = occurrences[name], spans[mention, 0], spans[mention, 1]
         is_own = it.start <= heads[mention] < it.end
         if start > it.start or end < it.end:
-            are_parts[mention] = is_own and are_people[name]
+            are_parts[mention] = is_own and can_mend[name]
         elif not _lists_others(text, heads[mention], it.end, end):
-            is_bare = start >= it.start - 1 and end <= it.end + 1
+            are_parts[mention] = can_mend[name] and start == it.start and end <= it.end + 1
             merit = 2 * are_linked[mention] + is_own + 1 / (1 + end - start)
-            if merit > merits[name] and (is_bare or are_people[name]):
+            if merit > merits[name] and (
+                are_people[name] or _is_just_the_name(text, it, start, end)
+            ):
                 found[name], merits[name] = mention, merit
+    for mention in found:
+        if mention != NONE:
+            are_parts[mention] = False
     return found, are_parts

@@ -56,14 +56,13 @@ def with_names(
     borne_by, are_linked = about.of_occurrence, antecedents != NONE
     are_linked[antecedents[are_linked]] = True
     are_people, uses = about.are_people[borne_by], np.bincount(borne_by)[borne_by]
-    uses += _TO_LINK_A_PERSON * about.are_speakers[borne_by]
+    uses += _TO_LINK_A_THING * about.are_declared[borne_by]
     can_mend, asked = are_people & (uses >= _TO_MEND), are_linked | (names != NONE)
     spans = linked.spans(asked)
     linked = linked._replace(spans=partial(_remembered, linked.spans, asked, spans))
     mentions, are_parts = name_mentions.mentions_of_names(
-        text, occurrences, are_people, names, heads, spans, are_linked
+        text, occurrences, are_people, can_mend, names, heads, spans, are_linked
     )
-    are_parts &= can_mend[names]
     are_usual = uses >= np.where(are_people, _TO_LINK_A_PERSON, _TO_LINK_A_THING)
     found = mentions[are_found := mentions != NONE]
     bearers[found], are_tied[found] = borne_by[are_found], are_usual[are_found] | are_linked[found]

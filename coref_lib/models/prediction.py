@@ -137,7 +137,7 @@ def _coreference(
     return Coreference(
         kept,
         nodes,
-        _links(linked.arcs, bounds) if with_links else None,
+        _links(followed, bounds) if with_links else None,
         gold_mentions=settings.gold_mentions,
         doubts=doubts,
         speeches=_speeches(followed, bounds),
@@ -156,7 +156,10 @@ def _speeches(followed: Followed, bounds: Integers) -> list[Speech] | None:
     ]
 
 
-def _links(arcs: Arcs, bounds: Integers) -> list[Link]:
+def _links(followed: Followed, bounds: Integers) -> list[Link]:
+    arcs = followed.linked.arcs
+    if followed.rulings:  # a part of a name has the span of the whole, and must not speak for it
+        arcs = Arcs(*(column[followed.are_mentions] for column in arcs))
     spans = list(map(Span, *bounds.T.tolist()))
     scores = [None if math.isnan(score) else score for score in arcs.scores.tolist()]
     return [

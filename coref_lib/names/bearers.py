@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from coref_lib.mentions.columns import NONE
 from coref_lib.names.forms import NameForm, Usage, form_of
 from coref_lib.names.people import MINOR, People, Person
-from coref_lib.names.things import things_named
+from coref_lib.names.things import firms_among, things_named
 from coref_lib.runtime.arrays import Integers, Mask
 
 # In words: how long someone must go unnamed for a namesake to take over their short name, and how
@@ -21,9 +21,10 @@ _ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
 class Bearers(NamedTuple):
     of_occurrence: Integers
     of_speaker: dict[str, int]
-    genders: Integers  # these three have an entry for each bearer, and a last one for NONE
+    genders: Integers  # these four have an entry for each bearer, and a last one for NONE
     are_people: Mask
     are_speakers: Mask
+    are_declared: Mask  # as speakers, or by a defined term
 
 
 def bearers_of(
@@ -45,7 +46,8 @@ def bearers_of(
     for name, family in zip(*(each.tolist() for each in pronouns.nonzero()), strict=True):
         used[name].pronouns[family] += pronouns.item(name, family)
     speakers = _speakers(usages, turns) if turns else {}
-    people = People(usage for usage in usages.values() if usage.is_person).bearers
+    firms = firms_among(usages.values()) - {usage.form for usage in speakers.values()}
+    people = People(u for u in usages.values() if u.is_person and u.form not in firms).bearers
     things = things_named([usage for usage in usages.values() if usage.form not in people])
     found = _in_turn(used, occurrences["start"].tolist(), people, things)
     if terms := occurrences["defines"].nonzero()[0].tolist():
@@ -61,7 +63,9 @@ def bearers_of(
     are_people = [isinstance(bearer, Person) for bearer in numbers]
     are_speakers = np.zeros(len(numbers) + 1, np.bool_)
     are_speakers[[*of_speaker.values()]] = True
-    columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers
+    are_declared = are_speakers.copy()
+    are_declared[of_occurrence[terms]] = True
+    columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers, are_declared
     return Bearers(of_occurrence, of_speaker, *columns)
 
 

@@ -27,6 +27,7 @@ OCCURRENCE = np.dtype(
 )
 _PERSON, _DATE, _TIME = map(number_of, ("PERSON", "DATE", "TIME"))
 _AND, _OR, _THE = map(number_of, ("and", "or", "the"))
+_CLOSING_MARKS = tuple(map(number_of, ('"', "”", "'", "''")))
 _NO_PRONOUN = FINE_TYPES.index("other")
 _PARTICLES = frozenset("- de del della der di da du la le van von bin ibn al el".split())
 _EPITHETS = frozenset("dear dearest darling poor oh o hi hello hey thanks".split())
@@ -72,6 +73,14 @@ def _is_capital(words: NDArray[Any], word: int) -> bool:
     return 0 <= word < len(words) and words[word].shape in (CAPITALISED, UPPER)
 
 
+@kernel_inner
+def _ends_a_term(text: Text, word: int) -> bool:
+    """As the last word does in: (the "Supplier")."""
+    if not (_is_capital(text.words, word) and word + 2 < len(text.tags)):
+        return False
+    return text.tags[word + 2].bracket < 0 and text.words[word + 1].form in _CLOSING_MARKS
+
+
 @kernel
 def _name_words(text: Text, parts: NDArray[Any]) -> Mask:
     """A tagger's slips are outvoted by the same word elsewhere."""
@@ -84,6 +93,8 @@ def _name_words(text: Text, parts: NDArray[Any]) -> Mask:
         elif text.tags[word].is_proper:
             balance[forms[word]] += 1
             inside[forms[word]] += word > 0 and not text.tags[word - 1].is_punctuation
+        if _ends_a_term(text, word):
+            inside[forms[word]] = balance[forms[word]] = count
     found = np.zeros(count, np.bool_)
     for word in range(count):
         it, form = words[word], forms[word]
@@ -119,10 +130,8 @@ def _next_word(text: Text, parts: NDArray[Any], are_names: Mask, start: int, las
 @kernel_inner
 def _is_defined_at(text: Text, after: int, start: int, end: int) -> bool:
     """Whether only a bracket, an article and quotation marks stand between two names."""
-    if not (after < start <= after + 4 and end + 1 < len(text.tags)):
-        return False
-    is_quoted = text.tags[end].quote != 0 and text.tags[end + 1].bracket < 0
-    return text.tags[after].bracket > 0 and is_quoted
+    is_near = after < start <= after + 4 and text.tags[after].bracket > 0
+    return is_near and _ends_a_term(text, end - 1)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Which forms name one organisation, place or other thing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from coref_lib.names.forms import NameForm, Usage
 from coref_lib.names.titles import LEGAL_FORMS
@@ -14,6 +14,18 @@ def _key(form: NameForm) -> Key:
     words = *form.titles, *form.words, *form.generation.split()
     is_a_firm = len(words) > 1 and words[-1] in LEGAL_FORMS and words[-2] not in _SMALL_WORDS
     return words[:-1] if is_a_firm else words
+
+
+def firms_among(usages: Collection[Usage]) -> set[NameForm]:
+    """Those with a legal form, and their short forms, which a parser may take for people."""
+    legal = [u.form for u in usages if u.form.words[1:] and u.form.words[-1] in LEGAL_FORMS]
+    names = {form.words[:length] for form in legal for length in (1, -1, None)}
+    short = (u for u in usages if u.form.words in names and not u.form.titles) if legal else ()
+    return {
+        u.form
+        for u in short
+        if u.form.words[-1] in LEGAL_FORMS or not (u.form.gender_by_name and u.gender)
+    }
 
 
 def things_named(usages: Sequence[Usage]) -> dict[NameForm, Key]:

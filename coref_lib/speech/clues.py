@@ -153,7 +153,7 @@ def _bucket(count: int) -> int:
 
 @kernel_inner
 def _ending(text: Text, it: Any) -> int:
-    last = max(it.end - 2, it.start)
+    last = max(it.end - 1 - it.is_closed, it.start)
     if text.tags[last].name == _COMMA:
         return 0
     return 1 if text.words[last].form == _PERIOD else 2 if text.words[last].shape == SYMBOL else 3

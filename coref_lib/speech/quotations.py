@@ -15,7 +15,9 @@ from coref_lib.runtime.compiled import kernel, kernel_inner
 from coref_lib.runtime.reductions import first_from
 
 # `end` is past the closing mark. A speech of several paragraphs is a quotation in each.
-QUOTED = np.dtype([(name, np.int32) for name in ("start", "end", "shares_paragraph", "resumes")])
+QUOTED = np.dtype(
+    [(name, np.int32) for name in ("start", "end", "is_closed", "shares_paragraph", "resumes")]
+)
 _DOUBLE, _SINGLE = 1, 2
 _OPENS, _EITHER, _CLOSES = 1, 0, -1
 _MARKS = {
@@ -132,7 +134,12 @@ def _paired(text: Text, marks: NDArray[Any], paragraphs: Integers, spaced: Mask)
         is_taken_up = at < len(marks) and marks[at].word == end
         if side == _CLOSES or is_taken_up or unclosed == start:
             it = found[count]
-            it.start, it.end, it.resumes = start, end, unclosed == start
+            it.start, it.end, it.is_closed, it.resumes = (
+                start,
+                end,
+                side == _CLOSES,
+                unclosed == start,
+            )
             if count:
                 last = found[count - 1].end - 1
                 it.shares_paragraph = _shares_paragraph(text, paragraphs, last, start)

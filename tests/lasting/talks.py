@@ -39,7 +39,7 @@ def as_srt(turns, most_words=4):
 
 def turns_of(key):
     """Of a row of OntoGUM's transcripts. A line without a label has no speaker."""
-    labels, at = {start: end for start, end in key["labels"]}, 0
+    labels, at = dict(key["labels"]), 0
     for line in key["text"].split("\n"):
         who = key["text"][at : labels.get(at, at)]
         at += len(line) + 1

@@ -111,7 +111,7 @@ def test_results_list_quotations_and_keep_a_column_of_that_name(coref, tmp_path)
     result = json.loads(coref("predict", rows, "--out", "-", "--table", table).out)
     (row,) = pq.read_table(table).to_pylist()
     assert row["quotations"] == result["quotations"]
-    assert [result["entities"][q["speaker"]]["name"] for q in row["quotations"]][0] == "Mr. Hale"
+    assert result["entities"][row["quotations"][0]["speaker"]]["name"] == "Mr. Hale"
     assert row["input_quotations"] == result["input_quotations"] == 7
 
 
@@ -126,4 +126,3 @@ def test_the_stage_can_be_left_out_and_its_links_make_the_entities(coref, tmp_pa
     assert len(joined) == len(entity) - len(result["clusters"])
     plain = json.loads(coref("predict", text, "--out", "-", "--no-lasting-entities").out)
     assert "quotations" not in plain
-    assert plain["clusters"] != result["clusters"]

@@ -83,7 +83,7 @@ def test_a_heading_is_no_speaker():
         "From: Ann Lee\nTo: Bob Ray\nSubject: Can you come?\n\nI hope so.",
         "Problem: we are late.\nSolution: we hurry.\nCost: you pay.",
         "Alice: engineer\nBob: designer\nCarol: manager",
-        "Gosier: you can swim here.\nDeshaies: quiet.\nMarie Galante: an island.\nPetit Canal: dry.",
+        "Gosier: you can swim here.\nDeshaies: calm.\nMarie Galante: big.\nPetit Canal: dry.",
         "Ann: did I say so?\n\n"
         + "A long story follows, with no one talking. " * 40
         + "\n\nBob: no.",

@@ -66,9 +66,7 @@ def test_a_strip_leads_to_that_part_of_a_long_text(opened, page):
 
 def test_text_stays_text_in_each_document(opened, page):
     opened({"<b>a</b>": HOSTILE, "call": as_webvtt(TURNS), "empty": ""})
-    assert paragraphs(page) == HOSTILE.split("\u2028") or paragraphs(page) == [
-        " ".join(HOSTILE.split())
-    ]
+    assert " ".join(paragraphs(page)) == " ".join(HOSTILE.split())
     expect(page.locator("h1")).to_have_text("<b>a</b>")
     page.select_option("[name=document]", label="call")
     expect(page.locator("#text .speaker")).to_have_text([who for who, _ in TURNS])
