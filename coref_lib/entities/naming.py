@@ -8,7 +8,8 @@ from coref_lib.entities.name_spans import Name
 from coref_lib.mentions.lexicon import PRONOUNS
 
 _RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
-_RARE = 60  # a form that makes up less than one in so many of its names may be someone else's
+# Among many names, one that is used once or makes up so small a part may be someone else's.
+_MANY, _RARE = 20, 60
 
 
 class Naming(NamedTuple):
@@ -25,6 +26,11 @@ def _has_a_name(members: Members, member: int) -> bool:
     return "NNP" in after or "NNPS" in after
 
 
+def _is_nearly_all_pronouns(kinds: list[str]) -> bool:
+    """As a narrator's is. The few other mentions of such an entity are slips."""
+    return "name" not in kinds and kinds.count("pronoun") > 0.95 * len(kinds)
+
+
 def naming_of(members: Members, entity: range) -> Naming:
     """The fullest form of the entity's usual name, or else its first noun phrase."""
     kinds, words = members.kinds, members.document.words
@@ -33,6 +39,9 @@ def naming_of(members: Members, entity: range) -> Naming:
     for member in entity:
         if kinds[member] in ("name", "noun"):
             firsts.setdefault(tuple(words[spans[member][0] : spans[member][1]]), member)
+    if len(entity) > _RARE and _is_nearly_all_pronouns(kinds[entity.start : entity.stop]):
+        first = kinds.index("pronoun", entity.start)
+        return Naming(first, members.name_of(first))
     choices = firsts.values() or [min(entity, key=lambda member: _RANKS[kinds[member]])]
     first, *others = choices
     may_be_proper = (m for m in others if kinds[m] == "name" or _has_a_name(members, m))
@@ -42,16 +51,16 @@ def naming_of(members: Members, entity: range) -> Naming:
         return (proper or namings)[0]
     # A wrong link may have brought in a longer name that is someone else's.
     uses = Counter(words[members.heads[member]] for member in entity if kinds[member] == "name")
-    spellings = Counter(_spelling(members, m) for m in entity) if uses.total() > _RARE else None
+    spellings = Counter(_spelling(members, m) for m in entity) if uses.total() > _MANY else None
     usual = max(uses, key=uses.__getitem__, default="")
 
-    def merit(naming: Naming) -> tuple[bool, bool, int, int]:
+    def merit(naming: Naming) -> tuple[bool, bool, int, int, int]:
         own = words[naming.name.start : naming.name.end]
         capitals = [word for word in own if word[:1].isupper() and word != "The"]
         is_usual = usual in own or usual == "".join(word[0] for word in capitals)
         count = spellings[_spelling(members, naming.representative)] if spellings else _RARE
-        is_rare = count * _RARE < uses.total()
-        return not is_rare, is_usual, len(capitals), -sum(map(str.isupper, capitals))
+        is_rare = count * _RARE < uses.total() or (count == 1 and naming is not proper[0])
+        return not is_rare, is_usual, len(capitals), -sum(map(str.isupper, capitals)), count
 
     return max(proper, key=merit)
 

@@ -96,14 +96,18 @@ def entity_rows(resolution: Resolution) -> Iterator[Json]:
         }
 
 
+def _spelling(name: str) -> str:
+    return name.casefold().removesuffix("'s").removesuffix("’s")
+
+
 def aliases_of(cast: Cast, entity: int) -> list[str]:
     """Its other names and noun phrases, the commonest first."""
     members = cast.members
     full = (m for m in members.of_entity[entity] if members.kinds[m] in ("name", "noun"))
     uses = Counter(cast.placed.reading(*members.name_of(member)[:2]) for member in full)
-    spellings = {cast.names[entity].casefold(): ""}
+    spellings = {_spelling(cast.names[entity]): ""}
     for alias, _ in uses.most_common():
-        spellings.setdefault(alias.casefold(), alias)
+        spellings.setdefault(_spelling(alias), alias)
     return list(spellings.values())[1:]
 
 

@@ -12,6 +12,7 @@ from coref_lib.runtime.compiled import kernel, kernel_inner
 from coref_lib.runtime.reductions import argmax
 
 _HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, ("he", "she", "it", "we", "they"))
+_ESTABLISHED = 12  # uses of a name; one link is too little to join two of those
 
 
 class Voiced(NamedTuple):
@@ -89,11 +90,13 @@ def join(
     Mentions with the same bearer in `own` are one entity from the start.
     """
     first_of = np.full(own[argmax(own)] + 2, NONE)
+    uses = np.zeros_like(first_of)
     for mention, family in enumerate(voiced.families):
         if family in (_HE, _SHE):
             known.genders[mention] = MALE if family == _HE else FEMALE
             known.are_he_or_she[mention] = True
         if own[mention] != NONE or voiced.are_narrators[mention]:  # who takes the last place
+            uses[own[mention]] += 1
             if first_of[own[mention]] == NONE:
                 first_of[own[mention]] = mention
             _merge(known, first_of[own[mention]], mention)
@@ -104,7 +107,10 @@ def join(
         # No rule knows every name of a thing, so the model may introduce one as another.
         is_new = own[anaphor] != NONE and first_of[own[anaphor]] == anaphor
         are_people = known.are_people[anaphor] and known.are_people[_first(known.firsts, best)]
-        if is_new and own[best] != NONE and not are_people:
+        is_new = (
+            is_new and own[best] != NONE and min(uses[own[anaphor]], uses[own[best]]) < _ESTABLISHED
+        )
+        if is_new and not are_people:
             _merge(known, anaphor, best)
             continue
         for rank in range(-1, rivals.shape[1]):

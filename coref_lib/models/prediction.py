@@ -159,7 +159,8 @@ def _speeches(followed: Followed, bounds: Integers) -> list[Speech] | None:
 def _links(followed: Followed, bounds: Integers) -> list[Link]:
     arcs = followed.linked.arcs
     if followed.rulings:  # a part of a name has the span of the whole, and must not speak for it
-        arcs = Arcs(*(column[followed.are_mentions] for column in arcs))
+        kept = followed.are_mentions
+        arcs = Arcs(arcs.anaphors[kept], arcs.antecedents[kept], arcs.scores[kept])
     spans = list(map(Span, *bounds.T.tolist()))
     scores = [None if math.isnan(score) else score for score in arcs.scores.tolist()]
     return [

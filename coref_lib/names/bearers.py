@@ -1,6 +1,6 @@
 """Who or what each occurrence of a name stands for."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,11 +11,13 @@ from coref_lib.mentions.columns import NONE
 from coref_lib.names.forms import NameForm, Usage, form_of
 from coref_lib.names.people import MINOR, People, Person
 from coref_lib.names.things import firms_among, things_named
+from coref_lib.names.titles import TITLES
 from coref_lib.runtime.arrays import Integers, Mask
 
 # In words: how long someone must go unnamed for a namesake to take over their short name, and how
 # long the namesake may keep it, for each time that the text gives their own in full.
 _ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
+_HABIT = 20  # uses of a short name, after which its usual bearer keeps it for longer
 
 
 class Bearers(NamedTuple):
@@ -46,8 +48,7 @@ def bearers_of(
     for name, family in zip(*(each.tolist() for each in pronouns.nonzero()), strict=True):
         used[name].pronouns[family] += pronouns.item(name, family)
     speakers = _speakers(usages, turns) if turns else {}
-    firms = firms_among(usages.values()) - {usage.form for usage in speakers.values()}
-    people = People(u for u in usages.values() if u.is_person and u.form not in firms).bearers
+    people = _people_among(usages.values(), speakers.values())
     things = things_named([usage for usage in usages.values() if usage.form not in people])
     found = _in_turn(used, occurrences["start"].tolist(), people, things)
     if terms := occurrences["defines"].nonzero()[0].tolist():
@@ -67,6 +68,20 @@ def bearers_of(
     are_declared[of_occurrence[terms]] = True
     columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers, are_declared
     return Bearers(of_occurrence, of_speaker, *columns)
+
+
+def _people_among(
+    usages: Collection[Usage], speakers: Collection[Usage]
+) -> dict[NameForm, list[Person]]:
+    titles = {u.form: TITLES[u.form.words[0]].name for u in usages if _is_a_title_alone(u.form)}
+    others = (firms_among(usages) | titles.keys()) - {usage.form for usage in speakers}
+    people = People(usage for usage in usages if usage.is_person and usage.form not in others)
+    holders = {form: people.holders_of(title) for form, title in titles.items()}
+    return {form: own for form, own in holders.items() if own} | people.bearers
+
+
+def _is_a_title_alone(form: NameForm) -> bool:
+    return form.words[0] in TITLES and len(form.words) == 1 and not form.titles
 
 
 def _used(
@@ -129,7 +144,9 @@ def _in_turn(
         for rival in bearers[1:]:
             is_later = seen_at.get(rival, -1) > seen_at.get(chosen, -1)
             if is_later and place < on_stage_until.get(rival, 0):
-                is_absent = place - seen_at.get(usual, -_ABSENCE) >= _ABSENCE
+                is_a_habit = len(usage.places) > max(2 * rival.count, _HABIT)
+                absence = _LONGEST_TENURE if is_a_habit else _ABSENCE
+                is_absent = place - seen_at.get(usual, -absence) >= absence
                 is_a_surname = usage.form.words[-1] in usual.surnames & rival.surnames
                 if is_absent or (is_a_surname and rival.count * MINOR >= usual.count):
                     chosen = rival

@@ -13,6 +13,7 @@ from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, NUMBER, UPPER, Tab
 from coref_lib.names.titles import TITLES, plain
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import bincount
 
 OCCURRENCE = np.dtype(
     [
@@ -28,6 +29,7 @@ OCCURRENCE = np.dtype(
 _PERSON, _DATE, _TIME = map(number_of, ("PERSON", "DATE", "TIME"))
 _AND, _OR, _THE = map(number_of, ("and", "or", "the"))
 _CLOSING_MARKS = tuple(map(number_of, ('"', "”", "'", "''")))
+_A_STANDING_TITLE = 20  # uses, with which "the Captain" is as good as a name
 _NO_PRONOUN = FINE_TYPES.index("other")
 _PARTICLES = frozenset("- de del della der di da du la le van von bin ibn al el".split())
 _EPITHETS = frozenset("dear dearest darling poor oh o hi hello hey thanks".split())
@@ -82,10 +84,9 @@ def _ends_a_term(text: Text, word: int) -> bool:
 
 
 @kernel
-def _name_words(text: Text, parts: NDArray[Any]) -> Mask:
+def _name_words(text: Text, parts: NDArray[Any], forms: Integers) -> Mask:
     """A tagger's slips are outvoted by the same word elsewhere."""
     words, count = text.words, len(text.words)
-    forms = numbered(words["form"].astype(np.int64))
     inside, balance = np.zeros(count, np.int64), np.zeros(count, np.int64)
     for word in range(count):
         if words[word].shape == LOWER:
@@ -136,7 +137,8 @@ def _is_defined_at(text: Text, after: int, start: int, end: int) -> bool:
 
 @kernel
 def _runs(text: Text, parts: NDArray[Any]) -> NDArray[Any]:
-    are_names = _name_words(text, parts)
+    forms = numbered(text.words["form"].astype(np.int64))
+    are_names, uses = _name_words(text, parts, forms), bincount(forms)
     found, count, word = np.zeros(len(are_names), OCCURRENCE), 0, 0
     while word < len(are_names):
         if not are_names[word]:
@@ -147,7 +149,10 @@ def _runs(text: Text, parts: NDArray[Any]) -> NDArray[Any]:
             last = following
             following = _next_word(text, parts, are_names, start, last)
         word, type = last + 1, text.places[last].name_type
-        if type in (_DATE, _TIME) or (start == last and parts[start].is_no_name_alone):
+        is_no_name = start == last and parts[start].is_no_name_alone
+        if is_no_name and parts[start].is_title and text.words[max(start - 1, 0)].form == _THE:
+            is_no_name, type = uses[forms[start]] < _A_STANDING_TITLE, 0
+        if type in (_DATE, _TIME) or is_no_name:
             continue
         if type != _PERSON and word < len(are_names) and text.words[word].shape == NUMBER:
             word += text.places[word].sentence == text.places[last].sentence  # Figure 2

@@ -50,6 +50,7 @@ class People:
         self._usages = {usage.form: usage for usage in usages}
         self._by_given: dict[str, list[Person]] = defaultdict(list)
         self._by_surname: dict[str, list[Person]] = defaultdict(list)
+        self._by_title: dict[str, list[Person]] = defaultdict(list)
         # For each form, all who could bear it; first the one who usually does.
         self.bearers: dict[NameForm, list[Person]] = {}
         for usage in sorted(self._usages.values(), key=_fullest_first):
@@ -57,6 +58,10 @@ class People:
             found = self._of_full_name(usage) if is_full else self._of_one_word(usage)
             self.bearers[usage.form] = found = _usual_first(found, usage) or [Person()]
             self._add(usage, found[0])
+
+    def holders_of(self, title: str) -> list[Person]:
+        """Who "the Captain" could be, the likeliest first."""
+        return sorted(self._by_title.get(title, ()), key=lambda p: -p.count)[:_MOST_NAMESAKES]
 
     def _add(self, usage: Usage, person: Person) -> None:
         form, (first, *rest) = usage.form, usage.form.words
@@ -79,7 +84,9 @@ class People:
         person.usages.append(usage)
         person.count += len(usage.places)
         person.gender = person.gender or usage.gender
-        person.titles.update(form.titles)
+        for title in {*form.titles} - person.titles:
+            person.titles.add(title)
+            self._by_title[title].append(person)
         person.generation = person.generation or form.generation
 
     def _with_surname(self, usage: Usage, gender: int) -> Iterator[Person]:
@@ -143,7 +150,9 @@ class People:
 
     def _is_a_nickname(self, usage: Usage, person: Person) -> bool:
         word, is_familiar = usage.form.words[0], person.count + len(usage.places) >= MINOR
-        if not any(may_be_one(word, name, is_familiar) for name in person.given_names):
+        shorts = ((min(word, name, key=len), name) for name in person.given_names)
+        pairs = ((name, is_familiar and form_of((short,)) in self._usages) for short, name in shorts)
+        if not any(may_be_one(word, name, by_spelling) for name, by_spelling in pairs):
             return False
         fewer, more = sorted((usage.narrated, sum(own.narrated for own in person.usages)))
         return fewer < MINOR or fewer * MINOR < more  # as above
@@ -183,9 +192,9 @@ def _usual_first(people: list[Person], usage: Usage) -> list[Person]:
     if len(people) < 2:
         return people
     word = usage.form.words[0]
-    choices = [person for person in people if word in person.given_names] or people
-    most = max(person.count for person in choices)
-    major = (person for person in choices if person.count * MINOR >= most)
+    most = max(person.count for person in people)
+    major = [person for person in people if person.count * MINOR >= most]
+    major = [person for person in major if word in person.given_names] or major
 
     def remoteness(person: Person) -> tuple[bool, int]:
         is_linked = any(own.form == usage.introduced_as for own in person.usages)
