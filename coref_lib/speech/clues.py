@@ -55,6 +55,11 @@ def scene_of(
     entities: Integers,
     left_out: Mask,
 ) -> Scene:
+    # A model may offer several spans with one head, and link only the right one.
+    sizes = np.bincount(entities)
+    are_alone, is_linked_head = sizes[entities] == 1, np.zeros(len(text.words), np.bool_)
+    is_linked_head[heads[~are_alone]] = True
+    left_out = left_out | (are_alone & is_linked_head[heads])
     return Scene(
         text,
         quotations,
@@ -63,7 +68,7 @@ def scene_of(
         quotations_at(quotations, heads),
         np.where(left_out, NOBODY, _kinds_of(text, heads)),
         _stops_before(text, quotations, layout.paragraphs),
-        np.bincount(entities),
+        sizes,
     )
 
 
