@@ -151,7 +151,9 @@ class People:
     def _is_a_nickname(self, usage: Usage, person: Person) -> bool:
         word, is_familiar = usage.form.words[0], person.count + len(usage.places) >= MINOR
         shorts = ((min(word, name, key=len), name) for name in person.given_names)
-        pairs = ((name, is_familiar and form_of((short,)) in self._usages) for short, name in shorts)
+        pairs = (
+            (name, is_familiar and form_of((short,)) in self._usages) for short, name in shorts
+        )
         if not any(may_be_one(word, name, by_spelling) for name, by_spelling in pairs):
             return False
         fewer, more = sorted((usage.narrated, sum(own.narrated for own in person.usages)))

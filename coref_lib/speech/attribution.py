@@ -20,13 +20,15 @@ from coref_lib.speech.clues import (
     describe_mention,
     describe_quotation,
     is_called,
+    pause_before,
 )
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # from scripts/quotations.py
 # Two candidates are no mentions: marks around a title or an odd word, and a voice from elsewhere.
 NO_SPEECH, UNNAMED = -2, -3
 _BEFORE, _AFTER, _FURTHEST = 12, 5, 400  # candidates, and words
-_MOST = _BEFORE + _AFTER + 5
+_SURE = 0.7
+_MOST = _BEFORE + _AFTER + 6
 
 
 class Attribution(NamedTuple):
@@ -46,7 +48,10 @@ class Attributor(NamedTuple):
     intercept: float = 0
 
     def attribute(self, scene: Scene) -> Attribution:
-        is_speech, speakers, chances, *more = _attribute(scene, self.weights)
+        """The second pass knows who speaks later, where the first was sure of that."""
+        _, first, sure, *_ = _attribute(scene, self.weights, np.full(len(scene.quotations), NONE))
+        known = np.where(sure > _SURE, first, NONE)
+        is_speech, speakers, chances, *more = _attribute(scene, self.weights, known)
         chances = (self.slope * chances + self.intercept).clip(0.001, 0.999).round(3)
         return Attribution(is_speech, speakers, chances, *more)
 
@@ -78,14 +83,31 @@ def called_in(scene: Scene, number: int) -> int:
 
 
 @kernel_inner
+def _entity(scene: Scene, mention: int) -> int:
+    return NONE if mention == NONE else scene.entities[mention]
+
+
+@kernel_inner
+def _voices_ahead(scene: Scene, number: int, known: Integers) -> tuple[int, int]:
+    """The known speaker of the next quotation, and that of the turn after it."""
+    following = known[number + 1] if number + 1 < len(known) else NONE
+    for later in range(number + 2, min(number + 5, len(known))):
+        if pause_before(scene.quotations, later) > 1:
+            return following, known[later]
+    return following, NONE
+
+
+@kernel_inner
 def _list_candidates(
-    scene: Scene, number: int, last: int, before: int, candidates: Integers, clues: Integers
+    scene: Scene, number: int, voices: Floor, candidates: Integers, clues: Integers
 ) -> int:
-    """`last` and `before` are mentions of the last two speakers. It gives the count."""
-    it, count = scene.quotations[number], 2
+    """`voices` are given as mentions. It gives the count."""
+    it, count, (last, before, following, later) = scene.quotations[number], 2, voices
     floor = Floor(
-        NONE if last == NONE else scene.entities[last],
-        NONE if before == NONE else scene.entities[before],
+        _entity(scene, last),
+        _entity(scene, before),
+        _entity(scene, following),
+        _entity(scene, later),
     )
     candidates[0], candidates[1] = NO_SPEECH, UNNAMED
     describe_quotation(scene, number, clues[0])
@@ -100,7 +122,7 @@ def _list_candidates(
                 describe_mention(scene, number, mention, rank, floor, clues[count])
                 count, rank = count + 1, rank + 1
             mention += step
-    for mention in (last, before, called_in(scene, number - 1) if number else NONE):
+    for mention in (last, before, later, called_in(scene, number - 1) if number else NONE):
         if mention != NONE:
             candidates[count] = mention
             describe_mention(scene, number, mention, NONE, floor, clues[count])
@@ -137,7 +159,9 @@ def _likeliest(entities: Integers, candidates: Integers, chances: Floats) -> tup
 
 
 @kernel
-def _attribute(scene: Scene, weights: Floats) -> tuple[Mask, Integers, Floats, Integers, Integers]:
+def _attribute(
+    scene: Scene, weights: Floats, known: Integers
+) -> tuple[Mask, Integers, Floats, Integers, Integers]:
     count, last, before = len(scene.quotations), NONE, NONE
     is_speech, speakers, sure = np.zeros(count, np.bool_), np.full(count, NONE), np.zeros(count)
     candidates = np.full((count, _MOST), NONE)
@@ -146,7 +170,9 @@ def _attribute(scene: Scene, weights: Floats) -> tuple[Mask, Integers, Floats, I
         if scene.quotations[number].resumes and is_speech[number - 1]:
             is_speech[number], speakers[number], sure[number] = True, last, sure[number - 1]
             continue
-        found = _list_candidates(scene, number, last, before, candidates[number], clues[number])
+        following, later = _voices_ahead(scene, number, known)
+        voices = Floor(last, before, following, later)
+        found = _list_candidates(scene, number, voices, candidates[number], clues[number])
         chances = _chances(weights, clues[number, :found])
         if chances[0] >= 0.5:
             continue

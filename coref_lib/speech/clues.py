@@ -17,9 +17,10 @@ from coref_lib.speech.quotations import quotations_at
 CLUES = (
     *("rank", "distance", "verb", "role", "kind", "quotations between", "joint"),
     *("spoke last", "spoke before", "named in it", "named before", "prominence"),
+    *("speaks next", "speaks after next", "called next"),
     *("length", "opening", "ending"),  # of the quotation, for the choice that it is no speech
 )
-OF_A_MENTION, VALUES = 12, 36
+OF_A_MENTION, VALUES = 15, 36
 LONGEST_PAUSE = 5  # after which earlier speakers may have left
 FIRST_PERSON, SECOND_PERSON, _HE, _SHE = map(FINE_TYPES.index, ("i", "you", "he", "she"))
 _NO_PRONOUN = FINE_TYPES.index("other")
@@ -41,10 +42,12 @@ class Scene(NamedTuple):
 
 
 class Floor(NamedTuple):
-    """The entities that have spoken: last, and before that."""
+    """Who spoke last and before that; and who surely speaks next, and after that. Or NONE."""
 
     last: int
     before: int
+    following: int
+    later: int
 
 
 def scene_of(
@@ -212,6 +215,11 @@ def describe_mention(
     clues[9] = _naming(scene, number, entity)
     clues[10] = 3 * pause + _naming(scene, number - 1, entity) if number else 0
     clues[11] = _bucket(scene.sizes[entity] - 1)
+    if number + 1 < len(scene.quotations):
+        pause = pause_before(scene.quotations, number + 1)
+        clues[12] = 2 * pause + (entity == floor.following) if floor.following != NONE else NONE
+        clues[13] = 2 * pause + (entity == floor.later) if floor.later != NONE else NONE
+        clues[14] = 3 * pause + _naming(scene, number + 1, entity)
 
 
 @kernel_inner
