@@ -16,7 +16,7 @@ from coref_lib.features.preparation import prepare
 from coref_lib.formats.rows import unparsed
 from coref_lib.learning.spans import choose_spans
 from coref_lib.metrics.key_words import Move, move_to_key_words, on_key_words
-from coref_lib.models.prediction import Deciding, coreference_in
+from coref_lib.models.prediction import Deciding, coreference_of, followed_in
 from coref_lib.models.sparse import SparseModel
 from coref_lib.syntax.parser import Parser, find_parser, parser_to_use, with_syntax
 
@@ -53,8 +53,9 @@ class ModelView:
         numbered = reversed(list(enumerate(spans.tolist())))
         self._number = {move(Span(*span)): n for n, span in numbered}
         self._memo = new_memo(len(self._mentions))
-        deciding = Deciding(with_links=True, lasting_entities=lasting_entities)
-        own = coreference_in(document, model.decode(self._features), model, deciding)
+        deciding, linked = Deciding(lasting_entities=lasting_entities), model.decode(self._features)
+        followed = followed_in(document, linked, model, deciding)
+        own = coreference_of(followed, model.settings, with_links=True, calibration=None)
         self._own = Coreference(
             [sorted(map(move, chain)) for chain in own.chains],
             links=[Link(move(a), b and move(b), score) for a, b, score in own.links or ()],

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter, le
 from typing import NamedTuple
 
 from coref_lib.documents.doubts import Doubts
@@ -27,6 +28,7 @@ class Span(NamedTuple):
     nodes: tuple[int, ...] = ()
 
 
+_START, _END = itemgetter(0), itemgetter(1)
 Chains = list[list[Span]]
 Phrase = tuple[str, int, int]  # label, start, end
 
@@ -158,7 +160,7 @@ def document_id(name: str, part: int | None) -> str:
 
 def without_crossings(chain: list[Span]) -> list[Span]:
     """Brackets cannot show two mentions of one entity that overlap without nesting."""
-    if all(first.end <= second.start for first, second in pairwise(chain)):
+    if all(map(le, map(_END, chain), map(_START, chain[1:]))):
         return chain
     kept: list[Span] = []
     reaching: list[Span] = []

@@ -30,6 +30,7 @@ _OF_FIELD = _by_member(  # WordNet's
     object="artifact body food substance plant",
     animal="animal",
 )
+_OF_KIND = {"verb": "event", "demonstrative": None}
 _A_THING = "no person"
 _OF_PRONOUN = _by_member(person="i you we he she") | {"it": _A_THING}
 
@@ -54,7 +55,7 @@ def types_of(members: Members, namings: list[Naming]) -> list[str]:
             return _OF_LABEL.get(labelled[at - 1][0]) or _of_noun(words[head])
         if kind == "name" and lexicon.gender_of_name(words[head].lower()):
             return "person"
-        return {"verb": "event", "demonstrative": None}.get(kind, _of_noun(words[head]))
+        return _OF_KIND[kind] if kind in _OF_KIND else _of_noun(words[head])
 
     def elected(entity: range, naming: Naming) -> str:
         if naming.name.kind == "name" and "&" in words[naming.name.start : naming.name.end]:

@@ -20,7 +20,8 @@ class Members:
         self.of_entity = [range(*pair) for pair in pairwise([0, *accumulate(sizes)])]
         self.entities = np.repeat(np.arange(len(sizes)), sizes)
         self.spans = list(chain.from_iterable(coreference.chains))
-        self.heads = [nodes[s] // NODE_STEP if s in nodes else s.end - 1 for s in self.spans]
+        known = zip(self.spans, map(nodes.get, self.spans), strict=True)
+        self.heads = [span.end - 1 if node is None else node // NODE_STEP for span, node in known]
         if tags := document.tags:
             for member, head in enumerate(self.heads):
                 if tags[head][:2] != "NN" and self.spans[member].end - self.spans[member].start > 1:

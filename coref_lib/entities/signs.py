@@ -50,7 +50,7 @@ def signs_of(members: Members, namings: list[Naming], doubts: Doubts, temperatur
     found = _signs(
         members.entities,
         np.array([naming.representative for naming in namings]),
-        np.array(list(map(_OF_KIND.__getitem__, members.kinds))),
+        np.fromiter(map(_OF_KIND.__getitem__, members.kinds), np.int64, len(heads)),
         np.searchsorted(document.sentence_starts, heads, "right"),
         np.array(list(map(contains, name_of_each, head_words))),
         WORDS_BY_CLASS.rows(head_words),

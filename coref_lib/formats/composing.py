@@ -64,11 +64,11 @@ def as_fields(resolution: Resolution) -> Json:
         fields["part"] = document.part
     carried = given or document.metadata
     fields |= {key: value for key, value in carried.items() if key not in jsonlines.WRITTEN_FIELDS}
-    speakers = ["-"] * len(document.words)
+    speakers, sentences = ["-"] * len(document.words), document.sentences
     if document.speakers:
         speakers = [speaker or "-" for speaker in document.speakers]
-    fields["sentences"] = [document.words[start:end] for start, end in document.sentences]
-    fields["speakers"] = [speakers[start:end] for start, end in document.sentences]
+    fields["sentences"] = [document.words[start:end] for start, end in sentences]
+    fields["speakers"] = [speakers[start:end] for start, end in sentences]
     fields["clusters"] = [[[span.start, span.end - 1] for span in chain] for chain in chains]
     if record.coreference.gold_mentions:
         fields["gold_mentions"] = True

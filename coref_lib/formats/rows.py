@@ -135,7 +135,7 @@ def record_of(
             fields[f"input_{name}"] = as_json(value)
     metadata = jsonlines.metadata_in({k: v for k, v in fields.items() if k != columns.text})
     document = unparsed(str(given_id), text or "", columns.markup, metadata)
-    line = json.dumps(fields, ensure_ascii=False) + "\n"
+    line = json.dumps(fields, ensure_ascii=False, check_circular=False) + "\n"
     format = columns.markup if columns.markup and columns.markup in READERS else "jsonl"
     return Record(document, Coreference([]), Source(path, format, line, offset, row))
 

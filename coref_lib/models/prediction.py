@@ -1,8 +1,10 @@
 """The stage from a model's arcs to chains, whatever the kind of model."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +46,11 @@ class _Decoded(NamedTuple):
     text: Text | None
 
 
+class _Settled(NamedTuple):
+    record: Record
+    followed: Followed
+
+
 class Deciding(NamedTuple):
     with_links: bool = False
     lasting_entities: bool | None = None  # by default, in the texts that we parsed
@@ -68,27 +75,32 @@ def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = AS_USUAL)
         pairs = zip(documents, found, strict=True)
         return [_Decoded(record, linked, evidence.text) for (record, evidence), linked in pairs]
 
-    def resolved(decoded: _Decoded) -> Record:
+    def followed(decoded: _Decoded) -> _Settled:
         record, linked, text = decoded
         counts.update(mentions=len(linked.heads), arcs=linked.compared)
-        found = coreference_in(record.document, linked, model, deciding, text)
-        return replace(record, coreference=found)
+        return _Settled(record, followed_in(record.document, linked, model, deciding, text))
+
+    def resolved(settled: _Settled) -> Record:
+        found = coreference_of(
+            settled.followed, model.settings, deciding.with_links, model.calibration
+        )
+        return replace(settled.record, coreference=found)
 
     model.load()
     kinds = {record.document.syntax for record, _ in batch.items}
     warnings = list(filter(None, map(model.unfamiliar, kinds)))
     if not model.calibration and any(record.document.raw_text for record, _ in batch.items):
         warnings.append(UNCALIBRATED)
-    return batch.map_together(decoded).map(resolved).noting(Tally(counts, warnings))
+    return batch.map_together(decoded).map(followed).map(resolved).noting(Tally(counts, warnings))
 
 
-def coreference_in(
+def followed_in(
     document: Document,
     linked: LinkedMentions,
     model: Model,
     deciding: Deciding,
     text: Text | None = None,
-) -> Coreference:
+) -> Followed:
     followed = Followed(clustered(linked, model.settings))
     if deciding.follows(document, model):
         text = text or text_of(with_dependencies(document))
@@ -96,19 +108,19 @@ def coreference_in(
     if document.prose and (placed := Placed(document)).prose:
         are_prose = document.prose.kinds[placed.plain_starts[followed.linked.heads]] != CODE
         followed = followed._replace(are_mentions=are_prose & followed.are_mentions)
-    return _coreference(followed, model.settings, deciding.with_links, model.calibration)
+    return followed
 
 
 def chains_of(linked: LinkedMentions, settings: ModelSettings, with_links: bool) -> Coreference:
     """Those of the model's own decisions, by which training and experiments judge it."""
-    return _coreference(Followed(clustered(linked, settings)), settings, with_links, None)
+    return coreference_of(Followed(clustered(linked, settings)), settings, with_links, None)
 
 
 def clustered(linked: LinkedMentions, settings: ModelSettings) -> LinkedMentions:
     return linked._replace(arcs=cluster(linked.arcs, approach_for(settings).parts.clusterer))
 
 
-def _coreference(
+def coreference_of(
     followed: Followed, settings: ModelSettings, with_links: bool, calibration: Calibration | None
 ) -> Coreference:
     linked = followed.linked
@@ -119,16 +131,17 @@ def _coreference(
     if followed.speeches:
         shown[[speaker for _, _, speaker, _ in followed.speeches if speaker != DUMMY]] = True
     bounds = linked.spans(shown)
-    chains: dict[int, list[Span]] = {}
-    nodes: dict[Span, int] = {}
-    rows: dict[Span, int] = {}
-    columns = bounds[wanted], entities[wanted], linked.heads[wanted], np.flatnonzero(wanted)
-    for (start, end), entity, head, row in zip(*(each.tolist() for each in columns), strict=True):
-        if (span := Span(start, end)) not in nodes:  # two heads may have chosen the same span
-            nodes[span], rows[span] = head * NODE_STEP, row
-            chains.setdefault(entity, []).append(span)
+    backwards = wanted.nonzero()[0][::-1]  # where two heads chose one span, the first has it
+    spans = _spans(bounds[backwards])
+    rows = dict(zip(spans, backwards.tolist(), strict=True))
+    nodes = dict(
+        zip(spans, (linked.heads[backwards].astype(int) * NODE_STEP).tolist(), strict=True)
+    )
+    chains: defaultdict[int, list[Span]] = defaultdict(list)
+    for span, entity in sorted(zip(rows, entities[[*rows.values()]].tolist(), strict=True)):
+        chains[entity].append(span)
     fewest = 1 if settings.with_singletons else 2
-    kept = [c for chain in chains.values() if len(c := without_crossings(sorted(chain))) >= fewest]
+    kept = [c for chain in chains.values() if len(c := without_crossings(chain)) >= fewest]
     kept.sort()
     doubts = None
     if calibration and linked.rivals:
@@ -143,6 +156,12 @@ def _coreference(
         speeches=_speeches(followed, bounds),
         speakers={Span(*bounds[row].tolist()): label for row, label in followed.speakers.items()},
     )
+
+
+def _spans(bounds: Integers) -> list[Span]:
+    """Without a call of Python code for each."""
+    fields = zip(*bounds.T.tolist(), repeat(()), strict=False)
+    return list(map(partial(tuple.__new__, Span), fields))
 
 
 def _speeches(followed: Followed, bounds: Integers) -> list[Speech] | None:
@@ -161,7 +180,7 @@ def _links(followed: Followed, bounds: Integers) -> list[Link]:
     if followed.rulings:  # a part of a name has the span of the whole, and must not speak for it
         kept = followed.are_mentions
         arcs = Arcs(arcs.anaphors[kept], arcs.antecedents[kept], arcs.scores[kept])
-    spans = list(map(Span, *bounds.T.tolist()))
+    spans = _spans(bounds)
     scores = [None if math.isnan(score) else score for score in arcs.scores.tolist()]
     return [
         Link(spans[anaphor], None if antecedent == DUMMY else spans[antecedent], score)

@@ -74,8 +74,11 @@ def _people_among(
     usages: Collection[Usage], speakers: Collection[Usage]
 ) -> dict[NameForm, list[Person]]:
     titles = {u.form: TITLES[u.form.words[0]].name for u in usages if _is_a_title_alone(u.form)}
-    others = (firms_among(usages) | titles.keys()) - {usage.form for usage in speakers}
-    people = People(usage for usage in usages if usage.is_person and usage.form not in others)
+    if others := (firms_among(usages) | titles.keys()) - {usage.form for usage in speakers}:
+        usages = [usage for usage in usages if usage.form not in others]
+    people = People([usage for usage in usages if usage.is_person])
+    if not titles:
+        return people.bearers
     holders = {form: people.holders_of(title) for form, title in titles.items()}
     return {form: own for form, own in holders.items() if own} | people.bearers
 
@@ -131,6 +134,8 @@ def _in_turn(
     things: dict[NameForm, Any],
 ) -> list[Hashable]:
     """A name that several could bear is its usual bearer's, unless another holds the stage."""
+    if max(map(len, people.values()), default=0) < 2:
+        return [things.get(usage.form) or people[usage.form][0] for usage in used]
     found: list[Hashable] = []
     seen_at: dict[Person, int] = {}
     on_stage_until: dict[Person, int] = {}

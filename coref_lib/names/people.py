@@ -56,7 +56,7 @@ class People:
         for usage in sorted(self._usages.values(), key=_fullest_first):
             is_full = len(usage.form.words) > 1
             found = self._of_full_name(usage) if is_full else self._of_one_word(usage)
-            self.bearers[usage.form] = found = _usual_first(found, usage) or [Person()]
+            found = self.bearers[usage.form] = _usual_first(found, usage) if found else [Person()]
             self._add(usage, found[0])
 
     def holders_of(self, title: str) -> list[Person]:
@@ -65,7 +65,6 @@ class People:
 
     def _add(self, usage: Usage, person: Person) -> None:
         form, (first, *rest) = usage.form, usage.form.words
-        slots = slots_of(form)
         if rest:
             slots = GIVEN | SURNAME
         elif first in person.surnames:
@@ -74,6 +73,8 @@ class People:
             slots = GIVEN
         elif form.titles[-1:] in (("mr",), ("mrs",)):
             slots = SURNAME
+        else:
+            slots = slots_of(form)
         if slots & GIVEN and first not in person.given_names:
             person.given_names.add(first)
             for key in keys_of(first):
@@ -84,7 +85,7 @@ class People:
         person.usages.append(usage)
         person.count += len(usage.places)
         person.gender = person.gender or usage.gender
-        for title in {*form.titles} - person.titles:
+        for title in {*form.titles} - person.titles if form.titles else ():
             person.titles.add(title)
             self._by_title[title].append(person)
         person.generation = person.generation or form.generation

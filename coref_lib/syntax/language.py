@@ -1,6 +1,8 @@
 """Noticing text that the English models cannot serve."""
 
 import re
+from itertools import islice
+from math import ceil
 
 from coref_lib.documents.document import Document
 
@@ -17,5 +19,5 @@ def is_plainly_not_english(document: Document) -> bool:
     letters = "".join(words)
     if not letters.isascii() and 10 <= len(letters) < 2 * len(_NOT_LATIN.findall(letters)):
         return True
-    common = sum(map(_ENGLISH.__contains__, map(str.lower, words)))
-    return len(words) >= 15 and common < 0.04 * len(words)
+    enough, common = ceil(0.04 * len(words)), filter(_ENGLISH.__contains__, map(str.lower, words))
+    return len(words) >= 15 and len(list(islice(common, enough))) < enough

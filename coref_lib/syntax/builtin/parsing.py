@@ -47,9 +47,10 @@ def _list_people(sheet: Sheet, names: Integers, types: Integers) -> None:
     """In "Ann, Bo and Cy" the second is no apposition, which would leave the first out."""
     heads, relations = sheet["head"], sheet["relation"]
     people = names[types == labels.PERSON, 0]
-    if len(people) < 3 or labels.APPOS not in relations[people]:
+    if len(people) < 3 or labels.APPOS not in relations[people].tolist():
         return
-    for second in people[(relations[people] == labels.APPOS) & np.isin(heads[people], people)]:
+    are_people = {*people.tolist()}
+    for second in [p for p in people[relations[people] == labels.APPOS] if heads[p] in are_people]:
         rest = people[(heads[people] == second) & (relations[people] == labels.CONJ)]
         if len(rest):
             relations[second], heads[rest] = labels.CONJ, heads[second]
