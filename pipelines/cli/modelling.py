@@ -17,7 +17,7 @@ _PARSER = click.option(
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
 _MARKUP = click.option(
-    "--markup", metavar="NAME", help="markdown or html; or plain, to take no transcripts."
+    "--markup", metavar="NAME", help="markdown, html, or plain for no transcript."
 )
 _DEVICE = click.option(
     "--device", metavar="NAME", help="For an encoder: auto, cpu or cuda.  [default: auto]"

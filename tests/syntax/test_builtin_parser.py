@@ -13,7 +13,7 @@ from coref_lib.documents.paragraphs import paragraphs_of
 from coref_lib.entities.placing import Placed
 from coref_lib.features.slots import weight_count
 from coref_lib.resolver import Resolver
-from coref_lib.syntax.builtin import parsing, sentences
+from coref_lib.syntax.builtin import parsing, sentences, words
 from coref_lib.syntax.builtin.parser_file import TrainedParser
 from coref_lib.syntax.builtin.templates import TEMPLATES
 from coref_lib.syntax.parser import find_parser, needs_parsing, with_syntax
@@ -246,3 +246,14 @@ def test_threads_share_the_parser():
     texts = [STORY[start:] for start in range(0, 200, 5)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(parsed, texts)) == list(map(parsed, texts))
+
+
+def test_the_quick_ways_to_cut_a_run_agree_with_the_pattern():
+    rng = random.Random(0)
+    parts = """( ) " “ ” 's ’s - . , ; Mr etc im cannot A ab com www 12""".split()
+    runs = {"".join(rng.choices(parts, k=rng.randint(1, 5))) for _ in range(20_000)}
+    quick = [r for r in runs if words._PLAINLY_CUT.fullmatch(r) or words._A_NUMBER.fullmatch(r)]
+    assert len(quick) > 500
+    for run in quick:
+        found = (part for match in words._WORD.finditer(run) for part in words._unfused(match[0]))
+        assert words.WORDS_OF_RUN[run] == tuple(found)

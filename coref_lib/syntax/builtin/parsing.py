@@ -34,7 +34,7 @@ def _seen(is_aside: Mask, opens: NDArray[np.int32]) -> tuple[Integers, Integers]
 
 def _spaced(spaced: Mask, seen: Integers) -> Mask:
     """As if the asides had been cut from the text."""
-    return np.diff(np.cumsum(spaced)[seen], prepend=0) > 0
+    return spaced if len(seen) == len(spaced) else np.diff(np.cumsum(spaced)[seen], prepend=0) > 0
 
 
 def _keep_addresses_from_names(sheet: Sheet) -> None:

@@ -71,6 +71,11 @@ _FUSED = """can+not gon+na wan+na got+ta i+m i+ve you+re you+ve you+ll you+d he+
     would+nt should+nt ai+nt"""
 _CUTS = {fused.replace("+", ""): fused.index("+") for fused in _FUSED.split()}
 _OPENING, _CLOSING = '"“(', '"”).,;:?!'
+_PLAINLY_CUT = re.compile(
+    r"""["“(]?(?P<words>[A-Za-z]+(?:-[A-Za-z]+)*)(?:['’]s)?[,.]?["”)]?[,.]?(?<![,.]{2})"""
+)
+_A_NUMBER = re.compile(r"\(?[0-9]+\)?[,.;]?")
+_PLAIN_PART = re.compile(r"[A-Za-z0-9]+|['’]s|.")
 _MOST_REMEMBERED = 1 << 18
 
 
@@ -106,6 +111,12 @@ class _WordsOfRuns(dict[str, tuple[str, ...]]):
             words = *self[stem], *run[len(stem) :]
         elif run[0] in _OPENING and run[1:].isalpha():
             words = run[0], *self[run[1:]]
+        elif (plain := _PLAINLY_CUT.fullmatch(run)) and all(
+            map(_is_plain, plain["words"].split("-"))
+        ):
+            words = tuple(part for match in _PLAIN_PART.findall(run) for part in _unfused(match))
+        elif _A_NUMBER.fullmatch(run):
+            words = tuple(_PLAIN_PART.findall(run))
         else:
             words = tuple(part for match in _WORD.finditer(run) for part in _unfused(match[0]))
         self[run] = words
