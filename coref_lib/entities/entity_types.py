@@ -30,6 +30,7 @@ _OF_FIELD = _by_member(  # WordNet's
     object="artifact body food substance plant",
     animal="animal",
 )
+_OF_A_FIRM = frozenset("& Inc Inc. Ltd Ltd. LLC LLP plc Corp Corp. GmbH".split())
 _OF_KIND = {"verb": "event", "demonstrative": None}
 _A_THING = "no person"
 _OF_PRONOUN = _by_member(person="i you we he she") | {"it": _A_THING}
@@ -58,7 +59,7 @@ def types_of(members: Members, namings: list[Naming]) -> list[str]:
         return _OF_KIND[kind] if kind in _OF_KIND else _of_noun(words[head])
 
     def elected(entity: range, naming: Naming) -> str:
-        if naming.name.kind == "name" and "&" in words[naming.name.start : naming.name.end]:
+        if naming.name.kind == "name" and not _OF_A_FIRM.isdisjoint(words[slice(*naming.name[:2])]):
             return "organization"
         own = vote(naming.name.head, naming.name.kind)
         votes = list(filter(None, (own, *ballots[entity.start : entity.stop])))

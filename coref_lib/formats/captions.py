@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from coref_lib.formats.labels import NAME, REMARK, is_a_heading
+from coref_lib.formats.labels import ANY_NAME, REMARK, speakers_of_cues
 from coref_lib.markup.prose import IN_HTML, IN_PLAIN, NOBODY, Label, Prose, ProseWriter
 from coref_lib.markup.turns import TRANSCRIPT
 
@@ -21,13 +21,16 @@ _CUE = re.compile(
     rf"(?<![^\r\n\ufeff]){_NUMBER}{_TIMING}"
     rf"(?P<lines>(?:{_END}(?!{_NUMBER}{_TIMING})[ \t]*+[^\r\n]++)*+)"
 )
-_PART = re.compile(
-    r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>\r\n]+)>"
-    r"|(?P<tag></?(?:[bciuv]|font|lang|ruby|rt|[\d:.]+)\b[^<>\r\n]*>|\{\\[^{}\r\n]*\})"
-    r"|(?<=[\r\n])[ \t]*(?P<mark>>> ?|&gt;&gt; ?|[-–] ?(?![-\d]))?"
-    rf"(?:(?P<name>{NAME}){REMARK}:(?=\s))?(?<![\r\n])"
-    r"|&#?\w+;|[^<&{\r\n]+|(?s:.)"
+_TAG = r"</?(?:[bciu]|font|lang|ruby|rt|[\d:.]+)\b[^<>\r\n]*>|</v>|\{\\[^{}\r\n]*\}"
+_LINE_OPENING = (
+    rf"(?<=[\r\n])(?:[ \t]|{_TAG})*+(?P<mark>>> ?|&gt;&gt; ?|[-–] ?(?![-\d]))?+"
+    rf"(?:(?P<name>{ANY_NAME}){REMARK}:(?=\s))?(?<![\r\n])"
 )
+_VOICE = r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>\r\n]+)>"
+_PART = re.compile(
+    rf"{_VOICE}|(?P<opening>{_LINE_OPENING})|(?P<tag>{_TAG})|&#?\w+;|[^<&{{\r\n]+|(?s:.)"
+)
+_RUN = re.compile(r"&#?\w+;|[^&]+|&")
 _ENDS_A_SENTENCE = re.compile(r"[.?!…♪\])][\"”’']*\s*\Z")
 
 
@@ -47,8 +50,12 @@ def prose_of_captions(given: str) -> Prose | None:
     if not (opening := _OPENING.match(given)):
         return None
     kind, has_voices = IN_HTML if opening[1] else IN_PLAIN, bool(re.search(r"<v[ .\t]", given))
-    cues = (_sayings_in(cue, has_voices) for cue in _CUE.finditer(given))
-    sayings = [saying for own in cues for saying in own if saying.text]
+    cues = [
+        (cue.start(), [*_PART.finditer(given, *cue.span("lines"))]) for cue in _CUE.finditer(given)
+    ]
+    labels = [part["name"] for _, parts in cues for part in parts if part["name"]]
+    speakers = None if has_voices else speakers_of_cues(labels, len(cues))
+    sayings = [saying for cue in cues for saying in _sayings_in(*cue, speakers) if saying.text]
     # Most captions are cut to fit a screen, but some have a turn or a sentence to a cue.
     are_cut = any(
         second.text[0].islower() and not _ENDS_A_SENTENCE.search(first.text)
@@ -69,23 +76,23 @@ def prose_of_captions(given: str) -> Prose | None:
     return writer.finish()
 
 
-def _sayings_in(cue: re.Match[str], has_voices: bool) -> Iterator[_Saying]:
-    """Where voices are marked, a cue without one is nobody's, and a colon is only a colon."""
-    saying = _Saying(cue.start(), NOBODY if has_voices else None, [])
-    for part in _PART.finditer(cue.string, *cue.span("lines")):
-        group, name = ("voice", part["voice"]) if part["voice"] else ("name", part["name"])
-        if group == "name" and name and (has_voices or not _is_a_speaker(name)):
-            saying.parts.append(
-                (cue.string[part.start("name") : part.end()], part.start("name"), part.end())
+def _sayings_in(
+    opening: int, parts: list[re.Match[str]], speakers: set[str] | None
+) -> Iterator[_Saying]:
+    """Without `speakers`, voices are marked: a cue without one is nobody's, and a colon is text."""
+    saying = _Saying(opening, NOBODY if speakers is None else None, [])
+    for part in parts:
+        group = "voice" if part["voice"] else "name"
+        is_named = bool(part["voice"]) or part["name"] in (speakers or ())
+        if is_named or (part["mark"] and speakers is not None):
+            label = (
+                Label(html.unescape(part[group]).strip(), *part.span(group)) if is_named else NOBODY
             )
-        elif name or (part["mark"] and not has_voices):
-            label = Label(html.unescape(name).strip(), *part.span(group)) if name else NOBODY
             yield saying
             saying = _Saying(part.start() if saying.text else saying.opening, label, [])
-        elif not part["tag"]:
+        if part["name"] and not is_named:
+            for run in _RUN.finditer(part.string, part.start("name"), part.end()):
+                saying.parts.append((html.unescape(run[0]), *run.span()))
+        elif not (part["opening"] or part["tag"] or part["voice"]):
             saying.parts.append((html.unescape(part[0]), *part.span()))
     yield saying
-
-
-def _is_a_speaker(label: str) -> bool:
-    return not (is_a_heading(label) or label.split()[0].islower() or label.split()[-1].islower())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from coref_lib.mentions import lexicon
 
@@ -11,6 +11,9 @@ _CLOCK = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4},?[ T])?\d{1,3}:\d\d(?::\d\d)?(?:[.
 TIME = rf"(?:[\[(]?{_CLOCK}(?:\s?[APap]\.?[Mm]\.?)?(?: ?(?:-->|-|–) ?{_CLOCK})?[\])]?)"
 _WORD = r"[\w.'’@&/#-]{1,30}+"
 NAME = rf"[^\W\d_][\w.'’@&/#-]{{0,30}}+(?:,? {_WORD}){{0,4}}?"
+ANY_NAME = (
+    r"[^\s:<>{][^\r\n:<>]{0,59}?"  # after a time, where apps put whatever users call themselves
+)
 REMARK = r"(?: ?[(\[][^()\[\]\n]{1,40}[)\]])?"  # as in "Ann (Sales):"
 
 _HEADINGS = frozenset(
@@ -26,7 +29,7 @@ _LEAST_TALK = 0.1  # the share of turns that have such a word
 
 
 def _words(label: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", label.lower())
+    return re.findall(r"[^\W\d_]+", label.lower()) or [label]
 
 
 def _is_a_person(label: str) -> bool:
@@ -50,16 +53,28 @@ def _is_set_as_a_name(label: str) -> bool:
     return all(not word.islower() for word in (words[0], words[-1]))
 
 
-def speakers_among(labels: Sequence[str], sayings: Sequence[str]) -> set[str]:
+def speakers_of_cues(labels: Sequence[str], cues: int) -> set[str]:
+    """Meeting apps label every cue. Subtitles label few, and may begin one with "Listen:"."""
+    uses = Counter(label for label in labels if not is_a_heading(label))
+    if uses.total() >= 0.8 * cues > 1:
+        return {*uses}
+    names = list(filter(_is_set_as_a_name, uses))
+    known = {name for name in names if name.isupper() or uses[name] > 1 or _is_a_person(name)}
+    if all(map(str.isupper, known)):
+        return known
+    return known | {name for name in names if not _is_a_thing(name)}
+
+
+def speakers_among(labels: Sequence[str], sayings: Sequence[str], timed: Set[str]) -> set[str]:
     """Those labels that stand for people who talk. A thing must come again and again."""
     pairs = zip(labels, sayings, strict=True)
     uses, talks = Counter(labels), Counter(n for n, said in pairs if _CONVERSES.search(said[:400]))
 
     def speaks(label: str) -> bool:
         is_a_handle = " " not in label and (uses[label] > 1 or _is_a_person(label.title()))
-        if is_a_heading(label) or not (_is_set_as_a_name(label) or is_a_handle):
+        if is_a_heading(label) or not (_is_set_as_a_name(label) or is_a_handle or label in timed):
             return False
-        if _is_a_person(label) or not _is_a_thing(label):
+        if _is_a_person(label) or not _is_a_thing(label) or (label in timed and label in talks):
             return True
         return uses[label] > 1 and label in talks
 

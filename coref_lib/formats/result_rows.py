@@ -12,6 +12,8 @@ from coref_lib.formats import jsonlines
 from coref_lib.formats.rows import TypedRow, given_fields
 from coref_schemas.stored import Json
 
+_WITHOUT_MARKS = str.maketrans("", "", '"“”')
+
 
 def short_id(document: Document) -> str:
     return document.id if document.part else document.name
@@ -107,6 +109,7 @@ def aliases_of(cast: Cast, entity: int) -> list[str]:
     uses = Counter(cast.placed.reading(*members.name_of(member)[:2]) for member in full)
     spellings = {_spelling(cast.names[entity]): ""}
     for alias, _ in uses.most_common():
+        alias = alias.translate(_WITHOUT_MARKS)  # of which a name may be cut with only one
         spellings.setdefault(_spelling(alias), alias)
     return list(spellings.values())[1:]
 

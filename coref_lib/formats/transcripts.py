@@ -2,17 +2,22 @@
 
 import re
 from itertools import pairwise
+from typing import NamedTuple
 
 from coref_lib.formats.captions import prose_of_captions
-from coref_lib.formats.labels import NAME, REMARK, TIME, is_a_heading, speakers_among
+from coref_lib.formats.labels import ANY_NAME, NAME, REMARK, TIME, is_a_heading, speakers_among
 from coref_lib.markup.prose import NOBODY, Label, Prose
 from coref_lib.markup.turns import Turn, prose_of_turns
 
-_LABELLED = re.compile(
-    r"\n(?=[^\n:]{1,120}+:)[ \t\ufeff]*+"
-    rf"(?:{TIME}(?:[ \t]*[-–|]?[ \t]*|\n\n?))?(?:>> ?|- )?(?P<name>{NAME})"
-    rf"(?:{REMARK}(?:,? +{TIME})?[ ]?:(?=\s)|[ \t]+{TIME}[ \t]*(?=\n))"
+_COLON = rf"{REMARK}(?:,? +{TIME})?[ ]?:(?=\s)"
+_FORMS = (  # each has one group, the name
+    rf"{TIME}[ \t]+From +({ANY_NAME})(?: +to +{ANY_NAME})? ?:(?=\s)",
+    rf"(?>{TIME})[ \t]*+[-–|]?+[ \t]*+({ANY_NAME}){_COLON}",
+    rf"(?:{TIME}\n\n?)?(?:>> ?|- )?({NAME}){_COLON}",
+    rf"\[?({NAME})\]?[ \t]+{TIME}[ \t]*(?=\n)",
 )
+_TIMED = 2  # of those forms
+_LABELLED = re.compile(rf"\n(?=[^\n:]{{1,120}}+:)[ \t\ufeff\u200e]*+(?:{'|'.join(_FORMS)})")
 _LEAST_SHARE = 0.2  # of the text, in paragraphs that begin with a speaker
 _BLANK_LINE = re.compile(r"\S\s*?(?:\n[ \t]*\r?\n|\r[ \t]*\r)")
 
@@ -29,27 +34,39 @@ def conversation_in(text: str, marked_up: Prose | None = None) -> Prose | None:
     return found.within(marked_up) if marked_up else found
 
 
-def _turns_in(text: str) -> list[Turn]:
+class _Line(NamedTuple):
+    turn: Turn
+    is_timed: bool
+
+
+def _labelled_lines(text: str) -> list[_Line]:
     # A pattern that begins with a line feed is far quicker, but its offsets are one too high.
-    lines = list(_LABELLED.finditer("\n" + text.replace("\r", "\n")))
-    if len(lines) < 2:
+    found, lines = list(_LABELLED.finditer("\n" + text.replace("\r", "\n"))), []
+    for line, end in zip(found, [*(line.start() for line in found[1:]), len(text)], strict=False):
+        form = line.lastindex or 0
+        label = Label(" ".join(line[form].split()), line.start(form) - 1, line.end(form) - 1)
+        lines.append(_Line(Turn(line.start(), label, line.end() - 1, end), form <= _TIMED))
+    return lines
+
+
+def _turns_in(text: str) -> list[Turn]:
+    if len(lines := _labelled_lines(text)) < 2:
         return []
-    ends = [*(line.start() for line in lines[1:]), len(text)]
-    sayings = [text[line.end() - 1 : end] for line, end in zip(lines, ends, strict=True)]
-    speakers = speakers_among([line["name"] for line in lines], sayings)
-    spoken = (said for line, said in zip(lines, sayings, strict=True) if line["name"] in speakers)
-    if (
-        sum(map(_first_paragraph, spoken)) < _LEAST_SHARE * len(text) - 40 * len(lines)
-        or not speakers
-    ):
+    names, sayings = zip(*((t.label.name, text[t.start : t.end]) for t, _ in lines), strict=True)
+    speakers = speakers_among(names, sayings, {t.label.name for t, is_timed in lines if is_timed})
+    spoken = sum(
+        turn.start - turn.opening + _first_paragraph(said)
+        for (turn, _), said in zip(lines, sayings, strict=True)
+        if turn.label.name in speakers
+    )
+    if spoken < _LEAST_SHARE * len(text):
         return []
     turns = [Turn(0, NOBODY, 0, 0)]
-    for line in lines:
-        if line["name"] in speakers:
-            label = Label(line["name"], line.start("name") - 1, line.end("name") - 1)
-            turns.append(Turn(line.start(), label, line.end() - 1, 0))
-        elif line["name"][0].isupper() and is_a_heading(line["name"]):
-            turns.append(Turn(line.start(), NOBODY, line.start(), 0))
+    for turn, is_timed in lines:
+        if (name := turn.label.name) in speakers:
+            turns.append(turn)
+        elif is_timed or (name[0].isupper() and is_a_heading(name)):
+            turns.append(Turn(turn.opening, NOBODY, turn.opening, 0))
     closed = pairwise([*turns, Turn(len(text), NOBODY, 0, 0)])
     return [turn._replace(end=following.opening) for turn, following in closed]
 

@@ -7,7 +7,7 @@ import numpy as np
 from coref_lib.approaches.linked_mentions import LinkedMentions
 from coref_lib.documents.document import Document
 from coref_lib.documents.doubts import BY_NAME, Rulings
-from coref_lib.lasting.joining import Known, Voiced, join
+from coref_lib.lasting.joining import UNLABELLED, Known, Voiced, join
 from coref_lib.lasting.named import Named, with_names
 from coref_lib.lasting.relinking import relinked
 from coref_lib.lasting.turns import (
@@ -47,7 +47,8 @@ def follow(
     named = with_names(document, text, linked, names, quotations)
     linked, heads = named.linked, named.linked.heads
     voiced = Voiced(*voiced_in(text.words, quotations, heads, bool(named.about.of_speaker)))
-    chances = np.where(named.are_tied & named.about.are_people[named.bearers], BY_NAME, np.nan)
+    are_known = named.about.are_people | named.about.are_declared
+    chances = np.where(named.are_tied & are_known[named.bearers], BY_NAME, np.nan)
     chances[voiced.are_narrators] = BY_NAME
     if named.about.of_speaker:
         entities = _joined_in_turns(document, named, voiced, chances)
@@ -96,7 +97,7 @@ def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: 
     heard = heard[[is_plainly_said_to(document, you) for you in heads[heard].tolist()]]
     named.bearers[selves], named.bearers[heard] = exchange.said_by[selves], exchange.heard_by[heard]
     named.are_tied[selves] = named.are_tied[heard] = True
-    voiced.said_by[yous] = exchange.said_by[yous]
+    voiced.said_by[are_own_words] = np.where(are_said, exchange.said_by, UNLABELLED)[are_own_words]
     entities = _joined(named, voiced)
     borne_by = np.full(len(entities), NONE)
     np.maximum.at(borne_by, entities, named.bearers)

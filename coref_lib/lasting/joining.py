@@ -11,7 +11,8 @@ from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
 from coref_lib.runtime.reductions import argmax
 
-_HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, ("he", "she", "it", "we", "they"))
+_I, _YOU, _HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, "i you he she it we they".split())
+UNLABELLED = -2  # as the speaker of a line that has none
 _ESTABLISHED = 12  # uses of a name; one link is too little to join two of those
 
 
@@ -21,7 +22,7 @@ class Voiced(NamedTuple):
     families: Integers  # of pronouns
     voices: Integers  # for an I or a you, the quotation that holds it; else NONE
     are_narrators: Mask  # the I of a story
-    said_by: Integers  # for a you in a transcript, its speaker as a bearer; else NONE
+    said_by: Integers  # in a transcript's own words, the speaker as a bearer; else NONE
 
 
 class Known(NamedTuple):
@@ -65,12 +66,17 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
         return a == b
     if known.bearers[a] != NONE and known.bearers[b] != NONE:
         return known.bearers[a] == known.bearers[b]
-    if voiced.said_by[anaphor] != NONE:  # a you is not its speaker, nor someone who is absent
+    family, speaker = voiced.families[anaphor], voiced.said_by[anaphor]
+    if family == _YOU and speaker >= 0:  # who is not its speaker, nor someone who is absent
         is_absent = known.are_he_or_she[b] and not known.are_speakers[b]
-        if is_absent or voiced.said_by[anaphor] == known.bearers[b]:
+        if is_absent or speaker == known.bearers[b]:
             return False
+    if family == _I and speaker == UNLABELLED and known.are_speakers[b]:
+        return False
+    if family == _I == voiced.families[antecedent] and speaker != voiced.said_by[antecedent]:
+        return False
     is_one_person = known.are_people[b] and known.are_he_or_she[b]
-    if is_one_person and voiced.families[anaphor] in (_IT, _WE, _THEY):
+    if is_one_person and family in (_IT, _WE, _THEY):
         return False
     return known.genders[a] * known.genders[b] != MALE * FEMALE
 

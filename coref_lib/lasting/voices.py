@@ -21,7 +21,7 @@ _A_STORY = 10  # quoted I's and you's. With fewer, an unquoted I may be any of s
 # How often a you is whom its quotation calls by name; and the other voice, if we have that right.
 _CALLED, _HEARD = 0.8, 0.7
 _MOSTLY = 0.8
-_NO_PRONOUN = FINE_TYPES.index("other")
+_NO_PRONOUN, _WE = map(FINE_TYPES.index, ("other", "we"))
 _I = number_of("i")
 _NUMBERED = tuple(map(number_of, "chapter part book volume act scene letter war".split()))
 
@@ -37,6 +37,8 @@ def voiced_in(
         family, before = words[head].pronoun, words[max(head - 1, 0)]
         if words[head].form == _I and before.shape != LOWER and before.form in _NUMBERED:
             family = _NO_PRONOUN  # Chapter I
+        if family != _NO_PRONOUN and mention > 0 and heads[mention - 1] == head:
+            family = _WE  # the longer of two with one head, as "you and I" is
         families[mention] = family
         are_narrators[mention] = family == FIRST_PERSON and voices[mention] == NONE
         if family not in (FIRST_PERSON, SECOND_PERSON):

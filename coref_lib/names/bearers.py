@@ -11,12 +11,13 @@ from coref_lib.mentions.columns import NONE
 from coref_lib.names.forms import NameForm, Usage, form_of
 from coref_lib.names.people import MINOR, People, Person
 from coref_lib.names.things import firms_among, things_named
-from coref_lib.names.titles import TITLES
+from coref_lib.names.titles import LEGAL_FORMS, TITLES
 from coref_lib.runtime.arrays import Integers, Mask
 
 # In words: how long someone must go unnamed for a namesake to take over their short name, and how
 # long the namesake may keep it, for each time that the text gives their own in full.
 _ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
+_A_DESCRIPTION = 40  # words
 _HABIT = 20  # uses of a short name, after which its usual bearer keeps it for longer
 
 
@@ -52,7 +53,7 @@ def bearers_of(
     things = things_named([usage for usage in usages.values() if usage.form not in people])
     found = _in_turn(used, occurrences["start"].tolist(), people, things)
     if terms := occurrences["defines"].nonzero()[0].tolist():
-        meant = {used[term].form: found[term - 1] for term in reversed(terms)}
+        meant = {used[t].form: found[_defined_by(t, used, occurrences)] for t in reversed(terms)}
         found = [meant.get(usage.form, bearer) for usage, bearer in zip(used, found, strict=True)]
     numbers: dict[Hashable, int] = {}
     of_occurrence = np.array([numbers.setdefault(bearer, len(numbers)) for bearer in found], int)
@@ -68,6 +69,18 @@ def bearers_of(
     are_declared[of_occurrence[terms]] = True
     columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers, are_declared
     return Bearers(of_occurrence, of_speaker, *columns)
+
+
+def _defined_by(term: int, used: list[Usage], occurrences: NDArray[Any]) -> int:
+    """The firm that is being described, as in: Acme Inc., a Delaware corporation (the "Buyer").
+    Or else the name just before the term, or the term itself."""
+    for other in range(term - 1, -1, -1):
+        it = occurrences[other]
+        if it["defines"] or occurrences[term]["start"] - it["end"] > _A_DESCRIPTION:
+            break
+        if used[other].form.words[-1] in LEGAL_FORMS:
+            return other
+    return term - (term > 0 and occurrences[term]["start"] - occurrences[term - 1]["end"] <= 4)
 
 
 def _people_among(
@@ -121,6 +134,8 @@ def _speakers(usages: dict[NameForm, Usage], turns: Sequence[str]) -> dict[str, 
     for usage in speakers.values():
         usage.places.insert(0, 0)
         usage.as_person = len(usage.places)
+    for label in filter(speakers.__contains__, turns):
+        speakers[label].turns += 1
     for first, second in {*pairwise(turns)}:
         if first in speakers and second in speakers:
             _keep_apart(speakers[first], speakers[second])

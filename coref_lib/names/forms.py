@@ -24,6 +24,7 @@ class Usage:
     written: tuple[str, ...]  # as it first was
     places: list[int] = field(default_factory=list)
     narrated: int = 0  # uses outside quotations
+    turns: int = 0  # that it labels in a transcript
     as_person: int = 0  # by the parser
     pronouns: list[int] = field(default_factory=lambda: [0, 0, 0])  # he, she and it, by the model
     introduced_as: NameForm | None = None  # the first other that the model links it to

@@ -9,7 +9,15 @@ from coref_lib.documents.document import Document
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.heads_first import numbered
 from coref_lib.mentions.mention import FINE_TYPES
-from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, NUMBER, UPPER, Table, number_of
+from coref_lib.mentions.vocabulary import (
+    CAPITALISED,
+    LOWER,
+    NUMBER,
+    SYMBOL,
+    UPPER,
+    Table,
+    number_of,
+)
 from coref_lib.names.titles import TITLES, plain
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.compiled import kernel, kernel_inner
@@ -22,7 +30,7 @@ OCCURRENCE = np.dtype(
             *("start", "end"),
             "is_person",  # by the parser
             "is_paired",  # with the one before it, by "and" or "or"
-            "defines",  # the one before it, as in: Acme Ltd (the "Supplier")
+            "defines",  # a term, as in: Acme Ltd (the "Supplier")
         )
     ]
 )
@@ -128,13 +136,6 @@ def _next_word(text: Text, parts: NDArray[Any], are_names: Mask, start: int, las
     return NONE if parts[word].is_title and opens_another else word
 
 
-@kernel_inner
-def _is_defined_at(text: Text, after: int, start: int, end: int) -> bool:
-    """Whether only a bracket, an article and quotation marks stand between two names."""
-    is_near = after < start <= after + 4 and text.tags[after].bracket > 0
-    return is_near and _ends_a_term(text, end - 1)
-
-
 @kernel
 def _runs(text: Text, parts: NDArray[Any]) -> NDArray[Any]:
     forms = numbered(text.words["form"].astype(np.int64))
@@ -158,8 +159,8 @@ def _runs(text: Text, parts: NDArray[Any]) -> NDArray[Any]:
             word += text.places[word].sentence == text.places[last].sentence  # Figure 2
         it, before = found[count], found[count - 1].end if count else NONE
         it.start, it.end, it.is_person = start, word, type == _PERSON
+        it.defines = _ends_a_term(text, last) and text.words[start - 1].shape == SYMBOL
         if count:
             it.is_paired = before == start - 1 and text.words[before].form in (_AND, _OR)
-            it.defines = _is_defined_at(text, before, start, word)
         count += 1
     return found[:count]

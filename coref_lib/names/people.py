@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from coref_lib.mentions.lexicon import gender_of_name
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
 from coref_lib.names.forms import NameForm, Usage, form_of, slots_of
 from coref_lib.names.nicknames import keys_of, may_be_one
 from coref_lib.names.titles import GIVEN, SURNAME, TITLES
 
 _MOST_NAMESAKES = 16  # that a form is compared with, which keeps the time linear
+_OF_A_WOMAN = frozenset(["mrs", "miss", "lady"])
 MINOR = 5  # one who is named this many times less than another is no real rival
 
 
@@ -33,7 +33,19 @@ class Person:
             return True
         if form.titles and self.titles and _titles_conflict(self.titles, {*form.titles}):
             return True
+        if usage.turns > 1 and any(own.turns > 1 for own in self.usages):
+            return True  # only a label that comes once may be given again in short
+        if _may_be_a_couple(self.titles, self.gender, {*form.titles}, usage.gender):
+            return True
         return any(own.form in usage.apart_from for own in self.usages)
+
+
+def _may_be_a_couple(first: set[str], gender: int, second: set[str], other_gender: int) -> bool:
+    """As "Dr Voss" and "Mrs Voss" are, until something says that the doctor is a woman."""
+    sides = (first, gender, second), (second, other_gender, first)
+    return any(
+        own and sex != FEMALE and not _OF_A_WOMAN.isdisjoint(other) for own, sex, other in sides
+    )
 
 
 def _titles_conflict(first: set[str], second: set[str]) -> bool:
@@ -105,7 +117,8 @@ class People:
         form, (word,) = usage.form, usage.form.words
         if word not in self._by_surname and self._by_given.keys().isdisjoint(keys_of(word)):
             return []
-        slots, by_title = slots_of(form), form.gender_by_title
+        # A list of first names says nothing of a surname, and the model's pronouns lean on it.
+        slots, by_title = slots_of(form), usage.gender if form.titles else NO_CLASS
         near = (
             p
             for key in sorted(keys_of(word))
@@ -125,7 +138,7 @@ class People:
         """Seldom a Mrs or a Miss, or one who mostly goes by a first name."""
         he, she, _ = usage.pronouns
         tests: tuple[Callable[[Person], bool], ...] = (
-            lambda person: person.titles.isdisjoint(("mrs", "miss", "lady")),
+            lambda person: person.titles.isdisjoint(_OF_A_WOMAN),
             lambda person: person.gender != (MALE if she > he else FEMALE),
             lambda person: self._narrated_alone(person) <= len(usage.places),
         )
@@ -168,10 +181,11 @@ def _fits(first: str, second: str) -> bool:
 
 def _sets_apart(full: Usage, short: Usage) -> bool:
     """A "Mr John Hale" who comes after "Mr Hale", and is always so called, is another man."""
-    if full.form.titles != short.form.titles or full.narrated < MINOR:
+    if full.form.titles != short.form.titles:
         return False
-    is_a_wife = gender_of_name(full.form.words[0]) == "male" and "mrs" in full.form.titles
-    return is_a_wife or bisect_left(short.places, full.places[0]) >= MINOR
+    if "mrs" in full.form.titles and full.form.gender_by_name == MALE:  # by her husband's name
+        return len(full.places) > 2
+    return full.narrated >= MINOR <= bisect_left(short.places, full.places[0])
 
 
 def _is_named_in_passing(person: Person, usage: Usage) -> bool:

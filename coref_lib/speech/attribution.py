@@ -15,6 +15,7 @@ from coref_lib.speech.clues import (
     CLUES,
     NOBODY,
     VALUES,
+    Clues,
     Floor,
     Scene,
     describe_mention,
@@ -38,7 +39,7 @@ class Attribution(NamedTuple):
     speakers: Integers
     chances: Floats  # of the speaker's entity
     candidates: Integers  # padded with NONE; training needs these and their clues
-    clues: Integers
+    clues: Clues
 
 
 class Attributor(NamedTuple):
@@ -99,7 +100,7 @@ def _voices_ahead(scene: Scene, number: int, known: Integers) -> tuple[int, int]
 
 @kernel_inner
 def _list_candidates(
-    scene: Scene, number: int, voices: Floor, candidates: Integers, clues: Integers
+    scene: Scene, number: int, voices: Floor, candidates: Integers, clues: Clues
 ) -> int:
     """`voices` are given as mentions. It gives the count."""
     it, count, (last, before, following, later) = scene.quotations[number], 2, voices
@@ -131,7 +132,7 @@ def _list_candidates(
 
 
 @kernel
-def _chances(weights: Floats, clues: Integers) -> Floats:
+def _chances(weights: Floats, clues: Clues) -> Floats:
     scores = np.zeros(len(clues))
     for candidate in range(len(clues)):
         for clue, value in enumerate(clues[candidate]):
@@ -161,11 +162,11 @@ def _likeliest(entities: Integers, candidates: Integers, chances: Floats) -> tup
 @kernel
 def _attribute(
     scene: Scene, weights: Floats, known: Integers
-) -> tuple[Mask, Integers, Floats, Integers, Integers]:
+) -> tuple[Mask, Integers, Floats, Integers, Clues]:
     count, last, before = len(scene.quotations), NONE, NONE
     is_speech, speakers, sure = np.zeros(count, np.bool_), np.full(count, NONE), np.zeros(count)
     candidates = np.full((count, _MOST), NONE)
-    clues = np.full((count, _MOST, len(CLUES)), NONE)
+    clues = np.full((count, _MOST, len(CLUES)), NONE, np.int8)
     for number in range(count):
         if scene.quotations[number].resumes and is_speech[number - 1]:
             is_speech[number], speakers[number], sure[number] = True, last, sure[number - 1]

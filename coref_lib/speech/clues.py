@@ -21,6 +21,7 @@ CLUES = (
     *("length", "opening", "ending"),  # of the quotation, for the choice that it is no speech
 )
 OF_A_MENTION, VALUES = 15, 36
+Clues = NDArray[np.int8]
 LONGEST_PAUSE = 5  # after which earlier speakers may have left
 FIRST_PERSON, SECOND_PERSON, _HE, _SHE = map(FINE_TYPES.index, ("i", "you", "he", "she"))
 _NO_PRONOUN = FINE_TYPES.index("other")
@@ -187,7 +188,7 @@ def pause_before(quotations: NDArray[Any], number: int) -> int:
 
 @kernel_inner
 def describe_mention(
-    scene: Scene, number: int, mention: int, rank: int, floor: Floor, clues: Integers
+    scene: Scene, number: int, mention: int, rank: int, floor: Floor, clues: Clues
 ) -> None:
     """`rank` counts the nearer candidates on its side; NONE is for one from earlier speech."""
     text, it, head = scene.text, scene.quotations[number], scene.heads[mention]
@@ -223,7 +224,7 @@ def describe_mention(
 
 
 @kernel_inner
-def describe_quotation(scene: Scene, number: int, clues: Integers) -> None:
+def describe_quotation(scene: Scene, number: int, clues: Clues) -> None:
     text, it = scene.text, scene.quotations[number]
     is_lower = text.words[min(it.start + 1, it.end - 1)].shape == LOWER
     clues[OF_A_MENTION] = _bucket(it.end - it.start - 3)

@@ -33,7 +33,8 @@ from ..io.outputs.shards import ShardWriter
 from ..io.work.ledger import RECEIPTS, Ledger
 from ..io.work.progress import announce_compiling
 from ..io.work.unfinished import begun_value, unfinished_work
-from ..runners.in_process import conversations_without_beam, without_beam
+from ..runners.in_process import without_beam
+from ..runners.in_process_turns import conversations_without_beam
 from ..runners.runner import Runner, mode_for
 
 _OF_OUTPUT = {"parser", "id_column", "text_column", "replace_pronouns"}

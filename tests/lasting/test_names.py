@@ -50,6 +50,8 @@ def test_the_forms_of_a_name_come_together_from_afar(resolver, pronoun, names):
         [("Mary Pike", "she"), ("Mary Harcourt", "she")],
         [("Charles Voss", "he"), ("Mrs. Charles Voss", "she")],
         [("John Pike Jr.", "he"), ("John Pike Sr.", "he")],
+        [("Dr. Voss", "he"), ("Mrs. Voss", "she")],
+        [("Mrs. Voss", "she"), ("Mrs. Charles Voss", "she")],
         [("Louis", "he"), ("Louisa", "she")],
     ],
 )
@@ -80,7 +82,8 @@ def test_a_shared_surname_means_whoever_was_just_named(resolver):
 
 
 def test_a_contracts_defined_term_is_its_party(resolver):
-    opening = 'Northwind Trading Ltd (the "Supplier") sells to Harbour Foods Inc (the "Buyer").'
+    opening = 'Northwind Trading Ltd (the "Supplier") sells to Harbour Foods Inc., a Delaware'
+    opening += ' corporation (the "Buyer").'
     clause = "The Supplier shall deliver the goods to the Buyer, and the Buyer shall pay."
     result = resolver.resolve(LATER.join([opening, *[clause] * 8]))
     by_name = {e.name.split()[0]: {m.text.lower() for m in e.mentions} for e in result.entities}

@@ -14,6 +14,8 @@ FORMS = {
     "times above.txt": as_lines(TURNS, "{at}\n{who}: {said}\n\n"),
     "names above.txt": as_lines(TURNS, "{who}  {at}\n{said}\n\n"),
     "chat.txt": as_lines(TURNS, "12/03/2024, 10:32 - {who}: {said}\n"),
+    "zoom.txt": as_lines(TURNS, "[{who}] {at}\n{said}\n\n"),
+    "zoom chat.txt": as_lines(TURNS, "{at} From {who} to Everyone:\n\t{said}\n"),
     "bold.md": as_lines(TURNS, "**{who}:** {said}\n\n"),
     "page.html": as_lines([(w, html.escape(s)) for w, s in TURNS], "<p><b>{who}:</b> {said}</p>"),
     "voices.vtt": as_webvtt(TURNS),
@@ -98,9 +100,36 @@ def test_handles_roles_and_numbered_speakers_are_speakers():
         assert speakers_in(as_lines([(who, "Can I help you?") for who in pair * 2])) == [*pair * 2]
 
 
+@pytest.mark.parametrize("odd", ["Bob 🎸", "+44 7700 900123", "~\u202fCarol", "Carol Diaz | Acme"])
+def test_an_app_may_call_someone_anything(odd):
+    turns = [("Ann", "Did you go?"), (odd, "I did."), ("Tom", "So did I."), ("Ann", "I see.")]
+    chat = as_lines(turns, "3/5/24, 10:01 AM - {who}: {said}\n")
+    captions = re.sub("<v (.*?)>", r"\1: ", as_webvtt(turns))
+    for text in (chat, captions):
+        found = [label.name.split() for label in conversation_in(text).turns.values() if label.name]
+        assert found == [who.split() for who, _ in turns]
+
+
+def test_subtitles_tell_a_label_from_a_word_before_a_colon():
+    lines = "ANN: I won.", "Listen: I am sorry.", "{\\an8}<i>BOB: I lost.</i>", "Well.", "- Who?"
+    prose = conversation_in("\n".join(f"1\n00:00:01,000 --> 00:00:02,000\n{s}\n" for s in lines))
+    assert [label.name for label in prose.turns.values()] == ["ANN", "ANN", "BOB", "BOB", ""]
+    assert " ".join(prose.text.split()) == "I won. Listen: I am sorry. I lost. Well. Who?"
+
+
+def test_an_i_without_a_speaker_is_nobodys(resolver):
+    result = resolver.resolve(
+        "My notes.\nAnn: I lost my key.\nBob: I see.\nNote: I shut my ticket."
+    )
+    assert [edit.replacement for edit in result.edits] == ["I [Ann]", "my [Ann]", "I [Bob]"]
+    assert [len(e.mentions) for e in result.entities if e.name == "Ann"] == [2]
+
+
 def test_speakers_with_like_names_are_two(resolver):
-    text = as_lines([(who, "I think I agree.") for who in ("Dan", "Dan Ross", "Daniel") * 2])
-    assert [len(entity.mentions) for entity in resolver.resolve(text).entities] == [4, 4, 4]
+    text = as_lines(
+        [(who, "I think that I agree.") for who in ("Dan", "Zoe", "Dan Ross", "Zoe") * 2]
+    )
+    assert [len(entity.mentions) for entity in resolver.resolve(text).entities] == [4, 8, 4]
 
 
 def test_plain_keeps_the_labels_as_words(coref, tmp_path):

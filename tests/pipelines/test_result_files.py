@@ -52,7 +52,13 @@ def test_a_parquet_table_keeps_every_column_with_its_type(coref):
         == 0
     )
     table = pq.read_table("t.parquet")
-    assert table.column_names[6:] == ["input_entities", "entities", "resolved_text", "edits"]
+    assert table.column_names[6:] == [
+        "input_entities",
+        "entities",
+        "resolved_text",
+        "edits",
+        "quotations",
+    ]
     assert table.columns[:7] == given.columns
     assert table["resolved_text"].to_pylist() == [REWRITTEN, None]
     assert 0.75 < table["entities"].to_pylist()[0][0]["mentions"][1]["confidence"] < 1
@@ -82,7 +88,7 @@ def test_json_lines_are_compressed_as_their_name_says(coref, suffix):
     assert Path(f"t.jsonl{suffix}").read_bytes().startswith(b"{") == (not suffix)
     with xopen(f"t.jsonl{suffix}", threads=0) as file:
         row = json.load(file)
-    assert (list(row), row["id"]) == (["id", "text", "entities"], 1)
+    assert (list(row), row["id"]) == (["id", "text", "entities", "quotations"], 1)
 
 
 def test_a_cell_never_becomes_a_formula(coref):

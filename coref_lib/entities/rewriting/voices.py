@@ -58,7 +58,7 @@ class Voices:
         label = cast.document.speakers[word] if cast.document.speakers else ""
         if person == "i" and not is_quoted and label in self._labelled_at:
             return _Who(label, self._labelled_at[label], _OF_A_SELF)
-        if (member := self._member_at.get(word)) is None:
+        if (member := self._member_at.get(word)) is None or not (is_quoted or label):
             return None
         entity, confidence = cast.members.entities.item(member), cast.confidences[member]
         if (label := cast.speakers.get(entity, "")) in self._labelled_at:
