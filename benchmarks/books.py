@@ -23,7 +23,7 @@ def novels(bench: Bench) -> None:
     out = bench.folder / "novel.jsonl"
     for model in _MODELS:
         for novel, cast in CASTS.items():
-            for stage in _STAGE:
+            for stage in _STAGE if model == "fast" else _STAGE[1:]:
                 book = bench.corpora / "books" / f"{novel}.txt"
                 run = coref("predict", book, "--model", model, stage, "--out", out, "--overwrite")
                 (result,) = rows_of(out)

@@ -52,9 +52,9 @@ class Attributor(NamedTuple):
         """The second pass knows who speaks later, where the first was sure of that."""
         _, first, sure, *_ = _attribute(scene, self.weights, np.full(len(scene.quotations), NONE))
         known = np.where(sure > _SURE, first, NONE)
-        is_speech, speakers, chances, *more = _attribute(scene, self.weights, known)
-        chances = (self.slope * chances + self.intercept).clip(0.001, 0.999).round(3)
-        return Attribution(is_speech, speakers, chances, *more)
+        said = Attribution(*_attribute(scene, self.weights, known))
+        chances = self.slope * said.chances + self.intercept
+        return said._replace(chances=chances.clip(0.001, 0.999).round(3))
 
     def to_json(self) -> str:
         rows = dict(zip(CLUES, self.weights.round(3).tolist(), strict=True))
