@@ -26,7 +26,7 @@ _LINE_OPENING = (
     rf"(?<=[\r\n])(?:[ \t]|{_TAG})*+(?P<mark>>> ?|&gt;&gt; ?|[-–] ?(?![-\d]))?+"
     rf"(?:(?P<name>{ANY_NAME}){REMARK}:(?=\s))?(?<![\r\n])"
 )
-_VOICE = r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>\r\n]+)>"
+_VOICE = r"<v(?:\.[^\s<>]*)?[ \t\xa0]+(?P<voice>[^<>\r\n]+)>"
 _PART = re.compile(
     rf"{_VOICE}|(?P<opening>{_LINE_OPENING})|(?P<tag>{_TAG})|&#?\w+;|[^<&{{\r\n]+|(?s:.)"
 )
@@ -49,7 +49,7 @@ class _Saying(NamedTuple):
 def prose_of_captions(given: str) -> Prose | None:
     if not (opening := _OPENING.match(given)):
         return None
-    kind, has_voices = IN_HTML if opening[1] else IN_PLAIN, bool(re.search(r"<v[ .\t]", given))
+    kind, has_voices = IN_HTML if opening[1] else IN_PLAIN, bool(re.search(r"<v[\s.]", given))
     cues = [
         (cue.start(), [*_PART.finditer(given, *cue.span("lines"))]) for cue in _CUE.finditer(given)
     ]
@@ -86,7 +86,9 @@ def _sayings_in(
         is_named = bool(part["voice"]) or part["name"] in (speakers or ())
         if is_named or (part["mark"] and speakers is not None):
             label = (
-                Label(html.unescape(part[group]).strip(), *part.span(group)) if is_named else NOBODY
+                Label(" ".join(html.unescape(part[group]).split()), *part.span(group))
+                if is_named
+                else NOBODY
             )
             yield saying
             saying = _Saying(part.start() if saying.text else saying.opening, label, [])

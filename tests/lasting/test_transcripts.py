@@ -14,6 +14,8 @@ FORMS = {
     "times above.txt": as_lines(TURNS, "{at}\n{who}: {said}\n\n"),
     "names above.txt": as_lines(TURNS, "{who}  {at}\n{said}\n\n"),
     "chat.txt": as_lines(TURNS, "12/03/2024, 10:32 - {who}: {said}\n"),
+    "pasted.txt": as_lines(TURNS).replace("Maria Lopez: ", "Maria\xa0Lopez:\xa0", 1),
+    "pasted.vtt": as_webvtt(TURNS).replace("<v Maria Lopez", "<v\xa0Maria\xa0Lopez", 1),
     "zoom.txt": as_lines(TURNS, "[{who}] {at}\n{said}\n\n"),
     "zoom chat.txt": as_lines(TURNS, "{at} From {who} to Everyone:\n\t{said}\n"),
     "bold.md": as_lines(TURNS, "**{who}:** {said}\n\n"),
