@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
+from tests.lasting.talks import TURNS
 from tests.release import cases
 
 pytestmark = pytest.mark.slow
@@ -82,6 +83,15 @@ def test_a_parser_is_trained_and_used_as_it_is_locally(coref, cluster, tmp_path,
         return [(tmp_path / name / file).read_bytes() for file in ("p", "p.jsonl")]
 
     assert both_jobs("flink", *FLINK) == both_jobs("local")
+
+
+def test_rows_of_conversations_come_back_as_they_do_locally(coref, cluster, tmp_path):
+    rows = [{"call": n % 3, "who": who, "text": said} for who, said in TURNS for n in range(3)]
+    (path := tmp_path / "turns.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    predict = "predict", path, "--speaker-column", "who", "--group-by", "call", "--out", "-"
+    local, on_flink = coref(*predict), coref(*predict, *FLINK)
+    assert (local.status, on_flink.status) == (0, 0), on_flink.err
+    assert '"name": "Tom Reed"' in local.out and on_flink.out == local.out
 
 
 def test_accurate_gives_the_local_entities(coref, cluster, accurate_extra):
