@@ -45,6 +45,10 @@ def reader_from_the_top(piece: Piece, content: Utf8File) -> Reader | None:
     return partial(_read_whole, markup=HTML if _PAGE.match(opening) else None)
 
 
+def is_one_text(piece: Piece, content: Utf8File) -> bool:
+    return getattr(reader_from_the_top(piece, content), "func", None) is _read_whole
+
+
 def _are_labels(names: list[str]) -> bool:
     return all(re.fullmatch(r"[\w.-]*\w( \w+)?|", name) for name in names)
 

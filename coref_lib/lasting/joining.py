@@ -81,6 +81,14 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
     return known.genders[a] * known.genders[b] != MALE * FEMALE
 
 
+@kernel_inner
+def _may_rename(known: Known, own: Integers, uses: Integers, anaphor: int, antecedent: int) -> bool:
+    """No rule knows every name of a thing, so the model may introduce one as another."""
+    if own[antecedent] == NONE or min(uses[own[anaphor]], uses[own[antecedent]]) >= _ESTABLISHED:
+        return False
+    return not (known.are_people[anaphor] and known.are_people[_first(known.firsts, antecedent)])
+
+
 @kernel
 def join(
     known: Known,
@@ -101,7 +109,7 @@ def join(
         if family in (_HE, _SHE):
             known.genders[mention] = MALE if family == _HE else FEMALE
             known.are_he_or_she[mention] = True
-        if own[mention] != NONE or voiced.are_narrators[mention]:  # who takes the last place
+        if own[mention] != NONE or voiced.are_narrators[mention]:  # the narrator's slot is NONE
             uses[own[mention]] += 1
             if first_of[own[mention]] == NONE:
                 first_of[own[mention]] = mention
@@ -110,13 +118,8 @@ def join(
         best = antecedents[arc]
         if best == NONE or voiced.are_narrators[anaphor]:
             continue
-        # No rule knows every name of a thing, so the model may introduce one as another.
         is_new = own[anaphor] != NONE and first_of[own[anaphor]] == anaphor
-        are_people = known.are_people[anaphor] and known.are_people[_first(known.firsts, best)]
-        is_new = (
-            is_new and own[best] != NONE and min(uses[own[anaphor]], uses[own[best]]) < _ESTABLISHED
-        )
-        if is_new and not are_people:
+        if is_new and _may_rename(known, own, uses, anaphor, best):
             _merge(known, anaphor, best)
             continue
         for rank in range(-1, rivals.shape[1]):

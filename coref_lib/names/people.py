@@ -68,6 +68,7 @@ class People:
         for usage in sorted(self._usages.values(), key=_fullest_first):
             is_full = len(usage.form.words) > 1
             found = self._of_full_name(usage) if is_full else self._of_one_word(usage)
+            found = found or self._of_a_part(usage)
             found = self.bearers[usage.form] = _usual_first(found, usage) if found else [Person()]
             self._add(usage, found[0])
 
@@ -134,6 +135,17 @@ class People:
             found = list(dict.fromkeys(by_given + self._called_by_surname(by_surname, usage)))
         return found or [p for p in free if self._is_a_nickname(usage, p)]
 
+    def _of_a_part(self, usage: Usage) -> list[Person]:
+        """Any words of a longer name will do, if the model takes them for it: "Ben Aissa"."""
+        whole = usage.introduced_as
+        if not (whole and whole in self.bearers and {*usage.form.words} < {*whole.words}):
+            return []
+        return [
+            p
+            for p in self.bearers[whole][:1]
+            if not p.conflicts_with(usage, NO_CLASS) and not usage.form.titles
+        ]
+
     def _called_by_surname(self, family: list[Person], usage: Usage) -> list[Person]:
         """Seldom a Mrs or a Miss, or one who mostly goes by a first name."""
         he, she, _ = usage.pronouns
@@ -171,7 +183,7 @@ class People:
         if not any(may_be_one(word, name, by_spelling) for name, by_spelling in pairs):
             return False
         fewer, more = sorted((usage.narrated, sum(own.narrated for own in person.usages)))
-        return fewer < MINOR or fewer * MINOR < more  # as above
+        return fewer < MINOR or fewer * MINOR < more  # a narrator keeps to one name
 
 
 def _fits(first: str, second: str) -> bool:

@@ -21,7 +21,7 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
-from ..io.inputs.finding import columns_of, columns_of_turns
+from ..io.inputs.finding import columns_of, columns_of_turns, work_to_share
 from ..io.inputs.model_files import ModelFile
 from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs, Split
@@ -123,6 +123,7 @@ def predict(
     inputs = runner.find_inputs(
         paths, turns or columns_of(settings), model.effort, settings.gold_mentions
     )
+    inputs = replace(inputs, work=work_to_share(inputs))
     runner, threads = runner.sharing_cores(model.cores_for_a_worker)
     if runner.needs_beam(inputs.work):
         model_file = model_file._replace(machine=model_file.machine._replace(threads=threads))

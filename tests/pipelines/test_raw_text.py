@@ -211,3 +211,12 @@ def test_a_short_text_is_resolved_without_beam_or_scipy():
     subprocess.run([sys.executable, "-c", code, *command], check=True)  # compiling imports more
     code += "assert not {'apache_beam', 'scipy.linalg'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, *command], check=True)
+
+
+def test_one_long_text_starts_no_workers(tmp_path):
+    (path := tmp_path / "novel.txt").write_text("Anne came in, and she sat down.\n\n" * 10_000)
+    code = "import sys; from coref_pipelines.cli.main import execute\n"
+    code += "assert execute(sys.argv[1:]) == 0 and 'apache_beam' not in sys.modules"
+    subprocess.run(
+        [sys.executable, "-c", code, "predict", path, "--out", tmp_path / "o"], check=True
+    )

@@ -8,7 +8,7 @@ from typing import Any
 
 from coref_lib.formats.parquet_rows import is_parquet, row_ranges
 from coref_lib.formats.pieces import Piece, ending, is_named_as_text, stem
-from coref_lib.formats.raw_files import reader_from_the_top
+from coref_lib.formats.raw_files import is_one_text, reader_from_the_top
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import PLAIN, READERS
 from coref_lib.runtime.errors import InputError, as_text
@@ -69,6 +69,15 @@ def find_inputs(
             splits[-1].pieces.append(piece)
             room -= piece_size * per_byte
     return Inputs(tuple(names), splits, sum(files.values()), work, fingerprint(stamps))
+
+
+def work_to_share(inputs: Inputs) -> int:
+    """None of it, if it is all one text, which workers could only wait for."""
+    if len(inputs.splits) < 2:  # a small job in any case, or one that was not opened to be cut
+        return inputs.work
+    first = inputs.splits[0].pieces[0]
+    is_one_file = all(p.path == first.path for split in inputs.splits for p in split.pieces)
+    return 0 if is_one_file and is_one_text(first, decoding.as_utf8(first.path)) else inputs.work
 
 
 def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
