@@ -10,6 +10,7 @@ from coref_lib.mentions.lexicon import PRONOUNS
 _RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
 # Among many names, one that is used once or makes up so small a part may be someone else's.
 _MANY, _RARE = 20, 60
+_OF_A_BOOK = 200  # mentions; calibrations know smaller entities, by their first noun phrase
 
 
 class Naming(NamedTuple):
@@ -39,7 +40,7 @@ def naming_of(members: Members, entity: range) -> Naming:
     for member in entity:
         if kinds[member] in ("name", "noun"):
             firsts.setdefault(tuple(words[spans[member][0] : spans[member][1]]), member)
-    if len(entity) > _RARE and _is_nearly_all_pronouns(kinds[entity.start : entity.stop]):
+    if len(entity) > _OF_A_BOOK and _is_nearly_all_pronouns(kinds[entity.start : entity.stop]):
         first = kinds.index("pronoun", entity.start)
         return Naming(first, members.name_of(first))
     choices = firsts.values() or [min(entity, key=lambda member: _RANKS[kinds[member]])]
