@@ -55,8 +55,9 @@ def test_a_local_run_listens_on_loopback_only(mode):
 def test_a_job_runs_even_without_loopback(tmp_path):
     if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("no network namespace can be made here")
-    (tmp_path / "a.txt").write_text("Tom Baker said that he was tired.\n\n" * 8000)
-    command = Path(sys.executable).with_name("coref"), "predict", tmp_path / "a.txt", "--show"
+    for name in ("a.txt", "b.txt"):  # one text alone would need no workers
+        (tmp_path / name).write_text("Tom Baker said that he was tired.\n\n" * 4000)
+    command = Path(sys.executable).with_name("coref"), "predict", tmp_path, "--show"
     done = subprocess.run(["unshare", "-rn", *command, "--workers=2"], capture_output=True)
     assert done.returncode == 0 and b"[he]#1" in done.stdout and b"loopback" in done.stderr
 
