@@ -54,6 +54,7 @@ BENCHMARKS = {
         text.long_document,
         evaluation.scoring,
         evaluation.analysis,
+        evaluation.large_entities,
     )
 }
 

@@ -1,6 +1,6 @@
 """The speed of scoring and of error analysis."""
 
-from benchmarks.harness import Bench, coref
+from benchmarks.harness import Bench, coref, write_rows
 
 
 def scoring(bench: Bench) -> None:
@@ -27,3 +27,22 @@ def analysis(bench: Bench) -> None:
         overview = (out / "index.html").stat().st_size / 1000
         sizes = f"driver {run.driver_megabytes:.0f} MB, overview {overview:.0f} kB"
         print(f"{times:>3} times: {run}, {sizes}")
+
+
+def large_entities(bench: Bench) -> None:
+    """Analysing one document with an entity of 2,000 mentions, and of 20,000; the best of three."""
+    sentences = ["Ada", "met", "a", "friend", "."], ["Then", "she", "left", "town", "."]
+    for size in (20, 2000, 20_000):  # the first shows what starting takes
+        places = [5 * n + n % 2 for n in range(size)]
+        mentions = [[place, place] for place in places]
+        document = {"id": "long", "sentences": sentences * (size // 2)}
+        halves = [mentions[: size // 2 : 2], mentions[size // 2 :]]
+        key = write_rows(bench.folder / "key.jsonl", [document | {"clusters": [mentions]}])
+        split = write_rows(bench.folder / "split.jsonl", [document | {"clusters": halves}])
+        coref("predict", key, "--out", ours := bench.folder / "ours", "--overwrite")
+        out = "--out", bench.folder / "report", "--overwrite"
+        alone, explained = (
+            min(coref("analyze", key, *system, *out) for _ in range(3))
+            for system in ([split], [ours, "--model", "fast"])
+        )
+        print(f"{size:>6,} mentions: {alone}; with the model, {explained}")

@@ -13,7 +13,7 @@ from coref_schemas.settings import Settings
 
 if TYPE_CHECKING:  # without a model, an analysis loads no kernels
     from coref_lib.analysis.model_view import ModelView
-    from coref_lib.models.sparse import SparseModel
+    from coref_lib.models.model import Model
 
 
 class Examined(NamedTuple):
@@ -28,8 +28,9 @@ class Examined(NamedTuple):
 
 @dataclass(frozen=True)
 class Analyser:
-    systems: dict[str, "SparseModel | None"]  # by name, each with its model if that is known
+    systems: dict[str, "Model | None"]  # by name, each with its model if that is known
     settings: Settings
+    explains: bool = False
 
     def examine(self, paired: Paired) -> Examined:
         key, responses = paired
@@ -45,13 +46,13 @@ class Analyser:
         findings = find_errors(document, key.coreference.chains, outputs, *trees)
         return Examined(paired, score_responses(paired, self.settings), outputs, findings, views)
 
-    def _view(
-        self, model: "SparseModel | None", key: Record, response: Record
-    ) -> "ModelView | None":
+    def _view(self, model: "Model | None", key: Record, response: Record) -> "ModelView | None":
         if model is None:
             return None
-        from coref_lib.analysis.model_view import view_of
+        from coref_lib.analysis.model_view import adds_to, view_of
 
+        if not (self.explains or adds_to(model, response.coreference)):
+            return None
         try:
             return view_of(model, key, response, self.settings.parser)
         except InputError as error:

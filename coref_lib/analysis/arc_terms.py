@@ -1,101 +1,96 @@
 """An arc's score, taken apart into features that people can read."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from coref_lib.documents.document import Document
-from coref_lib.features import arcs, contrasts, extended, extended_arcs, pairs, traits
+from coref_lib.analysis import wording
+from coref_lib.features import arcs, contrasts, extended, extended_arcs, pairs
 from coref_lib.features.encoding import feature_names, mention_values
-from coref_lib.features.layout import Features
+from coref_lib.features.preparation import Evidence
 from coref_lib.features.slots import weigh
-from coref_lib.mentions import heads_first, vocabulary
-from coref_lib.mentions.mention import ExtractedMention
+from coref_lib.mentions import vocabulary
 from coref_lib.models.sparse import SparseModel
 
-_MEANINGS: dict[str, tuple[str | None, ...]] = {
-    **contrasts.MEANINGS,
-    "source": heads_first.SOURCES,
-    "noun_class": vocabulary.CLASSES,
-    "number": traits.NUMBERS,
-    "function": ("other", "subject", "object", "owner"),
-}
+_CLASSES = "field", "parent"  # of words; these have numbers and no names
 
 
 class Term(NamedTuple):
-    value: str
+    words: str
     weight: float  # with those of its conjunctions with the mention types
 
 
-def _template_labels(
-    document: Document, features: Features, feature_set: str, anaphor: int, antecedent: int
-) -> Iterator[tuple[str, str]]:
-    """Each template's name and value in words."""
-    spelled, found = (
-        vocabulary.spellings(document),
-        contrasts.contrasts(features, anaphor, antecedent),
-    )
+class ArcTerms:
+    def __init__(self, evidence: Evidence, model: SparseModel) -> None:
+        self._document, self._mentions, self._features, _ = evidence
+        self._settings, self._weights = model.settings, model.weights
 
-    def name_and_value(term: str) -> tuple[str, str]:
-        role, dot, name = term.rpartition(".")
-        if dot:
-            value = int(features.extension.traits[anaphor if role == "a" else antecedent][name])
-            name = f"{'anaphor' if role == 'a' else 'antecedent'}'s {name}"
-        else:
-            value = found >> contrasts.BITS * contrasts.NAMES.index(name) & 15
-        meanings = _MEANINGS.get(term.rpartition(".")[2])
-        return name, str(meanings[value] or "unknown") if meanings else spelled.get(
-            value, str(value)
+    def of(self, anaphor: int, antecedent: int) -> dict[str, Term]:
+        """By the names of the features. The weights sum to the arc's score."""
+        features, extension, weights = self._features, self._features.extension, self._weights
+        names, a, b = feature_names(self._settings), *features.rows["type"][[anaphor, antecedent]]
+        own, other = self._phrases(anaphor), self._phrases(antecedent)
+        # In the order of `pair_keys`.
+        labels = [
+            (f"{name} of both", wording.clause([], [x], [y]))
+            for name, x, y in zip(names, own, other, strict=True)
+        ]
+        of_pair = self._templates if self._settings.is_extended else self._classic
+        labels += of_pair(anaphor, antecedent)
+        buffer = arcs.key_buffer(features)
+        keys = buffer[: arcs.pair_keys(features, anaphor, antecedent, buffer)].tolist()
+        for template in range(len(extension.masks), len(extension.rates)):
+            mention = antecedent if template < extension.shared else anaphor
+            keys.append(extended_arcs.own_key(extension, mention, template))
+        alone = range(len(names) + extension.shared, len(names) + len(extension.rates))
+        for number, name in enumerate(names):
+            labels.append((f"{name} of anaphor", wording.clause([], [own[number]], [])))
+            labels.append((f"{name} of antecedent", wording.clause([], [], [other[number]])))
+            keys.append(arcs.own_key(features, anaphor, number, arcs.OF_ANAPHOR))
+            keys.append(arcs.own_key(features, antecedent, number, arcs.OF_ANTECEDENT))
+        terms = {
+            name: Term(words, weigh(weights, key, a, b * (n not in alone)))
+            for n, ((name, words), key) in enumerate(zip(labels, keys, strict=True))
+        }
+        for number, name in enumerate(self._settings.pair_features):
+            key, value = arcs.plugged_feature(features.tables, number, anaphor, antecedent)
+            terms[name] = Term(name, value * weigh(weights, key, a, b))
+        return terms
+
+    @cached_property
+    def _spellings(self) -> dict[int, str]:
+        return vocabulary.spellings(self._document)
+
+    def _phrases(self, mention: int) -> list[str]:
+        names = feature_names(self._settings)
+        values = mention_values(self._document, self._mentions[mention], self._settings)
+        return [wording.trait_in_words(*named, {}) for named in zip(names, values, strict=True)]
+
+    def _classic(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
+        a, b = self._features.rows[anaphor], self._features.rows[antecedent]
+        sentences, words = a["sentence"] - b["sentence"], a["start"] - b["end"] + 1
+        yield "sentence distance", f"distance in sentences: {sentences}"
+        yield "word distance", f"distance in words: {words}"
+        bits = pairs.relations(self._features, anaphor, antecedent)
+        yield from (
+            (n, wording.RELATIONS[n]) for bit, n in enumerate(pairs.NAMES) if bits >> bit & 1
         )
 
-    for template in extended.template_arrays(feature_set).names:
-        names, values = zip(*map(name_and_value, template.split()), strict=True)
-        yield " + ".join(names), " + ".join(values)
+    def _templates(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
+        found = contrasts.contrasts(self._features, anaphor, antecedent)
+        of_pair = {
+            name: wording.contrast_in_words(name, found >> contrasts.BITS * place & 15)
+            for place, name in enumerate(contrasts.NAMES)
+        }
+        for template in extended.template_arrays(self._settings.features).names:
+            own, other = (
+                [self._trait(mention, name) for name in extended.terms(template, prefix)]
+                for mention, prefix in ((anaphor, "a."), (antecedent, "b."))
+            )
+            shared = [of_pair[term] for term in template.split() if term in of_pair]
+            yield template, wording.clause(shared, own, other)
 
-
-def arc_terms(
-    document: Document,
-    mentions: list[ExtractedMention],
-    features: Features,
-    model: SparseModel,
-    anaphor: int,
-    antecedent: int,
-) -> dict[str, Term]:
-    """The weights sum to the arc's score."""
-    names, weights = feature_names(model.settings), model.weights
-    a, b = features.rows[anaphor], features.rows[antecedent]
-    own, other = (
-        [value or "none" for value in mention_values(document, mentions[mention], model.settings)]
-        for mention in (anaphor, antecedent)
-    )
-    # In the order of `pair_keys`.
-    labels = [
-        (f"{name} of both", f"{x} + {y}") for name, x, y in zip(names, own, other, strict=True)
-    ]
-    if model.settings.is_extended:
-        labels += _template_labels(document, features, model.settings.features, anaphor, antecedent)
-    else:
-        bits = pairs.relations(features, anaphor, antecedent)
-        labels.append(("sentence distance", str(a["sentence"] - b["sentence"])))
-        labels.append(("word distance", str(a["start"] - b["end"] + 1)))
-        labels += ((name, "yes") for bit, name in enumerate(pairs.NAMES) if bits >> bit & 1)
-    buffer = arcs.key_buffer(features)
-    keys = buffer[: arcs.pair_keys(features, anaphor, antecedent, buffer)].tolist()
-    extension = features.extension
-    for template in range(len(extension.masks), len(extension.rates)):
-        mention = antecedent if template < extension.shared else anaphor
-        keys.append(extended_arcs.own_key(extension, mention, template))
-    alone = range(len(names) + extension.shared, len(names) + len(extension.rates))
-    for number, name in enumerate(names):
-        labels += [(f"{name} of anaphor", own[number]), (f"{name} of antecedent", other[number])]
-        keys.append(arcs.own_key(features, anaphor, number, arcs.OF_ANAPHOR))
-        keys.append(arcs.own_key(features, antecedent, number, arcs.OF_ANTECEDENT))
-    terms = {
-        name.replace("_", " "): Term(
-            value, weigh(weights, key, a["type"], b["type"] * (n not in alone))
-        )
-        for n, ((name, value), key) in enumerate(zip(labels, keys, strict=True))
-    }
-    for number, name in enumerate(model.settings.pair_features):
-        key, value = arcs.plugged_feature(features.tables, number, anaphor, antecedent)
-        terms[name] = Term("yes", value * weigh(weights, key, a["type"], b["type"]))
-    return terms
+    def _trait(self, mention: int, name: str) -> str:
+        traits = self._features.extension.traits[mention]
+        value = traits["head"] if name in _CLASSES and traits[name] else traits[name]
+        return wording.trait_in_words(name, int(value), self._spellings)

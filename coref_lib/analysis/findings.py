@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from coref_lib.analysis import spanning_trees as trees
 from coref_lib.analysis.mention_types import Described, describe_spans
@@ -61,9 +62,15 @@ class SystemOutput:
 
 
 class Findings(NamedTuple):
-    errors: list[Error]
+    errors: list[Error]  # in text order
     bounds: Counter[tuple[str, str]]  # the edges of the spanning trees, by kind and category
     trees: dict[str, str]  # which tree each kind used
+    edges: dict[str, list[trees.Edge]]  # of each kind's trees
+
+
+def errors_where(**filters: str) -> str:
+    """The address of some errors within a report. An empty filter is none."""
+    return f"errors.html#{urlencode({name: value for name, value in filters.items() if value})}"
 
 
 def category_of(anaphor: Described, antecedent: Described) -> str:
@@ -73,6 +80,12 @@ def category_of(anaphor: Described, antecedent: Described) -> str:
     if not types <= {"name", "noun"}:
         return "misc"
     return "mixed" if len(types) == 2 else f"both {anaphor.type}"
+
+
+def scores_of_links(coreference: Coreference) -> dict[tuple[Span, Span], float | None]:
+    """By the later span and the earlier one. Of two links between them, the first counts."""
+    links = reversed(coreference.links or ())
+    return {(max(a, b), min(a, b)): score for a, b, score in links if b is not None}
 
 
 def links_fit(output: SystemOutput) -> bool:
@@ -92,9 +105,8 @@ def _chooser(asked: str, output: SystemOutput) -> tuple[str, trees.Chooser]:
         return asked, trees.by_distance
     if asked == "links" and output.coreference.links is not None:
         links: dict[Span, set[Span]] = {}
-        for anaphor, antecedent, _ in output.coreference.links:
-            if antecedent is not None:
-                links.setdefault(max(anaphor, antecedent), set()).add(min(anaphor, antecedent))
+        for anaphor, antecedent in scores_of_links(output.coreference):
+            links.setdefault(anaphor, set()).add(antecedent)
         name, fallback = _chooser("scores", output)
         if links_fit(output):
             name = asked
@@ -109,8 +121,9 @@ def _chooser(asked: str, output: SystemOutput) -> tuple[str, trees.Chooser]:
 def _checked(name: str) -> trees.Chooser:
     choose = plugins.load(name)
 
-    def checked(anaphor: Described, earlier: Sequence[Described]) -> Described:
-        if (chosen := choose(anaphor, tuple(earlier))) not in earlier:
+    def checked(anaphor: Described, earlier: trees.Earlier) -> Described:
+        chosen = choose(anaphor, tuple(earlier.mentions))
+        if not isinstance(chosen, Described) or earlier.at.get(chosen.span) != chosen:
             raise InputError(f"the tree {quoted(name)} must return one of the earlier mentions")
         return chosen
 
@@ -142,10 +155,12 @@ def _errors(
     document: Document, key: Chains, output: SystemOutput, kind: str, edges: list[trees.Edge]
 ) -> Iterator[Error]:
     cause, last = _causes(key, output), len(document.words) - 1
-    given = {link[:2]: link.score for link in output.coreference.links or ()}
+    given = scores_of_links(output.coreference)
     for anaphor, antecedent, _ in (edge for edge in edges if edge.is_error):
         a, b = anaphor.span, antecedent.span
         sentences = [document.sentence_of[min(span.start, last)] for span in (a, b) if last >= 0]
+        if (score := given.get((a, b))) is None and output.scores:
+            score = output.scores(a, [b]).get(b)
         yield Error(
             output.system,
             document.id,
@@ -164,7 +179,7 @@ def _errors(
             antecedent.head,
             sentences[0] - sentences[1] if sentences else 0,
             a.start - b.start,
-            output.scores(a, [b]).get(b) if output.scores else given.get((a, b)),
+            score,
         )
 
 
@@ -182,12 +197,13 @@ def find_errors(
     walks = (trees.recall_edges, recall_tree), (trees.precision_edges, precision_tree)
     found = []
     for output, response in zip(outputs, responses, strict=True):
-        findings = Findings([], Counter(), {})
+        findings = Findings([], Counter(), {}, {})
         for kind, (edges_of, asked) in zip(KINDS, walks, strict=True):
             findings.trees[kind], choose = _chooser(asked, output)
             edges = edges_of(gold, response, choose)
             findings.bounds.update((kind, category_of(*edge[:2])) for edge in edges)
             findings.errors.extend(_errors(document, key, output, kind, edges))
+            findings.edges[kind] = edges
         findings.errors.sort(key=lambda error: (error.anaphor_start, error.anaphor_end))
         found.append(findings)
     made = {o.system: {e.identity for e in f.errors} for o, f in zip(outputs, found, strict=True)}

@@ -1,46 +1,49 @@
-"""What one of our models thought of a document: its scores, and the reasons for a decision."""
+"""What one of our models thought of a document, on the key's words.
 
+Two of a model's mentions can share a span, so a decision is known by their numbers.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import add
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.analysis.arc_terms import Term, arc_terms
-from coref_lib.analysis.findings import Error, SystemOutput
+from coref_lib.analysis.arc_terms import ArcTerms
+from coref_lib.analysis.findings import SystemOutput, scores_of_links
+from coref_lib.approaches import approach_for
+from coref_lib.approaches.antecedents import Antecedents
+from coref_lib.approaches.pair import Pair
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Record, Span
+from coref_lib.documents.doubts import Rivals
 from coref_lib.features.arcs import new_memo, score_arcs
+from coref_lib.features.candidates import Candidates, antecedents_of, find_candidates
+from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import prepare
 from coref_lib.formats.rows import unparsed
-from coref_lib.learning.spans import choose_spans
-from coref_lib.metrics.key_words import Move, move_to_key_words, on_key_words
+from coref_lib.metrics.key_words import Move, move_to_key_words
+from coref_lib.models.model import Model
 from coref_lib.models.prediction import Deciding, coreference_of, followed_in
 from coref_lib.models.sparse import SparseModel
 from coref_lib.syntax.parser import Parser, find_parser, parser_to_use, with_syntax
 
-_REASONS = 6
+_NEARLY_ALL = 0.9  # an encoder rounds otherwise in another batch, which turns a few near ties
 
 
-class Reason(NamedTuple):
-    feature: str
-    wrong: str  # its value in the decision that was made
-    right: str  # and in the one that should have been
-    margin: float  # how much it favoured the wrong one
+class Option(NamedTuple):
+    """An antecedent that a mention could take. DUMMY stands for none."""
 
-
-class Explanation(NamedTuple):
-    wrong: Span | None  # None is the decision that the mention is new
-    right: Span | None
-    margin: float
-    reasons: list[Reason]
+    mention: int
+    antecedent: int
+    score: float
 
 
 class ModelView:
     def __init__(
         self,
-        model: SparseModel,
+        model: Model,
         document: Document,
         key: Chains,
         move: Move | None = None,
@@ -48,82 +51,133 @@ class ModelView:
     ) -> None:
         """`move` puts a span of this document on the key's words, where those are others."""
         self._model, move = model, move or (lambda span: span)
-        self._document, self._mentions, self._features, _ = prepare(document, model.settings, key)
-        spans = choose_spans(self._features, model.weights, np.ones(len(self._mentions), np.bool_))
-        numbered = reversed(list(enumerate(spans.tolist())))
-        self._number = {move(Span(*span)): n for n, span in numbered}
-        self._memo = new_memo(len(self._mentions))
-        deciding, linked = Deciding(lasting_entities=lasting_entities), model.decode(self._features)
-        followed = followed_in(document, linked, model, deciding)
+        evidence = prepare(document, model.settings, key)
+        self._features, self._memo = evidence.features, new_memo(len(evidence.mentions))
+        self.terms = ArcTerms(evidence, model) if isinstance(model, SparseModel) else None
+        model.load()
+        (linked,) = model.link([evidence])
+        bounds = linked.spans(np.ones(len(linked.heads), np.bool_))
+        self.spans = [move(Span(*span)) for span in bounds.tolist()]
+        self.mentions_at = defaultdict[Span, list[int]](list)
+        for mention, span in enumerate(self.spans):
+            self.mentions_at[span].append(mention)
+        self._arcs = defaultdict[int, list[Option]](list)
+        for arc in zip(*(column.tolist() for column in linked.arcs), strict=True):
+            self._arcs[arc[0]].append(Option(*arc))
+        # Following entities writes into these.
+        self._rivals = linked.rivals and Rivals(*(column.copy() for column in linked.rivals))
+        followed = followed_in(document, linked, model, Deciding(lasting_entities=lasting_entities))
         own = coreference_of(followed, model.settings, with_links=True, calibration=None)
-        self._own = Coreference(
-            [sorted(map(move, chain)) for chain in own.chains],
-            links=[Link(move(a), b and move(b), score) for a, b, score in own.links or ()],
-        )
-        self._decided: dict[Span, Span | None] = dict.fromkeys(self._number)
-        self._decided |= {link.anaphor: link.antecedent for link in self._own.links or ()}
-        for link in self._own.links or ():
-            if link.score is None:  # a name or a speaker decided it, and no weight
-                self._decided.pop(link.anaphor, None)
+        links = [Link(move(a), b and move(b), score) for a, b, score in own.links or ()]
+        self.own = Coreference([sorted(map(move, chain)) for chain in own.chains], links=links)
+        self._link_scores = scores_of_links(self.own)
 
     def made(self, response: Coreference) -> bool:
-        return sorted(self._own.chains) == sorted(response.chains)
+        if self.terms:
+            return sorted(self.own.chains) == sorted(response.chains)
+        needed = sum(len(chain) - 1 for chain in response.chains)
+        most = max(needed, len(self._link_scores))
+        return len(self._links_within(response)) >= int(_NEARLY_ALL * most)
+
+    def _links_within(self, response: Coreference) -> list[Link]:
+        entity_of = {span: n for n, chain in enumerate(response.chains) for span in chain}
+        links = (link for link in self.own.links or () if link.anaphor in entity_of)
+        return [it for it in links if it[1] and entity_of[it[0]] == entity_of.get(it[1])]
 
     def output(self, system: str, response: Coreference) -> SystemOutput:
         """The model's own links stand for the response's only if it gives that response."""
+        if not adds_to(self._model, response):
+            return SystemOutput(system, response)
         if response.links is None and self.made(response):
-            response = replace(response, links=self._own.links)
-        return SystemOutput(system, response, self.scores, self._number.keys())
+            links = self.own.links if self.terms else self._links_within(response)
+            response = replace(response, links=links)
+        return SystemOutput(system, response, self.scores if self.terms else None, {*self.spans})
 
     def scores(self, anaphor: Span, earlier: Sequence[Span]) -> dict[Span, float]:
-        known = [span for span in earlier if span in self._number]
-        if anaphor not in self._number or not known:
+        """A link that the model made has the score that it was made with."""
+        known = [span for span in earlier if span in self.mentions_at]
+        if anaphor not in self.mentions_at or not known:
             return {}
-        numbers = np.array([self._number[span] for span in known])
-        weights = self._model.weights
-        scores = score_arcs(self._features, weights, self._number[anaphor], numbers, self._memo)
-        return dict(zip(known, scores.tolist(), strict=True))
+        others = [self.mentions_at[span][0] for span in known]
+        scores = zip(known, self._scored(self.mentions_at[anaphor][0], others), strict=True)
+        return {span: self._link_scores.get((anaphor, span)) or score for span, score in scores}
 
-    def explain(self, error: Error, key: Chains) -> Explanation | None:
-        """None where the model had no choice to make, or made a right one."""
-        anaphor = Span(error.anaphor_start, error.anaphor_end)
-        if anaphor not in self._decided:
-            return None
-        earlier = [s for chain in key if anaphor in chain for s in chain if s < anaphor]
-        correct, wrong = self.scores(anaphor, earlier), self._decided[anaphor]
-        right = max(correct, key=correct.__getitem__, default=None)
-        if wrong in correct or wrong == right:
-            return None
-        chosen, best = self._terms(anaphor, wrong), self._terms(anaphor, right)
-        reasons = []
-        for feature in chosen | best:
-            a, b = chosen.get(feature, Term("", 0)), best.get(feature, Term("", 0))
-            reasons.append(Reason(feature, a.value, b.value, a.weight - b.weight))
-        heaviest = sorted(reasons, key=lambda reason: -reason.margin)[:_REASONS]
-        # Unlike sum(), this rounds alike in every version of Python.
-        margin = reduce(add, (reason.margin for reason in reasons), 0)
-        return Explanation(wrong, right, margin, [r for r in heaviest if r.margin > 0])
+    def _scored(self, mention: int, others: Sequence[int]) -> list[float]:
+        assert isinstance(self._model, SparseModel)
+        weights, numbers = self._model.weights, np.array(others, np.int64)
+        return score_arcs(self._features, weights, mention, numbers, self._memo).tolist()
 
-    def _terms(self, anaphor: Span, antecedent: Span | None) -> dict[str, Term]:
-        if antecedent is None:
-            return {}
-        pair = self._number[anaphor], self._number[antecedent]
-        return arc_terms(self._document, self._mentions, self._features, self._model, *pair)
+    def span_of(self, mention: int) -> Span | None:
+        return None if mention == DUMMY else self.spans[mention]
+
+    def first_choices(self, mention: int) -> list[Option]:
+        """Before names and speakers had their say."""
+        return self._arcs[mention] or [Option(mention, DUMMY, 0.0)]
+
+    def behind(self, link: Link) -> Option | None:
+        """The arc whose score a link has, unless names or speakers alone made the link."""
+        options = [
+            option
+            for mention in self.mentions_at.get(link.anaphor, ())
+            for option in (*self.first_choices(mention), *self.rivals(mention))
+            if option.score == link.score
+        ]
+        return min(options, key=lambda it: self.span_of(it[1]) != link.antecedent, default=None)
+
+    def rivals(self, mention: int) -> list[Option]:
+        """Its likeliest antecedents, if the model keeps them. Having none scores 0."""
+        if self._rivals is None:
+            return []
+        found = zip(*(column[mention].tolist() for column in self._rivals), strict=True)
+        return [Option(mention, other, score) for other, score in found if score > -np.inf]
+
+    def chances(self, mention: int) -> list[tuple[int, float]]:
+        """The probability of each rival and of the dummy, the likeliest first."""
+        if not (rivals := self.rivals(mention)):
+            return []
+        temperature = self._model.calibration.temperature if self._model.calibration else 1
+        ranked = sorted([*rivals, Option(mention, DUMMY, 0.0)], key=lambda it: -it.score)
+        odds = np.exp([(it.score - ranked[0].score) / temperature for it in ranked])
+        return [
+            (it.antecedent, p) for it, p in zip(ranked, (odds / odds.sum()).tolist(), strict=True)
+        ]
+
+    def compared(self, mention: int) -> list[Option]:
+        """All that a sparse model chose from, and what an encoder kept of that."""
+        if not self.terms:
+            return self.rivals(mention)
+        others = antecedents_of(self._candidates, mention)[:-1].tolist()
+        return list(map(Option, [mention] * len(others), others, self._scored(mention, others)))
+
+    @cached_property
+    def sees_entities(self) -> bool:
+        """Whether a link's score may hold more than the features of its pair."""
+        approach = approach_for(self._model.settings)
+        return bool(self.terms) and type(approach) not in (Pair, Antecedents)
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        return find_candidates(self._features, self._model.settings.candidate_window)
 
 
-def view_of(
-    model: SparseModel, key: Record, response: Record, parser_name: str | None
-) -> ModelView:
+def adds_to(model: Model, response: Coreference) -> bool:
+    """Whether it can change which errors are found. An encoder is too slow to run for less."""
+    return isinstance(model, SparseModel) or response.links is None
+
+
+def view_of(model: Model, key: Record, response: Record, parser_name: str | None) -> ModelView:
     """The model is shown what it must have seen to give this response."""
     parser = find_parser(parser_to_use(parser_name, model.parsers))
-    model, gold = model.used_with(response.coreference.gold_mentions), key.coreference.chains
+    has_singletons = any(len(chain) == 1 for chain in response.coreference.chains)
+    model = model.used_with(response.coreference.gold_mentions, has_singletons)
+    gold = key.coreference.chains
     own = response.document if response.document.syntax else None
     if not (own or model.settings.gold_mentions):
         own = _parsed_from_text(key.document, response.document, parser)
     move = move_to_key_words(key.document, response.document) if own else None
     own = own or with_syntax([key.document], parser)[0]
     usual = ModelView(model, own, gold, move, lasting_entities=None)
-    if not model.calibration or usual.made(on_key_words(key.document, own, response.coreference)):
+    if not model.calibration or usual.made(response.coreference):
         return usual
     return ModelView(model, own, gold, move, lasting_entities=not own.parser)
 

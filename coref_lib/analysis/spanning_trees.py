@@ -1,14 +1,33 @@
 """Algorithm 4.1: an error is an edge of an entity's spanning tree that the other side lacks."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from coref_lib.analysis.mention_types import Described
 from coref_lib.documents.document import Span
 
+MOST_SCORED = 200  # of an anaphor's earlier mentions, so that time is linear in an entity's size
+
+
+class Earlier:
+    """The mentions of an entity so far. No question to it takes longer as they grow."""
+
+    def __init__(self, mentions: Iterable[Described] = ()) -> None:
+        self.mentions: list[Described] = []  # in text order
+        self.at: dict[Span, Described] = {}
+        self.latest: dict[tuple[str, str], Described] = {}  # with some text, head or type
+        for mention in mentions:
+            self.add(mention)
+
+    def add(self, mention: Described) -> None:
+        self.mentions.append(mention)
+        self.at[mention.span] = self.latest["text", mention.text.lower()] = mention
+        self.latest["head", mention.head] = self.latest["type", mention.type] = mention
+
+
 Entities = Sequence[Sequence[Described]]  # each in text order
-# Given an anaphor and earlier mentions of its entity in text order, it picks one of those.
-Chooser = Callable[[Described, Sequence[Described]], Described]
+Chooser = Callable[[Described, Earlier], Described]  # picks an anaphor's antecedent
 # The system's score for the link from an anaphor to each of some mentions, where it has one.
 PairScores = Callable[[Span, Sequence[Span]], Mapping[Span, float]]
 
@@ -19,35 +38,31 @@ class Edge(NamedTuple):
     is_error: bool
 
 
-def by_distance(anaphor: Described, earlier: Sequence[Described]) -> Described:
-    return earlier[-1]
+def by_distance(anaphor: Described, earlier: Earlier) -> Described:
+    return earlier.mentions[-1]
 
 
-def by_accessibility(anaphor: Described, earlier: Sequence[Described]) -> Described:
+def by_accessibility(anaphor: Described, earlier: Earlier) -> Described:
     """Algorithm 4.2."""
-    if anaphor.is_pronoun:
-        return earlier[-1]
-    text = anaphor.text.lower()
-    preferences: list[Callable[[Described], bool]] = [
-        lambda mention: mention.text.lower() == text,
-        lambda mention: mention.head == anaphor.head,
-        lambda mention: mention.type == "name",
-        lambda mention: mention.type == "noun",
-    ]
-    return next((m for holds in preferences for m in reversed(earlier) if holds(m)), earlier[-1])
+    if not anaphor.is_pronoun:
+        likenesses = ("text", anaphor.text.lower()), ("head", anaphor.head)
+        for preference in (*likenesses, ("type", "name"), ("type", "noun")):
+            if preference in earlier.latest:
+                return earlier.latest[preference]
+    return earlier.mentions[-1]
 
 
 def by_scores(scores: PairScores) -> Chooser:
     """Falls back on accessibility for a mention that the system never scored."""
 
-    def choose(anaphor: Described, earlier: Sequence[Described]) -> Described:
-        scored = scores(anaphor.span, [mention.span for mention in earlier])
-        known = [mention for mention in reversed(earlier) if mention.span in scored]
-        return (
-            max(known, key=lambda m: scored[m.span])
-            if known
-            else by_accessibility(anaphor, earlier)
-        )
+    def choose(anaphor: Described, earlier: Earlier) -> Described:
+        accessible = by_accessibility(anaphor, earlier)
+        spans = [
+            mention.span for mention in (*earlier.mentions[: -MOST_SCORED - 1 : -1], accessible)
+        ]
+        scored = scores(anaphor.span, spans)
+        known = filter(scored.__contains__, spans)
+        return earlier.at[max(known, key=scored.__getitem__, default=accessible.span)]
 
     return choose
 
@@ -55,10 +70,11 @@ def by_scores(scores: PairScores) -> Chooser:
 def by_links(links: Mapping[Span, set[Span]], fallback: Chooser) -> Chooser:
     """The system's own link. The fallback picks among several, or among all if there is none."""
 
-    def choose(anaphor: Described, earlier: Sequence[Described]) -> Described:
-        own = links.get(anaphor.span, set())
-        linked = [mention for mention in earlier if mention.span in own]
-        return linked[0] if len(linked) == 1 else fallback(anaphor, linked or earlier)
+    def choose(anaphor: Described, earlier: Earlier) -> Described:
+        linked = [earlier.at[s] for s in sorted(links.get(anaphor.span, ())) if s in earlier.at]
+        if len(linked) == 1:
+            return linked[0]
+        return fallback(anaphor, Earlier(linked) if linked else earlier)
 
     return choose
 
@@ -68,15 +84,16 @@ def _edges(
 ) -> Iterator[Edge]:
     entity_of = {mention.span: number for number, chain in enumerate(other) for mention in chain}
     for mentions in entities:
-        subentity: dict[int, list[Described]] = {}
-        for index, anaphor in enumerate(mentions):
+        earlier, subentity = Earlier(), defaultdict[int | None, Earlier](Earlier)
+        for anaphor in mentions:
             entity = entity_of.get(anaphor.span)
-            own = [] if entity is None else subentity.setdefault(entity, [])
-            if index:
-                antecedent = choose(anaphor, own if subentities and own else mentions[:index])
+            if earlier.mentions:
+                antecedent = choose(anaphor, subentity.get(entity, earlier))
                 is_error = entity is None or entity_of.get(antecedent.span) != entity
                 yield Edge(anaphor, antecedent, is_error)
-            own.append(anaphor)
+            earlier.add(anaphor)
+            if subentities and entity is not None:
+                subentity[entity].add(anaphor)
 
 
 def recall_edges(key: Entities, response: Entities, choose: Chooser) -> list[Edge]:

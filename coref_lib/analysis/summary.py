@@ -9,15 +9,18 @@ from typing import NamedTuple
 import xxhash
 
 from coref_lib.analysis.analyser import Examined
-from coref_lib.analysis.findings import Findings, links_fit
+from coref_lib.analysis.changes import changes_between
+from coref_lib.analysis.findings import links_fit
+from coref_lib.analysis.mending import gains_of_mending
 from coref_lib.analysis.systems import System
-from coref_lib.analysis.totals import Totals
-from coref_lib.metrics.result import Result
+from coref_lib.analysis.totals import Assessed, Totals
+from coref_lib.metrics.result import compare
 from coref_lib.runtime.errors import counted
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
 _PAGE_BYTES = 64 << 20  # of input, for all pages together
+_LISTS_ITS_MENTIONS = "lists its mentions"  # a remark that only spares the reader a note
 _REMARKS = {
     "no syntax": "There is no syntax for {n}, so types and heads there are guessed from the words.",
     "other model": "The model given for {system} does not reproduce its response in {n}.",
@@ -32,12 +35,11 @@ class Analysed(NamedTuple):
     """What the totals need of an examined document, which is far less than all of it."""
 
     name: str
-    results: list[Result]
-    findings: list[Findings]
+    systems: list[Assessed]
     remarks: list[tuple[str, str]]  # each with its system, if it has one
 
     @classmethod
-    def of(cls, examined: Examined) -> "Analysed":
+    def of(cls, examined: Examined, settings: Settings) -> "Analysed":
         (key, responses), remarks = examined.paired, []
         if not any(record.document.syntax for record in (key, *responses)):
             remarks.append(("", "no syntax"))
@@ -46,7 +48,16 @@ class Analysed(NamedTuple):
                 remarks.append((output.system, "other model"))
             if response.coreference.links is not None and not links_fit(output):
                 remarks.append((output.system, "other links"))
-        return cls(key.document.id, examined.results, examined.findings, remarks)
+            if any(link.antecedent is None for link in response.coreference.links or ()):
+                remarks.append((output.system, _LISTS_ITS_MENTIONS))
+        systems, first = [], examined.findings[0]
+        for response, result, it in zip(
+            responses, examined.results, examined.findings, strict=True
+        ):
+            gains = gains_of_mending(key, response.coreference, it, settings)
+            changes = [] if it is first else changes_between(first.errors, it.errors)
+            systems.append(Assessed(result, it.errors, it.bounds, it.trees, gains, changes))
+        return cls(key.document.id, systems, remarks)
 
 
 @dataclass
@@ -57,9 +68,9 @@ class Analysis:
     @classmethod
     def of(cls, documents: Iterable[Analysed], systems: int) -> "Analysis":
         analysis = cls([Totals() for _ in range(systems)])
-        for name, results, found, remarks in documents:
-            for totals, result, findings in zip(analysis.systems, results, found, strict=True):
-                totals.add_document(name, result, findings)
+        for name, of_systems, remarks in documents:
+            for totals, found in zip(analysis.systems, of_systems, strict=True):
+                totals.add_document(name, found)
             analysis.remarks.update(remarks)
         return analysis
 
@@ -77,6 +88,7 @@ class Analysis:
         return [
             _REMARKS[remark].format(system=system, n=counted(count, "documents"))
             for (system, remark), count in sorted(self.remarks.items())
+            if remark != _LISTS_ITS_MENTIONS
         ]
 
     def notes(self, systems: Sequence[System], settings: Settings) -> list[str]:
@@ -84,7 +96,8 @@ class Analysis:
         for system, totals in zip(systems, self.systems, strict=True):
             if totals.result._gold_mentions:
                 notes.append(f"{system.name} was given the gold mentions.")
-        if unknown := ", ".join(system.name for system in systems if system.model is None):
+        unseen = (s for s in systems if not (s.model or self.remarks[s.name, _LISTS_ITS_MENTIONS]))
+        if unknown := ", ".join(system.name for system in unseen):
             notes.append(
                 f"Without the model of {unknown}, a mention that its output lacks counts as "
                 "not extracted, though it may have been extracted and left unresolved."
@@ -96,11 +109,15 @@ class Analysis:
         return notes
 
     def summaries(self, systems: Sequence[System], by: list[str], seed: int) -> list[Json]:
-        summaries = []
-        for system, totals in zip(systems, self.systems, strict=True):
-            summaries.append({"name": system.name} | totals.summary(by, seed))
-            if len(summaries) > 1:
-                summaries[-1]["against_first"] = totals.against(self.systems[0], systems[0].name)
+        summaries, named = [], list(zip((s.name for s in systems), self.systems, strict=True))
+        for number, (name, totals) in enumerate(named):
+            summaries.append({"name": name} | totals.summary(by, seed))
+            if number:
+                summaries[-1]["against_first"] = totals.against(systems[0].name)
+                summaries[-1]["conll_p_values"] = {
+                    other: compare(earlier.result, totals.result, seed=seed)["conll"]
+                    for other, earlier in named[:number]
+                }
         return summaries
 
     def choose_pages(

@@ -4,8 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Findings
+from coref_lib.analysis.changes import CHANGES, Change
+from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Error
+from coref_lib.analysis.mending import ErrorClass
 from coref_lib.documents.tally import first_messages
+from coref_lib.metrics.counts import Statistics
 from coref_lib.metrics.result import NO_VALUE, Result, ScoredDocument
 from coref_lib.metrics.table import Detail, score_summary
 from coref_schemas.stored import Json
@@ -19,6 +22,17 @@ class DocumentErrors(NamedTuple):
     name: str
     recall: int
     precision: int
+
+
+class Assessed(NamedTuple):
+    """One system's work on one document."""
+
+    result: Result
+    errors: list[Error]
+    bounds: Counter[tuple[str, str]]
+    trees: dict[str, str]
+    gains: dict[ErrorClass, Statistics]
+    changes: list[Change]  # from the first system
 
 
 class Particulars(NamedTuple):
@@ -35,6 +49,7 @@ class Totals:
     counts: Counter[tuple[str, ...]] = field(default_factory=Counter)
     head_pairs: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     documents: list[DocumentErrors] = field(default_factory=list)
+    gains: dict[ErrorClass, Statistics] = field(default_factory=dict)
 
     def __iadd__(self, other: "Totals") -> "Totals":
         self.result += other.result
@@ -42,18 +57,25 @@ class Totals:
         self.counts.update(other.counts)
         self.head_pairs.update(other.head_pairs)
         self.documents += other.documents
+        self._add_gains(other.gains)
         return self
 
-    def add_document(self, name: str, result: Result, findings: Findings) -> None:
-        self.result += result
-        self.counts.update({("bound", *where): count for where, count in findings.bounds.items()})
-        self.counts.update(("tree", *used) for used in findings.trees.items())
-        for error in findings.errors:
+    def _add_gains(self, gains: dict[ErrorClass, Statistics]) -> None:
+        for name, gain in gains.items():
+            self.gains[name] = self.gains.get(name, Statistics()) + gain
+
+    def add_document(self, name: str, found: Assessed) -> None:
+        self.result += found.result
+        self._add_gains(found.gains)
+        self.counts.update({("bound", *where): count for where, count in found.bounds.items()})
+        self.counts.update(("tree", *used) for used in found.trees.items())
+        self.counts.update(("change", e.kind, c.name) for c in found.changes for e in c.counted)
+        for error in found.errors:
             self.counts["category", error.kind, error.category] += 1
             self.counts["cause", error.kind, error.cause] += 1
             self.counts.update(("also in", error.kind, system) for system in error.also_in)
             self.head_pairs[error.kind, error.anaphor_head, error.antecedent_head] += 1
-        kinds = Counter(error.kind for error in findings.errors)
+        kinds = Counter(error.kind for error in found.errors)
         self.documents.append(DocumentErrors(name, kinds["recall"], kinds["precision"]))
 
     def detach(self) -> Particulars:
@@ -84,6 +106,7 @@ class Totals:
         return {
             **{f"{kind}_errors": self.errors(kind) for kind in KINDS},
             **{kind: self._of_kind(kind) for kind in KINDS},
+            "conll_f1_if_mended": {kind: self._if_mended(kind) for kind in KINDS},
             "scores": score_summary(self.result, Detail(bootstrap=1000, seed=seed)),
             "slices": {by: self._slices(by) for by in slices},
             "worst_documents": [
@@ -108,6 +131,10 @@ class Totals:
             ],
         }
 
+    def _if_mended(self, kind: str) -> dict[str, float]:
+        gains = {n: self.gains.get((kind, n), Statistics()) for n in (*CATEGORIES, *CAUSES[kind])}
+        return {name: (self.result._total + gain).conll_f1() for name, gain in gains.items()}
+
     def _slices(self, by: str) -> Json:
         value_of = {row.name: row.metadata.get(by, NO_VALUE) for row in self.result._rows}
         errors: Counter[tuple[str, str]] = Counter()
@@ -120,13 +147,9 @@ class Totals:
             for value, result in self.result.slices(by).items()
         }
 
-    def against(self, baseline: "Totals", baseline_name: str) -> Json:
-        common = {kind: self.counts["also in", kind, baseline_name] for kind in KINDS}
+    def against(self, first: str) -> Json:
         return {
-            kind: {
-                "common": common[kind],
-                "fixed": baseline.errors(kind) - common[kind],
-                "new": self.errors(kind) - common[kind],
-            }
+            kind: {"common": self.counts["also in", kind, first]}
+            | {change: self.counts["change", kind, change] for change in CHANGES}
             for kind in KINDS
         }

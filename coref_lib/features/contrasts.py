@@ -14,41 +14,44 @@ NAMES = (
     *("binding", "speakers", "quotes", "kinship", "same_governor", "repeats", "turns"),
 )
 BITS = 4
-# What the values of some of them mean.
+# What the values of some of them mean, as an explanation puts it.
 MEANINGS = {
     "match": (
-        *("none", "all words", "words up to the head", "head", "last word of a name", "singular"),
-        *("start of a name", "part of a name", "stem", "head in the other", "other's head in it"),
-        *("acronym", "one word of a name", "surname alone", "another voice", "same voice"),
+        *("unlike words", "same words", "same words up to the head", "same head word"),
+        *("one name ends the other", "same head word but for its number"),
+        *("one name is a form of the other", "one head is part of the other"),
+        *("heads that begin alike", "anaphor's head is in the antecedent"),
+        *("antecedent's head is in the anaphor", "one is the other's acronym"),
+        *("one is a word of the other's name", "same last word in different names"),
+        *("same pronoun in another voice", "same pronoun in the same voice"),
     ),
     "binding": (
-        *("other sentence", "apposition", "nested", "subject and predicate", "same governor"),
-        *("adjacent", "commanded", "commanding", "same sentence"),
+        *("in different sentences", "in apposition", "one inside the other"),
+        *("subject and predicate", "both depend on one word", "side by side"),
+        "anaphor is within the phrase or clause that holds the antecedent",
+        "antecedent is within the phrase or clause that holds the anaphor",
+        "in separate parts of one sentence",
     ),
     "speakers": (
-        *("unknown", "same turn", "same speaker", "same speaker, other addressee", "another"),
-        *("the addressee", "the one addressed before", "addressing each other"),
+        *("no speakers known", "same turn", "same speaker", "same speaker to another hearer"),
+        *("different speakers", "anaphor is said to the antecedent's speaker"),
+        *("antecedent was said to the anaphor's speaker", "their speakers address each other"),
     ),
     "quotes": (
-        *("unquoted", "same quotation", "its speaker", "the other's speaker", "two quotations"),
-        *("two quoted speakers", "one quoted speaker", "anaphor quoted", "antecedent quoted"),
-        *("named as its speaker", "named as the other's speaker"),
+        *("neither is quoted", "in one quotation", "antecedent says the anaphor"),
+        *("anaphor says the antecedent", "in two quotations", "quoted from two speakers"),
+        *("quoted from one speaker", "only the anaphor is quoted", "only the antecedent is quoted"),
+        "antecedent is named like the anaphor's speaker",
+        "anaphor is named like the antecedent's speaker",
     ),
     "turns": (
-        "same",
-        "the one before",
-        "two before",
-        "an odd number before",
-        "an even number before",
+        *("same turn", "one turn back", "two turns back"),
+        *("an odd number of turns back", "an even number of turns back"),
     ),
     "kinship": (
-        "none",
-        "synonym",
-        "more general",
-        "more specific",
-        "sister",
-        "same field",
-        "other",
+        *("no relation between two nouns", "heads are synonyms", "anaphor is the more general"),
+        *("anaphor is the more specific", "heads are kinds of one thing"),
+        *("heads are from one field", "heads are unrelated"),
     ),
 }
 Row = Any

@@ -13,7 +13,6 @@ from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.compiled import kernel, kernel_inner
 from coref_lib.runtime.reductions import bincount
 
-SOURCES = ("phrase", "coordination", "modifier", "verb", "part of a name")
 PHRASE, COORDINATION, INSIDE, VERB, PART = range(5)
 _IT, _THIS = FINE_TYPES.index("it"), number_of("this")
 

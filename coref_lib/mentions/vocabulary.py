@@ -165,6 +165,5 @@ def spellings(document: Document) -> dict[int, str]:
     singulars = set(map(lexicon.singular_of, forms))
     labels = {*(document.tags or ()), *(document.relations or ()), *DETERMINERS}
     labels |= {label.partition(":")[0] for label in labels} | {"owned", "bare", "counted"}
-    labels |= {name[0] for name in document.names or ()} | {document.syntax or ""}
-    fields = {lexicon.senses_of(singular)[0] for singular in singulars}
-    return {number_of(string): string for string in forms | singulars | labels | fields if string}
+    labels |= {name[0] for name in document.names or ()}
+    return {number_of(string): string for string in forms | singulars | labels if string}

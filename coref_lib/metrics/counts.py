@@ -56,6 +56,10 @@ class Statistics:
         }
         return Statistics(counts, self.documents + other.documents)
 
+    def __sub__(self, other: "Statistics") -> "Statistics":
+        negated = {name: Counts(*(-term for term in c)) for name, c in other.counts.items()}
+        return self + Statistics(negated, -other.documents)
+
     def scores(self) -> dict[str, Score]:
         return {name: self._blanc() if name == "blanc" else self[name].score() for name in REPORTED}
 

@@ -129,6 +129,11 @@ def _blanc_as_corefud(overlap: Overlap) -> dict[str, Counts]:
     }
 
 
+def count_for_conll(key: Entities, response: Entities, as_corefud: bool) -> Statistics:
+    overlap = (CorefUDOverlap if as_corefud else Overlap)(key, response)
+    return Statistics({m.__name__: m(overlap) for m in (muc, bcub, ceafe)}, documents=1)
+
+
 def count_document(key: Entities, response: Entities, as_corefud: bool = False) -> Statistics:
     overlap = (CorefUDOverlap if as_corefud else Overlap)(key, response)
     counts = {m.__name__: m(overlap) for m in (mentions, muc, bcub, ceafm, ceafe, lea)}

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Document
-from coref_lib.metrics.definitions import count_document
+from coref_lib.metrics.counts import Statistics
+from coref_lib.metrics.definitions import count_document, count_for_conll
 from coref_lib.metrics.matching import find_heads, match_by_head
 from coref_lib.metrics.overlap import Entities
 from coref_lib.metrics.result import Result, Rules, ScoredDocument
@@ -15,19 +17,35 @@ def without_singletons(chains: Chains) -> Chains:
     return [chain for chain in chains if len(set(chain)) > 1]
 
 
+def _compared(
+    document: Document, key: Coreference, response: Coreference, singletons: str, match: str
+) -> tuple[Coreference, Coreference, Entities]:
+    """What counts of each side, and the response's entities with their mentions matched."""
+    if singletons == "drop":
+        key = replace(key, chains=without_singletons(key.chains))
+        response = replace(response, chains=without_singletons(response.chains))
+    if match == "head":
+        return key, response, match_by_head(response.chains, *find_heads(document, key, response))
+    return key, response, response.chains
+
+
+def conll_counts(
+    document: Document, key: Coreference, response: Coreference, singletons: str, match: str
+) -> Statistics:
+    """Those of the three metrics of CoNLL F1 alone."""
+    key, _, entities = _compared(document, key, response, singletons, match)
+    return count_for_conll(key.chains, entities, key.is_corefud)
+
+
 def score_document(
     document: Document, key: Coreference, response: Coreference, singletons: str, match: str
 ) -> Result:
     rules = Rules(singletons, match, "corefud" if key.is_corefud else "conll")
     warnings = [f"{quoted(document.id)}: {note}" for note in _notes(key, response)]
     gold_mentions = response.gold_mentions
-    if singletons == "drop":
-        key = Coreference(without_singletons(key.chains), key.heads)
-        response = Coreference(without_singletons(response.chains), response.heads)
-    entities: Entities = response.chains
+    key, response, entities = _compared(document, key, response, singletons, match)
     if match == "head":
         warnings += _about_missing_heads(key, response)
-        entities = match_by_head(response.chains, *find_heads(document, key, response))
     statistics = count_document(key.chains, entities, as_corefud=rules.repeats == "corefud")
     row = ScoredDocument(document.id, document.metadata, statistics, rules, gold_mentions)
     return Result(statistics, [row], warnings, {rules}, gold_mentions)

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from coref_lib.documents.document import Coreference, Document, Span
+from coref_lib.documents.document import Coreference, Document, Link, Span
 from coref_lib.documents.escapes import BRACKETS, QUOTES
 from coref_lib.formats.transcripts import conversation_in
 from coref_lib.runtime.errors import InputError, quoted
@@ -38,7 +38,13 @@ def on_key_words(key: Document, response: Document, coreference: Coreference) ->
     notes = coreference.notes
     if key.raw_text is None and response.raw_text is None:
         notes += ("the text is cut into other words than the key's; matched by characters",)
-    return replace(coreference, chains=chains, heads={}, links=None, notes=notes)
+    if (links := coreference.links) is not None:
+        links = [
+            Link(move(a), b and move(b), score)
+            for a, b, score in links
+            if max(*a[:2], *(b or a)[:2]) <= len(response.words)
+        ]
+    return replace(coreference, chains=chains, heads={}, links=links, notes=notes)
 
 
 def move_to_key_words(key: Document, response: Document) -> Move | None:

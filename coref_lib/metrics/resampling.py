@@ -10,6 +10,8 @@ from coref_lib.metrics.counts import CONLL_METRICS, COUNTED, REPORTED, Statistic
 Floats = NDArray[np.float64]
 Figures = Callable[[Floats], Floats]  # from rows of summed counts
 NAMES = (*REPORTED, "conll")
+SIGNIFICANCE = 0.05
+FEWEST_TO_TEST = 6  # with fewer documents the paired test can never reach that level
 _CELLS_AT_ONCE = 1 << 22
 
 

@@ -81,6 +81,12 @@ def percent(fraction: float) -> str:
     return f"{100 * fraction:.2f}"
 
 
+def p_value(p: float, digits: int = 3) -> str:
+    """With its sign, and never as zero, which no test can show."""
+    least = 10**-digits
+    return f"< {least:.{digits}f}" if round(p, digits) < least else f"= {p:.{digits}f}"
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """A table with its first column to the left and the others to the right."""
     rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
@@ -122,5 +128,5 @@ def comparison_table(summary: Json) -> str:
     rows = [["", "A", "B", "B − A", "p"]]
     for name, row in (summary["metrics"] | {"conll": summary["conll"]}).items():
         scores = percent(row["f1_a"]), percent(row["f1_b"]), f"{100 * row['difference']:+.2f}"
-        rows.append([LABELS[name], *scores, f"{row['p_value']:.4f}"])
+        rows.append([LABELS[name], *scores, p_value(row["p_value"], 4).removeprefix("= ")])
     return f"{aligned(rows)}\n\n{summary['signature']}"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
-from coref_lib.metrics.table import percent
+from coref_lib.metrics.table import p_value, percent
 from coref_lib.nightly.figures import Figure
 from coref_lib.nightly.outcome import Run
 from coref_lib.runtime.errors import counted
@@ -27,11 +27,12 @@ def _score_line(figure: Figure, run: Run) -> str:
         return f"{figure.set}: the key has no mentions"
     line = f"{figure.set}: CoNLL F1 {percent(figure.value)} "
     line += f"({percent(figure.low)} to {percent(figure.high)})"
-    if figure.change is None:
+    if figure.change is None or figure.p_value is None:
         return line
     changes = run.changes[figure.set]
-    line += f", {100 * figure.change:+.2f} against the baseline (p = {figure.p_value:.3f})"
-    return f"{line}; {changes.new:,} new errors, {changes.fixed:,} fixed"
+    line += f", {100 * figure.change:+.2f} against the baseline (p {p_value(figure.p_value)})"
+    line += f"; {changes.new:,} new errors, {changes.fixed:,} fixed"
+    return line if changes.changed is None else f"{line}, {changes.changed:,} changed"
 
 
 def _moved(figure: Figure) -> str:
@@ -40,6 +41,8 @@ def _moved(figure: Figure) -> str:
 
 
 def markdown(run: Run) -> str:
+    if run.error:
+        return f"## Coreference: the job broke\n\n{_escaped(run.error)}\n"
     failed = [c for c in run.checks if c.outcome in ("failed", "accepted")]
     outcomes = Counter(check.outcome for check in run.checks)
     gates = ", ".join(f"{count} {outcome}" for outcome, count in sorted(outcomes.items()))
@@ -59,10 +62,10 @@ def markdown(run: Run) -> str:
     return "\n".join(lines) + "\n"
 
 
-def junit(run: Run, error: str | None = None) -> bytes:
-    """A test for the job itself, which has `error` if that broke, and one for each check."""
+def junit(run: Run) -> bytes:
+    """A test for the job itself, which is an error if that broke, and one for each check."""
     tags = {"failed": "failure", "skipped": "skipped", "accepted": "skipped"}
-    cases = [("the job ran", error and "error", error or "")]
+    cases = [("the job ran", run.error and "error", run.error or "")]
     cases += [(check.name, tags.get(check.outcome), check.detail) for check in run.checks]
     counts = Counter(tag for _, tag, _ in cases)
     totals = {"tests": len(cases), "failures": counts["failure"], "errors": counts["error"]}
@@ -79,7 +82,3 @@ def junit(run: Run, error: str | None = None) -> bytes:
         ElementTree.SubElement(case, "system-out").text = _plain(detail)
     ElementTree.indent(suites)
     return ElementTree.tostring(suites, "utf-8", xml_declaration=True)
-
-
-def broken(error: str) -> str:
-    return f"## Coreference: the job broke\n\nNothing was recorded. {_escaped(error)}\n"

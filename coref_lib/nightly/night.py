@@ -1,20 +1,23 @@
 """Each document's counts tonight and in the baseline, and the errors that differ."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from coref_lib.analysis.analyser import Examined
-from coref_lib.analysis.findings import Findings
+from coref_lib.analysis.changes import Change, changes_between
+from coref_lib.analysis.findings import Error, Findings
 from coref_lib.analysis.summary import PageEntry
 from coref_lib.documents.document import Document
+from coref_lib.documents.escapes import as_shown
 from coref_lib.nightly.figures import Counted, Figure, counts_of, figures_of
 from coref_lib.nightly.outcome import ChangedError, Changes
 from coref_lib.runtime.fingerprints import fingerprint
 
-_EXAMPLES, _OF_A_DOCUMENT, _CONTEXT = 200, 20, 20
+_EXAMPLES, _OF_A_DOCUMENT, _CONTEXT, _LONGEST = 200, 20, 20, 80
+_LISTED = "new", "changed", "fixed"
 
 
 class RankedError(NamedTuple):
@@ -33,7 +36,7 @@ class Differences:
         self.counts.update(other.counts)
         if other.examples:
             ranked = sorted([*self.examples, *other.examples], key=lambda example: example.rank)
-            kinds = ([e for e in ranked if e.error.change == kind] for kind in ("new", "fixed"))
+            kinds = ([e for e in ranked if e.error.change == kind] for kind in _LISTED)
             self.examples = [example for examples in kinds for example in examples[:_EXAMPLES]]
         return self
 
@@ -46,7 +49,7 @@ class Differences:
             if error.document in page_of:
                 place = urlencode({"system": error.system, "error": number})
                 linked.append(replace(error, link=f"{page_of[error.document]}#{place}"))
-        return Changes(self.counts["new"], self.counts["fixed"], linked)
+        return Changes(self.counts["new"], self.counts["fixed"], linked, self.counts["changed"])
 
 
 class NightlyDocument(NamedTuple):
@@ -75,28 +78,40 @@ class CountedSet(NamedTuple):
 
 def count_night(examined: Examined, fields: Sequence[str]) -> tuple[NightlyDocument, Differences]:
     key, found = examined.paired.record, examined.findings
-    document, differences = key.document, Differences()
+    document = key.document
     slices = [f"{f}={document.metadata[f]}" for f in fields if f in document.metadata]
     counted = [
         Counted(document.id, slices, counts_of(result._total, findings))
         for result, findings in zip(examined.results, found, strict=True)
     ]
-    for change, findings in zip(("fixed", "new"), found if found[1:] else (), strict=False):
-        examples = list(_changed(document, findings, change))
-        differences.counts[change] += len(examples)
-        differences.examples += examples[:_OF_A_DOCUMENT]
+    differences = _differences(document, *found) if found[1:] else Differences()
     digest = fingerprint([document.id, document.words, sorted(key.coreference.chains)])
     return NightlyDocument(digest, counted), differences
 
 
-def _changed(document: Document, findings: Findings, change: str) -> Iterator[RankedError]:
-    errors = [(number, error) for number, error in enumerate(findings.errors) if not error.also_in]
-    for number, error in errors:
-        at = min(error.anaphor_start, len(document.words) - 1)
-        start, end = document.sentences[document.sentence_of[at]]
-        sentence = " ".join(document.words[max(start, at - _CONTEXT) : min(end, at + _CONTEXT)])
-        changed = ChangedError(
-            *(change, error.document, error.system, error.kind, error.category),
-            *(error.anaphor_text[:80], error.antecedent_text[:80], sentence),
-        )
-        yield RankedError((-len(errors), document.id, number), changed)
+def _differences(document: Document, baseline: Findings, tonight: Findings) -> Differences:
+    changes, differences = changes_between(baseline.errors, tonight.errors), Differences()
+    numbers = {error: n for it in (baseline, tonight) for n, error in enumerate(it.errors)}
+    for name in _LISTED:
+        errors = [(it, error) for it in changes if it.name == name for error in it.counted]
+        differences.counts[name] = len(errors)
+        for change, error in errors[:_OF_A_DOCUMENT]:
+            rank = -len(errors), document.id, numbers[error]
+            differences.examples.append(RankedError(rank, _example(document, change, error)))
+    return differences
+
+
+def _example(document: Document, change: Change, error: Error) -> ChangedError:
+    at = min(error.anaphor_start, len(document.words) - 1)
+    start, end = document.sentences[document.sentence_of[at]]
+    sentence = " ".join(document.words[max(start, at - _CONTEXT) : min(end, at + _CONTEXT)])
+    before = (f"a {it.kind} error → {_short(it.antecedent_text)}" for it in change.before)
+    return ChangedError(
+        *(change.name, error.document, error.system, error.kind, error.category),
+        *(_short(error.anaphor_text), _short(error.antecedent_text), as_shown(sentence)),
+        was=", and ".join(before) if change.after else "",
+    )
+
+
+def _short(mention: str) -> str:
+    return as_shown(mention)[:_LONGEST]

@@ -11,7 +11,7 @@ _CHANGES_SHOWN = 5
 
 @dataclass(frozen=True)
 class ChangedError:
-    change: str  # new or fixed
+    change: str  # new, changed or fixed
     document: str
     system: str
     kind: str
@@ -20,15 +20,20 @@ class ChangedError:
     antecedent: str
     sentence: str
     link: str = ""  # to its place in the report
+    was: str = ""  # what the baseline got wrong about a changed anaphor
 
 
 @dataclass(frozen=True)
 class Changes:
-    """How many errors are newly made and newly fixed, and some of them."""
+    """How many errors belong to anaphors that are newly wrong, fixed or changed, and some of them.
+
+    The first release had no `changed`: it counted such errors under both of the others.
+    """
 
     new: int
     fixed: int
     examples: list[ChangedError]
+    changed: int | None = None
 
 
 @dataclass
@@ -44,10 +49,12 @@ class Fingerprints:
 class Run:
     id: str
     started: str  # in ISO 8601
-    status: str = "failed"  # or passed, or accepted; a job that broke is never recorded
+    status: str = "failed"  # or passed, accepted or broken
+    error: str | None = None  # why it broke; then nothing below is known
     baseline: str | None = None
     notes: list[str] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    errors_behind: dict[str, str] = field(default_factory=dict)  # by failed check, a path in sets/
     figures: list[Figure] = field(default_factory=list)
     changes: dict[str, Changes] = field(default_factory=dict)  # by set
     fingerprints: Fingerprints = field(default_factory=Fingerprints)
@@ -55,7 +62,7 @@ class Run:
 
     @property
     def can_be_baseline(self) -> bool:
-        return self.status != "failed"
+        return self.status in ("passed", "accepted")
 
     def obstacle(self, baseline: "Run", set: str) -> str | None:
         """Why the baseline's scores for a set cannot be compared with these."""
@@ -75,9 +82,11 @@ class Run:
         for missing in (name for name in plan.slices if name not in fields):
             detail = "no document of the key has this field"
             self.checks.append(Check(f"{set}: is sliced by {missing}", "failed", detail))
-        for gate in plan.gates:
-            if gate.set in (None, set):
-                self.checks += check_gate(gate, set, figures, earlier, bool(plan.baseline))
+        for gate in (gate for gate in plan.gates if gate.set in (None, set)):
+            for check, errors in check_gate(gate, set, figures, earlier, bool(plan.baseline)):
+                self.checks.append(check)
+                if errors and check.outcome == "failed":
+                    self.errors_behind[check.name] = f"{set}/report/{errors}"
 
     def decide(self, plan: Nightly, unusable: list[Check], accept: bool) -> None:
         """`unusable` are the failures that cannot be accepted."""

@@ -1,54 +1,37 @@
-"""The nightly dashboard: one page without scripts, with its trends as SVG."""
+"""The nightly dashboard: one page, with its trends as SVG."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from coref_lib.nightly.figures import Figure
+from coref_lib.nightly.gates import BASELINE, TONIGHT
 from coref_lib.nightly.outcome import Run
-from coref_lib.report.pages import templates
-from coref_schemas.stored import Json
+from coref_lib.report.pages import assets, templates
+from coref_lib.report.trends import trend_of
+
+_HEIGHT_OF_A_SET, _HEIGHT_OF_A_SLICE = 220, 120
 
 
-class Point(NamedTuple):
-    run: Run
-    figure: Figure
-
-
-def _trend(points: Sequence[Point], runs: Sequence[Run], width: int, height: int) -> Json:
-    """Runs are evenly spaced. The line breaks where the runs cannot be compared."""
-    lowest = 5 * math.floor(20 * min(min(f.low or 0, f.value or 0) for _, f in points))
-    highest = 5 * math.ceil(20 * max(max(f.high or 0, f.value or 0) for _, f in points))
-    lowest = min(lowest, highest - 5)
-    step = (width - 44) / max(len(runs) - 1, 1)
-    x_of = {run.id: round(34 + step * number, 1) for number, run in enumerate(runs)}
-
-    def y_of(fraction: float | None) -> float:
-        return round(8 + (height - 30) * (highest - 100 * (fraction or 0)) / (highest - lowest), 1)
-
-    stretches: list[list[Json]] = []
-    basis = None
-    for run, figure in points:
-        if (own := (run.fingerprints.data[figure.set], run.fingerprints.metrics)) != basis:
-            stretches.append([])
-        place = {name: y_of(getattr(figure, name)) for name in ("value", "low", "high")}
-        stretches[-1].append(place | {"x": x_of[run.id], "run": run, "figure": figure})
-        basis = own
-    ticks = [(tick, y_of(tick / 100)) for tick in (lowest, (lowest + highest) / 2, highest)]
-    return {"width": width, "height": height, "stretches": stretches, "ticks": ticks}
+def dashboard_assets() -> Iterator[tuple[str, bytes]]:
+    return (it for it in assets() if it[0] in ("assets/report.css", "assets/dashboard.js"))
 
 
 def dashboard_page(runs: Sequence[Run]) -> str:
-    """`runs` go from the oldest to the latest."""
-    points = defaultdict(list)
+    """`runs` go from the oldest to the latest. Figures are those of the last that finished."""
+    figures = defaultdict[tuple[str, str], dict[str, Figure]](dict)
     for run in runs:
         for figure in run.conll():
             if figure.value is not None:
-                points[figure.set, figure.slice].append(Point(run, figure))
+                figures[figure.set, figure.slice][run.id] = figure
     trends = {
-        (set, slice): _trend(found, runs, *((300, 120) if slice else (900, 220)))
-        for (set, slice), found in points.items()
+        (set, slice): trend_of(found, runs, _HEIGHT_OF_A_SLICE if slice else _HEIGHT_OF_A_SET)
+        for (set, slice), found in figures.items()
     }
+    finished = next((run for run in reversed(runs) if not run.error), None)
+    shown = {(figure.set, figure.slice): figure for figure in finished.conll()} if finished else {}
+    slices = defaultdict[str, set[str]](set)
+    for name, slice in (*shown, *trends):
+        slices[name].add(slice)
+    fields = {"runs": runs, "run": finished, "figures": shown, "trends": trends, "slices": slices}
     template = templates().get_template("dashboard.html")
-    return template.render(run=runs[-1], runs=runs, trends=trends, root="")
+    return template.render(fields, root="", BASELINE=BASELINE, TONIGHT=TONIGHT)

@@ -163,7 +163,7 @@ def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags:
     """Evaluate a candidate against the last run that passed."""
     from coref_lib.nightly.messages import markdown
 
-    from ..io.outputs.history import show_error
+    from ..io.outputs.history import record_error
     from ..jobs.nightly import nightly
 
     try:
@@ -171,7 +171,7 @@ def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags:
             job.spare(job.settings.nightly.inputs if job.settings.nightly else (), out)
             run = nightly(job.runner, out, job.settings, accept)
     except BaseException as error:
-        show_error(out, str(error) or "It was interrupted.")
+        record_error(out, str(error) or "It was interrupted.")
         raise
     show(f"{markdown(run)}\nDashboard: {out.rstrip('/')}/index.html")
     return Status.GATE_FAILED if run.status == "failed" else Status.DONE

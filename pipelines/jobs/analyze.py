@@ -11,7 +11,8 @@ from coref_lib.analysis.systems import System
 from coref_lib.analysis.totals import Particulars
 from coref_lib.documents.batches import Batch
 from coref_lib.metrics.pairing import Paired
-from coref_lib.report.pages import Page, front_pages, make_page
+from coref_lib.report.document_pages import Page, make_page
+from coref_lib.report.front_pages import front_pages
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import as_text
 from coref_schemas import BUNDLED_NAMES, SUMMARY_VERSION
@@ -22,6 +23,7 @@ from ..io.files import storage
 from ..io.files.tables import write_table
 from ..io.files.values import values_in, write_json, write_value
 from ..io.outputs.folders import publish_folder
+from ..io.pairs.links import decisions_in
 from ..io.pairs.pair_tasks import Pairing, store_rows
 from ..io.work.progress import warn
 from ..runners.runner import Runner
@@ -37,14 +39,18 @@ def analyze(
     by: Sequence[str] = (),
     overwrite: bool = False,
     preferred: Sequence[str] = (),
+    dashboard: str = "",
 ) -> ReportSummary:
-    """Without a key, it shows one system's entities. The preferred documents get pages first."""
+    """Without a key, it shows one system's entities. The preferred documents get pages first.
+
+    `dashboard` is the path from the report to a page that it should link back to.
+    """
     inputs = [runner.find_inputs([system.response]) for system in systems]
-    links = [system.antecedents and runner.within_reach(system.antecedents) for system in systems]
+    links = [_files_of_links(runner, system) for system in systems]
     if key:
-        inputs, links = [runner.find_inputs(key), *inputs], [None, *links]
+        inputs, links = [runner.find_inputs(key), *inputs], [[], *links]
     systems = [_with_reachable_model(runner, system) for system in systems]
-    _analyser(systems, settings, check=True)
+    _check_models(systems, settings)
     out = runner.reachable(out)
     with publish_folder(out, "analysis", overwrite, runner.shared_folder) as staged:
         pairing = pair_documents(runner, inputs, links)
@@ -56,7 +62,8 @@ def analyze(
         unpaired = [as_text(f"{systems[it.response].response} {it}") for it in pairing.unpaired]
         warn(unpaired)
         warn(found.warnings)
-        pages = evaluate(runner, found.shown, _Paging(systems, settings, staged.path, found))
+        paging = _Paging(systems, settings, staged.path, found, dashboard)
+        pages = evaluate(runner, found.shown, paging)
         selection = "those that changed, " * bool(preferred)
         selection += "those with the most errors, and others " * bool(key) + "drawn at random"
         summary = ReportSummary(
@@ -69,10 +76,16 @@ def analyze(
             systems=found.systems,
             pages=[page.entry for page in pages],
         )
-        for name, content in front_pages(summary, pages):
+        for name, content in front_pages(summary, pages, dashboard):
             storage.write(staged / name, content)
         write_json(asdict(summary), staged / "summary.json")
     return summary
+
+
+def _files_of_links(runner: Runner, system: System) -> list[str]:
+    if system.antecedents:
+        return [runner.within_reach(system.antecedents)]
+    return list(map(runner.reachable, decisions_in(system.response)))
 
 
 def _with_reachable_model(runner: Runner, system: System) -> System:
@@ -81,16 +94,28 @@ def _with_reachable_model(runner: Runner, system: System) -> System:
     return system._replace(model=runner.reachable(system.model))
 
 
-def _analyser(systems: Sequence[System], settings: Settings, check: bool = False) -> Analyser:
+def _check_models(systems: Sequence[System], settings: Settings) -> None:
+    """In the driver, which alone knows the allowed plug-ins."""
+    for system, model in zip(systems, _analyser(systems, settings).systems.values(), strict=True):
+        if model:
+            from coref_lib.models.kinds import require_usable
+
+            require_usable(model, system.model)
+
+
+def _analyser(systems: Sequence[System], settings: Settings, explains: bool = False) -> Analyser:
     plugins.load_all(settings.plugin_names())
     if not any(system.model for system in systems):  # then no kernel need be loaded
         return Analyser({system.name: None for system in systems}, settings)
-    from ..io.inputs.model_files import explaining_model
+    from coref_lib.models.model import Machine
 
-    models = {s.name: explaining_model(s.model, check) if s.model else None for s in systems}
-    if check and any(s.model and not models[s.name] for s in systems):
-        warn(["only a sparse model explains its decisions, so the report will not for an encoder"])
-    return Analyser(models, settings)
+    from ..io.inputs.model_files import ModelFile
+
+    machine = Machine(settings.device, encoder=settings.encoder)
+    files = {s.name: s.model and ModelFile(s.model, machine=machine) for s in systems}
+    return Analyser(
+        {n: f.as_trained() if f else None for n, f in files.items()}, settings, explains
+    )
 
 
 class _Concluded(NamedTuple):
@@ -116,12 +141,10 @@ class _Counting:
 
     def load(self) -> Callable[[Paired], Analysed]:
         analyser = _analyser(self.systems, self.settings)
-        return lambda paired: Analysed.of(analyser.examine(paired))
+        return lambda paired: Analysed.of(analyser.examine(paired), self.settings)
 
     def add_up(self, batch: Batch[Analysed]) -> Analysis:
-        errors = [
-            e for document in batch.items for found in document.findings for e in found.errors
-        ]
+        errors = [e for document in batch.items for it in document.systems for e in it.errors]
         write_table(errors_table(errors), f"{self.out}/errors/{batch.name}.parquet")
         analysis = Analysis.of(batch.items, len(self.systems))
         particulars = [totals.detach() for totals in analysis.systems]
@@ -152,16 +175,17 @@ class _Paging:
     settings: Settings
     out: str
     found: _Concluded
+    dashboard: str
     zero = list[Page]
     summary_type = list[Page]
 
     def load(self) -> Callable[[Paired], Page]:
-        analyser = _analyser(self.systems, self.settings)
+        analyser = _analyser(self.systems, self.settings, explains=True)
         numbers = {name: number for number, name in enumerate(self.found.names)}
 
         def write_page(paired: Paired) -> Page:
             number = numbers[paired.record.document.id]
-            page, html = make_page(paired, analyser, number, self.found.slices)
+            page, html = make_page(paired, analyser, number, self.found.slices, self.dashboard)
             storage.write(storage.join(self.out, page.entry.path), html.encode())
             return page
 

@@ -18,11 +18,11 @@ _LIGHTER = 8  # a byte to evaluate counts for this many times less work than one
 
 
 def pair_documents(
-    runner: Runner, inputs: Sequence[Inputs], antecedents: Sequence[str | None] = ()
+    runner: Runner, inputs: Sequence[Inputs], antecedents: Sequence[Sequence[str]] = ()
 ) -> Pairing:
-    """The first input is the key. Each may have a file of antecedents."""
+    """The first input is the key. Each may have files of antecedents."""
     folder, ledger = runner.scratch("pairs"), runner.ledger("Pairing", 0, is_strict=True)
-    sides = [Side(str(each), links) for each, links in zip_longest(inputs, antecedents)]
+    sides = [Side(str(each), links or ()) for each, links in zip_longest(inputs, antecedents)]
     tasks = [SplitOfSide(n, split) for n, each in enumerate(inputs) for split in each.splits]
     work, pair = (
         sum(each.size for each in inputs) // _LIGHTER,

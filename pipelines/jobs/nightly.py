@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from coref_lib.analysis.systems import System
-from coref_lib.nightly.gates import Check
+from coref_lib.nightly.gates import BASELINE, TONIGHT, Check
 from coref_lib.nightly.outcome import Fingerprints, Run
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
@@ -21,6 +21,7 @@ from .nightly_counts import count_set
 
 # Trees that need nothing but chains, so that every kind of candidate is measured alike.
 _TREES = {"recall_tree": "accessibility", "precision_tree": "distance"}
+_DASHBOARD = "../../../../../index.html"  # from runs/ID/sets/NAME/report/
 
 
 class _Evaluation:
@@ -29,6 +30,7 @@ class _Evaluation:
         self.runner, self.history, self.run = runner, history, run
         self.settings, self.plan = settings.model_copy(update=_TREES), settings.nightly
         self.baseline = history.baseline(self.plan.baseline)
+        self.model: str | None = None  # tonight's, unless the candidate is responses
         self.documents: list[str] = []  # for each set, the path of a table of their counts
         self.unusable: list[Check] = []  # failures that cannot be accepted
         run.baseline = self.baseline.id if self.baseline else None
@@ -61,18 +63,19 @@ class _Evaluation:
             return checks
         with self._timed("model"):
             folder = self.history.workplace(self.run)
-            model, self.run.fingerprints.model = candidate.model_of(self.runner, given, folder)
+            found = candidate.model_of(self.runner, given, folder)
+            self.model, self.run.fingerprints.model = found
         for name, key in self.plan.sets.items():
             with self._timed(f"resolving {name}"):
                 out = self._path(name, "response")
                 checks[name] = candidate.resolve_set(
-                    self.runner, name, key, model, out, self.settings
+                    self.runner, name, key, self.model, out, self.settings
                 )
         return checks
 
     def judge(self, name: str) -> None:
         run, baseline = self.run, self.baseline
-        systems = [System("tonight", self._path(name, "response"))]
+        systems = [System(TONIGHT, self._path(name, "response"), model=self.model)]
         with self._timed(f"scoring {name}"):
             counted, unpaired = count_set(self.runner, name, systems, self.settings)
             run.fingerprints.data[name] = counted.data
@@ -80,7 +83,7 @@ class _Evaluation:
                 run.notes.append(f"{name}: the runs cannot be compared, since {obstacle}.")
             elif baseline:
                 earlier = self.history / f"runs/{baseline.id}/sets/{name}/response"
-                systems.insert(0, System("baseline", earlier))
+                systems.insert(0, System(BASELINE, earlier))
                 counted, unpaired = count_set(self.runner, name, systems, self.settings)
         run.figures += counted.figures
         self.documents.append(counted.documents)
@@ -94,7 +97,9 @@ class _Evaluation:
             key, out = self.plan.sets[name], self._path(name, "report")
             changed = [example.error.document for example in counted.differences.in_order()]
             report = analyze(
-                self.runner, key, systems, out, self.settings, counted.fields, preferred=changed
+                *(self.runner, key, systems, out, self.settings, counted.fields),
+                preferred=changed,
+                dashboard=_DASHBOARD,
             )
         if systems[1:]:
             run.changes[name] = counted.differences.linked_to(report.pages)

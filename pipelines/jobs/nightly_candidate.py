@@ -12,8 +12,10 @@ from coref_schemas.nightly_settings import Candidate
 from coref_schemas.settings import Settings
 
 from ..io.files import storage
+from ..io.files.manifests import MANIFEST, read_manifest
 from ..io.inputs.config import load_settings
 from ..io.inputs.finding import find_inputs
+from ..io.pairs.links import decisions_in
 from ..runners.runner import Runner
 
 
@@ -61,7 +63,13 @@ def copy_response(name: str, path: str, max_age_hours: float | None, out: str) -
     detail = f"{oldest.path} is {max(hours, 0):.1f} hours old"
     if max_age_hours and hours > max_age_hours:
         return Check(title, "failed", f"{detail}, and {max_age_hours:g} are allowed")
-    for number, file in enumerate(files):
-        target = storage.join(out, f"{number:05d}", os.path.basename(file.path))
-        storage.concatenate([file.path], target)
+    for name, source in _names_of_copies(path, files).items():
+        storage.concatenate([source], storage.join(out, name))
     return Check(title, "passed", detail)
+
+
+def _names_of_copies(path: str, files: list[storage.File]) -> dict[str, str]:
+    """A folder that `predict` wrote stays whole, so that the report has its decisions."""
+    if decisions_in(path) and (manifest := read_manifest(path)):
+        return {name: storage.join(path, name) for name in (*manifest.files, MANIFEST)}
+    return {f"{n:05d}/{os.path.basename(file.path)}": file.path for n, file in enumerate(files)}

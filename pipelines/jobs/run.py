@@ -153,7 +153,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             runner, prepared[judged], Destinations(path), model, settings, True, resume
         ),
     )
-    system = System(settings.approach, stages / "predictions", model=None if of_encoder else model)
+    system = System(settings.approach, stages / "predictions", model=model)
     stages.make(
         "report",
         [predicted, settings.model_dump(include=_OF_REPORT)],

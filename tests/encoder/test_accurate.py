@@ -47,4 +47,5 @@ def test_it_is_well_ahead_of_fast_on_real_text(coref, accurate_extra, corpora, t
     result = coref(
         "analyze", key, tmp_path / "accurate", "--model", "accurate", "--out", tmp_path / "r"
     )
-    assert result.status == 0 and "only a sparse model explains" in result.err
+    assert result.status == 0
+    assert all("The model chose" in p.read_text() for p in tmp_path.glob("r/pages/*.html"))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coref_lib.analysis.arc_terms import arc_terms
+from coref_lib.analysis.arc_terms import ArcTerms
 from coref_lib.approaches import approach_for
 from coref_lib.documents.document import Span
 from coref_lib.features import contrasts
@@ -60,7 +60,7 @@ def test_a_quoted_i_is_told_who_speaks():
     )
     found = contrasts.contrasts(prepare(document, EXTENDED, [])[2], 1, 0)
     value = found >> contrasts.BITS * contrasts.NAMES.index("quotes") & 15
-    assert contrasts.MEANINGS["quotes"][value] == "the other's speaker"
+    assert contrasts.MEANINGS["quotes"][value] == "anaphor says the antecedent"
 
 
 def test_adagrad_steps_shrink_and_what_cancels_leaves_no_trace():
@@ -85,12 +85,13 @@ def test_each_kind_of_approach_learns_most_chains_exactly(approach):
 def test_an_explanation_adds_up_to_the_score():
     records = read(SAMPLE / "dev.conll")
     model, _ = fit(records, EXTENDED)
-    document, mentions, features, _ = prepare(records[0].document, EXTENDED, [])
-    scores = score_arcs(features, model.weights, 9, np.arange(9), new_memo(0))
+    evidence = prepare(records[0].document, EXTENDED, [])
+    scores = score_arcs(evidence.features, model.weights, 9, np.arange(9), new_memo(0))
     for antecedent, score in enumerate(scores):
-        terms = arc_terms(document, mentions, features, model, 9, antecedent)
+        terms = ArcTerms(evidence, model).of(9, antecedent)
         assert sum(term.weight for term in terms.values()) == pytest.approx(score, abs=1e-2)
-    assert terms["anaphor's first"].value == document.lowered[mentions[9].start]
+    first = evidence.document.lowered[evidence.mentions[9].start]
+    assert terms["first of anaphor"].words == f"anaphor begins with “{first}”"
 
 
 def test_any_tree_and_any_weights_give_distinct_spans_inside_the_document():

@@ -4,12 +4,10 @@ import re
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib.analysis.model_view import ModelView
 from coref_lib.analysis.systems import name_systems
 from coref_lib.error_sets import ErrorSet
 from coref_lib.models.kinds import BUNDLED
 from coref_pipelines.io.inputs import finding
-from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import ROOT, SAMPLE, read
 
 DEV = SAMPLE / "dev.conll"
@@ -120,12 +118,10 @@ def test_systems_side_by_side_agree_with_the_error_sets(analyze):
     change = analyze("old.conll", "new.conll")["systems"][1]["against_first"]
     for kind, errors in ErrorSet.read("report").group_by("kind").items():
         old, new = (errors.filter(system=name) for name in ("old.conll", "new.conll"))
-        assert change[kind] == {
-            "common": len(new & old),
-            "fixed": len(old - new),
-            "new": len(new - old),
-        }
-    assert all(change["recall"].values())
+        assert change[kind]["common"] == len(new & old)
+        assert sum(change[kind][name] for name in ("same", "changed", "new")) == len(new)
+        assert change[kind]["fixed"] <= len(old - new)
+    assert all(change["recall"][name] for name in ("common", "fixed", "new"))
 
 
 def test_pages_are_bounded_and_totals_are_not(analyze):
@@ -143,18 +139,17 @@ def test_without_syntax_types_are_guessed_and_the_report_says_so(analyze, coref)
     assert {"he/she", "I/you/we"} <= ErrorSet.read("report").group_by("category").keys()
 
 
-def test_an_explanation_adds_up_to_the_difference_in_score(model, analyze):
-    analyze("new.conll", "--model", model)
-    records, explained = {record.document.id: record for record in read(DEV)}, 0
-    for error in ErrorSet.read("report"):
-        record = records[error.document]
-        view = ModelView(ModelFile(str(model)).load(), record.document, [])
-        if why := view.explain(error, record.coreference.chains):
-            anaphor = (error.anaphor_start, error.anaphor_end, ())
-            scores = view.scores(anaphor, [why.wrong, why.right])
-            assert why.margin == pytest.approx(scores.get(why.wrong, 0) - scores.get(why.right, 0))
-            explained += bool(why.reasons)
-    assert explained > 3
+@pytest.mark.parametrize("options", [(), ("--runner=DirectRunner",)])
+def test_a_folder_brings_its_decisions_and_mentions_unasked(analyze, coref, model, options):
+    def found(*arguments):
+        summary = analyze(*arguments, "--recall-tree=accessibility")
+        rows = pq.read_table("report/errors").drop_columns(["system", "score"])
+        return summary["systems"][0]["precision"]["trees"], summary["notes"], rows
+
+    coref("predict", DEV, "--model", model, "--out", "folder")
+    trees, notes, rows = found("folder", *options)
+    assert (trees, notes) == ({"links": 4}, []) and rows == found("new.conll", "--model", model)[2]
+    assert rows["cause"] != found("new.conll")[2]["cause"]
 
 
 def test_the_documented_examples_run(analyze, coref, tmp_path):

@@ -95,15 +95,24 @@ def scored(coref, key, response, *options):
     return {"conll_f1": summary["conll_f1"], "all": digest(summary)}
 
 
+def _as_released(systems):
+    """The release counted an error that became another as both fixed and new."""
+    for system in systems:
+        for later in ("conll_f1_if_mended", "conll_p_values"):
+            system.pop(later, None)
+        for kind, counts in system.get("against_first", {}).items():
+            fixed, new = (it[f"{kind}_errors"] - counts["common"] for it in (systems[0], system))
+            system["against_first"][kind] = {"common": counts["common"], "fixed": fixed, "new": new}
+
+
 def analysed(coref, *arguments):
     coref("analyze", *arguments, "--out", "report", "--overwrite")
     summary = json.loads(Path("report/summary.json").read_text())
-    pages = [text(path) for path in sorted(Path("report").rglob("*.html"))]
+    _as_released(summary["systems"])
     return {
         "errors": [[s["recall_errors"], s["precision_errors"]] for s in summary["systems"]],
         "summary": digest(summary),
         "rows": rows("report/errors") if summary["has_key"] else None,
-        "pages": digest(pages),
     }
 
 

@@ -1,29 +1,23 @@
 import json
 import re
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from coref_lib.error_sets import ErrorSet
 from coref_pipelines.cli.main import execute
-from tests.corpora import SAMPLE
+from tests.corpora import SAMPLE, read
+from tests.report.counts import Rows, check_linked_counts
+from tests.report.reports import marked, visit
 
 DEV = str(SAMPLE / "dev.conll")
-WITHOUT_LABELS = """boxes => boxes.map(box => {
-    const copy = box.cloneNode(true);
-    copy.querySelectorAll('sub').forEach(label => label.remove());
-    return copy.textContent.trim();
-}).join(' ')"""
-
-
-def marked(page, selector):
-    return page.locator(selector).evaluate_all(WITHOUT_LABELS)
 
 
 @pytest.fixture(scope="module")
 def report(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
-    ours, other = str(folder / "ours.conll"), folder / "other.conll"
+    ours, other = str(folder / "ours"), folder / "other.conll"
     other.write_text(re.sub(r"(?m)(?<=\t)\(\d+\)$", "-", (SAMPLE / "dev.conll").read_text()))
     assert execute(["predict", DEV, "--model", str(model), "--out", ours]) == 0
     out = "--out", str(folder / "report")
@@ -43,15 +37,15 @@ def test_from_the_overview_to_an_error_to_its_mentions(page, report):
     expect(page.locator("#detail")).to_contain_text("precision error")
 
 
-def test_each_number_leads_to_that_many_errors(page, report):
-    page.goto((report / "index.html").as_uri())
-    links = page.locator("a[href^='errors.html#']").evaluate_all(
-        "all => all.map(a => [a.href, a.text])"
-    )
-    assert len(links) > 50
-    for address, number in links:
-        page.goto(address)
-        expect(page.locator("#count")).to_have_text(re.compile(f"^{number} errors?$"))
+def test_every_count_is_that_of_the_parquet_rows(page, report):
+    rows = Rows(report, ["ours", "other.conll"], lambda name: name.split("/")[0])
+    visit(page, report / "index.html")
+    assert check_linked_counts(page, rows) > 50
+    for number, record in enumerate(read(DEV)):
+        for system in rows.systems:
+            visit(page, report / f"pages/{number}.html", f"system={system}")
+            count = len(rows.where(system=system, document=record.document.id))
+            expect(page.locator("#position")).to_have_text(re.compile(f"^{count} errors?$"))
 
 
 def test_keys_step_through_filtered_errors_and_the_address_shares_the_view(page, report):
@@ -69,12 +63,49 @@ def test_keys_step_through_filtered_errors_and_the_address_shares_the_view(page,
     assert marked(page, ".anaphor") == last.anaphor_text
 
 
-def test_a_wrong_decision_of_our_model_is_explained(page, report):
-    shown = []
-    for number in range(4):
-        page.goto(f"{(report / f'pages/{number}.html').as_uri()}#error=0")
-        shown.append(page.locator("#detail").inner_text())
-    assert any("The model chose" in text and "Weight" in text for text in shown)
+def details(page, report, cause):
+    """Opens each error of our model that has this cause."""
+    visit(page, report / "errors.html", urlencode({"system": "ours", "cause": cause}))
+    addresses = page.locator("tbody a").evaluate_all("all => all.map(a => a.href)")
+    assert addresses
+    for address in addresses:
+        page.goto("about:blank")
+        page.goto(address)
+        yield page.inner_text("#detail")
+
+
+def test_a_wrong_decision_of_our_model_is_explained_in_words(page, report):
+    shown = list(details(page, report, "wrong antecedent"))
+    assert any("Chosen:" in text and "Right:" in text and "sentence" in text for text in shown)
+    assert not any(re.search(r"\w_\w|\b[ab]\.\w", text) for text in shown)
+
+
+def test_what_was_never_extracted_has_no_right_column(page, report):
+    for text in details(page, report, "not extracted"):
+        assert "extracted" in page.inner_text("#verdict") and "Right:" not in text
+
+
+def test_the_decisions_in_a_folder_are_drawn_without_being_asked_for(page, report, coref):
+    ours, alone = report.with_name("ours"), report.with_name("alone")
+    assert coref("analyze", DEV, ours, "--out", alone).status == 0
+    visit(page, alone / "pages/0.html", "arrows=decisions")
+    links = sum(len(chain) - 1 for chain in read(ours)[0].coreference.chains)
+    expect(page.locator("#arrows .decision.head")).to_have_count(links)
+    expect(page.locator("#arrows .guess")).to_have_count(0)
+    expect(page.locator("#guessing")).to_be_hidden()
+
+
+def test_an_encoder_shows_its_rivals(page, coref, accurate_extra, tmp_path):
+    model = "--model", "accurate"
+    assert coref("predict", DEV, *model, "--out", tmp_path / "p").status == 0
+    assert coref("analyze", DEV, tmp_path / "p", *model, "--out", tmp_path / "r").status == 0
+    visit(page, tmp_path / "r/errors.html", "kind=precision")
+    page.locator("tbody a").first.click()
+    expect(page.locator("#rivals tr").nth(1)).to_contain_text(marked(page, ".antecedent"))
+    chances = [
+        int(text.strip("<> %")) for text in page.locator("#rivals td.number").all_inner_texts()
+    ]
+    assert chances == sorted(chances, reverse=True) and 90 <= sum(chances) <= 105
 
 
 def test_without_a_key_the_entities_are_shown_alone(page, tmp_path):

@@ -1,142 +1,138 @@
 // The document view: its lists, the selected error or entity, and the keyboard.
 "use strict";
 
-const NOT_EXTRACTED = "The system lacks this exact span, or that of every right antecedent.";
+const MOST_LISTED = 400; // on either side of the selection, which keeps a novel quick
+const SIDES = { both: "KR", key: "K", response: "R" };
 
 let view = {};
 
-const anaphorOf = (error) => [error.anaphor_start, error.anaphor_end];
-const antecedentOf = (error) => [error.antecedent_start, error.antecedent_end];
-const clipped = (text) => (text.length > 60 ? `${text.slice(0, 59)}…` : text);
-const selectError = (error) => change({ error: error?.number, entity: "" });
+const selectError = (error) => change({ system: view.system.name, error: error?.number, entity: "" });
 const selectEntity = (entity) => change({ entity: entity === view.entity ? "" : entity, error: "" });
+const redrawArrows = () => drawArrows(view.marks, arrows());
+const reveal = (span) => view.marks.get(spanId(span))?.boxes[0].scrollIntoView({ block: "center" });
 
-function listItem(isCurrent, onclick, ...children) {
-  return element("li", {}, element("button", { onclick, ariaCurrent: isCurrent }, ...children));
+function list(id, items, current, itemOf) {
+  const first = Math.max(current - MOST_LISTED, 0);
+  const shown = items.slice(first, first + 2 * MOST_LISTED).map((item, n) => {
+    const [onclick, ...children] = itemOf(item, first + n);
+    return element("li", {}, element("button", { onclick, ariaCurrent: first + n === current }, ...children));
+  });
+  const rest = items.length - first - shown.length;
+  const hadFocus = byId(id).contains(document.activeElement);
+  byId(id).replaceChildren(...shown, ...(rest ? [element("li", { className: "quiet" }, `and ${rest} after these`)] : []));
+  const item = shown[current - first];
+  if (item) byId(id).scrollTop = item.offsetTop - byId(id).clientHeight / 2;
+  if (hadFocus) item?.firstChild.focus({ preventScroll: true });
 }
 
 function listEntities(id, side, chains) {
-  const items = (chains ?? []).map((chain, number) => {
+  list(id, chains, view.entity?.[0] === side ? view.entity.slice(1) - 1 : -1, (chain, number) => {
     const entity = side + (number + 1);
     const label = element("b", { className: "mention" }, entity);
-    label.style.setProperty("--hue", hue(number + 1));
-    const text = ` ${clipped(spanText(chain[0]))} (${chain.length})`;
-    return listItem(entity === view.entity, () => selectEntity(entity), label, text);
+    label.style.setProperty("--first-hue", hue(number + 1));
+    return [() => selectEntity(entity), label, ` ${clipped(spanText(chain[0]))} (${chain.length})`];
   });
-  byId(id)?.replaceChildren(...items);
 }
 
 function listErrors() {
-  const items = view.errors.map((error) =>
-    listItem(
-      error === view.error,
-      () => selectError(error),
-      element("b", { className: error.kind }, error.kind),
-      ` ${clipped(spanText(anaphorOf(error)))} → ${clipped(spanText(antecedentOf(error)))}`,
-    ),
-  );
-  byId("errors").replaceChildren(...items);
   const at = view.errors.indexOf(view.error);
-  byId("position").textContent = at < 0 ? `${items.length} errors` : `${at + 1} of ${items.length}`;
-}
-
-function explanation({ wrong, right, margin, reasons }) {
-  const choice = (span) => (span ? `“${clipped(spanText(span))}”` : "no antecedent");
-  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  const rows = reasons.map(([name, a, b, by]) => row("td", [name, a || "–", b || "–", `+${by.toFixed(1)}`]));
-  return [
-    element("p", {}, `The model chose ${choice(wrong)} over ${choice(right)} by ${margin.toFixed(1)}, mostly for:`),
-    element("table", { className: "list wide" }, row("th", ["Feature", "Chosen", "Right", "Weight"]), ...rows),
-    element("p", { className: "quiet" }, "A weight also depends on the types of the two mentions."),
-  ];
-}
-
-function detail(error) {
-  if (!error) return [element("p", { className: "quiet" }, "Pick an error below, or a mention in the text.")];
-  const mention = (role) => {
-    const span = [error[`${role}_start`], error[`${role}_end`]];
-    const link = element("button", { onclick: () => reveal(span) }, clipped(spanText(span)));
-    return element("p", {}, element("span", { className: "quiet" }, `${role} `), link, ` (${error[`${role}_type`]})`);
-  };
-  const facts = [error.category, error.cause];
-  if (error.score !== null) facts.push(`score ${error.score.toFixed(1)}`);
-  if (error.also_in.length) facts.push(`also in ${error.also_in.join(", ")}`);
-  return [
-    element("p", {}, element("b", { className: error.kind }, `${error.kind} error`), ` · ${facts.join(" · ")}`),
-    mention("anaphor"),
-    mention("antecedent"),
-    ...(error.cause === "not extracted" ? [element("p", {}, NOT_EXTRACTED)] : []),
-    ...(error.explanation ? explanation(error.explanation) : []),
-  ];
-}
-
-function reveal(span) {
-  view.marks.get(spanId(span))?.boxes[0].scrollIntoView({ block: "center" });
+  list("errors", view.errors, at, (error) => [
+    () => selectError(error),
+    element("b", { className: error.kind }, error.kind),
+    ` ${clipped(error.anaphor)} → ${clipped(error.antecedent)}${error.guessed ? " (guessed)" : ""}`,
+  ]);
+  const count = view.errors.length;
+  byId("position").textContent = at < 0 ? counted(count, "error") : `${at + 1} of ${count}`;
 }
 
 function highlight() {
-  const roles = view.error ? { anaphor: anaphorOf(view.error), antecedent: antecedentOf(view.error) } : {};
   for (const [id, mark] of view.marks) {
     for (const drawn of mark.boxes) {
       for (const role of ["anaphor", "antecedent"]) {
-        drawn.classList.toggle(role, role in roles && spanId(roles[role]) === id);
+        drawn.classList.toggle(role, Boolean(view.error) && spanId(view.error.spans[role]) === id);
       }
       drawn.classList.toggle("chosen", mark.entities.includes(view.entity));
     }
   }
 }
 
-// A system that gave no links is shown linking each mention to the one before it.
-function decisions(system) {
-  if (system.links.length) return system.links;
-  return system.chains.flatMap((chain) => chain.slice(1).map((span, before) => [span, chain[before]]));
+// Where the system gave no link for a mention, the one before it in its entity is a guess.
+function guesses({ chains, links }) {
+  const linked = new Set(links.flatMap(([anaphor]) => spanId(anaphor)));
+  const steps = chains.flatMap((chain) => chain.slice(1).map((span, before) => [span, chain[before]]));
+  return steps.filter(([anaphor]) => !linked.has(spanId(anaphor)));
 }
 
 function arrows() {
+  const isSelected = ([anaphor]) => view.error && spanId(anaphor) === spanId(view.error.spans.anaphor);
   const inEntity = ([anaphor]) => view.marks.get(spanId(anaphor))?.entities.includes(view.entity);
-  const ofSelection = (link) => inEntity(link) || (view.error && spanId(link[0]) === spanId(anaphorOf(view.error)));
-  const links = decisions(view.system).filter((link) => view.arrows === "decisions" || ofSelection(link));
+  const isWanted = (link) => view.arrows === "decisions" || inEntity(link);
   const errors = view.errors.filter((error) => view.arrows === "errors" && error !== view.error);
-  const arrow = (error, extra) => [anaphorOf(error), antecedentOf(error), `${error.kind} ${extra}`];
+  const arrow = ({ spans, kind, guessed }, more) => [spans.anaphor, spans.antecedent, `${kind} ${guessed ? "guess" : ""} ${more}`];
   return [
-    ...links.map((link) => [...link, "decision"]),
+    ...view.system.links.filter((link) => isWanted(link) || isSelected(link)).map((link) => [...link, "decision"]),
+    ...view.guesses.filter(isWanted).map((link) => [...link, "guess"]),
     ...errors.map((error) => arrow(error, "")),
     ...(view.error ? [arrow(view.error, "current")] : []),
   ];
 }
 
-function render(now) {
-  const system = data.systems.find(({ name }) => name === now.system);
-  const [before, layers] = [view, `${now.marks} ${now.system}`];
-  view = { ...now, system, layers, marks: before.marks, error: system.errors[now.error] };
-  view.errors = system.errors.filter((error) => passes(error, now, ["kind", "category", "cause"]));
-  if (layers !== before.layers) {
-    view.marks = marksOf(now.marks === "response" ? null : data.key, now.marks === "key" ? null : system.chains);
-    drawText(view.marks, now.marks === "both");
-  }
-  if (data.key) {
-    listErrors();
-    byId("detail").replaceChildren(...detail(view.error));
-  }
-  listEntities("key-entities", "K", data.key);
-  listEntities("response-entities", "R", system.chains);
-  highlight();
-  drawArrows(view.marks, arrows());
-  if (view.error && view.error !== before.error) reveal(anaphorOf(view.error));
-  if (view.entity && view.entity !== before.entity && !before.clickedInText) {
-    document.querySelector("#text .chosen")?.scrollIntoView({ block: "center" });
-  }
+function openSystem(system) {
+  const marks = marksOf(data.key, system.chains);
+  const guessed = guesses(system);
+  const name = system.links.length || !guessed.length ? (guessed.length ? "decisions and guesses" : "decisions") : "guesses";
+  document.querySelector("[name=arrows] [value=decisions]").text = name;
+  byId("guessing").hidden = !guessed.length;
+  return { marks, guesses: guessed, runs: drawText(marks, Boolean(data.key), RUN_LENGTH) };
 }
 
+function renderErrors(now) {
+  if (now.error && !view.error) complain(`There is no error “${now.error}” here.`);
+  listErrors();
+  listEntities("key-entities", "K", data.key);
+  byId("chips").replaceChildren(...chips(now));
+  byId("detail").replaceChildren(...detail(view.error, view.system, reveal));
+  const { listed, error, entity, marks, arrows, ...filters } = now;
+  byId("to-errors").hash = now.row ? address({ ...filters, system: listed }) : "";
+}
+
+function render(now) {
+  const [before, system] = [view, data.systems.find(({ name }) => name === now.system)];
+  const { marks, guesses, runs } = system === before.system ? before : openSystem(system);
+  view = { ...now, system, marks, guesses, runs, sides: SIDES[now.marks ?? "both"] };
+  view.error = system.errors.find(({ number }) => String(number) === now.error);
+  view.errors = system.errors.filter((error) => passes(error, now));
+  byId("text").dataset.sides = view.sides;
+  if (data.key) renderErrors(now);
+  listEntities("response-entities", "R", system.chains);
+  highlight();
+  if (view.error !== before.error || view.sides !== before.sides) showSelectedError();
+  if (view.entity && view.entity !== before.entity) {
+    (before.clicked ?? document.querySelector("#text .chosen"))?.scrollIntoView({ block: before.clicked ? "nearest" : "center" });
+  }
+  redrawArrows();
+}
+
+function showSelectedError() {
+  const { anaphor, antecedent } = view.error?.spans ?? {};
+  if (anaphor && view.runs.length) showBoth(view.runs, antecedent, anaphor, redrawArrows);
+  else unfold();
+}
+
+// From an error that the filters leave out, it goes on to the nearest that they keep.
 function step(by) {
-  const at = view.errors.indexOf(view.system.errors[state().error]);
-  selectError(view.errors.at(at < 0 ? Math.min(by, 0) : (at + by) % view.errors.length));
+  const number = state().error ?? (by > 0 ? -1 : Infinity);
+  const next = view.errors.find((error) => error.number > number) ?? view.errors[0];
+  selectError(by > 0 ? next : (view.errors.findLast((error) => error.number < number) ?? view.errors.at(-1)));
 }
 
 byId("text").onclick = ({ target }) => {
-  const mark = view.marks.get(target.closest(".mention")?.dataset.span);
-  view.clickedInText = true;
-  if (mark) selectEntity(mark.entities[(mark.entities.indexOf(view.entity) + 1) % mark.entities.length]);
+  for (let box = target.closest(".mention"); box; box = box.parentNode.closest(".mention")) {
+    const entities = view.marks.get(box.dataset.span).entities.filter(([side]) => view.sides.includes(side));
+    if (!entities.length) continue;
+    view.clicked = box;
+    return selectEntity(entities[(entities.indexOf(view.entity) + 1) % entities.length]);
+  }
 };
 if (data.key) {
   byId("next").onclick = () => step(1);
@@ -147,5 +143,6 @@ if (data.key) {
     if (key === "Escape") selectError(null);
   });
 }
-addEventListener("resize", () => drawArrows(view.marks, arrows()));
-start(render, (menu) => (["arrows", "marks"].includes(menu) ? {} : { error: "", entity: "" }));
+history.scrollRestoration = "manual";
+addEventListener("resize", redrawArrows);
+start(render, (menu) => (["arrows", "marks"].includes(menu) ? {} : { error: "", entity: "", row: "" }));

@@ -3,49 +3,60 @@
 
 const ROWS_AT_ONCE = 300;
 
-function matches(error, filters) {
+function isInPlace(error, filters) {
   const page = data.pages[error.page];
   return (
-    passes(error, filters, ["system", "kind", "category", "cause", "anaphor_head", "antecedent_head"]) &&
-    (!filters.also || error.also_in.includes(filters.also)) &&
-    (!filters.unlike || ![error.system, ...error.also_in].includes(filters.unlike)) &&
     (!filters.document || page.name === filters.document) &&
     (!filters.field || page.slices[filters.field] === (filters.value ?? ""))
   );
 }
 
-function row(error) {
+// The filters go along to the document, and the row is noted for the way back.
+function row(error, number, filters) {
   const page = data.pages[error.page];
-  const href = page.path + address({ system: error.system, error: error.number });
+  const list = { ...filters, row: number };
+  const href = page.path + address({ ...list, system: error.system, listed: filters.system, error: error.number });
+  const onclick = () => history.replaceState(null, "", address(list));
+  const guessed = error.guessed ? [element("span", { className: "quiet" }, " (guessed)")] : [];
   const cells = [
-    element("a", { href }, error.anaphor),
-    ...[error.antecedent, error.kind, error.category, error.cause, error.distance],
-    ...[error.system, page.name],
+    element("a", { href, onclick }, error.anaphor),
+    element("span", {}, error.antecedent, ...guessed),
+    ...[error.kind, error.category, error.cause, error.distance],
+    element("span", { title: error.system }, labelOf(error.system)),
+    page.name,
   ];
   return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
 }
 
-// Filters that came with the link and have no menu.
-function chips(filters) {
-  const chip = (label, cleared) =>
-    element("button", { type: "button", onclick: () => change(cleared) }, `${label} ✕`);
-  const named = ["document", "anaphor_head", "antecedent_head"].filter((name) => filters[name]);
+function placeChips({ document, field, value }) {
   return [
-    ...named.map((name) => chip(`${name.replace("_", " ")}: ${filters[name]}`, { [name]: "" })),
-    ...(filters.field ? [chip(`${filters.field}: ${filters.value}`, { field: "", value: "" })] : []),
+    ...(document ? [chip(`document: ${document}`, { document: "", row: "" })] : []),
+    ...(field ? [chip(`${field}: ${value}`, { field: "", value: "", row: "" })] : []),
   ];
 }
 
-start((filters) => {
-  const found = data.errors.filter((error) => matches(error, filters));
+function returnToRow() {
+  const link = document.querySelector("tbody").rows[state().row ?? -1]?.querySelector("a");
+  link?.scrollIntoView({ block: "center" });
+  link?.focus({ preventScroll: true });
+}
+
+function render(filters) {
+  const found = data.errors.filter((error) => passes(error, filters) && isInPlace(error, filters));
   const body = document.querySelector("tbody");
-  const showMore = () => {
-    body.append(...found.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map(row));
+  const showMore = (count) => {
+    const shown = body.rows.length;
+    found.slice(shown, shown + count).forEach((error, n) => body.append(row(error, shown + n, filters)));
     byId("more").hidden = body.rows.length === found.length;
   };
-  byId("chips").replaceChildren(...chips(filters));
-  byId("count").textContent = `${found.length.toLocaleString("en")} error${found.length === 1 ? "" : "s"}`;
-  byId("more").onclick = showMore;
+  byId("chips").replaceChildren(...chips(filters), ...placeChips(filters));
+  byId("count").textContent = counted(found.length, "error");
+  byId("more").onclick = () => showMore(ROWS_AT_ONCE);
   body.replaceChildren();
-  showMore();
-});
+  showMore((Number(filters.row) || 0) + ROWS_AT_ONCE);
+  returnToRow();
+}
+
+history.scrollRestoration = "manual";
+addEventListener("pageshow", returnToRow);
+start(render, () => ({ row: "" }));

@@ -18,14 +18,25 @@ function change(values) {
   location.replace(address({ ...state(), ...values }));
 }
 
-const passes = (error, filters, names) => names.every((n) => !filters[n] || error[n] === filters[n]);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+function complain(message) {
+  byId("complaints").append(element("p", { className: "note failed" }, message));
+}
+
+// What the address asks for and a menu lacks is said, and what depends on it is not shown.
 function start(render, resetBy = () => ({})) {
   const selects = [...document.querySelectorAll("select")];
   const update = () => {
     const now = state();
+    byId("complaints").replaceChildren();
     for (const select of selects) {
-      select.selectedIndex = Math.max([...select.options].findIndex((o) => o.value === now[select.name]), 0);
+      const at = [...select.options].findIndex((option) => option.value === now[select.name]);
+      select.selectedIndex = Math.max(at, 0);
+      if (at < 0 && now[select.name]) {
+        complain(`There is no ${select.name} “${now[select.name]}” here. Shown instead: ${select.options[0].text}.`);
+        Object.assign(now, resetBy(select.name));
+      }
       now[select.name] = select.value;
     }
     render(now);

@@ -23,19 +23,24 @@ function box(mark, compared) {
   const sides = new Set(mark.entities.map((entity) => entity[0]));
   const only = compared && sides.size === 1 ? (sides.has("K") ? "key-only" : "response-only") : "";
   const made = element("span", { className: `mention ${only}` });
-  made.style.setProperty("--hue", hue(Number(mark.entities[0].slice(1))));
+  made.style.setProperty("--first-hue", hue(Number(mark.entities[0].slice(1))));
+  made.style.setProperty("--last-hue", hue(Number(mark.entities.at(-1).slice(1))));
   made.dataset.span = spanId(mark.span);
   mark.boxes.push(made);
   return made;
 }
 
-// A mention that crosses another, or the end of a sentence, is drawn in several boxes.
-function drawText(marks, compared) {
+const label = (entity) => element("sub", { className: entity[0] }, entity);
+
+// A sentence is cut into runs of words, which can be folded away; these are returned.
+// A mention that crosses another, or the end of a run, is drawn in several boxes.
+function drawText(marks, compared, runLength) {
   const opening = new Map();
   for (const mark of [...marks.values()].sort((a, b) => b.span[1] - a.span[1])) {
     opening.set(mark.span[0], [...(opening.get(mark.span[0]) ?? []), mark]);
   }
   const text = document.createDocumentFragment();
+  const runs = [];
   let waiting = [];
   data.sentences.forEach((first, number) => {
     const line = text.appendChild(element("p"));
@@ -44,8 +49,12 @@ function drawText(marks, compared) {
       line.append(element("span", { className: "speaker" }, speaker));
     }
     const open = [];
-    const inner = () => open.at(-1)?.boxes.at(-1) ?? line;
+    const inner = () => open.at(-1)?.boxes.at(-1) ?? runs.at(-1).node;
     for (let word = first; word < (data.sentences[number + 1] ?? data.words.length); word++) {
+      if (word === first || word - runs.at(-1).first >= runLength * (open.length ? 3 : 1)) {
+        runs.push({ first: word, sentence: number, node: line.appendChild(element("span")) });
+        waiting.unshift(...open.splice(0));
+      }
       for (const mark of [...waiting.splice(0), ...(opening.get(word) ?? [])]) {
         inner().append(box(mark, compared));
         open.push(mark);
@@ -54,7 +63,7 @@ function drawText(marks, compared) {
       while (open.some((mark) => mark.span[1] === word + 1)) {
         const mark = open.pop();
         if (mark.span[1] > word + 1) waiting.unshift(mark);
-        else mark.boxes.at(-1).append(element("sub", {}, mark.entities.join("\u00a0")));
+        else mark.boxes.at(-1).append(...mark.entities.map(label));
       }
       if (data.gaps?.[word] !== "0") inner().append(" ");
     }
@@ -62,6 +71,7 @@ function drawText(marks, compared) {
     waiting = [...open, ...waiting];
   });
   byId("text").replaceChildren(text);
+  return runs;
 }
 
 function drawArrows(marks, arrows) {

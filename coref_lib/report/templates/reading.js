@@ -11,14 +11,13 @@ const CASTS = {
 
 let view = {};
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const boxesOf = (spans) => (spans ?? []).flatMap((span) => view.marks.get(spanId(span))?.boxes ?? []);
 const choose = (entity, mention = 0) => change({ entity: entity + 1, mention: mention + 1 });
 
 function openDocument(number) {
   Object.assign(data, JSON.parse(document.querySelectorAll(".document")[number - 1].textContent));
   const marks = marksOf(data.speeches, data.chains);
-  drawText(marks, false);
+  drawText(marks, false, Infinity);
   for (const { entities, boxes } of marks.values()) {
     if (entities.at(-1)[0] === "K") for (const box of boxes) box.classList.add("speech");
   }

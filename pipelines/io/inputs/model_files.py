@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from coref_lib.models.kinds import bundled_file, read_model, require_usable
+from coref_lib.models.kinds import bundled_file, read_model
 from coref_lib.models.model import Machine, Model
-from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 
 from ..files import storage
@@ -30,11 +29,3 @@ class ModelFile(NamedTuple):
 
     def load(self) -> Model:
         return self.as_trained().used_with(self.gold_mentions, self.with_singletons)
-
-
-def explaining_model(given: str, check: bool) -> SparseModel | None:
-    """For `analyze`. The driver checks it, since only the driver knows the allowed plug-ins."""
-    model = ModelFile(given).as_trained()
-    if check:
-        require_usable(model, given)
-    return model if isinstance(model, SparseModel) else None

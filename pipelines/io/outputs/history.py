@@ -1,20 +1,21 @@
 """The history is the list of finished runs: the folders in runs/ that have their scores.
 
 Nothing in it is ever changed, and the scores are written last, so runs need no lock.
+A job that broke leaves a file in broken/, which only the dashboard reads.
 """
 
 import re
 import uuid
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from coref_lib.nightly import messages
 from coref_lib.nightly.outcome import Run
 from coref_lib.nightly.stored_runs import figures_in, run_as_json, run_from_json, scores_table
-from coref_lib.report import pages
-from coref_lib.report.dashboard import dashboard_page
-from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.report.dashboard import dashboard_assets, dashboard_page
+from coref_lib.runtime.errors import InputError, as_text, quoted
 from coref_schemas import NIGHTLY_VERSION
 from coref_schemas.records import NIGHTLY_DOCUMENTS, NIGHTLY_SCORES
 
@@ -60,25 +61,35 @@ class History:
     def _ids(self, pattern: str) -> list[str]:
         paths = storage.matching(self / pattern)
         found = {file.path[len(self.folder) :].split("/")[2] for file in paths}
-        return sorted(filter(_ID.fullmatch, found))
+        return sorted(filter(_ID.fullmatch, {name.removesuffix(".json") for name in found}))
 
     def finished(self) -> list[str]:
         """From the oldest to the latest."""
         return self._ids(f"runs/*/{_SCORES}")
+
+    def _broken(self) -> list[str]:
+        return self._ids("broken/*.json")
 
     def read(self, id: str) -> Run:
         run = run_from_json(storage.read(path := self / f"runs/{id}/run.json"), path)
         run.figures = figures_in(read_table(self / f"runs/{id}/{_SCORES}", NIGHTLY_SCORES))
         return run
 
-    def _read_all(self, ids: list[str]) -> list[Run]:
+    def _read_broken(self, ids: list[str]) -> list[Run]:
+        runs = []
+        for path in (self / f"broken/{id}.json" for id in ids):
+            with suppress(FileNotFoundError, InputError):
+                runs.append(run_from_json(storage.read(path), path))
+        return runs
+
+    def _read_all(self, ids: list[str], skip_damaged: bool = False) -> list[Run]:
         """Without those that another run's retention removes meanwhile."""
         runs = []
         for id in ids:
             try:
                 runs.append(self.read(id))
             except (OSError, InputError):
-                if storage.is_file(self / f"runs/{id}/{_SCORES}"):
+                if not skip_damaged and storage.is_file(self / f"runs/{id}/{_SCORES}"):
                     raise
         return runs
 
@@ -113,29 +124,41 @@ class History:
                 with suppress(FileNotFoundError):
                     storage.remove(self / f"runs/{id}/{_SCORES}")
                     storage.remove(self / f"runs/{id}")
+        for id in self._broken():
+            if keep and len(finished) >= keep and id < finished[-keep]:
+                with suppress(FileNotFoundError):
+                    storage.remove(self / f"broken/{id}.json")
         place = "runs" if storage.is_remote(self.folder) else "unfinished"
         for id in {*self._ids(f"{place}/*")} - {*self.finished()}:
             if id < _stamp(_now() - _ABANDONED_AFTER):
                 with suppress(FileNotFoundError):
                     storage.remove(self / f"{place}/{id}")
 
-    def show_latest(self) -> None:
-        """Write the files at the top; again, if another run finished meanwhile."""
+    def show_latest(self, skip_damaged: bool = False) -> None:
+        """Write the files at the top; again, if another run ended meanwhile."""
         shown = None
-        while shown != (finished := self.finished()):
-            shown = finished
-            if runs := self._read_all(finished[-_RUNS_SHOWN:]):
-                storage.write(self / "assets/report.css", dict(pages.assets())["assets/report.css"])
+        while shown != (ended := (self.finished(), self._broken())):
+            finished, broken = shown = ended
+            runs = self._read_all(finished[-_RUNS_SHOWN:], skip_damaged)
+            runs += self._read_broken(broken[-_RUNS_SHOWN:])
+            if runs := sorted(runs, key=lambda run: run.id)[-_RUNS_SHOWN:]:
+                for name, content in dashboard_assets():
+                    storage.write(self / name, content)
                 storage.write(self / "index.html", dashboard_page(runs).encode())
                 _write_messages(runs[-1], self.folder)
 
 
-def show_error(folder: str, error: str) -> None:
+def record_error(folder: str, error: str) -> None:
     """In a history, yesterday's files must not pass for tonight's."""
     with suppress(OSError, InputError):
         if storage.is_file(storage.join(folder, _MARK)):
-            storage.write(storage.join(folder, "junit.xml"), messages.junit(new_run(), error))
-            storage.write(storage.join(folder, "summary.md"), messages.broken(error).encode())
+            history, run = (
+                History(folder),
+                replace(new_run(), status="broken", error=as_text(error)),
+            )
+            _write_messages(run, folder)  # first, since the disk may be what broke
+            write_json(run_as_json(run), history / f"broken/{run.id}.json")
+            history.show_latest(skip_damaged=True)
 
 
 def _write_messages(run: Run, folder: str) -> None:

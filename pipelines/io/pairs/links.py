@@ -1,8 +1,8 @@
 """A system's antecedent file, copied to scratch so that a worker can read one document's links."""
 
 import json
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from coref_lib.documents.document import Link, Span
@@ -12,6 +12,7 @@ from coref_lib.metrics.pairing import Name
 from coref_lib.runtime.errors import InputError
 
 from ..files import decoding, storage
+from ..files.manifests import read_manifest
 
 
 class StoredLinks(NamedTuple):
@@ -30,7 +31,18 @@ class StoredLinks(NamedTuple):
         return links
 
 
+def decisions_in(response: str) -> list[str]:
+    """The shards of them, if `predict` wrote this folder."""
+    manifest = read_manifest(folder := response.rstrip("/") or "/")
+    shards = (
+        (name for name in manifest.files if name.startswith("antecedents/")) if manifest else ()
+    )
+    return [storage.join(folder, name) for name in sorted(shards)]
+
+
 def _links_in(path: str) -> Iterator[tuple[Name, Link]]:
+    if not storage.is_file(path):
+        raise InputError("no such file", path)
     if not is_parquet((content := decoding.as_utf8(path)).opening):
         return links_in_lines(content)
     from coref_schemas.records import ANTECEDENTS
@@ -40,12 +52,11 @@ def _links_in(path: str) -> Iterator[tuple[Name, Link]]:
     return links_in_table(read_table(path, ANTECEDENTS))
 
 
-def store_links(path: str, copy: str) -> dict[Name, StoredLinks]:
-    if not storage.is_file(path):
-        raise InputError("no such file", path)
+def store_links(paths: Sequence[str], copy: str) -> dict[Name, StoredLinks]:
+    links = chain.from_iterable(map(_links_in, paths))
     offsets: dict[Name, list[int]] = {}
     with storage.create(copy) as file:
-        for name, run in groupby(_links_in(path), key=lambda named: named[0]):
+        for name, run in groupby(links, key=lambda named: named[0]):
             offsets.setdefault(name, []).append(file.tell())
             file.write(json.dumps([link for _, link in run]).encode() + b"\n")
     return {name: StoredLinks(copy, tuple(found)) for name, found in offsets.items()}

@@ -24,7 +24,7 @@ class Side(NamedTuple):
     """The key, or a response."""
 
     name: str
-    antecedents: str | None = None
+    antecedents: Sequence[str] = ()  # a file, or the shards of a folder
 
 
 class Row(NamedTuple):
@@ -109,11 +109,11 @@ def _require_distinct(references: list[Reference]) -> None:
             raise reference.error(f"the document {quoted(reference.id)} is also at {where}")
 
 
-def _with_links(references: list[Reference], path: str, copy: str) -> list[Reference]:
-    stored = store_links(path, copy)
+def _with_links(references: list[Reference], paths: Sequence[str], copy: str) -> list[Reference]:
+    stored = store_links(paths, copy)
     pairs = pair_names(_names(references), list(stored))
     if stored and not pairs:
-        raise InputError("none of its documents is in the response that it goes with", path)
+        raise InputError("none of its documents is in the response that it goes with", paths[0])
     links, none = list(stored.values()), StoredLinks(copy, ())
     return [
         r._replace(links=links[pairs[n]] if n in pairs else none) for n, r in enumerate(references)

@@ -1,0 +1,149 @@
+"""The report on three systems whose errors are known."""
+
+import json
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from coref_lib.report.system_labels import labels_of
+from tests.report.counts import Rows, check_linked_counts
+from tests.report.reports import DOCUMENTS, NEW, OLD, SAME, known_report, marked, visit
+
+WIDE, PHONE = {"width": 1280, "height": 720}, {"width": 375, "height": 667}
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return known_report(tmp_path_factory.mktemp("known"))
+
+
+def listed(page, column=1):
+    return set(page.locator(f"tbody td:nth-child({column})").all_inner_texts())
+
+
+def test_every_count_is_that_of_the_parquet_rows(page, report):
+    rows = Rows(report, [OLD, NEW, SAME], lambda name: "ab"[int(name[1:]) % 2])
+    visit(page, report / "index.html")
+    assert check_linked_counts(page, rows) > 50
+
+
+@pytest.mark.parametrize(("change", "word"), [("fixed", "She"), ("changed", "him"), ("new", "his")])
+def test_fixed_changed_and_newly_wrong_are_told_apart(page, report, change, word):
+    visit(page, report / "index.html")
+    page.locator(f"#changes a[href*='change={change}']").first.click()
+    expect(page.locator("#count")).to_have_text(f"{DOCUMENTS} errors")
+    assert listed(page) == {word}
+
+
+def test_the_overview_says_which_systems_differ_and_no_p_is_zero(page, report):
+    visit(page, report / "index.html")
+    differing, alike, _ = page.locator("#significance li").all_inner_texts()
+    assert ", significant (p < 0.001)" in differing
+    assert "+0.00 CoNLL F1, not significant (p = 1.000)" in alike
+
+
+def test_the_overview_says_what_mending_a_class_would_give(page, report, coref):
+    visit(page, report / "index.html")
+    best = page.locator(".priorities").first.locator("tr").nth(1).locator("td").all_inner_texts()
+    scored = coref("score", report.with_name("key.jsonl"), report.with_name(OLD), "--json")
+    gain = 100 - 100 * json.loads(scored.out)["conll_f1"]
+    assert best == ["recall: he/she", str(2 * DOCUMENTS), "100.00", f"+{gain:.2f}"]
+
+
+def test_without_decisions_every_arrow_is_drawn_and_named_as_a_guess(page, report):
+    visit(page, report / "pages/0.html", urlencode({"system": NEW, "arrows": "decisions"}))
+    expect(page.locator("#arrows .guess.head")).to_have_count(3)
+    expect(page.locator("#arrows .decision")).to_have_count(0)
+    expect(page.locator("[name=arrows] :checked")).to_have_text("guesses")
+    expect(page.locator("#guessing")).to_be_visible()
+    page.locator("#errors button:has(.precision)").click()
+    expect(page.locator("#arrows .current.guess.head")).to_have_count(1)
+    expect(page.locator("#detail")).to_contain_text("The antecedent is guessed")
+
+
+def test_brackets_are_shown_as_brackets(page, report):
+    visit(page, report / "pages/0.html")
+    assert marked(page, "#text p:first-child") == "Ada ( a cook ) met Bo ."
+
+
+@pytest.mark.parametrize("path", ["pages/0.html", "errors.html"])
+def test_an_unknown_system_in_the_address_is_named(page, report, path):
+    visit(page, report / path, "system=gone&error=0")
+    expect(page.locator("#complaints")).to_contain_text("There is no system “gone” here")
+    expect(page.locator(".anaphor")).to_have_count(0)
+
+
+@pytest.mark.parametrize("screen", [WIDE, PHONE])
+def test_the_text_between_two_mentions_is_folded_and_can_be_opened(page, report, screen):
+    page.set_viewport_size(screen)
+    visit(page, report / "pages/0.html", "error=0")
+    for role in ".anaphor", ".antecedent":
+        page.locator(role).hover(trial=True)  # so nothing lies over it
+        expect(page.locator(".anaphor")).to_be_in_viewport(ratio=1)
+        expect(page.locator(".antecedent")).to_be_in_viewport(ratio=1)
+    page.click("#fold")
+    expect(page.locator("#text [hidden]")).to_have_count(0)
+
+
+def test_a_filter_holds_in_the_document_for_next_and_previous(page, report):
+    visit(page, report / "errors.html", urlencode({"system": NEW, "change": "changed"}))
+    page.select_option("[name=kind]", "recall")
+    expect(page.locator("#count")).to_have_text(f"{DOCUMENTS} errors")
+    page.locator("tbody a").first.click()
+    for button in "#next", "#next", "#previous":
+        page.click(button)
+        expect(page.locator("#position")).to_have_text("1 of 1")
+        assert marked(page, ".anaphor") == "him"
+    page.click("#chips button")
+    page.click("#next")
+    expect(page.locator(".anaphor")).to_contain_text("his")
+
+
+@pytest.mark.parametrize("way", ["back", "link"])
+def test_the_way_back_leads_to_the_same_row_with_its_focus(page, report, way):
+    visit(page, report / "errors.html", "kind=recall")
+    row = page.locator("tbody a").nth(70)
+    row.click()
+    page.click("#next")
+    page.go_back() if way == "back" else page.click("#to-errors")
+    expect(row).to_be_focused()
+    expect(row).to_be_in_viewport()
+    expect(page.locator("#count")).to_have_text(f"{6 * DOCUMENTS} errors")
+
+
+@pytest.mark.parametrize("marks", ["both", "key", "response"])
+def test_no_choice_of_marks_hides_the_selected_mention(page, report, marks):
+    visit(page, report / "pages/0.html", "error=0")
+    page.select_option("[name=marks]", marks)
+    expect(page.locator(".anaphor.key-only")).to_have_css("outline-style", "solid")
+    expect(page.locator(".anaphor")).to_be_in_viewport()
+
+
+def test_long_names_are_short_and_distinct_on_a_phone(page, report):
+    page.set_viewport_size(PHONE)
+    visit(page, report / "index.html")
+    assert page.locator(".cards h3").all_inner_texts()[:3] == ["…1…", "…2…", "…3…"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["a" * 40 + n + "a" * 40 for n in "12"],
+        ["out/" + "x" * 30, "out/" + "x" * 30 + "/more"],
+        ["a" * 30, "a" * 10 + "…" + "a" * 10],
+    ],
+)
+def test_labels_stay_distinct(names):
+    labels = labels_of(names).values()
+    assert len({*labels}) == len(names) and max(map(len, labels)) < 25
+
+
+@pytest.mark.parametrize("path", ["index.html", "errors.html", "pages/0.html"])
+def test_pages_follow_the_colour_scheme_and_fit_a_phone(page, report, path):
+    page.set_viewport_size(PHONE)
+    visit(page, report / path)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    for scheme, paper in ("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 24, 31)"):
+        page.emulate_media(color_scheme=scheme)
+        expect(page.locator("body")).to_have_css("background-color", paper)
