@@ -8,7 +8,7 @@ from coref_lib.analysis import wording
 from coref_lib.features import arcs, contrasts, extended, extended_arcs, pairs
 from coref_lib.features.encoding import feature_names, mention_values
 from coref_lib.features.preparation import Evidence
-from coref_lib.features.slots import weigh
+from coref_lib.features.slots import BIAS, weigh
 from coref_lib.mentions import vocabulary
 from coref_lib.models.sparse import SparseModel
 
@@ -55,6 +55,8 @@ class ArcTerms:
         for number, name in enumerate(self._settings.pair_features):
             key, value = arcs.plugged_feature(features.tables, number, anaphor, antecedent)
             terms[name] = Term(name, value * weigh(weights, key, a, b))
+        if bias := float(weights[BIAS]):  # only a pair model has one
+            terms["bias"] = Term("any link at all", bias)
         return terms
 
     @cached_property

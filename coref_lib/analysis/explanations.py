@@ -86,8 +86,10 @@ class Explainer:
         ]
         if self._is_right(link, chosen.antecedent):
             right = None
-        columns = self._columns([chosen, right] if right else [chosen]) if view.terms else []
-        return Explanation(verdict, *columns, rivals=rivals)
+        if not view.terms:
+            return Explanation(verdict, rivals=rivals)
+        first, *second = self._columns([chosen, right] if right else [chosen])
+        return Explanation(verdict, first, next(iter(second), None), rivals)
 
     def _has_antecedent(self, anaphor: Span) -> bool:
         return anaphor in self._entity_of and self._firsts[self._entity_of[anaphor]] != anaphor

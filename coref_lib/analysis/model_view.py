@@ -5,6 +5,7 @@ Two of a model's mentions can share a span, so a decision is known by their numb
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -17,11 +18,11 @@ from coref_lib.approaches import approach_for
 from coref_lib.approaches.antecedents import Antecedents
 from coref_lib.approaches.pair import Pair
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Record, Span
-from coref_lib.documents.doubts import Rivals
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedents_of, find_candidates
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import prepare
+from coref_lib.features.slots import BIAS
 from coref_lib.formats.rows import unparsed
 from coref_lib.metrics.key_words import Move, move_to_key_words
 from coref_lib.models.model import Model
@@ -65,7 +66,7 @@ class ModelView:
         for arc in zip(*(column.tolist() for column in linked.arcs), strict=True):
             self._arcs[arc[0]].append(Option(*arc))
         # Following entities writes into these.
-        self._rivals = linked.rivals and Rivals(*(column.copy() for column in linked.rivals))
+        self._rivals = deepcopy(linked.rivals)
         followed = followed_in(document, linked, model, Deciding(lasting_entities=lasting_entities))
         own = coreference_of(followed, model.settings, with_links=True, calibration=None)
         links = [Link(move(a), b and move(b), score) for a, b, score in own.links or ()]
@@ -105,7 +106,8 @@ class ModelView:
     def _scored(self, mention: int, others: Sequence[int]) -> list[float]:
         assert isinstance(self._model, SparseModel)
         weights, numbers = self._model.weights, np.array(others, np.int64)
-        return score_arcs(self._features, weights, mention, numbers, self._memo).tolist()
+        scores = score_arcs(self._features, weights, mention, numbers, self._memo)
+        return (scores + weights[BIAS]).tolist()
 
     def span_of(self, mention: int) -> Span | None:
         return None if mention == DUMMY else self.spans[mention]

@@ -80,7 +80,14 @@ _NUMBERED: dict[str, Sequence[str]] = {
     "is_predicate": ("", "is a predicate"),
     "is_apposition": ("", "is an apposition"),
     "in_quote": ("is not quoted", "is quoted"),
-    "dialogue": ("is in plain prose", "is in a text with turns", "is in a conversation"),
+    "dialogue": (
+        *("is in plain prose", "is in a text with turns", "is in a conversation"),
+        *(
+            f"is in {length} paragraphs, {share} with “I” or “you”"
+            for length in ("long", "short")
+            for share in ("few", "most")
+        ),
+    ),
     "depth": _counts(
         "heads its sentence", "is one level deep", "is {} levels deep", (*"01234", "5+")
     ),

@@ -21,10 +21,9 @@ def explained_links(coref, key, model, folder):
         view = view_of(trained, record, response, None)
         assert view.made(response.coreference)
         explainer = Explainer(view, record.document, [], view.own)
-        own = {(link.anaphor, link.antecedent): link for link in view.own.links}
-        for link in links.read():
-            if link.antecedent and record.document.words == response.document.words:
-                yield link, explainer.of_link(own[link[:2]])
+        given, own = ([it for it in side if it[1]] for side in (links.read(), view.own.links))
+        for link, same in zip(given, own, strict=True):
+            yield link, explainer.of_link(same)
 
 
 def check_totals(explained):
@@ -77,3 +76,13 @@ def test_the_right_column_is_the_best_antecedent_that_the_model_had(seen):
     why = Explainer(view, document, [[*others, link.anaphor]], Coreference([])).of_link(link)
     best = max(view.scores(link.anaphor, others).values())
     assert why.right.total == pytest.approx(best, abs=0.01) and best < why.chosen.total
+
+
+@pytest.mark.slow
+def test_every_error_in_raw_text_has_its_words(coref, corpora, tmp_path):
+    key = corpora / "ontogum/dev-text.jsonl"
+    assert coref("predict", key, "--out", tmp_path / "p").status == 0
+    result = coref("analyze", key, tmp_path / "p", "--model", "fast", "--out", tmp_path / "r")
+    pages = [path.read_text() for path in tmp_path.glob("r/pages/*.html")]
+    assert result.status == 0 and len(pages) == len(read(key))
+    assert not any('"explanation":null' in page for page in pages)

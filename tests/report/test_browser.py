@@ -1,6 +1,5 @@
 import json
 import re
-from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -63,26 +62,26 @@ def test_keys_step_through_filtered_errors_and_the_address_shares_the_view(page,
     assert marked(page, ".anaphor") == last.anaphor_text
 
 
-def details(page, report, cause):
-    """Opens each error of our model that has this cause."""
-    visit(page, report / "errors.html", urlencode({"system": "ours", "cause": cause}))
-    addresses = page.locator("tbody a").evaluate_all("all => all.map(a => a.href)")
-    assert addresses
-    for address in addresses:
+def test_a_wrong_decision_of_our_model_is_explained_in_words(page, report):
+    visit(page, report / "errors.html", "system=ours&cause=wrong+antecedent")
+    shown = []
+    for address in page.locator("tbody a").evaluate_all("all => all.map(a => a.href)"):
         page.goto("about:blank")
         page.goto(address)
-        yield page.inner_text("#detail")
-
-
-def test_a_wrong_decision_of_our_model_is_explained_in_words(page, report):
-    shown = list(details(page, report, "wrong antecedent"))
+        shown.append(page.inner_text("#detail"))
     assert any("Chosen:" in text and "Right:" in text and "sentence" in text for text in shown)
     assert not any(re.search(r"\w_\w|\b[ab]\.\w", text) for text in shown)
 
 
-def test_what_was_never_extracted_has_no_right_column(page, report):
-    for text in details(page, report, "not extracted"):
-        assert "extracted" in page.inner_text("#verdict") and "Right:" not in text
+def test_an_antecedent_that_was_never_extracted_is_named_as_the_cause(page, coref, tmp_path):
+    key, ours, text = tmp_path / "key.jsonl", tmp_path / "ours", "Ada smiled sadly . She bowed ."
+    row = {"id": "a", "sentences": [text.split()], "clusters": [[[2, 2], [4, 4]]]}
+    key.write_text(json.dumps(row))
+    assert coref("predict", key, "--out", ours).status == 0
+    assert coref("analyze", key, ours, "--model", "bundled", "--out", tmp_path / "r").status == 0
+    visit(page, tmp_path / "r/pages/0.html", "error=0")
+    expect(page.locator("#verdict")).to_contain_text("no right antecedent was extracted")
+    expect(page.locator("#weights th")).to_have_text(re.compile("^Chosen"))
 
 
 def test_the_decisions_in_a_folder_are_drawn_without_being_asked_for(page, report, coref):

@@ -57,7 +57,7 @@ def test_without_decisions_every_arrow_is_drawn_and_named_as_a_guess(page, repor
     expect(page.locator("#arrows .decision")).to_have_count(0)
     expect(page.locator("[name=arrows] :checked")).to_have_text("guesses")
     expect(page.locator("#guessing")).to_be_visible()
-    page.locator("#errors button:has(.precision)").click()
+    page.locator("#errors button:has(.precision)").first.click()
     expect(page.locator("#arrows .current.guess.head")).to_have_count(1)
     expect(page.locator("#detail")).to_contain_text("The antecedent is guessed")
 
