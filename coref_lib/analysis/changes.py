@@ -9,7 +9,7 @@ from coref_lib.analysis.findings import Error
 CHANGES = ("same", "changed", "new", "fixed")
 
 
-class Change(NamedTuple):
+class Fate(NamedTuple):
     name: str  # one of CHANGES
     before: list[Error]
     after: list[Error]
@@ -27,11 +27,11 @@ def _by_anaphor(errors: Iterable[Error]) -> defaultdict[tuple[int, int], list[Er
     return found
 
 
-def changes_between(before: Sequence[Error], after: Sequence[Error]) -> list[Change]:
+def changes_between(before: Sequence[Error], after: Sequence[Error]) -> list[Fate]:
     """In one document, for each mention that either gets wrong. A fixed one has no error left."""
     old, new, changes = _by_anaphor(before), _by_anaphor(after), []
     for anaphor in sorted({*old, *new}):
         was, now = ({error.identity for error in side[anaphor]} for side in (old, new))
         name = "same" if was == now else "changed" if was and now else "new" if now else "fixed"
-        changes.append(Change(name, old[anaphor], new[anaphor]))
+        changes.append(Fate(name, old[anaphor], new[anaphor]))
     return changes

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from coref_lib.analysis.changes import CHANGES, Change
+from coref_lib.analysis.changes import CHANGES, Fate
 from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Error
 from coref_lib.analysis.mending import ErrorClass
 from coref_lib.documents.tally import first_messages
@@ -32,7 +32,7 @@ class Assessed(NamedTuple):
     bounds: Counter[tuple[str, str]]
     trees: dict[str, str]
     gains: dict[ErrorClass, Statistics]
-    changes: list[Change]  # from the first system
+    changes: list[Fate]  # from the first system
 
 
 class Particulars(NamedTuple):

@@ -1,9 +1,11 @@
 """The best one-to-one alignment of two sets, given the pairs that have any similarity."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from math import fsum
 
 Pair = tuple[int, int]
+_Line = dict[int, float]  # the similarities of one entity to those of the other side
 
 # The solver can cycle on rounding errors, so it is given whole numbers.
 _RESOLUTION = 1 << 32
@@ -16,6 +18,33 @@ def align(similarity: Mapping[Pair, float]) -> list[Pair]:
     alone = {p for p in similarity if left_degree[p[0]] == right_degree[p[1]] == 1}
     contested = {pair: value for pair, value in similarity.items() if pair not in alone}
     return sorted(alone) + (_solve(contested) if contested else [])
+
+
+def best_total(similarity: Mapping[Pair, float]) -> float:
+    """That of `align`. It mostly spares the solver, which takes a millisecond however few pairs.
+
+    A pair that is worth its best rivals on both sides together is in some best alignment.
+    """
+    rows, columns = defaultdict[int, _Line](dict), defaultdict[int, _Line](dict)
+    for (left, right), value in similarity.items():
+        rows[left][right] = columns[right][left] = value
+    taken = []
+    for left in [*rows, *rows]:  # taking one pair can settle another
+        if not (row := rows[left]):
+            continue
+        right = max(row, key=row.__getitem__)
+        if row[right] >= _rival(row, right) + _rival(columns[right], left):
+            taken.append(row[right])
+            for other in rows.pop(left):
+                del columns[other][left]
+            for other in columns.pop(right):
+                del rows[other][right]
+    rest = {(left, right): value for left, row in rows.items() for right, value in row.items()}
+    return fsum([*taken, *(rest[pair] for pair in align(rest))])
+
+
+def _rival(line: _Line, own: int) -> float:
+    return max((value for other, value in line.items() if other != own), default=0)
 
 
 def _solve(similarity: Mapping[Pair, float]) -> list[Pair]:

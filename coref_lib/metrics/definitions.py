@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import combinations
 from math import comb, fsum
 
-from coref_lib.metrics.alignment import align
+from coref_lib.metrics.alignment import best_total
 from coref_lib.metrics.counts import Counts, Statistics
 from coref_lib.metrics.overlap import CorefUDOverlap, Entities, Overlap, Table
 
@@ -51,7 +51,7 @@ def lea(overlap: Overlap) -> Counts:
 
 
 def ceafm(overlap: Overlap) -> Counts:
-    best = sum(overlap.shared[pair] for pair in align(overlap.shared))
+    best = best_total(overlap.shared)
     return Counts.of(best, sum(overlap.key_sizes), best, sum(overlap.response_sizes))
 
 
@@ -60,7 +60,7 @@ def ceafe(overlap: Overlap) -> Counts:
         (key, response): 2 * shared / (overlap.key_sizes[key] + overlap.response_sizes[response])
         for (key, response), shared in overlap.shared.items()
     }
-    best = fsum(similarity[pair] for pair in align(similarity))
+    best = best_total(similarity)
     return Counts.of(best, len(overlap.key_sizes), best, len(overlap.response_sizes))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from coref_lib.analysis.analyser import Examined
-from coref_lib.analysis.changes import Change, changes_between
+from coref_lib.analysis.changes import Fate, changes_between
 from coref_lib.analysis.findings import Error, Findings
 from coref_lib.analysis.summary import PageEntry
 from coref_lib.documents.document import Document
@@ -101,7 +101,7 @@ def _differences(document: Document, baseline: Findings, tonight: Findings) -> D
     return differences
 
 
-def _example(document: Document, change: Change, error: Error) -> ChangedError:
+def _example(document: Document, change: Fate, error: Error) -> ChangedError:
     at = min(error.anaphor_start, len(document.words) - 1)
     start, end = document.sentences[document.sentence_of[at]]
     sentence = " ".join(document.words[max(start, at - _CONTEXT) : min(end, at + _CONTEXT)])

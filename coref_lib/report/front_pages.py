@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from coref_lib.analysis.findings import CAUSES, KINDS
 from coref_lib.analysis.summary import ReportSummary
-from coref_lib.metrics.resampling import FEWEST_TO_TEST, SIGNIFICANCE
 from coref_lib.report.document_pages import Page
 from coref_lib.report.pages import assets, templates
 from coref_lib.report.system_labels import labels_of
@@ -43,8 +42,6 @@ def front_pages(
     of_overview = {
         "page_of": {page.name: page.path for page in summary.pages},
         "priorities": list(map(_priorities, summary.systems)),
-        "can_test": summary.documents >= FEWEST_TO_TEST,
-        "significance": SIGNIFICANCE,
     }
     yield from assets()
     yield "index.html", templates().get_template("index.html").render(fields | of_overview).encode()

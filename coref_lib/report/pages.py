@@ -9,6 +9,7 @@ import jinja2
 from coref_lib.analysis.changes import CHANGES
 from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, errors_where
 from coref_lib.documents.escapes import as_shown
+from coref_lib.metrics.resampling import FEWEST_TO_TEST, SIGNIFICANCE
 from coref_lib.metrics.table import LABELS, p_value, percent
 
 
@@ -26,7 +27,9 @@ def templates() -> jinja2.Environment:
         "CATEGORIES": CATEGORIES,
         "CAUSES": CAUSES,
         "CHANGES": CHANGES,
+        "FEWEST_TO_TEST": FEWEST_TO_TEST,
         "LABELS": LABELS,
+        "SIGNIFICANCE": SIGNIFICANCE,
         "errors_where": errors_where,
     }
     environment.filters |= {

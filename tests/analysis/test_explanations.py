@@ -5,6 +5,7 @@ import pytest
 from coref_lib.analysis.explanations import Explainer
 from coref_lib.analysis.model_view import ModelView, view_of
 from coref_lib.documents.document import Coreference, Span
+from coref_lib.error_sets import ErrorSet
 from coref_pipelines.io.inputs.model_files import ModelFile
 from coref_pipelines.io.pairs.links import decisions_in, store_links
 from tests.corpora import SAMPLE, read
@@ -53,6 +54,18 @@ def test_the_total_is_the_score_that_predict_gave(coref, tmp_path, features, app
 def test_so_it_is_for_every_link_of_a_corpus(coref, corpora, tmp_path, name):
     explained = explained_links(coref, corpora / "ontogum" / name, "fast", tmp_path)
     assert check_totals(explained) > 2000
+
+
+def test_an_errors_row_has_the_score_that_predict_gave(coref, model, tmp_path):
+    assert coref("predict", DEV, "--model", model, "--out", tmp_path / "p").status == 0
+    coref("predict", DEV, "--model", model, "--out", tmp_path / "p.conll")
+    coref("analyze", DEV, tmp_path / "p", "--out", tmp_path / "given")
+    coref("analyze", DEV, tmp_path / "p.conll", "--model", model, "--out", tmp_path / "found")
+    given, found = (
+        [error.score for error in ErrorSet.read(tmp_path / name).filter(kind="precision")]
+        for name in ("given", "found")
+    )
+    assert given and found == pytest.approx(given)
 
 
 @pytest.fixture(scope="module")

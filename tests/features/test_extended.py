@@ -91,7 +91,7 @@ def test_an_explanation_adds_up_to_the_score():
         terms = ArcTerms(evidence, model).of(9, antecedent)
         assert sum(term.weight for term in terms.values()) == pytest.approx(score, abs=1e-2)
     first = evidence.document.lowered[evidence.mentions[9].start]
-    assert terms["first of anaphor"].words == f"anaphor begins with “{first}”"
+    assert terms["a.first"].words == f"anaphor begins with “{first}”"
 
 
 def test_any_tree_and_any_weights_give_distinct_spans_inside_the_document():

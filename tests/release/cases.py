@@ -106,13 +106,15 @@ def _as_released(systems):
 
 
 def analysed(coref, *arguments):
+    """With a model, the release gave some links the score of another candidate with their span."""
+    unpinned = ["score"] * ("--model" in arguments)
     coref("analyze", *arguments, "--out", "report", "--overwrite")
     summary = json.loads(Path("report/summary.json").read_text())
     _as_released(summary["systems"])
     return {
         "errors": [[s["recall_errors"], s["precision_errors"]] for s in summary["systems"]],
         "summary": digest(summary),
-        "rows": rows("report/errors") if summary["has_key"] else None,
+        "rows": mentions("report/errors", *unpinned) if summary["has_key"] else None,
     }
 
 

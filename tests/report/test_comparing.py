@@ -139,6 +139,11 @@ def test_labels_stay_distinct(names):
     assert len({*labels}) == len(names) and max(map(len, labels)) < 25
 
 
+def test_like_names_keep_what_tells_them_apart_beside_an_unlike_one():
+    names = ["theirs", *(f"our-nightly-candidate-{it}-2026-12-29" for it in ("fast", "accurate"))]
+    assert [*labels_of(["x" * 30, *names]).values()][1:] == ["theirs", "…fast…", "…accurate…"]
+
+
 @pytest.mark.parametrize("path", ["index.html", "errors.html", "pages/0.html"])
 def test_pages_follow_the_colour_scheme_and_fit_a_phone(page, report, path):
     page.set_viewport_size(PHONE)

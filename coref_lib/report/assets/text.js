@@ -26,6 +26,8 @@ function box(mark, compared) {
   made.style.setProperty("--first-hue", hue(Number(mark.entities[0].slice(1))));
   made.style.setProperty("--last-hue", hue(Number(mark.entities.at(-1).slice(1))));
   made.dataset.span = spanId(mark.span);
+  mark.boxes.at(-1)?.classList.add("interrupted");
+  made.classList.toggle("resumed", mark.boxes.length > 0);
   mark.boxes.push(made);
   return made;
 }
