@@ -88,12 +88,20 @@ def scores_of_links(coreference: Coreference) -> dict[tuple[Span, Span], float |
     return {(max(a, b), min(a, b)): score for a, b, score in links if b is not None}
 
 
-def links_fit(output: SystemOutput) -> bool:
+def shared_spans(output: SystemOutput) -> set[Span]:
+    """Two mentions with one span can be in two entities, of which the chains show only one."""
+    counts = Counter(link.anaphor for link in output.coreference.links or ())
+    return {span for chain in output.coreference.chains for span in chain if counts[span] > 1}
+
+
+def links_fit(output: SystemOutput, excused: Collection[Span] = ()) -> bool:
     """Whether the links lie within the chains, and there are enough of them to span those."""
     chains = output.coreference.chains
     entity_of = {span: number for number, chain in enumerate(chains) for span in chain}
     links = [(a, b) for a, b, _ in output.coreference.links or () if b is not None]
-    inside = sum(entity_of.get(a, -1) == entity_of.get(b) for a, b in links)
+    inside = sum(
+        entity_of.get(a, -1) == entity_of.get(b) or a in excused or b in excused for a, b in links
+    )
     return inside >= len(entity_of) - len(chains)
 
 

@@ -10,7 +10,7 @@ import xxhash
 
 from coref_lib.analysis.analyser import Examined
 from coref_lib.analysis.changes import changes_between
-from coref_lib.analysis.findings import links_fit
+from coref_lib.analysis.findings import links_fit, shared_spans
 from coref_lib.analysis.mending import gains_of_mending
 from coref_lib.analysis.systems import System
 from coref_lib.analysis.totals import Assessed, Totals
@@ -46,7 +46,8 @@ class Analysed(NamedTuple):
         for response, output, view in zip(responses, examined.outputs, examined.views, strict=True):
             if view and not view.made(response.coreference):
                 remarks.append((output.system, "other model"))
-            if response.coreference.links is not None and not links_fit(output):
+            has_links = response.coreference.links is not None
+            if has_links and not links_fit(output, excused=shared_spans(output)):
                 remarks.append((output.system, "other links"))
             if any(link.antecedent is None for link in response.coreference.links or ()):
                 remarks.append((output.system, _LISTS_ITS_MENTIONS))

@@ -23,7 +23,7 @@ from ..io.files import storage
 from ..io.files.tables import write_table
 from ..io.files.values import values_in, write_json, write_value
 from ..io.outputs.folders import publish_folder
-from ..io.pairs.links import decisions_in
+from ..io.pairs.links import LinkFiles, decisions_in
 from ..io.pairs.pair_tasks import Pairing, store_rows
 from ..io.work.progress import warn
 from ..runners.runner import Runner
@@ -48,7 +48,7 @@ def analyze(
     inputs = [runner.find_inputs([system.response]) for system in systems]
     links = [_files_of_links(runner, system) for system in systems]
     if key:
-        inputs, links = [runner.find_inputs(key), *inputs], [[], *links]
+        inputs, links = [runner.find_inputs(key), *inputs], [LinkFiles(), *links]
     systems = [_with_reachable_model(runner, system) for system in systems]
     _check_models(systems, settings)
     out = runner.reachable(out)
@@ -82,10 +82,10 @@ def analyze(
     return summary
 
 
-def _files_of_links(runner: Runner, system: System) -> list[str]:
+def _files_of_links(runner: Runner, system: System) -> LinkFiles:
     if system.antecedents:
-        return [runner.within_reach(system.antecedents)]
-    return list(map(runner.reachable, decisions_in(system.response)))
+        return LinkFiles([runner.within_reach(system.antecedents)], were_named=True)
+    return LinkFiles(list(map(runner.reachable, decisions_in(system.response))))
 
 
 def _with_reachable_model(runner: Runner, system: System) -> System:

@@ -8,6 +8,7 @@ from typing import Any
 from coref_lib.metrics.measure import Measure, Summary
 
 from ..io.inputs.splits import Inputs
+from ..io.pairs.links import LinkFiles
 from ..io.pairs.pair_tasks import Pairing, Side, pair_up, read_pairs
 from ..io.pairs.references import SplitOfSide, index_split
 from ..io.work.progress import warn_of_all
@@ -18,11 +19,11 @@ _LIGHTER = 8  # a byte to evaluate counts for this many times less work than one
 
 
 def pair_documents(
-    runner: Runner, inputs: Sequence[Inputs], antecedents: Sequence[Sequence[str]] = ()
+    runner: Runner, inputs: Sequence[Inputs], antecedents: Sequence[LinkFiles] = ()
 ) -> Pairing:
     """The first input is the key. Each may have files of antecedents."""
     folder, ledger = runner.scratch("pairs"), runner.ledger("Pairing", 0, is_strict=True)
-    sides = [Side(str(each), links or ()) for each, links in zip_longest(inputs, antecedents)]
+    sides = [Side(str(each), it or LinkFiles()) for each, it in zip_longest(inputs, antecedents)]
     tasks = [SplitOfSide(n, split) for n, each in enumerate(inputs) for split in each.splits]
     work, pair = (
         sum(each.size for each in inputs) // _LIGHTER,

@@ -75,6 +75,23 @@ def test_links_or_a_model_from_another_system_draw_a_note(analyze, model):
     assert "does not reproduce" in notes and "do not span" in notes
 
 
+def test_a_span_that_two_mentions_share_draws_no_note(analyze, coref, corpora):
+    coref("predict", corpora / "books/105_persuasion.txt", "--out", "novel")
+    summary = analyze("novel", key="novel")
+    (system,) = summary["systems"]
+    assert list(system["precision"]["trees"]) == ["links and accessibility"]
+    assert "do not span" not in " ".join(summary["notes"])
+
+
+def test_only_links_that_were_asked_for_must_have_the_responses_documents(analyze, coref, tmp_path):
+    rows = [{"id": "1", "call": "a", "text": "Ada won."}, {"id": "2", "call": "a", "text": "She?"}]
+    (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    coref("predict", "rows.jsonl", "--group-by", "call", "--out", "calls")
+    assert coref("analyze", "calls", "--out", "unasked").status == 0
+    asked = coref("analyze", "calls", "--antecedents", "links", "--out", "asked")
+    assert asked.status == 2 and "none of its documents" in asked.err
+
+
 @pytest.mark.parametrize("name", ["fast", "bundled"])
 def test_the_bundled_model_goes_by_its_names(analyze, coref, name):
     coref("predict", DEV, "--out", "fast.conll")

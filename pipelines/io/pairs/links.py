@@ -15,6 +15,11 @@ from ..files import decoding, storage
 from ..files.manifests import read_manifest
 
 
+class LinkFiles(NamedTuple):
+    paths: Sequence[str] = ()  # a file, or the shards of a folder
+    were_named: bool = False  # by the user, who must then be told if they do not fit
+
+
 class StoredLinks(NamedTuple):
     path: str
     offsets: tuple[int, ...]  # of lines of JSON; a document's links need not be adjacent

@@ -16,7 +16,7 @@ from coref_lib.runtime.errors import InputError, quoted
 from ..files import storage
 from ..files.values import read_value, write_value
 from ..inputs import finding
-from .links import StoredLinks, store_links
+from .links import LinkFiles, StoredLinks, store_links
 from .references import Reference, ReferenceReader, references_of
 
 
@@ -24,7 +24,7 @@ class Side(NamedTuple):
     """The key, or a response."""
 
     name: str
-    antecedents: Sequence[str] = ()  # a file, or the shards of a folder
+    antecedents: LinkFiles
 
 
 class Row(NamedTuple):
@@ -80,7 +80,7 @@ def pair_up(indexed: Tally, sides: Sequence[Side], folder: str) -> Pairing:
             reasons = "".join(f"; passed over {message}" for message in indexed.passed_over[:1])
             raise InputError(f"there are no documents here{reasons}", side.name)
         _require_distinct(references)
-        if side.antecedents:
+        if side.antecedents.paths:
             references = _with_links(references, side.antecedents, f"{folder}/links/{number}")
         if number == 0:
             key = references
@@ -109,11 +109,14 @@ def _require_distinct(references: list[Reference]) -> None:
             raise reference.error(f"the document {quoted(reference.id)} is also at {where}")
 
 
-def _with_links(references: list[Reference], paths: Sequence[str], copy: str) -> list[Reference]:
-    stored = store_links(paths, copy)
+def _with_links(references: list[Reference], files: LinkFiles, copy: str) -> list[Reference]:
+    stored = store_links(files.paths, copy)
     pairs = pair_names(_names(references), list(stored))
     if stored and not pairs:
-        raise InputError("none of its documents is in the response that it goes with", paths[0])
+        if not files.were_named:  # those of a conversation, whose results went back to its rows
+            return references
+        cause = "none of its documents is in the response that it goes with"
+        raise InputError(cause, files.paths[0])
     links, none = list(stored.values()), StoredLinks(copy, ())
     return [
         r._replace(links=links[pairs[n]] if n in pairs else none) for n, r in enumerate(references)
