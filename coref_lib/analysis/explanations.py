@@ -11,6 +11,7 @@ from coref_lib.analysis.model_view import ModelView, Option
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Span
 from coref_lib.documents.escapes import as_shown
 from coref_lib.features.layout import DUMMY
+from coref_lib.runtime.errors import counted
 
 _FOR, _AGAINST, _RIVALS, _LONGEST = 5, 2, 5, 60
 _SLIGHT = 0.05  # less than a page shows
@@ -80,7 +81,7 @@ class Explainer:
             right = Option(chosen.mention, DUMMY, 0.0)
         verdict = " ".join(self._verdict(link, chosen, right))
         rivals = [
-            Rival(self._quoted(view.span_of(other)), chance, self._is_right(link, other))
+            Rival(self._placed(view.span_of(other), link), chance, self._is_right(link, other))
             for rank, (other, chance) in enumerate(view.chances(chosen.mention))
             if (rank < _RIVALS and chance >= 0.005) or (right and other == right.antecedent)
         ]
@@ -156,6 +157,11 @@ class Explainer:
     def _terms(self, option: Option) -> dict[str, Term]:
         assert self._view.terms
         return {} if option.antecedent == DUMMY else self._view.terms.of(*option[:2])
+
+    def _placed(self, span: Span | None, link: Link) -> str:
+        """Rivals often have the same words."""
+        back = link.anaphor.start - span.start if span else 0
+        return self._quoted(span) + f", {counted(back, 'words')} back" * (back > 0)
 
     def _quoted(self, span: Span | None) -> str:
         if span is None:

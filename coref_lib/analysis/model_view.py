@@ -86,10 +86,10 @@ class ModelView:
         return [it for it in links if it[1] and entity_of[it[0]] == entity_of.get(it[1])]
 
     def output(self, system: str, response: Coreference) -> SystemOutput:
-        """The model's own links stand for the response's only if it gives that response."""
-        if not adds_to(self._model, response):
+        """The model's links, scores and mentions count only if it gives that response."""
+        if not (adds_to(self._model, response) and self.made(response)):
             return SystemOutput(system, response)
-        if response.links is None and self.made(response):
+        if response.links is None:
             links = self.own.links if self.terms else self._links_within(response)
             response = replace(response, links=links)
         return SystemOutput(system, response, self.scores if self.terms else None, {*self.spans})

@@ -26,7 +26,7 @@ _REMARKS = {
     "other model": "The model given for {system} does not reproduce its response in {n}.",
     "other links": (
         "The antecedents given for {system} do not span its entities in {n}. "
-        "Do their spans include both ends?"
+        "Are they another system's, or do their spans leave out an end?"
     ),
 }
 

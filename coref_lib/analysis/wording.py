@@ -35,7 +35,7 @@ _CONTRASTS: dict[str, Sequence[str]] = {
         *("disagree in gender, number or class", "may agree"),
         *("disagree in gender or class", "agree"),
     ),
-    "rank": _counts("", "one mention from there on suits", "{} mentions from there on suit"),
+    "rank": _counts("", "one suitable mention at least as near", "{} suitable mentions as near"),
     "same_governor": ("", "both depend on a like word", "same role under a like word"),
     "repeats": (
         *("", "the latest with that head", "the second latest with that head"),
@@ -135,7 +135,7 @@ _SPELLED: dict[str, tuple[str, Callable[[str], str], str]] = {
     "after_next_tag": ("then {}", tag_in_words, ""),
     "governor_tag": ("depends on {}", tag_in_words, "depends on no word"),
     "role": ("is {}", relation_in_words, ""),
-    "governor_role": ("depends on what is {}", relation_in_words, ""),
+    "governor_role": ("depends on a word that is {}", relation_in_words, ""),
     "name_type": ("names {}", name_type_in_words, "is no name of a known type"),
     "syntax": ("", str, ""),
     # The classic features.

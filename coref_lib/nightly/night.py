@@ -105,12 +105,17 @@ def _example(document: Document, change: Fate, error: Error) -> ChangedError:
     at = min(error.anaphor_start, len(document.words) - 1)
     start, end = document.sentences[document.sentence_of[at]]
     sentence = " ".join(document.words[max(start, at - _CONTEXT) : min(end, at + _CONTEXT)])
-    before = (f"a {it.kind} error → {_short(it.antecedent_text)}" for it in change.before)
     return ChangedError(
         *(change.name, error.document, error.system, error.kind, error.category),
         *(_short(error.anaphor_text), _short(error.antecedent_text), as_shown(sentence)),
-        was=", and ".join(before) if change.after else "",
+        was=_what_it_was(error, change.before) if change.after else "",
     )
+
+
+def _what_it_was(error: Error, before: Sequence[Error]) -> str:
+    if any(it.identity == error.identity for it in before):
+        return "the same; the anaphor's other error came, went or changed"
+    return ", and ".join(f"a {it.kind} error → {_short(it.antecedent_text)}" for it in before)
 
 
 def _short(mention: str) -> str:

@@ -75,6 +75,10 @@ def test_links_or_a_model_from_another_system_draw_a_note(analyze, model):
     assert "does not reproduce" in notes and "do not span" in notes
 
 
+def test_the_model_of_another_system_changes_no_cause(analyze, model):
+    assert analyze("old.conll", "--model", model)["systems"] == analyze("old.conll")["systems"]
+
+
 def test_a_span_that_two_mentions_share_draws_no_note(analyze, coref, corpora):
     coref("predict", corpora / "books/105_persuasion.txt", "--out", "novel")
     summary = analyze("novel", key="novel")

@@ -1,6 +1,7 @@
 """The report on three systems whose errors are known."""
 
 import json
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -93,11 +94,18 @@ def test_a_filter_holds_in_the_document_for_next_and_previous(page, report):
     page.locator("tbody a").first.click()
     for button in "#next", "#next", "#previous":
         page.click(button)
-        expect(page.locator("#position")).to_have_text("1 of 1")
+        expect(page.locator("#position")).to_have_text("1 of 1 in this document")
         assert marked(page, ".anaphor") == "him"
     page.click("#chips button")
     page.click("#next")
     expect(page.locator(".anaphor")).to_contain_text("his")
+
+
+def test_the_list_says_whose_errors_the_fixed_ones_are(page, report):
+    visit(page, report / "errors.html", urlencode({"system": NEW, "change": "fixed"}))
+    expect(page.locator("#count")).to_have_text(re.compile("^0 errors. Fixed .* under .*1"))
+    page.select_option("[name=system]", OLD)
+    expect(page.locator("#count")).to_have_text(f"{DOCUMENTS} errors")
 
 
 @pytest.mark.parametrize("way", ["back", "link"])

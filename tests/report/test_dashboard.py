@@ -66,6 +66,19 @@ def test_a_mention_that_is_wrong_in_another_way_is_not_fixed(coref, page, tmp_pa
     expect(page.locator("section.fixed")).not_to_contain_text("Bo →")
 
 
+def test_guesses_are_named_and_so_is_an_error_that_stayed(coref, page, tmp_path, dashboard):
+    nightly, response = set_up(tmp_path), tmp_path / "response.jsonl"
+    right = response.read_text()
+    response.write_text(right.replace(", [8, 8]]", "]"))
+    coref(*nightly)
+    response.write_text(right.replace(", [8, 8]], [[2, 2], [6, 6]]", "], [[2, 2], [6, 6], [8, 8]]"))
+    coref(*nightly)
+    visit(page, dashboard)
+    recall, precision = page.locator("section.changed li").all_inner_texts()[:2]
+    assert "was the same" in recall and "(guessed)" not in recall
+    assert "(guessed)" in precision and "was a recall error" in precision
+
+
 def test_a_night_that_broke_is_shown_with_its_time_and_cause(coref, page, tmp_path, dashboard):
     nightly = set_up(tmp_path)
     coref(*nightly)
@@ -118,6 +131,7 @@ def test_a_night_without_a_figure_is_a_gap_in_a_legible_chart(coref, page, tmp_p
         visit(page, dashboard)
         for part in "circle", "polyline", "text.gap":
             expect(chart.locator(part)).to_have_count(gaps)
+    expect(page.locator(".history tr").nth(1)).to_contain_text("response.jsonl")
     assert chart.locator("text").first.bounding_box()["height"] >= 12
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 

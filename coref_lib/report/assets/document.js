@@ -42,7 +42,7 @@ function listErrors() {
     ` ${clipped(error.anaphor)} → ${clipped(error.antecedent)}${error.guessed ? " (guessed)" : ""}`,
   ]);
   const count = view.errors.length;
-  byId("position").textContent = at < 0 ? counted(count, "error") : `${at + 1} of ${count}`;
+  byId("position").textContent = at < 0 ? counted(count, "error") : `${at + 1} of ${count} in this document`;
 }
 
 function highlight() {

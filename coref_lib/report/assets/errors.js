@@ -50,7 +50,10 @@ function render(filters) {
     byId("more").hidden = body.rows.length === found.length;
   };
   byId("chips").replaceChildren(...chips(filters), ...placeChips(filters));
-  byId("count").textContent = counted(found.length, "error");
+  const first = document.querySelector("select[name=system]").options[1].value;
+  const isAstray = filters.change === "fixed" && filters.system && filters.system !== first;
+  const hint = isAstray ? `. Fixed errors are listed under ${labelOf(first)}, which made them.` : "";
+  byId("count").textContent = counted(found.length, "error") + hint;
   byId("more").onclick = () => showMore(ROWS_AT_ONCE);
   body.replaceChildren();
   showMore((Number(filters.row) || 0) + ROWS_AT_ONCE);
