@@ -35,7 +35,7 @@ _CONTRASTS: dict[str, Sequence[str]] = {
         *("disagree in gender, number or class", "may agree"),
         *("disagree in gender or class", "agree"),
     ),
-    "rank": _counts("", "one suitable mention at least as near", "{} suitable mentions as near"),
+    "rank": _counts("", "one suitable mention this near", "{} suitable mentions this near"),
     "same_governor": ("", "both depend on a like word", "same role under a like word"),
     "repeats": (
         *("", "the latest with that head", "the second latest with that head"),
