@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from importlib.metadata import metadata, requires
 from xml.etree import ElementTree
 
@@ -38,7 +39,7 @@ def test_it_has_current_actions_and_the_extras_for_remote_paths():
 
 
 def test_junit_has_only_the_attributes_of_the_common_schema():
-    suites = ElementTree.fromstring(junit(new_run(), "it broke"))
+    suites = ElementTree.fromstring(junit(replace(new_run(), error="it broke")))
     assert suites.attrib.keys() <= {"name", "time", "tests", "failures", "errors"}
     assert (suites[0].get("skipped"), suites[0].get("errors")) == ("0", "1")
 

@@ -64,7 +64,8 @@ def test_scratch_files_are_arrow_or_json(coref, tmp_path, monkeypatch):
             if target.endswith(".arrow"):
                 pa.ipc.open_file(data).read_all()
             else:
-                json.loads(data)
+                for line in data.splitlines() if "/links/" in target else [data]:
+                    json.loads(line)
             kinds.add(target.split("/")[len(tmp_path.parts) + 2].partition("-")[0])
         move(source, target)
 

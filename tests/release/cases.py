@@ -111,6 +111,8 @@ def analysed(coref, *arguments):
     coref("analyze", *arguments, "--out", "report", "--overwrite")
     summary = json.loads(Path("report/summary.json").read_text())
     _as_released(summary["systems"])
+    # The release said this of its own links, where two mentions shared a span.
+    summary["notes"] = [note for note in summary["notes"] if "do not span" not in note]
     return {
         "errors": [[s["recall_errors"], s["precision_errors"]] for s in summary["systems"]],
         "summary": digest(summary),
