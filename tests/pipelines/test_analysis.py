@@ -38,7 +38,7 @@ def test_totals_on_corts_output_agree_with_its_own_analysis(analyze, corpora):
 
 
 def test_beams_totals_and_rows_equal_the_direct_ones(analyze, model, monkeypatch):
-    monkeypatch.setattr(finding, "LARGEST_SPLIT", 1)
+    monkeypatch.setattr(finding, "LARGEST_SPLIT", 2000)  # under half a document
     arguments = "old.conll", "new.conll", "--model", "-", "--model", model
     direct, rows = analyze(*arguments), pq.read_table("report/errors")
     on_beam = "--runner=DirectRunner", "--workers=2", "--direct_running_mode=multi_processing"

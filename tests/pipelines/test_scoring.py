@@ -139,7 +139,7 @@ def test_heads_come_from_the_keys_syntax_or_the_lack_is_explained(score):
 
 
 def test_beam_and_the_direct_call_agree(coref, predicted, monkeypatch):
-    monkeypatch.setattr(finding, "LARGEST_SPLIT", 1)
+    monkeypatch.setattr(finding, "LARGEST_SPLIT", 2000)  # under half a document
     command = (
         "score",
         DEV,
