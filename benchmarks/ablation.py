@@ -9,19 +9,13 @@ from typing import Any
 from unittest import mock
 
 from benchmarks.harness import Bench
-from coref_lib.approaches import approach_for
+from benchmarks.structures import fitted, judged
 from coref_lib.approaches.approach import Example
 from coref_lib.documents.document import Record
 from coref_lib.features import extended, templates
 from coref_lib.features.preparation import prepare
-from coref_lib.features.slots import weight_count
 from coref_lib.learning.examples import make_example
-from coref_lib.learning.mixing import Mixture
-from coref_lib.learning.perceptron import make_pass
-from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result
-from coref_lib.models.prediction import chains_of
-from coref_lib.models.sparse import SparseModel
 from coref_schemas.settings import ModelSettings
 from tests.corpora import read
 
@@ -31,16 +25,9 @@ Labelled = list[tuple[Record, Example]]
 
 def _fold(corpus: Labelled, settings: ModelSettings, fold: int) -> Result:
     training = [example for n, (_, example) in enumerate(corpus) if n % FOLDS != fold]
-    approach, result = approach_for(settings), Result()
-    mixture = Mixture.zero(weight_count(settings.hash_bits), settings.uses_adagrad)
-    for epoch in range(settings.epochs):
-        seed = settings.seed, epoch
-        change = make_pass(approach, training, mixture, seed)
-        mixture = mixture.after([change])
-    model = SparseModel.trained(settings, mixture.averaged())
+    model, result = fitted(training, settings), Result()
     for record, example in corpus[fold::FOLDS]:
-        response = chains_of(model.decode(example.features), settings, with_links=False)
-        result += score_document(record.document, record.coreference, response, "keep", "exact")
+        result += judged(model, record, example.features)
     return result
 
 

@@ -1,14 +1,16 @@
 """Everything that a config file or a flag can set."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from .encoder_settings import FineTuning
 from .nightly_settings import Nightly
 from .sections import Paths, Section
 
 CHUNK_WORDS = 200
+ENGLISH, UNDETERMINED = "en", "und"
 
 
 def one_of(*names: str) -> AfterValidator:
@@ -23,7 +25,18 @@ def one_of(*names: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _language_code(tag: str) -> str:
+    """Without any region or script, as in en-GB."""
+    if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w{1,8})*", tag.lower())):
+        raise ValueError("give a code of ISO 639, such as en, cs or de")
+    return ENGLISH if found[1] == "eng" else found[1]
+
+
 Plugin = Annotated[str, one_of()]
+# YAML reads the code of Norwegian as false.
+Language = Annotated[
+    str, BeforeValidator(lambda it: "no" if it is False else it), AfterValidator(_language_code)
+]
 
 
 class Cost(Section):
@@ -61,6 +74,8 @@ class Parts(Section):
     entity_features: tuple[EntityFeature, ...] | None = None
     loss: Literal["hinge", "softmax"] | None = None
     hyper_cost: Literal["pair", "hyper"] | None = None
+    # Left out where it is not set, since stored work is known by a hash of its settings.
+    step: Literal["whole", "shared"] | None = Field(default=None, exclude_if=lambda it: not it)
 
 
 class ModelSettings(Section):
@@ -69,7 +84,7 @@ class ModelSettings(Section):
     approach: str = "ranking-latent"
     parts: Parts = Parts()
     cost: Cost = Cost()
-    features: Literal["classic", "extended", "lean"] = "extended"
+    features: Literal["classic", "extended", "lean", "universal"] = "extended"
     update_rule: Literal["perceptron", "adagrad"] | None = (
         None  # by default, as the features have it
     )
@@ -86,8 +101,12 @@ class ModelSettings(Section):
 
     @property
     def is_extended(self) -> bool:
-        """The lean features are a later version of the extended ones."""
+        """The lean and the universal features are later versions of the extended ones."""
         return self.features != "classic"
+
+    @property
+    def needs_english(self) -> bool:
+        return self.features != "universal"
 
     @property
     def uses_adagrad(self) -> bool:
@@ -120,6 +139,8 @@ class Settings(ModelSettings):
     train: Paths = ()
     dev: Paths = ()
     test: Paths = ()
+    from_model: str | None = None
+    language: Language | None = None
     calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] = 2
     calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all
     parser: str | None = None
@@ -156,7 +177,11 @@ class Settings(ModelSettings):
     def training_inputs(self) -> list[str | None]:
         further = (path for corpus in self.fine_tuning.further for path in corpus.train)
         corpora = *self.train, *self.dev, *self.calibration_inputs, *further
-        return [*corpora, self.fine_tuning.sparse_model]
+        return [*corpora, self.fine_tuning.sparse_model, self.from_model]
+
+    @property
+    def model_language(self) -> str:
+        return self.language or (ENGLISH if self.needs_english else UNDETERMINED)
 
     def of_model(self) -> ModelSettings:
         return ModelSettings(**{name: getattr(self, name) for name in ModelSettings.model_fields})

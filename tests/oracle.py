@@ -1,24 +1,63 @@
 """The same random document, as the kernels and as the reference ranker take it."""
 
 import mmap
+from functools import cache
 
 import numpy as np
 
+from coref_lib.documents.document import Span
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import antecedents_of
+from coref_lib.features.contrasts import NAMES, contrasts
 from coref_lib.features.encoding import encode
-from coref_lib.features.preparation import Evidence
+from coref_lib.features.preparation import Evidence, prepare
 from coref_lib.features.slots import Learner, weight_count
+from coref_lib.features.templates import GROUPS
 from coref_lib.learning.examples import make_example
 from tests.corpora import CLASSIC, random_document
-from tests.reference_ranker import Text
+from tests.reference_ranker import DUMMY, Text
 
 # So many slots that features do not collide. Pages that are never touched cost nothing.
 ROOMY = 28
 
 
+class TemplateText(Text):
+    """Features straight from the templates' strings, with no hash, mask or memo."""
+
+    def __init__(self, evidence, entities, features):
+        self.document, self.mentions, self._features, _ = evidence
+        self.entities = entities
+        self._templates = [name for group in GROUPS[features].values() for name in group]
+        self.features = cache(self._of_arc)
+
+    def candidates(self, anaphor):
+        return [DUMMY] if self.mentions[anaphor].kind == "verb" else super().candidates(anaphor)
+
+    def _of_arc(self, anaphor, antecedent):
+        if antecedent == DUMMY:
+            return []
+        packed, traits = contrasts(self._features, anaphor, antecedent), self._features.extension[0]
+        known = {name: packed >> 4 * place & 15 for place, name in enumerate(NAMES)}
+        for role, mention in (("a", anaphor), ("b", antecedent)):
+            known |= {f"{role}.{name}": traits[mention][name] for name in traits.dtype.names}
+        found = []
+        for template in self._templates:
+            a, b = (self.mentions[mention].fine_type for mention in (anaphor, antecedent))
+            if all(term.startswith("a.") for term in template.split()):
+                b = "any"
+            plain = " ".join(f"{term}={known[term]}" for term in template.split())
+            found += [plain + types for types in ("", f" ^{a}+", f" ^+{b}", f" ^{a}+{b}")]
+        return found
+
+
 def both_ways(seed, settings=CLASSIC, **size):
     document, mentions, chains = random_document(seed, **size)
+    if settings.is_extended:
+        spans = [[Span(mention.start, mention.end) for mention in mentions]]
+        evidence = prepare(document, settings.model_copy(update={"gold_mentions": True}), spans)
+        verbs = {mention.span for mention in evidence.mentions if mention.kind == "verb"}
+        example = make_example(evidence, [sorted({*chain} - verbs) for chain in chains], settings)
+        return example, TemplateText(evidence, example.entities.tolist(), settings.features)
     evidence = Evidence(document, mentions, encode(document, mentions, settings))
     example = make_example(evidence, chains, settings)
     return example, Text(document, mentions, example.entities.tolist())

@@ -2,3 +2,4 @@
 approach: graph
 parts:
   update: document
+  step: shared

@@ -2,3 +2,5 @@
 approach: mention-entity
 parts:
   roll_out: b3
+cost:
+  metric: 100

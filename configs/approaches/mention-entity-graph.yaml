@@ -2,3 +2,4 @@
 approach: mention-entity
 parts:
   edges: several
+  step: shared

@@ -2,3 +2,5 @@
 approach: mention-entity
 parts:
   roll_out: lea
+cost:
+  metric: 100

@@ -3,3 +3,4 @@ approach: pair
 parts:
   update: anaphor
   clusterer: closest-first
+  step: shared

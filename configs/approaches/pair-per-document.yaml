@@ -3,3 +3,4 @@ approach: pair
 parts:
   update: document
   clusterer: closest-first
+  step: shared

@@ -4,3 +4,4 @@ parts:
   transitive: true
   update: document
   instances: all
+  step: shared

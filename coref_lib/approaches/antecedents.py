@@ -25,6 +25,7 @@ class RankingPlan(NamedTuple):
     edges: int
     gold: int
     is_soft: bool
+    shared: bool
 
 
 class Antecedents(Approach):
@@ -34,6 +35,7 @@ class Antecedents(Approach):
         "edges": "one",
         "gold": "best",
         "loss": None,
+        "step": None,
     }
 
     def __init__(self, settings: ModelSettings, **preset: Any) -> None:
@@ -47,6 +49,8 @@ class Antecedents(Approach):
             self.refuse("gold is best or closest with one edge, and otherwise with several")
         if parts.loss == "softmax" and parts.edges != "one":
             self.refuse("the softmax loss chooses one edge")
+        if parts.step and parts.edges == "one":
+            self.refuse("only several edges can share a step")
         is_soft = settings.is_extended and parts.edges == "one" and parts.loss != "hinge"
         self._plan = RankingPlan(
             self.per_document,
@@ -54,6 +58,7 @@ class Antecedents(Approach):
             d.EDGES.index(str(parts.edges)),
             d.GOLD.index(str(parts.gold)),
             is_soft or parts.loss == "softmax",
+            self._share_steps(by_default=self.per_document and parts.edges != "one"),
         )
 
     def learn(self, example: Example, start: int, end: int, learner: Learner) -> None:
@@ -86,7 +91,7 @@ def _learn(example: Example, start: int, end: int, learner: Learner, plan: Ranki
                 gold = correct if rule == d.BEST else gold
                 d.defer_softly(pending, anaphor, antecedents, scores, costs, gold)
             else:
-                d.defer(pending, anaphor, antecedents, gold, chosen)
+                d.defer(pending, anaphor, antecedents, gold, chosen, plan.shared)
             inconsistent |= plan.is_soft or d.is_wrong(chosen, correct)
         if anaphor == end - 1 if plan.per_document else len(antecedents) > 0:
             if not inconsistent:

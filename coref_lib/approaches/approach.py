@@ -83,6 +83,13 @@ class Approach:
         """Whether a substructure is a whole document, so that `learn` must get all of it."""
         return self.parts.update == "document"
 
+    def _share_steps(self, by_default: bool) -> bool:
+        """Whether an anaphor's arcs share one step. If so, a graph has costs to suit."""
+        is_shared = self.parts.step == "shared" if self.parts.step else by_default
+        if is_shared and not self.settings.uses_adagrad:
+            self.default_cost = 700.0, 250.0
+        return is_shared
+
     def lessons(self, example: Example) -> list[Lesson]:
         """The pieces of a pass over one document, which the learner shuffles with all others."""
         count = len(example.entities)

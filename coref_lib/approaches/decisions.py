@@ -29,6 +29,7 @@ BEST, CLOSEST, EVERY, INFORMATIVE, NEARBY = range(5)
 
 NEARBY_SENTENCES = 2
 WHOLE_ARC = -1
+STEP_PARTS = 4096  # a share is a whole number of these, so that rounding breaks no tie
 _SLIGHT = 0.02  # a step that is not worth taking
 
 
@@ -150,11 +151,20 @@ def note_arcs(arcs: Any, anaphor: int, antecedents: Integers, scores: Floats, ch
 
 
 @kernel
-def defer(pending: Pending, anaphor: int, antecedents: Integers, gold: Mask, chosen: Mask) -> None:
-    """Note an update toward the gold alternatives and away from the chosen ones."""
+def defer(
+    pending: Pending, anaphor: int, antecedents: Integers, gold: Mask, chosen: Mask, shared: bool
+) -> None:
+    """Note an update toward the gold alternatives and away from the chosen ones.
+
+    Each arc takes a whole step, or all share one: see docs/models.md.
+    """
+    count = 0
+    for index in range(len(gold) if shared else 0):
+        count += gold[index] != chosen[index] and antecedents[index] != DUMMY
+    step = max(STEP_PARTS // max(count, 1), 1) / STEP_PARTS
     for index in range(len(gold)):
         if gold[index] != chosen[index] and antecedents[index] != DUMMY:
-            pending.append((anaphor, antecedents[index], WHOLE_ARC, 1.0 if gold[index] else -1.0))
+            pending.append((anaphor, antecedents[index], WHOLE_ARC, step if gold[index] else -step))
 
 
 @kernel

@@ -26,6 +26,7 @@ class Incremental(Approach):
         "entity_features": ("cluster-size", "antecedent-has-antecedent"),
         "shortlist": 20,
         "hyper_cost": "pair",
+        "step": None,
     }
     per_document = True
     # An update sums a whole document, so it is large and there are few: see docs/models.md.
@@ -47,6 +48,7 @@ class Incremental(Approach):
             summed_cost=parts.hyper_cost == "hyper",
             metric=roll_outs.METRICS.index(str(parts.roll_out)),
             metric_weight=float(settings.cost.metric),
+            shared=self._share_steps(by_default=parts.edges in ("several", "hybrid")),
         )
 
     def _check(self, shortlist_given: bool) -> None:
@@ -69,6 +71,7 @@ class Incremental(Approach):
             "a hypergraph has no antecedents inside an entity; drop antecedent-has-antecedent": (
                 hyper and "antecedent-has-antecedent" in (parts.entity_features or ())
             ),
+            "only several edges can share a step": parts.step and not is_graph,
             "hyper_cost is for edges: hyper without roll-outs": (
                 parts.hyper_cost == "hyper" and (rolls_out or not hyper)
             ),

@@ -31,6 +31,7 @@ class PairPlan(NamedTuple):
     per_document: bool
     instances: int
     transitive: bool
+    shared: bool
 
 
 class Pair(Approach):
@@ -39,6 +40,7 @@ class Pair(Approach):
         "instances": "modified-soon",
         "clusterer": "best-first",
         "transitive": False,
+        "step": None,
     }
 
     def __init__(self, settings: ModelSettings, **preset: Any) -> None:
@@ -48,8 +50,10 @@ class Pair(Approach):
             self.refuse("a pair model has no cost; resampling by 'instances' takes its place")
         if parts.transitive and (parts.update, parts.instances) != ("document", "all"):
             self.refuse("transitivity binds all pairs, so set update: document and instances: all")
-        instances = d.INSTANCES.index(str(parts.instances))
-        self._plan = PairPlan(self.per_document, instances, bool(parts.transitive))
+        if parts.step and parts.update == "pair":
+            self.refuse("only several pairs can share a step, so set update: anaphor or document")
+        instances, shared = d.INSTANCES.index(str(parts.instances)), self._share_steps(True)
+        self._plan = PairPlan(self.per_document, instances, bool(parts.transitive), shared)
 
     def lessons(self, example: Example) -> list[Lesson]:
         """Per pair, groups are numbered and visited in a scattered order, so none is stored."""
@@ -145,13 +149,8 @@ def _learn(example: Example, start: int, end: int, learner: Learner, plan: PairP
             antecedents = alternatives[:-1]
             scores = score_arcs(features, weights, anaphor, antecedents, memo) + weights[BIAS]
             correct = d.find_correct(example.entities, anaphor, alternatives)[:-1]
-            d.defer(
-                pending,
-                anaphor,
-                antecedents,
-                correct,
-                _label(scores, anaphor, antecedents, entity_of),
-            )
+            labels = _label(scores, anaphor, antecedents, entity_of)
+            d.defer(pending, anaphor, antecedents, correct, labels, plan.shared)
         if anaphor == end - 1 if plan.per_document else len(alternatives) > 1:
             _update(features, learner, pending)
 

@@ -30,6 +30,7 @@ class SearchPlan(NamedTuple):
     summed_cost: bool
     metric: int
     metric_weight: float
+    shared: bool
 
 
 @kernel
@@ -108,7 +109,8 @@ def _costs(
         loss = f1.max() - f1
         loss *= loss > 1e-9
         # One link moves F1 less in a longer document, so the cost grows with the key's size.
-        return loss * plan.metric_weight * roll_out.totals[1], loss == 0
+        correct, of_metric = loss == 0, loss * plan.metric_weight * roll_out.totals[1]
+        return of_metric + d.link_costs(example.costs, anaphor, correct), correct
     correct = d.find_correct(example.entities, anaphor, antecedents)
     costs = d.link_costs(example.costs, anaphor, correct)
     if plan.summed_cost:
@@ -122,7 +124,7 @@ def _costs(
 def _defer_step(
     pending: d.Pending,
     example: Example,
-    wanted: int,
+    plan: SearchPlan,
     forest: e.Forest,
     anaphor: int,
     antecedents: Integers,
@@ -130,10 +132,10 @@ def _defer_step(
 ) -> None:
     """The keys of entity features are noted now, since the entities will have changed."""
     first, keys = len(pending), np.empty(e.MOST_KEYS, np.int64)
-    d.defer(pending, anaphor, antecedents, masks[0], masks[1])
+    d.defer(pending, anaphor, antecedents, masks[0], masks[1], plan.shared)
     for _, antecedent, _, step in pending[first:]:
         for key in range(
-            e.entity_keys(example.features, forest, anaphor, antecedent, wanted, keys)
+            e.entity_keys(example.features, forest, anaphor, antecedent, plan.wanted, keys)
         ):
             pending.append((anaphor, antecedent, keys[key], step))
 
@@ -196,9 +198,7 @@ def search(example: Example, weights: Weights, plan: SearchPlan) -> tuple[Any, d
             rule = d.EVERY if several else d.BEST
             gold = d.choose_gold(features, anaphor, antecedents, scores, correct, rule)
             if d.is_wrong(chosen, correct):
-                _defer_step(
-                    pending, example, plan.wanted, forest, anaphor, antecedents, (gold, chosen)
-                )
+                _defer_step(pending, example, plan, forest, anaphor, antecedents, (gold, chosen))
             taken = gold if plan.gold_roll_in else taken
         d.note_arcs(arcs, anaphor, antecedents, scores, taken)
         for index in np.flatnonzero(taken):

@@ -1,6 +1,7 @@
 """Each structure in plain Python: by enumeration, or step by step where it is greedy."""
 
 from collections import Counter
+from functools import partial
 from itertools import combinations, product
 from math import ceil, gcd
 
@@ -42,6 +43,14 @@ class Reference(ReferenceRanker):
         for feature, amount in change.items():
             self.update([feature], amount)
         self.steps += 1
+
+    def note(self, change, gold, chosen, features):
+        """One anaphor's part of an update."""
+        differing = ({*gold} ^ {*chosen}) - {DUMMY}
+        size = 4096 // len(differing) / 4096 if differing and self.parts.step == "shared" else 1
+        for i in differing:
+            for feature in features(i):
+                change[feature] += size if i in gold else -size
 
     def resampled(self, text, j):
         scheme, correct = self.parts.instances, text.correct(j)
@@ -95,10 +104,8 @@ class Antecedents(Reference):
             chosen, change = dict(zip(group, self.structure(text, scores), strict=True)), Counter()
             if any(i not in text.correct(j) for j in group for i in chosen[j]):
                 for j in group:
-                    change.update(
-                        f for i in self.gold(text, j, allowed[j]) for f in text.features(j, i)
-                    )
-                    change.subtract(f for i in chosen[j] for f in text.features(j, i))
+                    gold = self.gold(text, j, allowed[j])
+                    self.note(change, gold, chosen[j], partial(text.features, j))
             self.step(change)
 
     def arcs(self, text):
@@ -124,8 +131,9 @@ class Pair(Reference):
             ]
         entities = []
         for j in range(len(text.mentions)):
-            best = max(entities, key=lambda e: sum(self.score(text, j, i) for i in e), default=[])
-            if sum(self.score(text, j, i) for i in best) > 0:
+            scores = {i: self.score(text, j, i) for i in text.candidates(j)}
+            best = max(entities, key=lambda e: sum(scores.get(i, 0) for i in e), default=[])
+            if sum(scores.get(i, 0) for i in best) > 0:
                 best.append(j)
             else:
                 entities.append([j])
@@ -156,9 +164,10 @@ class Pair(Reference):
         }
         for group in groups[self.parts.update]:
             positive, change = self.positives(text, group), Counter()
-            for j, i in group:
-                for feature in ["bias", *text.features(j, i)]:
-                    change[feature] += (i in text.correct(j)) - ((j, i) in positive)
+            for j in {j for j, _ in group}:
+                gold = [i for k, i in group if k == j and i in text.correct(j)]
+                chosen = [i for k, i in positive if k == j]
+                self.note(change, gold, chosen, lambda i, j=j: ["bias", *text.features(j, i)])
             self.step(change)
 
     def arcs(self, text):
@@ -239,9 +248,9 @@ class Incremental(Reference):
             f1 = {i: self.rolled_out(text, [*made, (j, i)]) for i in options}
             best, size = max(f1.values())
             right = [i for i in options if best - f1[i][0] < 1e-9]
-            return {
-                i: (i not in right) * (best - f1[i][0]) * self.costs.metric * size for i in options
-            }, right
+            of_link = {i: self.false_new if i == DUMMY else self.wrong_link for i in options}
+            of_metric = {i: (best - f1[i][0]) * self.costs.metric * size for i in options}
+            return {i: (i not in right) * (of_metric[i] + of_link[i]) for i in options}, right
         entity, costs = (
             closure(len(text.mentions), made),
             {i: self.cost(text, j, i) for i in options},
@@ -275,8 +284,7 @@ class Incremental(Reference):
                 chosen = self.decide(text, j, {i: scores[i] + costs[i] for i in scores})
                 gold = right if self.is_graph(text, j) else [max(right, key=scores.get)]
                 if not set(chosen) <= set(right):
-                    change.update(f for i in gold for f in self.features(text, made, j, i))
-                    change.subtract(f for i in chosen for f in self.features(text, made, j, i))
+                    self.note(change, gold, chosen, partial(self.features, text, made, j))
                 taken = gold if gold_roll_in else taken
             made += [(j, i) for i in taken]
             scored += [(j, i, scores[i]) for i in taken]
