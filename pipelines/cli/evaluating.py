@@ -107,7 +107,9 @@ def compare(
 @click.command(cls=JobCommand)
 @INPUTS
 @click.option("--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file.")
-@click.option("--format", type=click.Choice(WRITTEN_FORMATS), help="For a folder, or for -.")
+@click.option(
+    "--format", type=click.Choice([*WRITTEN_FORMATS, "brat"]), help="For a folder, or for -."
+)
 def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any) -> Status:
     """Write documents and their chains in another format."""
     with open_job(**flags) as job:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from coref_lib.documents.tally import Tally
 from coref_lib.formats.rendering import Style
 from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ModelSettings
 
 from ..io.files import storage
 from ..io.inputs.splits import Inputs, Split
-from ..io.outputs.destinations import STANDARD_OUTPUT
+from ..io.outputs.destinations import STANDARD_OUTPUT, Destinations
 from ..io.outputs.extras import print_shards
 from ..io.outputs.folders import StagedFolder, aside
 from ..io.outputs.shards import ShardWriter, check_output, format_of, publish_documents
@@ -26,6 +27,8 @@ def convert(
     format: str | None = None,
     overwrite: bool = False,
 ) -> Tally:
+    if format == "brat":
+        return _convert_to_brat(runner, paths, out, overwrite)
     if is_printed := out == STANDARD_OUTPUT:
         out = f"{runner.scratch('converted')}.{format or 'jsonl'}"
     inputs, out = runner.find_inputs(paths), runner.reachable(out)
@@ -41,6 +44,18 @@ def convert(
         publish_documents(staged, out, tally, ledger)
     if is_printed:
         print_shards([out])
+    return tally
+
+
+def _convert_to_brat(runner: Runner, paths: Sequence[str], out: str, overwrite: bool) -> Tally:
+    if out == STANDARD_OUTPUT or format_of(out):
+        raise InputError("brat has two files for each document, so --out must be a folder")
+    inputs, wanted = runner.find_inputs(paths), Destinations(None, brat=runner.reachable(out))
+    wanted.check(replace_pronouns=False, overwrite=overwrite)
+    writer = wanted.writer(runner.scratch("brat"), Style(None, False, writes_documents=False))
+    ledger = runner.ledger("Converting", inputs.size)
+    tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
+    wanted.deliver(writer, ModelSettings(), tally, ledger)
     return tally
 
 

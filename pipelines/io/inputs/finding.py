@@ -20,6 +20,7 @@ from ..files import decoding, storage
 from ..files.disk import OTHER, WORK
 from ..files.manifests import MANIFEST, TEXTS, read_manifest
 from .splits import Inputs, Split
+from .standoff import is_standoff, paired
 
 SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
 _SPLITS_WANTED = 16
@@ -54,6 +55,7 @@ def find_inputs(
     stamps = [
         (storage.absolute(p.path), size, time) for p, size, time in found if p.kind != "other"
     ]
+    files = paired(files, wants_text_alone=columns is not None and not needs_chains)
     if columns is not None:
         files = _taking_text(files, columns)
     work = sum(size * effort * _work_per_byte(file) for file, size in files.items())
@@ -104,7 +106,7 @@ def _can_cut(path: str) -> bool:
 
 
 def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
-    if size <= target or file.kind == "records" or not _can_cut(file.path):
+    if size <= target or file.kind == "records" or is_standoff(file) or not _can_cut(file.path):
         yield file, size
         return
     ranges: Sequence[tuple[int, int | None, int]]

@@ -9,10 +9,13 @@ from coref_lib.documents.rejections import Aside, Rejection
 from coref_lib.formats.parquet_rows import is_parquet, read_rows
 from coref_lib.formats.pieces import Piece, is_named_as_text
 from coref_lib.formats.text_files import read_text
+from coref_lib.formats.utf8 import Utf8File
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.fingerprints import fingerprint
 
 from ..files import decoding, storage
-from .splits import Split
+from .splits import Inputs, Split
+from .standoff import opened
 
 BATCH_WORDS = 100_000
 
@@ -38,11 +41,28 @@ def read_documents(split: Split, advance: Callable[[float], None]) -> Iterator[B
     yield batch_of(next(names), found, stored_at=stored_at if has_records else None)
 
 
+def sample_of(
+    inputs: Inputs, most_words: int, with_words: Callable[[Batch[Record]], Batch[Record]]
+) -> Iterator[Batch[Record]]:
+    """From all over a corpus whose rejected documents have been reported."""
+    words = 0
+    for split in sorted(inputs.splits, key=lambda split: fingerprint(split.number)):
+        for batch in map(with_words, read_documents(split, lambda amount: None)):
+            yield batch
+            words += sum(len(record.document.words) for record in batch.items)
+            if words > most_words:
+                return
+
+
 def read_piece(piece: Piece) -> Iterator[Read]:
     if piece.kind == "records":
         yield from _read_records(piece.path)
         return
-    content = decoding.as_utf8(piece.path)
+    for found in opened(piece):
+        yield from [found] if isinstance(found, Aside) else _read_file(*found)
+
+
+def _read_file(piece: Piece, content: Utf8File) -> Iterator[Read]:
     try:
         may_be_rows = piece.columns and piece.kind != "other" and not is_named_as_text(piece.path)
         if may_be_rows and is_parquet(content.opening):

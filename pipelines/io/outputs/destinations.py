@@ -31,11 +31,12 @@ class Destinations(NamedTuple):
     chunks: str | None = None
     texts: str | None = None
     html: str | None = None
+    brat: str | None = None
 
     @property
     def paths(self) -> dict[str, str]:
         """By their flags, the main one first."""
-        flags = "out", "table", "chunks", "entities", "mentions", "html", "antecedents", "texts"
+        flags = "out table chunks entities mentions html antecedents texts brat".split()
         given = {flag: getattr(self, flag) for flag in flags}
         return {f: p for f, p in given.items() if p and (f, p) != ("out", STANDARD_OUTPUT)}
 
@@ -63,7 +64,7 @@ class Destinations(NamedTuple):
         for path in filter(None, (self.table, self.entities, self.chunks)):
             RowFile(path, {}).check()
         for flag, path in paths.items():
-            is_folder = flag == "texts" or (flag == "out" and self.is_folder)
+            is_folder = flag in ("texts", "brat") or (flag == "out" and self.is_folder)
             (check_folder if is_folder else check_file)(path, overwrite)
 
     def extras(self, replace_pronouns: bool, are_turns: bool = False) -> dict[str, Extra]:
@@ -86,6 +87,8 @@ class Destinations(NamedTuple):
                 found[f"{name}-as-{file.shard_format}"] = extras.rows(rows_of, file)
         if self.texts:
             found["texts"] = extras.texts(self.texts)
+        if self.brat:
+            found["brat"] = extras.texts(self.brat, is_brat=True)
         if self.html:
             found["page"] = extras.page(self.html)
         return found

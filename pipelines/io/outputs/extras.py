@@ -21,7 +21,7 @@ from ..files import storage
 from ..files.tables import join_tables, write_table
 from ..work.progress import warn
 from .row_files import RowFile
-from .text_folder import publish_texts, text_rows
+from .text_folder import brat_rows, publish_texts, text_rows
 
 
 class Extra(NamedTuple):
@@ -106,7 +106,6 @@ def _write_page(shards: list[str], target: str) -> None:
         )
 
 
-def texts(folder: str) -> Extra:
-    return Extra(
-        text_rows, RowFile(".jsonl", {}).write_shard, partial(publish_texts, folder=folder)
-    )
+def texts(folder: str, is_brat: bool = False) -> Extra:
+    deliver = partial(publish_texts, folder=folder, is_brat=is_brat)
+    return Extra(brat_rows if is_brat else text_rows, RowFile(".jsonl", {}).write_shard, deliver)

@@ -1,4 +1,4 @@
-"""A folder with each rewritten text as a file."""
+"""A folder with files for each text: the text rewritten, or brat's pair."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from coref_lib.entities.resolution import Resolution
+from coref_lib.formats import brat
 from coref_lib.formats.pieces import ending, is_named_as_text
 from coref_lib.formats.rows import given_fields
 from coref_lib.markup.languages import MARKUP_OF_ENDING
@@ -18,6 +19,7 @@ from .row_files import rows_in
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\[]|^\.')
 _LONGEST = 200  # bytes, of the 255 that a name may have
+_DEEPEST = 8  # folders
 
 
 def text_rows(resolution: Resolution) -> Iterator[Json]:
@@ -25,15 +27,30 @@ def text_rows(resolution: Resolution) -> Iterator[Json]:
     source, name = resolution.record.source, resolution.record.document.id
     if is_named_as_text(source.path) and given_fields(source).keys() == {"id", "text"}:
         suffix = ending(source.path)
-        stem = "/".join(part for part in name.removesuffix(suffix).split("/") if part.strip("."))
+        stem = _within(name.removesuffix(suffix))
     else:
         endings = (e for e, markup in MARKUP_OF_ENDING.items() if markup == source.format)
         suffix = next(endings, ".txt")
-        stem = _UNSAFE.sub("_", name).encode()[:_LONGEST].decode(errors="ignore")
+        stem = _safe(name)
     yield {"stem": stem or "_", "ending": suffix, "text": resolution.resolved_text}
 
 
-def publish_texts(shards: list[str], folder: str) -> None:
+def brat_rows(resolution: Resolution) -> Iterator[Json]:
+    """A slash in a name makes a folder, so that the name is the same when it is read again."""
+    annotations, text = brat.write(resolution.record)
+    stem = "/".join(map(_safe, _within(resolution.record.document.id).split("/")[-_DEEPEST:]))
+    yield {"stem": stem or "_", "ending": brat.TEXT, "text": text, "annotations": annotations}
+
+
+def _within(path: str) -> str:
+    return "/".join(part for part in path.split("/") if part.strip("."))
+
+
+def _safe(name: str) -> str:
+    return _UNSAFE.sub("_", name).encode()[:_LONGEST].decode(errors="ignore")
+
+
+def publish_texts(shards: list[str], folder: str, is_brat: bool) -> None:
     uses = Counter[str]()  # without letter case, which some file systems ignore
     with publish_folder(folder, TEXTS, overwrite=True) as staged:
         for row in rows_in(shards):
@@ -43,3 +60,8 @@ def publish_texts(shards: list[str], folder: str) -> None:
                 name = f"{row['stem']}-{next(numbers)}{row['ending']}"
             uses.update({wanted.casefold(), name.casefold()})
             storage.write(staged / name, row["text"].encode())
+            if "annotations" in row:
+                beside = name.removesuffix(brat.TEXT) + brat.ANNOTATIONS
+                storage.write(staged / beside, row["annotations"].encode())
+        if is_brat:
+            storage.write(staged / brat.CONFIG_FILES[0], brat.CONFIG.encode())

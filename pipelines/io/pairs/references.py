@@ -12,12 +12,13 @@ from coref_lib.formats import FORMATS
 from coref_lib.formats.pieces import Piece
 from coref_lib.formats.raw import RawDocument
 from coref_lib.formats.text_files import Located, locate
-from coref_lib.formats.utf8 import decode
+from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError
 
 from ..files import decoding, storage
 from ..files.values import values_in, write_value
 from ..inputs.splits import Split
+from ..inputs.standoff import is_standoff, opened
 from .links import StoredLinks
 
 
@@ -68,14 +69,20 @@ def references_of(side: int, folder: str) -> list[Reference]:
 
 
 def _index_text(piece: Piece, copy: str) -> Iterator[Reference | Aside]:
+    for found in opened(piece):
+        yield from [found] if isinstance(found, Aside) else _index_file(*found, copy)
+
+
+def _index_file(piece: Piece, content: Utf8File, copy: str) -> Iterator[Reference | Aside]:
     with ExitStack() as stack:
-        spool, readable_at, content = None, None, decoding.as_utf8(piece.path)
+        spool, readable_at = None, None
         for located in locate(piece, content):
             if not isinstance(located, Located):
                 yield located
                 continue
             if readable_at is None:
-                is_in_place = located.file.content is content and decoding.is_plain(piece.path)
+                is_as_stored = located.file.content is content and not is_standoff(piece)
+                is_in_place = is_as_stored and decoding.is_plain(piece.path)
                 readable_at = piece.path if is_in_place else copy
                 spool = stack.enter_context(storage.create(copy)) if readable_at == copy else None
             if spool is not None:

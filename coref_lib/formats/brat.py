@@ -1,0 +1,148 @@
+"""brat standoff: a text, and beside it a file of its spans and the relations between them."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from coref_lib.documents.document import Record
+from coref_lib.entities.placing import Placed
+from coref_lib.runtime.errors import InputError, quoted
+
+ANNOTATIONS, TEXT = ".ann", ".txt"
+CONFIG_FILES = "annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"
+CONFIG = """[entities]
+Mention
+
+[relations]
+Coreference\tArg1:Mention, Arg2:Mention
+<OVERLAP>\tArg1:Mention, Arg2:Mention, <OVL-TYPE>:<ANY>
+
+[events]
+
+[attributes]
+"""
+
+_SPAN = re.compile(r"T\S+\t\S+ (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\t(.*)")
+_RELATION = re.compile(r"(?:R\S+|\*)\t(\S+)((?: (?:\S+:)?[^\s:]+){2,})(?:\t.*)?")
+_ON_ONE_LINE = re.compile(r"\S+(?: +\S+)*")
+_OF_OTHER_KINDS = re.compile(r"[EAMN#]\S*\t")
+# Each project names its own relations.
+_OF_IDENTITY = re.compile(r"(?i)co[-_]?ref|^(ident|equiv|same[-_]?as|alias|anaph|cataph|ana$)")
+_OF_LOOSER_TIES = re.compile(r"(?i)bridg|part|split|near")
+
+
+class _Marked(NamedTuple):
+    line: int
+    fragments: list[tuple[int, int]]
+    quote: str
+
+    def found_in(self, text: str) -> str:
+        return " ".join(text[start:end] for start, end in self.fragments)
+
+    def fits(self, text: str) -> bool:
+        is_within = all(start < end <= len(text) for start, end in self.fragments)
+        return is_within and self.found_in(text).split() == self.quote.split()
+
+
+class Standoff(NamedTuple):
+    text: str
+    clusters: list[list[tuple[int, int]]]  # characters, with the end excluded
+    notes: list[str]  # on what was left out
+
+
+def recognise(opening: str) -> bool:
+    """Other programs have files of this ending too."""
+    return not opening.strip() or bool(re.match(r"\s*(?:[TREAMN#]\d+\S*|\*)\s", opening))
+
+
+def read(annotations: str, text: str) -> Standoff:
+    """An error's line is one of `annotations`."""
+    spans, relations = _parse(annotations)
+    text = _as_counted(text, list(spans.values()))
+    entity_of, ignored = {id: [id] for id in spans}, set()
+    for line, kind, ids in relations:
+        if not _OF_IDENTITY.search(kind) or _OF_LOOSER_TIES.search(kind):
+            ignored.add(kind)
+            continue
+        if unknown := [id for id in ids if id not in spans]:
+            raise InputError(f"{quoted(unknown[0])} is no span of this file", line=line)
+        for id in ids[1:]:
+            smaller, larger = sorted((entity_of[ids[0]], entity_of[id]), key=len)
+            if smaller is not larger:
+                larger += smaller
+                entity_of.update(dict.fromkeys(smaller, larger))
+    shift = text.startswith("\ufeff")
+    bounds = {
+        id: (max(min(it.fragments)[0] - shift, 0), max(it.fragments)[1] - shift)
+        for id, it in spans.items()
+    }
+    entities = (entity for id, entity in entity_of.items() if entity[0] == id)
+    clusters = sorted(sorted({bounds[id] for id in entity}) for entity in entities)
+    notes = [f"{quoted(kind)} relations are not taken as coreference" for kind in sorted(ignored)]
+    gaps = (pairwise(sorted(span.fragments)) for span in spans.values())
+    if any(text[end:start].strip() for each in gaps for (_, end), (start, _) in each):
+        notes.append("gaps in mentions are closed")
+    return Standoff(text[shift:], clusters, notes)
+
+
+def _parse(annotations: str) -> tuple[dict[str, _Marked], list[tuple[int, str, list[str]]]]:
+    spans: dict[str, _Marked] = {}
+    relations = []
+    for number, line in enumerate(map(str.strip, annotations.split("\n")), 1):
+        if span := _SPAN.fullmatch(line):
+            if (id := line.partition("\t")[0]) in spans:
+                raise InputError(f"{quoted(id)} is also on line {spans[id].line}", line=number)
+            offsets = list(map(int, re.split("[ ;]", span[1])))
+            fragments = list(zip(offsets[::2], offsets[1::2], strict=True))
+            spans[id] = _Marked(number, fragments, span[2])
+        elif relation := _RELATION.fullmatch(line):
+            ids = [argument.rpartition(":")[2] for argument in relation[2].split()]
+            relations.append((number, relation[1], ids))
+        elif line and not _OF_OTHER_KINDS.match(line):
+            raise InputError(f"{quoted(line)} is no annotation in brat's format", line=number)
+    return spans, relations
+
+
+def _as_counted(text: str, spans: list[_Marked]) -> str:
+    """Tools differ in whether a carriage return or a byte order mark has an offset of its own."""
+    plain = text.replace("\r\n", "\n")
+    ways = text, plain, plain.replace("\n", "\r\n")
+    best = max(
+        (mark + way for mark in ("", "\ufeff") for way in ways),
+        key=lambda way: sum(span.fits(way) for span in spans),
+    )
+    for span in spans:
+        if not span.fits(best):
+            found = quoted(span.found_in(best))
+            cause = f"the text has {found} at these offsets, and not {quoted(span.quote)}"
+            raise InputError(cause, line=span.line)
+    return best
+
+
+def write(record: Record) -> tuple[str, str]:
+    """The annotations and their text. Each mention is linked to the one before it in its chain."""
+    placed = Placed(record.document)
+    text = placed.text
+    if not placed.is_exact:  # a sentence to a line
+        breaks = placed.starts[record.document.sentence_starts].tolist()
+        text = "".join(f"{text[a : b - 1]}\n" for a, b in pairwise([*breaks, len(text) + 1]))
+    placed_chains = (
+        (placed.slice(start, end) for start, end, _ in chain if start < end)
+        for chain in record.coreference.chains
+    )
+    chains = [sorted({it[:2] for it in chain if it[2].strip()}) for chain in placed_chains]
+    return "".join(_lines(chains, text)), text
+
+
+def _lines(chains: list[list[tuple[int, int]]], text: str) -> Iterator[str]:
+    number = 0
+    for chain in chains:
+        for place, (start, end) in enumerate(chain):
+            number += 1
+            # An annotation is one line, so a mention has a fragment between any two line breaks.
+            parts = list(_ON_ONE_LINE.finditer(text, start, end))
+            offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)
+            yield f"T{number}\tMention {offsets}\t{' '.join(part[0] for part in parts)}\n"
+            if place:
+                yield f"R{number}\tCoreference Arg1:T{number} Arg2:T{number - 1}\n"
