@@ -122,9 +122,9 @@ class Resolver:
         remaining = iter(texts)
         while records := list(map(self._unparsed, islice(remaining, _BATCH))):
             parsed = add_syntax(Batch("", records, is_strict=True), self._parser)
-            if parsed.tally.not_english:
-                warnings.warn("a text does not look like English", stacklevel=2)
             resolved = resolve(extract_mentions(parsed, self._model.settings), self._model)
+            if resolved.tally.not_english:
+                warnings.warn("a text does not look like English", stacklevel=2)
             yield from (Resolved(Resolution(record, self._rewriting)) for record in resolved.items)
 
     def _unparsed(self, text: str) -> Record:

@@ -207,5 +207,5 @@ NIGHTLY_DOCUMENTS = _versioned(
 # The rows of a model file: its non-zero weights.
 WEIGHTS = pa.schema([("slot", pa.int32()), ("weight", pa.float32())])
 
-# The one row of a parser's file: a signed byte for each weight.
-PARSER = pa.schema([("weights", pa.binary())])
+# The one row of a parser's file: a signed byte for each weight, and any glossary as JSON.
+PARSER = pa.schema([("weights", pa.binary()), ("glossary", pa.binary())])

@@ -7,9 +7,17 @@ import numpy as np
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from . import CALIBRATION_VERSION, ENCODER_MODEL_VERSION, VERSION
-from .settings import ModelSettings
+from .settings import ENGLISH, ModelSettings
 
 Json = dict[str, Any]  # only for what is on its way to a JSON file or a template
+
+
+class Ancestor(BaseModel):
+    """The model that training went on from."""
+
+    name: str
+    fingerprint: str
+    syntax: list[str] = []  # the kinds that it knew
 
 
 class Provenance(BaseModel):
@@ -21,6 +29,8 @@ class Provenance(BaseModel):
     parsers: list[str] = []  # the names of those that made any of the syntax
     epoch: int = 0
     dev_conll_f1: list[float] = []
+    language: str = ENGLISH
+    started_from: Ancestor | None = None
 
 
 class Calibration(BaseModel):

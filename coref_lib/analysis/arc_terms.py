@@ -9,7 +9,7 @@ from coref_lib.features import arcs, contrasts, extended, extended_arcs, pairs
 from coref_lib.features.encoding import feature_names, mention_values
 from coref_lib.features.preparation import Evidence
 from coref_lib.features.slots import BIAS, weigh
-from coref_lib.mentions import vocabulary
+from coref_lib.mentions import morphology, vocabulary
 from coref_lib.models.sparse import SparseModel
 
 _CLASSES = "field", "parent"  # of words; these have numbers and no names
@@ -61,7 +61,8 @@ class ArcTerms:
 
     @cached_property
     def _spellings(self) -> dict[int, str]:
-        return vocabulary.spellings(self._document)
+        own = {} if self._settings.needs_english else morphology.spellings(self._document)
+        return vocabulary.spellings(self._document) | own
 
     def _phrases(self, mention: int) -> list[str]:
         names = feature_names(self._settings)

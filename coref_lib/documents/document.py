@@ -1,5 +1,6 @@
 """The one document type, and the chains that travel beside it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -57,6 +58,14 @@ class Layout(NamedTuple):
     spaced: Mask  # before each word
 
 
+class Analysis(NamedTuple):
+    """A word's LEMMA, UPOS and FEATS, as CoNLL-U writes them."""
+
+    lemma: str
+    tag: str
+    features: str
+
+
 @dataclass(frozen=True)
 class Document:
     """A text as columns of annotation, any of which may be absent. It holds no gold labels."""
@@ -77,6 +86,8 @@ class Document:
     has_own_words: bool = True  # false where a reader cut `raw_text` only to place spans in it
     prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
     layout: Layout | None = field(default=None, compare=False)  # where a parser had it at hand
+    # Made on demand, since only the universal features want it.
+    morphology: Callable[[], list[Analysis]] | None = field(default=None, compare=False, repr=False)
 
     @property
     def id(self) -> str:
@@ -108,7 +119,7 @@ class Document:
         return "constituents" if self.constituents else "dependencies"
 
     def with_syntax_of(self, other: "Document") -> "Document":
-        layers = "tags", "heads", "relations", "constituents", "names", "parser"
+        layers = "tags", "heads", "relations", "constituents", "names", "parser", "morphology"
         return self if other is self else replace(self, **{n: getattr(other, n) for n in layers})
 
     def text(self, span: Span) -> str:

@@ -14,6 +14,7 @@ from coref_lib.encoder.adapters import with_adapters
 from coref_lib.encoder.devices import device_named, quickest_float
 from coref_lib.encoder.lessons import Syllabus
 from coref_lib.encoder.losses import loss_of
+from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.encoder.network import Network
 from coref_lib.encoder.pretrained import load_pretrained
 from coref_schemas.settings import Settings
@@ -26,13 +27,20 @@ _MOMENTS = "step", "exp_avg", "exp_avg_sq"
 
 
 class Trainer:
-    def __init__(self, folder: Path, syllabus: Syllabus, settings: Settings) -> None:
+    def __init__(
+        self, folder: Path, syllabus: Syllabus, settings: Settings, start: TrainedHeads
+    ) -> None:
+        """`start` has no weights, unless training goes on from a model."""
         device, pretrained = device_named(settings.device), load_pretrained(folder)
         self._syllabus, self._settings, tuning = syllabus, settings, settings.fine_tuning
         torch.manual_seed(settings.seed)
         encoder = pretrained.encoder.to(quickest_float(device))
         encoder = with_adapters(encoder, tuning.rank, tuning.layers)
-        self.network = Network(pretrained._replace(encoder=encoder), syllabus.schemes).to(device)
+        network = Network(pretrained._replace(encoder=encoder), start.description.schemes)
+        network.load_state_dict(
+            {n: torch.tensor(w) for n, w in start.weights.items()}, strict=False
+        )
+        self.network = network.to(device)
         self._weights = {n: w for n, w in self.network.named_parameters() if w.requires_grad}
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
         adapters = [w for name, w in self._weights.items() if name.startswith("encoder.")]

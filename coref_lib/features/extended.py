@@ -1,4 +1,4 @@
-"""From a parsed document to the arrays of the extended or the lean feature set."""
+"""From a parsed document to the arrays of the extended, lean or universal features."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -17,6 +17,7 @@ from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.heads import head_of
 from coref_lib.mentions.heads_first import PHRASE, VERB, find_heads
 from coref_lib.mentions.mention import FINE_TYPES, ExtractedMention
+from coref_lib.mentions.morphology import universal_text
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.compiled import kernel
 
@@ -108,6 +109,8 @@ def extension_of(described: NDArray[Any], boundaries: NDArray[Any], features: st
 
 
 def text_for(document: Document, features: str) -> Text:
+    if features == "universal":
+        return universal_text(document)
     return text_of(document, vocabulary.WORDS_BY_CLASS if features == "lean" else vocabulary.WORDS)
 
 
@@ -122,7 +125,7 @@ def encode(document: Document, text: Text, features: str, given: list[Span] | No
         candidates, boundaries = np.array(rows, np.int64).reshape(-1, 4), np.zeros(0, BOUNDARY)
         candidates[text.tags["is_verb"][candidates[:, 2]] > 0, 3] = VERB
     mention_rows, described = traits.describe(text, candidates)
-    if features == "lean" and document.raw_text and not document.speakers:
+    if features != "extended" and document.raw_text and not document.speakers:
         take_paragraphs_as_turns(document, mention_rows, described)
     tags = text.tags
     can_modify = (tags["is_determiner"] | tags["is_preposition"] | tags["is_possessive"]) == 0

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Chains, Document, Record
+from coref_lib.documents.language import count_foreign
 from coref_lib.features import extended
 from coref_lib.features.encoding import encode, with_values
 from coref_lib.features.layout import Features
@@ -38,10 +39,12 @@ def prepare(
     given = gold_spans(gold) if settings.gold_mentions else None
     text = extended.text_for(document, settings.features)
     features = extended.encode(document, text, settings.features, given)
+    in_english = text if settings.needs_english else None
     if not (list_mentions or settings.plugin_names()):
-        return Evidence(document, [], features, text)
+        return Evidence(document, [], features, in_english)
     mentions = extended.mentions_in(document, features)
-    return Evidence(document, mentions, with_values(features, document, mentions, settings), text)
+    features = with_values(features, document, mentions, settings)
+    return Evidence(document, mentions, features, in_english)
 
 
 def extract_mentions(
@@ -51,4 +54,6 @@ def extract_mentions(
         gold = record.coreference.chains
         return Prepared(record, prepare(record.document, settings, gold, list_mentions))
 
+    if settings.needs_english:
+        batch = batch.noting(count_foreign(record.document for record in batch.items))
     return batch.map(prepared)

@@ -1,4 +1,4 @@
-"""The extended and the lean feature set, as conjunctions. A released set never changes.
+"""The extended, lean and universal feature sets, as conjunctions. A released set never changes.
 
 `a.` is a trait of the anaphor, `b.` one of the antecedent, and a bare name is a contrast between
 them. A template of the anaphor alone weighs it against having no antecedent. Each is also
@@ -94,10 +94,13 @@ _LEAN["turns"] = [
     "turns a.dialogue a.in_quote b.in_quote",
     "turns match nearness",
 ]
-GROUPS = {"extended": _EXTENDED, "lean": _LEAN}
+# Here `field` is what a word agrees in, and `parent` is all of its morphology.
+_UNIVERSAL = {name: group for name, group in _LEAN.items() if name != "classes"}
+_UNIVERSAL["morphology"] = ["a.field b.field", "a.lemma b.field", "a.parent", "b.parent"]
+GROUPS = {"extended": _EXTENDED, "lean": _LEAN, "universal": _UNIVERSAL}
 
 # The share of the step size with which a group learns, where that is not all of it.
-RATES = {"extended": {"lexical": 0.3, "no antecedent": 0.4}, "lean": {}}
+RATES = {"extended": {"lexical": 0.3, "no antecedent": 0.4}, "lean": {}, "universal": {}}
 
 # Each is also conjoined with the side: start or end.
 BOUNDARY = [

@@ -14,7 +14,7 @@ from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas import BUNDLED_NAMES
 from coref_schemas.encoder_settings import FineTuning
 from coref_schemas.nightly_settings import Nightly
-from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.settings import ENGLISH, ModelSettings, Settings
 from coref_schemas.stored import Json
 
 _LARGEST = 1 << 20
@@ -35,14 +35,20 @@ def read_settings(file: Utf8File) -> Settings:
 
 
 def with_flags(values: Json, flags: Mapping[str, object]) -> Settings:
-    """A flag that was given wins."""
+    """A flag that was given wins. A language other than English has the universal features."""
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     try:
-        return Settings.model_validate(values | given)
+        settings = Settings.model_validate(values | given)
     except ValidationError as error:
         if (name := str(error.errors()[0]["loc"][0])) in given:
             raise InputError(f"--{name.replace('_', '-')}: {_message(error)}") from None
         raise InputError(_explain(error)) from None
+    has_features = (
+        "features" in settings.model_fields_set or settings.from_model or settings.encoder
+    )
+    if settings.language in (None, ENGLISH) or has_features:
+        return settings
+    return settings.model_copy(update={"features": "universal"})
 
 
 def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
@@ -55,6 +61,8 @@ def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
         located["beam"] = settings.beam | {"setup_file": locate(str(setup_file))}
     if settings.nightly:
         located["nightly"] = _nightly_with_paths(settings.nightly, locate)
+    if settings.from_model:
+        located["from_model"] = _name_or_path(locate, settings.from_model)
     if settings.parser and "/" in settings.parser:
         located["parser"] = locate(settings.parser)
     if "fine_tuning" in settings.model_fields_set:

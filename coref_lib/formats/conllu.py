@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from coref_lib.documents import limits
-from coref_lib.documents.document import NODE_STEP, Coreference, Document, Record, Span
+from coref_lib.documents.document import NODE_STEP, Analysis, Coreference, Document, Record, Span
 from coref_lib.formats import corefud
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.tags import penn_tags
@@ -185,9 +186,17 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
         relations=relations if parsed else None,
         speakers=speakers if any(speakers) else None,
         metadata=metadata,
+        morphology=partial(morphology_in, raw.text),
     )
     coreference = _read_entities(raw, lines, layout).finish()
     return document, replace(coreference, gold_mentions=GOLD_MENTIONS in raw.text)
+
+
+def morphology_in(text: str) -> list[Analysis]:
+    """Of a document that has been read without an error."""
+    lines = column_lines(text)
+    cells = _cells(lines, _lay_out(lines).word_lines)
+    return list(map(Analysis, *(cells[n::_COLUMNS] for n in (2, 3, 5))))
 
 
 class TreebankLayers(NamedTuple):

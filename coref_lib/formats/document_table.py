@@ -1,11 +1,13 @@
 """Documents as Arrow records."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
+from coref_lib.formats.conllu import morphology_in
 from coref_lib.formats.rows import given_fields
 from coref_lib.formats.transcripts import conversation_in
 from coref_lib.markup.languages import READERS
@@ -48,6 +50,8 @@ def records_in(table: pa.Table) -> Iterator[Record]:
             row = dict(zip(batch.schema.names, values, strict=True))
             source = Source(row["source_path"], row["source_format"], row["source_text"])
             layers = {name: row[name] for name in _LAYERS}
+            if source.format == "conllu" and not row["parser"]:
+                layers["morphology"] = partial(morphology_in, source.text)
             prose = _prose(source, row["raw_text"])
             document = Document(**layers, metadata=dict(row["metadata"]), prose=prose)
             chains = [[Span(s, e, tuple(nodes)) for s, e, nodes, _ in c] for c in row["chains"]]

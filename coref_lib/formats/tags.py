@@ -3,30 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from coref_lib.mentions.head_rules import PENN_NAMES
+
 _PENN = frozenset(
     """CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH
     VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB . , : `` '' $ # -LRB- -RRB- HYPH NFP ADD AFX GW XX
     """.split()
 )
-_BY_UNIVERSAL_TAG = {
-    "ADJ": "JJ",
-    "ADP": "IN",
-    "ADV": "RB",
-    "AUX": "VB",
-    "CCONJ": "CC",
-    "DET": "DT",
-    "INTJ": "UH",
-    "NOUN": "NN",
-    "NUM": "CD",
-    "PART": "RP",
-    "PRON": "PRP",
-    "PROPN": "NNP",
-    "PUNCT": ".",
-    "SCONJ": "IN",
-    "SYM": "SYM",
-    "VERB": "VB",
-    "X": "FW",
-}
 _UNIVERSAL_TAGS = {
     **dict.fromkeys("JJ JJR JJS AFX".split(), "ADJ"),
     **dict.fromkeys("IN RP".split(), "ADP"),
@@ -72,7 +55,7 @@ def penn_tags(upos: Sequence[str], xpos: Sequence[str], feats: Sequence[str]) ->
 
 
 def _from_universal(universal: str, features: str) -> str:
-    tag = _BY_UNIVERSAL_TAG.get(universal, "_")
+    tag = PENN_NAMES.get(universal, "_")
     if tag in ("NN", "NNP") and "Number=Plur" in features:
         return tag + "S"
     if tag == "PRP":

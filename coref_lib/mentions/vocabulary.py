@@ -75,7 +75,7 @@ class Table(dict[str, bytes]):
         return np.frombuffer(bytearray().join(map(self.__getitem__, values)), self.dtype)
 
 
-def _shape(word: str) -> int:
+def shape_of(word: str) -> int:
     if word[:1].isdecimal():
         return YEAR if len(word) in (4, 5) and word[:4].isdecimal() and word < "21" else NUMBER
     if word[:1].isupper():
@@ -98,7 +98,7 @@ def _describe_word(word: str, by_class: bool = False) -> dict[str, int]:
         "stem": number_of(form[:5]),
         "letters": spell(form.replace(".", "")),
         "initial": ord(form[0]) if word[:1].isupper() and form != "the" else 0,
-        "shape": _shape(word),
+        "shape": shape_of(word),
         "pronoun": FINE_TYPES.index(lexicon.PRONOUNS.get(form, "other")),
         "is_reflexive": form.endswith(("self", "selves")),
         "determiner": number_of(_DETERMINER.get(form, "")),

@@ -45,6 +45,10 @@ class AdaptedEncoder:
         return self.trained.checksum
 
     @property
+    def language(self) -> str:
+        return self.trained.description.training.language
+
+    @property
     def calibration(self) -> Calibration | None:
         return self.trained.description.calibration
 

@@ -29,6 +29,10 @@ class Model(Protocol):
         """Of its weights, so that work is never resumed with others."""
 
     @property
+    def language(self) -> str:
+        """The code of the one that it was trained on."""
+
+    @property
     def calibration(self) -> Calibration | None:
         """Without one, its mentions have no confidence."""
 

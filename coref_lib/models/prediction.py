@@ -25,6 +25,7 @@ from coref_lib.documents.document import (
     without_crossings,
 )
 from coref_lib.documents.doubts import Doubts
+from coref_lib.documents.language import count_foreign
 from coref_lib.documents.tally import Tally
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
@@ -36,7 +37,7 @@ from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.extraction import with_dependencies
 from coref_lib.models.model import Model
 from coref_lib.runtime.arrays import Integers
-from coref_schemas.settings import ModelSettings
+from coref_schemas.settings import ENGLISH, ModelSettings
 from coref_schemas.stored import Calibration
 
 
@@ -53,13 +54,13 @@ class _Settled(NamedTuple):
 
 class Deciding(NamedTuple):
     with_links: bool = False
-    lasting_entities: bool | None = None  # by default, in the texts that we parsed
+    lasting_entities: bool | None = None  # by default, in the English texts that we parsed
 
     def follows(self, document: Document, model: Model) -> bool:
         """Only a model with a calibration gives the rivals that take a refused link's place."""
-        is_wanted = (
-            bool(document.parser) if self.lasting_entities is None else self.lasting_entities
-        )
+        is_wanted = self.lasting_entities
+        if is_wanted is None:
+            is_wanted = bool(document.parser) and model.language == ENGLISH
         return is_wanted and model.calibration is not None and not model.settings.gold_mentions
 
 
@@ -87,6 +88,8 @@ def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = AS_USUAL)
         return replace(settled.record, coreference=found)
 
     model.load()
+    if model.language == ENGLISH and not model.settings.needs_english:  # or it is counted by now
+        batch = batch.noting(count_foreign(record.document for record, _ in batch.items))
     kinds = {record.document.syntax for record, _ in batch.items}
     warnings = list(filter(None, map(model.unfamiliar, kinds)))
     if not model.calibration and any(record.document.raw_text for record, _ in batch.items):

@@ -59,6 +59,10 @@ class SparseModel:
         return xxhash.xxh3_64_hexdigest(self.weights.data)
 
     @property
+    def language(self) -> str:
+        return self.training.language
+
+    @property
     def effort(self) -> int:
         return 1
 
@@ -82,11 +86,17 @@ class SparseModel:
         )
 
     @property
+    def known_syntax(self) -> list[str]:
+        counts, before = self.training.counts, self.training.started_from
+        inherited = before.syntax if before else []
+        return [kind for kind in _SYNTAX if counts.get(f"with_{kind}") or kind in inherited]
+
+    @property
     def parsers(self) -> list[str]:
-        return [kind for kind in (BUILTIN, SPACY) if self.training.counts.get(f"with_{kind}")]
+        return [kind for kind in (BUILTIN, SPACY) if kind in self.known_syntax]
 
     def unfamiliar(self, syntax: str | None) -> str | None:
-        known = [kind for kind in _SYNTAX if self.training.counts.get(f"with_{kind}")]
+        known = self.known_syntax
         if syntax is None or syntax in known:
             return None
         trained_on = " and ".join(_SYNTAX[kind] for kind in known)

@@ -2,7 +2,6 @@
 
 import os
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -19,7 +18,6 @@ from coref_lib.formats.transcripts import conversation_in
 from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
 from coref_lib.syntax.builtin_parser import BuiltinParser
-from coref_lib.syntax.language import is_plainly_not_english
 from coref_lib.syntax.spacy_parser import SpacyParser
 
 
@@ -142,8 +140,4 @@ def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
         documents = with_syntax([_as_given(record.document) for record in records], parser)
         return list(map(_with_document, records, documents))
 
-    batch = batch.map_together(parsed)
-    foreign = [r.document.id for r in batch.items if is_plainly_not_english(r.document)]
-    if not foreign:
-        return batch
-    return batch.noting(Tally(Counter(not_english=len(foreign)), not_english=foreign[:1]))
+    return batch.map_together(parsed)

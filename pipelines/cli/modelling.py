@@ -9,8 +9,9 @@ from .job import INPUTS, JobCommand, Status, open_job, status_of
 from .terminal import show
 
 _FEATURES = click.option(
-    "--features", metavar="NAME", help="classic, extended or lean.  [default: extended]"
+    "--features", metavar="NAME", help="classic, extended, lean or universal.  [default: extended]"
 )
+_LANGUAGE = click.option("--language", metavar="CODE", help="Of the corpus, such as cs or de.")
 _PARSER = click.option(
     "--parser", metavar="NAME", help="A spaCy pipeline, or a parser's file.  [default: builtin]"
 )
@@ -78,7 +79,9 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
 @click.option("--approach", metavar="NAME", help="Which structure.  [default: ranking-latent]")
+@click.option("--from", "from_model", metavar="MODEL", help="Go on from fast, accurate or a file.")
 @_FEATURES
+@_LANGUAGE
 @click.option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
 @_DEVICE
 @click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
@@ -105,6 +108,7 @@ def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Stat
 @click.option("--out", metavar="PARSER", required=True, help="The file to write, for --parser.")
 @click.option("--dev", metavar="TREEBANK", multiple=True, help="Score each epoch, keep the best.")
 @click.option("--epochs", type=int, help="Passes over the treebank.  [default: 10]")
+@_LANGUAGE
 @_SHARDS
 @_SEED
 @_RESUME
@@ -138,6 +142,7 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @click.option("--chunk-words", type=int, help="The most in a chunk.  [default: 200]")
 @click.option("--html", metavar="FILE", help="A page to read: the cast, and the text with one lit.")
 @click.option("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
+@click.option("--brat", metavar="DIR", help="Each text with its entities, to correct in brat.")
 @click.option(
     "--replace-pronouns", is_flag=True, default=None, help="Add `resolved_text` and its `edits`."
 )
@@ -168,7 +173,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     wanted = Destinations(*map(flags.pop, Destinations._fields))
     if not (wanted.out or wanted.show or {*wanted.paths} - {"antecedents"}):
         outputs = "--table FILE, --chunks FILE, --texts DIR, --entities FILE, --mentions FILE"
-        outputs += ", --html FILE"
+        outputs += ", --html FILE, --brat DIR"
         raise click.UsageError(f"Give --out PATH, {outputs} or --show.")
     if (flags["style"] or flags["min_confidence"] is not None) and not wanted.chunks:
         flags["replace_pronouns"] = True

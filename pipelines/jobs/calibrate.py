@@ -1,22 +1,18 @@
 """The last step of training: how often a model is right about documents that it never saw."""
 
-from collections.abc import Iterator
+from functools import partial
 
-from coref_lib.documents.batches import Batch
-from coref_lib.features.preparation import Prepared
 from coref_lib.learning.folds import Fold
 from coref_lib.models.calibration import Observations, fit_calibration, observe
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
-from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import add_syntax
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Calibration
 
 from ..io.inputs.parser_files import parser_named
-from ..io.inputs.reading import read_documents
-from ..io.inputs.splits import Inputs
+from ..io.inputs.reading import sample_of
 from ..io.outputs.prepared import stored_or_extracted
 from ..io.work.checkpoints import Checkpoints
 from ..io.work.courses import ModelCourse
@@ -29,7 +25,7 @@ _MOST_WORDS = 400_000  # the driver does this, and more would not change the few
 
 
 def calibrate(
-    runner: Runner, model: SparseModel, corpus: Corpus, settings: Settings
+    runner: Runner, model: SparseModel, course: ModelCourse, corpus: Corpus, settings: Settings
 ) -> Calibration | None:
     """On dev if there is one. Otherwise on folds, each judged by a model trained on the rest."""
     if not settings.calibration_folds:
@@ -40,10 +36,12 @@ def calibrate(
     if not settings.dev:
         if any(corpus.examples.without(fold).is_empty() for fold in folds):
             return or_a_warning(None)
-        judges = {fold: _trained_without(runner, model, corpus, fold) for fold in folds}
+        judges = {fold: _trained_without(runner, course, corpus, fold) for fold in folds}
     try:
         seen: list[Observations] = []
-        for batch in _sample(inputs, model, settings.parser):
+        parse = partial(add_syntax, parser=parser_named(settings.parser))
+        for parsed in sample_of(inputs, _MOST_WORDS, parse):
+            batch = stored_or_extracted(parsed, model.settings)
             for fold, judge in judges.items():
                 held_out = [it for it in batch.items if fold.holds(it.record.document.id)]
                 seen += observe(batch.holding(held_out), judge)
@@ -59,20 +57,8 @@ def or_a_warning(calibration: Calibration | None) -> Calibration | None:
     return calibration
 
 
-def _trained_without(runner: Runner, model: SparseModel, corpus: Corpus, fold: Fold) -> Model:
+def _trained_without(runner: Runner, course: ModelCourse, corpus: Corpus, fold: Fold) -> Model:
     say(f"Calibrating: fold {fold.number + 1} of {fold.among}")
-    checkpoints = Checkpoints(runner.scratch("fold"), ModelCourse(model.settings))
+    checkpoints = Checkpoints(runner.scratch("fold"), course)
     rest = corpus._replace(examples=corpus.examples.without(fold))
     return checkpoints.trained(fit(runner, rest, None, checkpoints, lambda line: None).epoch)
-
-
-def _sample(inputs: Inputs, model: Model, parser: str | None) -> Iterator[Batch[Prepared]]:
-    """From all over the corpus. Training has already reported the documents that it rejected."""
-    words = 0
-    for split in sorted(inputs.splits, key=lambda split: fingerprint(split.number)):
-        for batch in read_documents(split, lambda amount: None):
-            parsed = add_syntax(batch, parser_named(parser))
-            yield stored_or_extracted(parsed, model.settings)
-            words += sum(len(record.document.words) for record in parsed.items)
-            if words > _MOST_WORDS:
-                return

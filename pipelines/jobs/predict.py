@@ -17,7 +17,7 @@ from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import add_syntax, installed_name, parser_to_use
 from coref_schemas import VERSION
-from coref_schemas.settings import Settings
+from coref_schemas.settings import ENGLISH, Settings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
@@ -163,7 +163,7 @@ def _work_folder(runner: Runner, wanted: Destinations) -> str:
     """Beside the main output, so that a later run finds it."""
     main = next(iter(wanted.paths.values()), None)
     if main and (runner.is_local or storage.is_remote(main) or "out" in wanted.paths):
-        return aside(runner.reachable(main), ".work" if main == wanted.texts else "")
+        return aside(runner.reachable(main), ".work" * (main in (wanted.texts, wanted.brat)))
     return runner.scratch("work")
 
 
@@ -171,9 +171,13 @@ def _remarks(wanted: Destinations, style: Style, model: Model) -> Tally:
     remarks = []
     if wanted.is_folder and str(wanted.out).lower().endswith((".parquet", ".csv", ".tsv", ".gz")):
         remarks.append(f"--out {wanted.out} is a folder; --table {wanted.out} would write one file")
-    has_rows = bool({*wanted.paths} - {"out", "antecedents"})
+    has_rows = bool({*wanted.paths} - {"out", "antecedents", "brat"})
     if not model.calibration and (style.rewriting.replaces_pronouns or has_rows):
         remarks.append(UNCALIBRATED)
+    if model.language != ENGLISH and (style.rewriting.replaces_pronouns or wanted.chunks):
+        remarks.append(
+            f"only English pronouns are rewritten, and the model is for {model.language}"
+        )
     return Tally(warnings=remarks)
 
 

@@ -27,6 +27,7 @@ from ..runners.runner import Runner
 from .analyze import analyze
 from .predict import predict
 from .prepare import prepare
+from .starting_point import starting_point
 from .train import train
 
 _STATE = "stages.json"
@@ -102,6 +103,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
     """What to show the user, and how many documents were rejected."""
     if not settings.train or not (settings.dev or settings.test):
         raise InputError("the config must set 'train', and 'dev' or 'test'")
+    start, settings = starting_point(runner, settings)
     approach_for(of_model := settings.of_model())
     corpora = {
         name: paths for name in ("train", "dev", "test") if (paths := getattr(settings, name))
@@ -138,7 +140,8 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             made.get("dev"),
             of_model.model_dump(mode="json"),
             *of_encoder,
-            *changed({"calibration_folds"}),
+            *changed({"calibration_folds", "language"}),
+            *([start.fingerprint] if start else []),
         ],
         "Training",
         lambda path, resume: train(

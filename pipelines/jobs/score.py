@@ -52,6 +52,14 @@ class _Scoring:
         return _Scored(self.summarise(*total.each), [*total.hints(self.responses)], total.warnings)
 
 
+def scores_of(runner: Runner, key: str, response: str, settings: Settings) -> Result:
+    """With every document's counts, which come to the driver."""
+    scoring = _Scoring([response], settings, lambda result: {}, runner.scratch("rows"))
+    _score(runner, key, scoring)
+    rows = values_in(str(scoring.rows), list[list[ScoredDocument]])
+    return Result._of([document for (documents,) in rows for document in documents])
+
+
 def score(
     runner: Runner,
     key: str,
@@ -61,9 +69,14 @@ def score(
     needs_documents: bool,
 ) -> Json:
     """`summarise` gets a `Result` for each response, with its documents only if it needs them."""
-    pairing = pair_documents(runner, [runner.find_inputs([path]) for path in (key, *responses)])
     rows = runner.scratch("rows") if needs_documents else None
-    scored = evaluate(runner, pairing, _Scoring(responses, settings, summarise, rows))
+    return _score(runner, key, _Scoring(responses, settings, summarise, rows))
+
+
+def _score(runner: Runner, key: str, scoring: _Scoring) -> Json:
+    responses = scoring.responses
+    pairing = pair_documents(runner, [runner.find_inputs([path]) for path in (key, *responses)])
+    scored = evaluate(runner, pairing, scoring)
     warn(f"{responses[unpaired.response]} {unpaired}" for unpaired in pairing.unpaired)
     warn(scored.hints)
     warn(scored.warnings)

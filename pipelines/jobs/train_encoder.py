@@ -21,7 +21,7 @@ from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import add_syntax
-from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.settings import ENGLISH, ModelSettings, Settings
 from coref_schemas.stored import EncoderDescription, Provenance
 
 from ..io.files import storage
@@ -37,6 +37,7 @@ from ..io.work.unfinished import unfinished_work
 from ..runners.in_process import without_beam
 from ..runners.runner import Runner
 from .calibrate import or_a_warning
+from .starting_point import ancestor
 
 if TYPE_CHECKING:
     from coref_lib.encoder.trainer import Trainer
@@ -57,7 +58,12 @@ class _HeldCorpus(NamedTuple):
 
 
 def train_encoder(
-    runner: Runner, out: str, settings: Settings, overwrite: bool = False, resume: bool = False
+    runner: Runner,
+    out: str,
+    settings: Settings,
+    start: AdaptedEncoder | None,
+    overwrite: bool,
+    resume: bool,
 ) -> tuple[Provenance, int]:
     """Also returns how many documents were rejected."""
     _refuse_what_does_not_apply(runner, settings)
@@ -76,12 +82,19 @@ def train_encoder(
         fingerprint=fingerprint([[corpus.fingerprint for corpus in corpora], uses]),
         inputs=[name for corpus in corpora for name in corpus.inputs.base_names],
     )
-    encoder = hub.encoder_folder(str(settings.encoder))
+    if start:
+        provenance.started_from = ancestor(start, settings)
+        encoder = hub.checked_folder(start.trained.description.encoder, settings.encoder)
+    else:
+        encoder = hub.encoder_folder(str(settings.encoder))
     untrained = _untrained(settings, encoder, syllabus, provenance)
+    if start:
+        untrained = _going_on_from(start.trained, untrained)
     begun_with = {
         "training data": provenance.fingerprint,
         "dev data": [corpus.fingerprint for corpus in dev],
         "encoder": untrained.description.encoder.checksum,
+        "--from": start and start.fingerprint,
         "'seed'": settings.seed,
         "'fine_tuning'": settings.fine_tuning.model_dump(include=_OF_ADAPTERS),
     }
@@ -89,8 +102,8 @@ def train_encoder(
         from coref_lib.encoder.trainer import Trainer
 
         keys = [record for corpus in dev for record in corpus.records]
-        trainer, checkpoints = Trainer(encoder, syllabus, settings), EncoderCheckpoints(folder)
-        trained = _fit(runner, trainer, keys, untrained, checkpoints)
+        trainer = Trainer(encoder, syllabus, settings, untrained)
+        trained = _fit(runner, trainer, keys, untrained, EncoderCheckpoints(folder))
         trained = _calibrated(trained, keys, settings)
         list_what_is_left_out([corpus.ledger for corpus in corpora + dev], f"{out}.")
         storage.write(out, trained.to_bytes())
@@ -110,6 +123,8 @@ def _calibrated(trained: TrainedHeads, dev: list[Record], settings: Settings) ->
 def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
     if not runner.is_local:
         raise InputError("an encoder is trained on one machine; leave out --runner")
+    if settings.model_language != ENGLISH:
+        raise InputError("a model with an encoder finds the heads of its mentions in English alone")
     given = settings.of_model().model_dump(exclude_defaults=True).keys() - _SHARED_SETTINGS
     if given:
         raise InputError(f"only a sparse model has {', '.join(sorted(given))}, and no encoder")
@@ -151,6 +166,20 @@ def _untrained(
         training=provenance,
     )
     return TrainedHeads(description, {}, sparse_model)
+
+
+def _going_on_from(start: TrainedHeads, untrained: TrainedHeads) -> TrainedHeads:
+    """The main corpus takes the place of that model's, and further ones those of its others."""
+    before, own = start.description, untrained.description
+    if own.schemes > before.schemes:
+        raise InputError(f"--from has room for {before.schemes - 1} further corpora, and no more")
+    own.encoder, own.schemes, own.threshold = before.encoder, before.schemes, before.threshold
+    if own.singleton_scheme is None:
+        own.singleton_scheme = before.singleton_scheme
+    if untrained.sparse_model:
+        return untrained._replace(weights=start.weights)
+    own.settings = own.settings.model_copy(update={"features": before.settings.features})
+    return TrainedHeads(own, start.weights, start.sparse_model)
 
 
 def _fit(

@@ -1,11 +1,16 @@
 """`coref train-parser`: the pipelines of `coref train`, on a treebank."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from coref_lib.documents.document import Document
 from coref_lib.learning.sharding import default_shard_count
+from coref_lib.syntax.builtin.glossary import Glossary
 from coref_schemas.settings import ModelSettings, Settings
 
 from ..io.files import storage
+from ..io.inputs.reading import sample_of
+from ..io.inputs.splits import Inputs
 from ..io.outputs.folders import check_file
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.courses import ParserCourse
@@ -17,6 +22,7 @@ from .epochs import begun_with, fit, publish
 
 _DEFAULTS = {"epochs": 10, "hash_bits": 24, "step_size": 12.0, "seed": 0, "shards": None}
 _WORDS_PER_SHARD = 500_000
+_WORDS_FOR_GLOSSARY = 3_000_000  # the driver reads them
 
 
 def train_parser(
@@ -47,5 +53,13 @@ def train_parser(
             "epoch": fitted.epoch,
         }
         parser = replace(checkpoints.trained(fitted.epoch), training=training)
+        if settings.language:
+            training["language"] = settings.language
+            parser = replace(parser, glossary=Glossary.of(_sample(inputs)))
         rejected = publish(out, parser.to_bytes(), fitted, corpus, dev)
     return f"Wrote the parser of epoch {fitted.epoch}{marks} to {out}", rejected
+
+
+def _sample(inputs: Inputs) -> Iterator[Document]:
+    for batch in sample_of(inputs, _WORDS_FOR_GLOSSARY, lambda batch: batch):
+        yield from (record.document for record in batch.items)

@@ -60,6 +60,8 @@ class Trials:
     def __init__(self, runner: Runner, folder: str, settings: Settings, overwrite: bool) -> None:
         if not (settings.train and settings.dev):
             raise InputError("the config must set 'train' and 'dev'")
+        if settings.from_model:
+            raise InputError("every trial starts from nothing; leave out 'from_model'")
         if settings.encoder:
             raise InputError("only sparse models are compared so; leave out 'encoder'")
         self._runner, self._folder, self._settings = runner, runner.reachable(folder), settings

@@ -35,6 +35,15 @@ def test_the_loss_falls_and_predict_gives_the_dev_score(coref, tiny_encoder, tmp
     assert scores["conll_f1"] == pytest.approx(max(on_dev), abs=0.03)
 
 
+def test_training_goes_on_from_a_model_with_its_encoder(coref, tiny_encoder, tiny_model, tmp_path):
+    train = "train", TRAIN, "--epochs", 1
+    (afresh,) = losses(coref(*train, "--encoder", tiny_encoder, "--out", "afresh"))
+    (going_on,) = losses(coref(*train, "--from", tiny_model, "--out", "m"))
+    before, after = trained(tiny_model), trained(tmp_path / "m")
+    assert going_on < 0.7 * afresh and after.description.encoder == before.description.encoder
+    assert after.description.training.started_from.fingerprint == before.checksum
+
+
 def test_it_is_calibrated_on_dev_or_says_that_it_is_not(coref, tiny_encoder, tmp_path):
     train = "train", TRAIN, "--encoder", tiny_encoder
     assert "gives no confidence" in coref(*train, "--epochs", 1, "--out", "bare").err

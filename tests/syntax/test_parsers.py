@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_lib.documents.document import Document
+from coref_lib.documents.language import is_plainly_not_english
 from coref_lib.resolver import Resolver
 from coref_lib.runtime.errors import InputError
 from coref_lib.syntax import passages, spacy_parser, spacy_pipelines
-from coref_lib.syntax.language import is_plainly_not_english
 from coref_lib.syntax.parser import find_parser, with_syntax
 from coref_lib.syntax.universal import to_universal
 

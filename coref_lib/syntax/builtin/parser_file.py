@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from coref_lib.features.slots import MARGIN
 from coref_lib.runtime.arrays import Weights
 from coref_lib.runtime.errors import InputError
+from coref_lib.syntax.builtin.glossary import Glossary
 from coref_lib.syntax.builtin.steps import Grammar
 from coref_schemas import PARSER_VERSION, VERSION
 from coref_schemas.records import PARSER
@@ -36,6 +37,7 @@ class TrainedParser:
     templates: dict[str, list[str]]
     weights: NDArray[np.int8]
     training: Json  # the settings and the data, for people
+    glossary: Glossary | None = None
 
     @cached_property
     def grammar(self) -> Grammar:
@@ -49,11 +51,10 @@ class TrainedParser:
             "training": self.training,
         }
         text, weights = json.dumps(description, sort_keys=True).encode(), self.weights.tobytes()
-        metadata = {_DESCRIPTION: text, _CHECKSUM: _checksum(text, weights)}
-        table, sink = (
-            pa.table([[weights]], schema=PARSER.with_metadata(metadata)),
-            pa.BufferOutputStream(),
-        )
+        glossary = self.glossary.to_bytes() if self.glossary else b""
+        metadata = {_DESCRIPTION: text, _CHECKSUM: _checksum(text + glossary, weights)}
+        table = pa.table([[weights], [glossary]], schema=PARSER.with_metadata(metadata))
+        sink = pa.BufferOutputStream()
         pq.write_table(
             table, sink, compression="zstd", use_dictionary=False, write_statistics=False
         )
@@ -68,13 +69,16 @@ class TrainedParser:
             if description["format_version"] > PARSER_VERSION:
                 raise InputError("a later coref-beam wrote this parser; upgrade to read it", path)
             weights = table["weights"][0].as_py()
+            glossary = table["glossary"][0].as_py() if "glossary" in table.column_names else b""
             # The kernels do not check that a slot is within the weights.
             size = len(weights) - MARGIN
-            if checksum != _checksum(text, weights) or size < 1 or size.bit_count() != 1:
+            if checksum != _checksum(text + glossary, weights) or size < 1 or size.bit_count() != 1:
                 raise ValueError("wrong checksum or size")
             templates = description["templates"]
             Grammar.of(templates)
-            return cls(templates, np.frombuffer(weights, np.int8).copy(), description["training"])
+            known = Glossary.from_bytes(glossary) if glossary else None
+            own = np.frombuffer(weights, np.int8).copy()
+            return cls(templates, own, description["training"], known)
 
 
 def checksum_of(data: bytes, path: str) -> str:

@@ -1,6 +1,7 @@
 """From a text, or from its words, to a document with syntax."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -96,15 +97,17 @@ def parse(document: Document, parser: TrainedParser, name: str) -> Document:
     names, types = names[types > 0], _NAMES[types[types > 0]]
     bounds = seen[names[:, 0]].tolist(), (seen[names[:, 1] - 1] + 1).tolist()
     paragraphs = np.cumsum(given.opens == PARAGRAPH) - 1
+    named_tags, glossary = _TAGS[tags].tolist(), parser.glossary
     return replace(
         document,
         words=given.words,
         sentence_starts=starts.tolist(),
-        tags=_TAGS[tags].tolist(),
+        tags=named_tags,
         heads=heads.tolist(),
         relations=_RELATIONS[relations].tolist(),
         constituents=None,
         names=list(zip(types.tolist(), *bounds, strict=True)),
         parser=name,
         layout=None if given.spaced is None else Layout(paragraphs, given.spaced),
+        morphology=partial(glossary.analyses, given.words, named_tags) if glossary else None,
     )

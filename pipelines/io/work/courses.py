@@ -27,6 +27,7 @@ Advance = Callable[[float], None]
 
 class Course(Protocol):
     settings: ModelSettings
+    from_model: str | None  # the path or name of the one whose weights it starts with
     unit: str  # the count by which progress is shown
     zero: type  # of what `examine` gives, which adds
     kept: type  # what is stored of the sum of that, with a `figure` that is higher when better
@@ -58,6 +59,7 @@ class DevScores:
 @dataclass
 class ModelCourse:
     settings: ModelSettings
+    from_model: str | None = None
     unit: str = "mentions"
     zero: type = Result
     kept: type = DevScores
@@ -83,6 +85,7 @@ class ModelCourse:
 @dataclass
 class ParserCourse:
     settings: ModelSettings
+    from_model: str | None = None
     unit: str = "words"
     zero: type = SyntaxMarks
     kept: type = SyntaxMarks

@@ -1,10 +1,13 @@
 """Noticing text that the English models cannot serve."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 from math import ceil
 
 from coref_lib.documents.document import Document
+from coref_lib.documents.tally import Tally
 
 _NOT_LATIN = re.compile(r"[^\0-ɏ]")
 _ENGLISH = frozenset(
@@ -21,3 +24,8 @@ def is_plainly_not_english(document: Document) -> bool:
         return True
     enough, common = ceil(0.04 * len(words)), filter(_ENGLISH.__contains__, map(str.lower, words))
     return len(words) >= 15 and len(list(islice(common, enough))) < enough
+
+
+def count_foreign(documents: Iterable[Document]) -> Tally:
+    foreign = [document.id for document in documents if is_plainly_not_english(document)]
+    return Tally(Counter(not_english=len(foreign)), not_english=foreign[:1]) if foreign else Tally()

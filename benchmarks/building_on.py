@@ -1,0 +1,36 @@
+"""Going on from the bundled model, and the features that serve any language."""
+
+from statistics import mean
+
+from benchmarks.harness import Bench, conll_f1, coref
+
+
+def adapting(bench: Bench) -> None:
+    """CoNLL F1 on LitBank's last 10 books after its first 20, alone and from `fast`."""
+    books = sorted((bench.corpora / "litbank").glob("*.conll"))
+    key, out, model = (bench.folder / name for name in ("books.conll", "p.conll", "adapted"))
+    key.write_text("\n".join(book.read_text() for book in books[-10:]))
+
+    def report(name: str, used: object) -> None:
+        coref("predict", key, "--model", used, "--with-singletons", "--out", out, "--overwrite")
+        kept, dropped = (conll_f1(key, out, "--singletons", it) for it in ("keep", "drop"))
+        print(f"{name}: {kept:.2f} with singletons, {dropped:.2f} without", flush=True)
+
+    report("fast", "fast")
+    for options in ((), ("--features", "lean"), ("--from", "fast")):
+        run = coref(
+            "train", *books[:20], *options, "--with-singletons", "--out", model, "--overwrite"
+        )
+        report(f"train {' '.join(options)} ({run})", model)
+
+
+def universal(bench: Bench) -> None:
+    """Each feature set trained on OntoGUM's CoNLL-U and scored on dev; the mean of three seeds."""
+    model, train = bench.folder / "model", bench.ontogum("train.conllu")
+    for features in ("extended", "universal"):
+        scores = []
+        for seed in range(3):
+            options = "--features", features, "--language", "en", "--seed", seed
+            coref("train", train, *options, *bench.uncalibrated(), "--out", model, "--overwrite")
+            scores.append(bench.dev_f1(model, "conllu"))
+        print(f"{features}: {mean(scores):.2f} of {[round(it, 2) for it in scores]}", flush=True)

@@ -1,0 +1,144 @@
+"""A document's words for the universal features: from lemmas, UPOS and FEATS, with no word list."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from coref_lib.documents.document import Analysis, Document
+from coref_lib.mentions import vocabulary as v
+from coref_lib.mentions.columns import Text, text_of
+from coref_lib.mentions.head_rules import PENN_NAMES
+from coref_lib.mentions.mention import FINE_TYPES
+from coref_lib.runtime.errors import InputError, quoted
+
+_OF_VERB_FORM = {"Fin": "VBZ", "Part": "VBN", "Ger": "VBG"}
+_OF_CATEGORY = {"Ps": "-LRB-", "Pe": "-RRB-", "Pd": "HYPH"}
+_CLOSING_MARKS = {'"': '"', "“": "”", "”": "”", "„": "“”", "«": "»", "»": "«»", "「": "」"}
+_LONGEST_QUOTE = 300  # words
+_CLASS_OF_GENDER = {"Masc": v.MALE, "Fem": v.FEMALE, "Neut": v.OBJECT, "Com": v.PERSON}
+_PRONOUN_OF_GENDER = {"Fem": "she", "Neut": "it"}
+_DETERMINERS = {"Dem": "this", "Tot": "all", "Ind": "some", "Neg": "each"}
+
+
+@lru_cache(maxsize=1 << 14)
+def _traits(features: str) -> dict[str, str]:
+    """Of a possessive, the owner's number and gender count."""
+    given = dict(pair.partition("=")[::2] for pair in features.split("|"))
+    return given | {n.removesuffix("[psor]"): given[n] for n in given if n.endswith("[psor]")}
+
+
+def _is_pronoun(tag: str, traits: dict[str, str]) -> bool:
+    return traits.get("PronType") != "Dem" if tag == "PRON" else tag == "DET" and "Poss" in traits
+
+
+def _pronoun(traits: dict[str, str]) -> str:
+    """By the name of the English one with the same person, number and gender."""
+    person, is_plural = traits.get("Person"), traits.get("Number") == "Plur"
+    if traits.get("PronType", "Prs") not in ("Prs", "Emp"):
+        return "other"
+    if person in ("1", "2"):
+        return "you" if person == "2" else "we" if is_plural else "i"
+    return "they" if is_plural else _PRONOUN_OF_GENDER.get(traits.get("Gender", ""), "he")
+
+
+def _forms(word: str, lemma: str, tag: str, traits: dict[str, str]) -> tuple[str, str]:
+    """Its form and its lemma. A noun matches itself in any case, but not in the other number."""
+    lemma = (word if lemma == "_" or _is_pronoun(tag, traits) else lemma).lower()
+    is_plural = tag in ("NOUN", "PROPN") and traits.get("Number") == "Plur"
+    return lemma + " (plural)" * is_plural, lemma
+
+
+def _describe(entry: str) -> dict[str, int]:
+    word, lemma, tag, features = entry.rsplit("\t", 3) if entry else ("", "", "", "")
+    traits = _traits(features)
+    form, lemma = _forms(word, lemma, tag, traits)
+    determiner = {"Def": "the", "Ind": "a"}.get(traits.get("Definite", ""), "")
+    if not determiner and tag in ("DET", "PRON"):
+        determiner = _DETERMINERS.get(traits.get("PronType", ""), "")
+    gender = _CLASS_OF_GENDER.get(traits.get("Gender", ""), v.NO_CLASS)
+    agreeing = (traits.get(name, "") for name in ("Gender", "Number", "Animacy", "NounClass"))
+    return dict.fromkeys(v.WORDS.dtype.names or (), 0) | {
+        "form": v.number_of(form),
+        "singular": v.number_of(lemma),
+        "stem": v.number_of(lemma[:5]),
+        "letters": v.spell(lemma.replace(".", "")),
+        "initial": ord(word.lower()[0]) if word[:1].isupper() and tag != "DET" else 0,
+        "shape": v.shape_of(word),
+        "pronoun": FINE_TYPES.index(_pronoun(traits) if _is_pronoun(tag, traits) else "other"),
+        "is_reflexive": "Reflex" in traits,
+        "determiner": v.number_of(determiner),
+        "is_plural_determiner": traits.get("Number") == "Plur",
+        "noun_class": gender,
+        "name_gender": gender,
+        "field": v.number_of("|".join(agreeing)),
+        "parent": v.number_of(features),
+        "is_be": tag == "AUX",
+    }
+
+
+_ENTRIES = v.Table(_describe)
+
+
+def _tag(word: str, analysis: Analysis, relation: str) -> str:
+    tag, traits = analysis.tag, _traits(analysis.features)
+    if _is_pronoun(tag, traits):
+        return "PRP$" if "Poss" in traits else "PRP"
+    if tag in ("NOUN", "PROPN"):
+        return PENN_NAMES[tag] + "S" * (traits.get("Number") == "Plur")
+    if tag in ("VERB", "AUX"):
+        return _OF_VERB_FORM.get(traits.get("VerbForm", ""), "VB")
+    if tag == "PUNCT" and word:
+        return _OF_CATEGORY.get(unicodedata.category(word[0]), "," if word in ",،、，" else ".")
+    if tag == "PART" and relation == "case":
+        return "POS"
+    return "DT" if tag == "PRON" else PENN_NAMES.get(tag, "FW")
+
+
+def _quotation_marks(words: list[str]) -> Iterator[tuple[int, str]]:
+    """A mark that opens in one language closes in another, so each is known by the one before."""
+    closing, opened = "", 0
+    for at, word in enumerate(words):
+        if len(word) == 1 and word in closing and at - opened <= _LONGEST_QUOTE:
+            closing = ""
+            yield at, "''"
+        elif word in _CLOSING_MARKS:
+            closing, opened = _CLOSING_MARKS[word], at
+            yield at, "``"
+
+
+def _analyses(document: Document) -> list[Analysis]:
+    analyses = document.morphology() if document.morphology else []
+    if document.words and not any(analysis.tag in PENN_NAMES for analysis in analyses):
+        raise InputError(
+            f"{quoted(document.id)} has no UPOS and FEATS, which the universal features need; give "
+            "CoNLL-U that has them, or text with a --parser from `coref train-parser --language`"
+        )
+    return analyses
+
+
+def universal_text(document: Document) -> Text:
+    analyses, given = _analyses(document), document.relations or []
+    tags = list(map(_tag, document.words, analyses, given))
+    for at, tag in _quotation_marks(document.words):
+        tags[at] = tag
+    relations = [
+        "nmod:poss" if tag == "PRP$" and relation.startswith(("det", "nmod")) else relation
+        for tag, relation in zip(tags, given, strict=True)
+    ]
+    entries = ["\t".join((word, *it)) for word, it in zip(document.words, analyses, strict=True)]
+    seen = replace(document, words=entries, tags=tags, relations=relations, names=None, parser=None)
+    text = text_of(seen, _ENTRIES)
+    # A verb with a clause for its object stands in for a verb of saying.
+    governors = text.places["governor"][[relation == "ccomp" for relation in relations]]
+    text.words["reports"][governors[governors >= 0]] = True
+    return text
+
+
+def spellings(document: Document) -> dict[int, str]:
+    """The strings behind the numbers that `vocabulary.spellings` does not know."""
+    pairs = zip(document.words, _analyses(document), strict=True)
+    forms = {form for word, it in pairs for form in _forms(word, *it[:2], _traits(it.features))}
+    tags = *PENN_NAMES.values(), *_OF_VERB_FORM.values(), *_OF_CATEGORY.values()
+    more = "PRP$", "NNS", "NNPS", "POS", ",", "``", "''", "nmod:poss"
+    return {v.number_of(string): string for string in (*forms, *tags, *more) if string}

@@ -1,0 +1,101 @@
+"""Languages other than English, on German sentences in which gender alone finds the antecedent."""
+
+import json
+import random
+
+import pytest
+
+from coref_pipelines.training import TrainedModel, train
+from tests.corpora import SAMPLE
+
+NOUNS = {
+    "Masc": ("Hund", "Tisch", "Wagen", "Baum"),
+    "Fem": ("Katze", "Lampe", "Tür", "Blume"),
+    "Neut": ("Haus", "Pferd", "Buch", "Auto"),
+}
+ARTICLES = {"Masc": "der", "Fem": "die", "Neut": "das"}
+PRONOUNS = {"Masc": "Er", "Fem": "Sie", "Neut": "Es"}
+
+
+def story(number, nouns):
+    """Two things, and then a pronoun for one of them."""
+    rng, lines = random.Random(number), [f"# newdoc id = {number}", "# global.Entity = eid"]
+
+    def word(at, form, tag, features, head, relation, misc="_", lemma=None):
+        cells = at, form, lemma or form, tag, "_", features, head, relation, "_", misc
+        lines.append("\t".join(map(str, cells)))
+
+    genders = rng.sample(list(NOUNS), 2)
+    meant = rng.choice(genders)
+    for gender in genders:
+        agreeing, is_meant = f"Gender={gender}|Number=Sing", gender == meant
+        opens, closes = ("Entity=(e1", "Entity=e1)") if is_meant else ("_", "_")
+        word(1, "Dort", "ADV", "_", 2, "advmod")
+        word(2, "steht", "VERB", "VerbForm=Fin", 0, "root", lemma="stehen")
+        word(3, ARTICLES[gender], "DET", f"Definite=Def|{agreeing}", 4, "det", opens, "der")
+        word(4, rng.choice(NOUNS[gender][nouns]), "NOUN", agreeing, 2, "nsubj", closes)
+        word(5, ".", "PUNCT", "_", 2, "punct")
+        lines.append("")
+    features = f"Gender={meant}|Number=Sing|Person=3|PronType=Prs"
+    word(1, PRONOUNS[meant], "PRON", features, 2, "nsubj", "Entity=(e1)")
+    for at, form in enumerate(("wartet", "heute", "schon", "sehr", "lange", "draußen"), 2):
+        word(at, form, *(("VERB", "_", 0, "root") if at == 2 else ("ADV", "_", 2, "advmod")))
+    word(8, ".", "PUNCT", "_", 2, "punct")
+    return "\n".join(lines) + "\n\n"
+
+
+@pytest.fixture(scope="module")
+def german(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("german")
+    (folder / "train.conllu").write_text("".join(story(n, slice(3)) for n in range(80)))
+    (folder / "dev.conllu").write_text("".join(story(n, slice(3, 4)) for n in range(80, 100)))
+    settings = {"language": "de-AT", "hash_bits": 18, "calibration_folds": 0}
+    train(folder / "train.conllu", **settings).save(folder / "model")
+    return folder
+
+
+def test_morphology_resolves_pronouns_to_nouns_that_training_never_saw(german, capfd):
+    model = TrainedModel.load(german / "model")
+    assert (model.language, model.evaluate(german / "dev.conllu").conll_f1) == ("de", 1)
+    assert "English" not in capfd.readouterr().err
+
+
+def test_records_of_other_features_keep_the_morphology(german, coref, tmp_path):
+    coref("prepare", german / "dev.conllu", "--out", tmp_path / "records")
+    assert TrainedModel.load(german / "model").evaluate(tmp_path / "records").conll_f1 == 1
+
+
+def test_errors_are_explained_in_the_words_of_the_text(german, coref, tmp_path):
+    key, model = tmp_path / "key.conllu", ("--model", german / "model")
+    key.write_text(story(80, slice(1)).replace("Entity=(e1)", "_"))
+    coref("predict", key, *model, "--out", tmp_path / "found")
+    assert coref("analyze", key, tmp_path / "found", *model, "--out", tmp_path / "r").status == 0
+    assert any("head" in page.read_text() for page in (tmp_path / "r").rglob("*.html"))
+
+
+def test_raw_text_needs_a_parser_for_the_language(german, coref, tmp_path):
+    text, parser = tmp_path / "text.txt", tmp_path / "parser"
+    text.write_text("Dort steht die Katze. Dort steht der Hund. Sie wartet heute schon draußen.")
+    command = "predict", text, "--model", german / "model", "--show"
+    refused = coref(*command)
+    assert refused.status == 2 and "train-parser --language" in refused.err
+    (config := tmp_path / "small.yaml").write_text("{hash_bits: 18, epochs: 2, language: de}")
+    coref("train-parser", german / "train.conllu", "--config", config, "--out", parser)
+    shown = coref(*command, "--parser", parser).out
+    assert "Dort steht [die Katze]#1. Dort steht der Hund. [Sie]#1 wartet" in shown
+
+
+def test_an_english_model_says_that_parsed_text_is_not_english(german, coref, tmp_path):
+    universal = train(SAMPLE / "train.conllu", language="en", features="universal", epochs=1)
+    universal.save(tmp_path / "universal")
+    for model in ("fast", tmp_path / "universal"):
+        command = "predict", "--model", model, "--out", "-"
+        foreign = coref(*command, german / "dev.conllu")
+        assert "and 19 more does not look like English" in foreign.err
+        assert len(list(map(json.loads, foreign.out.splitlines()))) == 20
+        assert "English" not in coref(*command, SAMPLE / "dev.conllu").err
+
+
+def test_a_model_says_when_it_does_not_know_its_language(capfd):
+    model = train(SAMPLE / "dev.conllu", features="universal", epochs=1, calibration_folds=0)
+    assert model.language == "und" and "--language" in capfd.readouterr().err
