@@ -1,18 +1,24 @@
 """The JSON that describes stored results. Fields that were never set are not written."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from . import CALIBRATION_VERSION, ENCODER_MODEL_VERSION, VERSION
 from .settings import ENGLISH, ModelSettings
 
+if TYPE_CHECKING:
+    import numpy as np
+
 Json = dict[str, Any]  # only for what is on its way to a JSON file or a template
 
 
-class Ancestor(BaseModel):
+class _Stored(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # a job uses few of them, and must start quickly
+
+
+class Ancestor(_Stored):
     """The model that training went on from."""
 
     name: str
@@ -20,7 +26,7 @@ class Ancestor(BaseModel):
     syntax: list[str] = []  # the kinds that it knew
 
 
-class Provenance(BaseModel):
+class Provenance(_Stored):
     """What a model was trained on, and how that went."""
 
     counts: dict[str, int] = {}
@@ -33,7 +39,7 @@ class Provenance(BaseModel):
     started_from: Ancestor | None = None
 
 
-class Calibration(BaseModel):
+class Calibration(_Stored):
     """A logistic regression from what a model knows of a mention to the odds that it is right."""
 
     model_config = ConfigDict(allow_inf_nan=False)
@@ -49,17 +55,19 @@ class Calibration(BaseModel):
     mentions: int = 0  # that it was fitted on
 
     @cached_property
-    def weights(self) -> np.ndarray:
+    def weights(self) -> "np.ndarray":
+        import numpy as np
+
         return np.array([self.of_name, self.of_anchor])
 
 
-class Encoder(BaseModel):
+class Encoder(_Stored):
     name: str  # on the hub, or the folder that training was given
     revision: str | None  # the hub's commit
     checksum: str
 
 
-class EncoderDescription(BaseModel):
+class EncoderDescription(_Stored):
     """Of a model that is adapters and heads for a pretrained encoder."""
 
     format_version: int = ENCODER_MODEL_VERSION
@@ -77,7 +85,7 @@ class EncoderDescription(BaseModel):
     calibration: Calibration | None = None
 
 
-class RejectedDocument(BaseModel):
+class RejectedDocument(_Stored):
     """A line of rejected.jsonl."""
 
     path: str
@@ -87,7 +95,7 @@ class RejectedDocument(BaseModel):
     traceback: str | None = None  # where a bug, and not the document, was at fault
 
 
-class Manifest(BaseModel):
+class Manifest(_Stored):
     """Makes a folder complete."""
 
     coref_manifest: int  # the format's version
@@ -100,7 +108,7 @@ class Manifest(BaseModel):
     files: dict[str, int]  # each with its size
 
 
-class StageOfRun(BaseModel):
+class StageOfRun(_Stored):
     """What an output of `coref run` was begun from."""
 
     source: str = Field(validation_alias=AliasChoices("from", "source"), serialization_alias="from")
@@ -108,18 +116,18 @@ class StageOfRun(BaseModel):
     parser: str | None = None  # its name, if one was needed
 
 
-class RunState(BaseModel):
+class RunState(_Stored):
     version: int
     stages: dict[str, StageOfRun]
 
 
-class TrialsState(BaseModel):
+class TrialsState(_Stored):
     version: int
     data: list[str]  # a hash of the training corpus, and one of dev
     parser: str | None = None  # its name, if one was needed
 
 
-class StoredTrial(BaseModel):
+class StoredTrial(_Stored):
     settings: Json
     dev_f1: list[float]  # after each epoch
     seconds: float  # of training, with the scoring after each epoch

@@ -1,15 +1,19 @@
 """The one document type, and the chains that travel beside it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter, le
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from coref_lib.documents.doubts import Doubts
 from coref_lib.markup.prose import Prose
-from coref_lib.runtime.arrays import Integers, Mask
+
+if TYPE_CHECKING:  # scoring needs no NumPy, whose import would add a sixth to a small job
+    from coref_lib.documents.doubts import Doubts
+    from coref_lib.runtime.arrays import Integers, Mask
 
 # A word's node is its offset times this, which leaves room for empty nodes between words.
 NODE_STEP = 1024
@@ -118,7 +122,7 @@ class Document:
             return syntax_made_by(self.parser)
         return "constituents" if self.constituents else "dependencies"
 
-    def with_syntax_of(self, other: "Document") -> "Document":
+    def with_syntax_of(self, other: Document) -> Document:
         layers = "tags", "heads", "relations", "constituents", "names", "parser", "morphology"
         return self if other is self else replace(self, **{n: getattr(other, n) for n in layers})
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from coref_lib.features import extended_arcs, pairs
 from coref_lib.features.layout import DUMMY, TYPES, Features, Tables
-from coref_lib.features.slots import Learner, key_of, nudge, weigh
+from coref_lib.features.slots import Learner, key_of, nudge, send_for, weigh
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.compiled import kernel, kernel_inner
 
@@ -12,6 +12,7 @@ from coref_lib.runtime.compiled import kernel, kernel_inner
 SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION, PLUGGED = range(4)
 MENTION = 64
 OF_ANAPHOR, OF_ANTECEDENT, OF_BOTH = range(3)
+_FEW = 4  # earlier mentions, for which groups save nothing
 
 
 @kernel_inner
@@ -20,19 +21,37 @@ def own_key(features: Features, mention: int, feature: int, role: int) -> int:
 
 
 @kernel_inner
+def _joint_key(features: Features, anaphor: int, antecedent: int, feature: int) -> int:
+    values = features.values
+    return key_of(
+        MENTION + 3 * feature + OF_BOTH, values[anaphor, feature], values[antecedent, feature]
+    )
+
+
+@kernel_inner
 def pair_keys(features: Features, anaphor: int, antecedent: int, keys: Integers) -> int:
     """Write the keys of the features that look at both mentions, and return how many."""
-    values, a, b = features.values, features.rows[anaphor], features.rows[antecedent]
-    count = values.shape[1]
+    count = features.values.shape[1]
     for feature in range(count):
-        template = MENTION + 3 * feature + OF_BOTH
-        keys[feature] = key_of(template, values[anaphor, feature], values[antecedent, feature])
+        keys[feature] = _joint_key(features, anaphor, antecedent, feature)
     if len(features.extension.masks):
         return count + extended_arcs.pair_keys(features, anaphor, antecedent, keys[count:])
-    keys[count] = key_of(SENTENCE_DISTANCE, 0, min(a.sentence - b.sentence, 5))
-    keys[count + 1] = key_of(TOKEN_DISTANCE, 0, min(a.start - (b.end - 1), 10))
-    count += 2
+    return count + _standing_keys(_standing(features, anaphor, antecedent), keys[count:])
+
+
+@kernel_inner
+def _standing(features: Features, anaphor: int, antecedent: int) -> tuple[int, int, int]:
+    """The classic pairwise features: sentences between, words between, and relations as bits."""
+    a, b = features.rows[anaphor], features.rows[antecedent]
     found = pairs.relations(features, anaphor, antecedent) if features.relations else 0
+    return min(a.sentence - b.sentence, 5), min(a.start - (b.end - 1), 10), found
+
+
+@kernel_inner
+def _standing_keys(standing: tuple[int, int, int], keys: Integers) -> int:
+    sentences, words, found = standing
+    keys[0], keys[1] = key_of(SENTENCE_DISTANCE, 0, sentences), key_of(TOKEN_DISTANCE, 0, words)
+    count = 2
     for relation in range(pairs.COUNT):
         if found >> relation & 1:
             keys[count] = key_of(RELATION, 0, relation)
@@ -96,11 +115,78 @@ def score_arcs(
 ) -> Floats:
     """The score of the arc from an anaphor to each of these antecedents; the dummy's is 0."""
     scores = np.zeros(len(antecedents))
-    anaphor_terms = np.full(TYPES, np.nan)
-    _score(
-        features, weights, anaphor, antecedents, memo, anaphor_terms, key_buffer(features), scores
-    )
+    anaphor_terms, keys = np.full(TYPES, np.nan), key_buffer(features)
+    if len(features.likeness.groups) and 2 * len(antecedents) > anaphor > _FEW:
+        totals, standings = np.zeros(anaphor), np.full((TYPES, 3), np.nan)
+        room = np.empty((anaphor, 2), np.int64)
+        _add_by_group(features, weights, anaphor, room, np.empty(anaphor), totals)
+        _score_most(features, weights, anaphor, antecedents, totals, standings, keys, scores)
+    else:
+        _score(features, weights, anaphor, antecedents, memo, anaphor_terms, keys, scores)
+    if len(features.tables.is_numeric):
+        _add_plugged(features, weights, anaphor, antecedents, scores)
     return scores
+
+
+@kernel_inner
+def _add_by_group(
+    features: Features, weights: Weights, anaphor: int, keys: Integers, terms: Floats, totals: Floats
+) -> None:
+    """For every earlier mention, all that its mention features add, alone and jointly."""
+    own_type = features.rows[anaphor].type
+    groups, firsts = features.likeness.groups, features.likeness.firsts
+    for feature in range(len(groups)):
+        count = np.searchsorted(firsts[feature], anaphor)
+        for group in range(count):  # most weights are far from the cache, so all are sent for first
+            mention = firsts[feature, group]
+            keys[group, 0] = own_key(features, mention, feature, OF_ANTECEDENT)
+            keys[group, 1] = _joint_key(features, anaphor, mention, feature)
+            send_for(weights, keys[group, 0], own_type)
+            send_for(weights, keys[group, 1], own_type)
+        for group in range(count):
+            types = own_type, features.rows[firsts[feature, group]].type
+            terms[group] = weigh(weights, keys[group, 0], *types)
+            terms[group] += weigh(weights, keys[group, 1], *types)
+        for earlier in range(anaphor):
+            totals[earlier] += terms[groups[feature, earlier]]
+
+
+@kernel_inner
+def _score_most(
+    features: Features,
+    weights: Weights,
+    anaphor: int,
+    antecedents: Integers,
+    totals: Floats,
+    latest: Floats,
+    keys: Integers,
+    scores: Floats,
+) -> None:
+    """Far antecedents mostly stand alike, so each type remembers its `latest` standing's score."""
+    own_type = features.rows[anaphor].type
+    for index, antecedent in enumerate(antecedents):
+        if antecedent == DUMMY:
+            continue
+        type, standing = features.rows[antecedent].type, _standing(features, anaphor, antecedent)
+        packed = (standing[1] * 8 + standing[0] << pairs.COUNT) + standing[2]
+        if np.isnan(latest[type, 0]):
+            latest[type, 0] = _own_score(features, weights, anaphor, OF_ANAPHOR, (own_type, type))
+        if latest[type, 1] != packed:
+            latest[type, 1], latest[type, 2] = packed, latest[type, 0]
+            for key in range(_standing_keys(standing, keys)):
+                latest[type, 2] += weigh(weights, keys[key], own_type, type)
+        scores[index] = totals[antecedent] + latest[type, 2]
+
+
+@kernel_inner
+def _add_plugged(
+    features: Features, weights: Weights, anaphor: int, antecedents: Integers, scores: Floats
+) -> None:
+    for index, antecedent in enumerate(antecedents):
+        types = features.rows[anaphor].type, features.rows[antecedent].type
+        for number in range(len(features.tables.is_numeric) * (antecedent != DUMMY)):
+            key, value = plugged_feature(features.tables, number, anaphor, antecedent)
+            scores[index] += value * weigh(weights, key, *types)
 
 
 @kernel_inner
@@ -129,9 +215,6 @@ def _score(
                 memo[antecedent, own_type] = score
         for key in range(pair_keys(features, anaphor, antecedent, keys)):
             score += weigh(weights, keys[key], own_type, other_type)
-        for number in range(len(features.tables.is_numeric)):
-            key, value = plugged_feature(features.tables, number, anaphor, antecedent)
-            score += value * weigh(weights, key, own_type, other_type)
         scores[index] = score + anaphor_terms[other_type] + anaphoricity
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from coref_lib.documents.document import Document
 from coref_lib.features import classic, layout
 from coref_lib.features.layout import ROW, Features
+from coref_lib.features.likeness import with_likeness
 from coref_lib.features.plugged import pair_tables
 from coref_lib.mentions.heads import head_of
 from coref_lib.mentions.mention import FINE_TYPES, ExtractedMention
@@ -85,7 +86,7 @@ def encode(
     rows = np.array([_row(document, mention, numbers) for mention in mentions], ROW)
     _add_word_bits(rows, words, can_modify)
     bare = Features(rows, np.zeros((0, 0), np.uint32), words, can_modify)
-    return with_values(bare, document, mentions, settings)
+    return with_likeness(with_values(bare, document, mentions, settings))
 
 
 def _row(document: Document, mention: ExtractedMention, numbers: dict[str, int]) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from coref_lib.features.extended import extension_of
 from coref_lib.features.layout import NO_EXTENSION, ROW, TRAITS, Features
+from coref_lib.features.likeness import with_likeness
 from coref_lib.mentions.boundaries import BOUNDARY
 from coref_lib.runtime.arrow_lists import (
     lists_of,
@@ -49,4 +50,4 @@ def features_in(table: pa.Table, name: str) -> Iterator[Features]:
             strict=True,
         ):
             extension = extension_of(traits, boundaries, name) if len(traits) else NO_EXTENSION
-            yield Features(rows, values, words, can_modify, extension=extension)
+            yield with_likeness(Features(rows, values, words, can_modify, extension=extension))

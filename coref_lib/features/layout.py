@@ -52,6 +52,16 @@ NO_EXTENSION = Extension(
 )
 
 
+class Likeness(NamedTuple):
+    """For each mention feature, groups of the mentions that have one value and one type."""
+
+    groups: NDArray[np.uint32]  # of each mention; they are numbered in text order
+    firsts: NDArray[np.uint32]  # of each group, and after the last, the number of mentions
+
+
+NO_LIKENESS = Likeness(np.zeros((0, 0), np.uint32), np.zeros((0, 0), np.uint32))
+
+
 class Features(NamedTuple):
     rows: NDArray[Any]  # a ROW per mention
     values: NDArray[np.uint32]  # per mention, the hashed value of each mention feature
@@ -60,3 +70,4 @@ class Features(NamedTuple):
     tables: Tables = NO_TABLES
     extension: Extension = NO_EXTENSION
     relations: bool = True  # whether an arc has the yes/no pairwise features
+    likeness: Likeness = NO_LIKENESS

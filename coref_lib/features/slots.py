@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from coref_lib.features.layout import TYPES
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.compiled import kernel_inner
+from coref_lib.runtime.prefetch import prefetch
 
 MARGIN = TYPES + 1 + TYPES * (TYPES + 1)
 _GRADIENT, _RATE, SQUARES = range(3)
@@ -77,6 +78,14 @@ def weigh(weights: Weights, key: int, anaphor_type: int, antecedent_type: int) -
     """The weight of a feature and of its conjunctions."""
     a, b, c, d = _slots(len(weights), key, anaphor_type, antecedent_type)
     return np.float64((weights[a] + weights[b]) + (weights[c] + weights[d]))
+
+
+@kernel_inner
+def send_for(weights: Weights, key: int, anaphor_type: int) -> None:
+    """Start to fetch what `weigh` will read."""
+    plain, _, with_anaphor, _ = _slots(len(weights), key, anaphor_type, 0)
+    prefetch(weights, plain)
+    prefetch(weights, with_anaphor)
 
 
 @kernel_inner

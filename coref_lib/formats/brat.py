@@ -1,31 +1,16 @@
-"""brat standoff: a text, and beside it a file of its spans and the relations between them."""
+"""Reading brat standoff: a text, and beside it a file of spans and their relations."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from coref_lib.documents.document import Record
-from coref_lib.entities.placing import Placed
 from coref_lib.runtime.errors import InputError, quoted
 
 ANNOTATIONS, TEXT = ".ann", ".txt"
 CONFIG_FILES = "annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"
-CONFIG = """[entities]
-Mention
-
-[relations]
-Coreference\tArg1:Mention, Arg2:Mention
-<OVERLAP>\tArg1:Mention, Arg2:Mention, <OVL-TYPE>:<ANY>
-
-[events]
-
-[attributes]
-"""
 
 _SPAN = re.compile(r"T\S+\t\S+ (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\t(.*)")
 _RELATION = re.compile(r"(?:R\S+|\*)\t(\S+)((?: (?:\S+:)?[^\s:]+){2,})(?:\t.*)?")
-_ON_ONE_LINE = re.compile(r"\S+(?: +\S+)*")
 _OF_OTHER_KINDS = re.compile(r"[EAMN#]\S*\t")
 # Each project names its own relations.
 _OF_IDENTITY = re.compile(r"(?i)co[-_]?ref|^(ident|equiv|same[-_]?as|alias|anaph|cataph|ana$)")
@@ -118,31 +103,3 @@ def _as_counted(text: str, spans: list[_Marked]) -> str:
             cause = f"the text has {found} at these offsets, and not {quoted(span.quote)}"
             raise InputError(cause, line=span.line)
     return best
-
-
-def write(record: Record) -> tuple[str, str]:
-    """The annotations and their text. Each mention is linked to the one before it in its chain."""
-    placed = Placed(record.document)
-    text = placed.text
-    if not placed.is_exact:  # a sentence to a line
-        breaks = placed.starts[record.document.sentence_starts].tolist()
-        text = "".join(f"{text[a : b - 1]}\n" for a, b in pairwise([*breaks, len(text) + 1]))
-    placed_chains = (
-        (placed.slice(start, end) for start, end, _ in chain if start < end)
-        for chain in record.coreference.chains
-    )
-    chains = [sorted({it[:2] for it in chain if it[2].strip()}) for chain in placed_chains]
-    return "".join(_lines(chains, text)), text
-
-
-def _lines(chains: list[list[tuple[int, int]]], text: str) -> Iterator[str]:
-    number = 0
-    for chain in chains:
-        for place, (start, end) in enumerate(chain):
-            number += 1
-            # An annotation is one line, so a mention has a fragment between any two line breaks.
-            parts = list(_ON_ONE_LINE.finditer(text, start, end))
-            offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)
-            yield f"T{number}\tMention {offsets}\t{' '.join(part[0] for part in parts)}\n"
-            if place:
-                yield f"R{number}\tCoreference Arg1:T{number} Arg2:T{number - 1}\n"

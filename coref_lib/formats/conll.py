@@ -217,9 +217,9 @@ def _parse_by_columns(
         chain_cells += columns[-1]
         tags += columns[_TAG] if width > _TAG + 1 else blank
         speakers += columns[_SPEAKER] if width > _SPEAKER + 1 else blank
-        if width > _TREE + 1:
+        if width > _TREE + 1 and raw.needs_syntax:
             constituents += read_phrases(columns[_TREE], offset, numbers, "parse tree")
-        if width > _NAMES + 1:
+        if width > _NAMES + 1 and raw.needs_syntax:
             names += read_phrases(columns[_NAMES], offset, numbers, "named entity")
     if len(words) > 1 and words[0] == name and set(words) == {name}:
         words = ["_"] * len(words)  # only the document's name and the chains are given

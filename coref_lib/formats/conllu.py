@@ -9,8 +9,6 @@ from operator import itemgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import numpy as np
-
 from coref_lib.documents import limits
 from coref_lib.documents.document import NODE_STEP, Analysis, Coreference, Document, Record, Span
 from coref_lib.formats import corefud
@@ -115,6 +113,8 @@ def _cells(lines: list[str], word_lines: list[int]) -> list[str]:
 
 def _read_heads(cells: list[str], layout: _Layout) -> list[int]:
     """Each word's governor as an offset in the document, checked to form trees."""
+    import numpy as np
+
     count, given = len(cells), np.fromiter(map(_NUMBERS.__getitem__, cells), np.int64, len(cells))
     lengths = np.diff([*layout.starts, count])
     sizes = np.repeat(lengths, lengths)
@@ -164,7 +164,7 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     if GIVEN_FORM in raw.text:
         given = map(_GIVEN_FORM.search, cells[_COLUMNS - 1 :: _COLUMNS])
         words = [unquote(own[1]) if own else word for own, word in zip(given, words, strict=True)]
-    heads = _read_heads(governors, layout) if words else []
+    heads = _read_heads(governors, layout) if words and raw.needs_syntax else []
     for sentence, comment in layout.comments:
         key, _, value = comment.partition("=")
         if (key := key.strip()) == "speaker":
@@ -182,7 +182,7 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
         words=words,
         sentence_starts=layout.starts,
         tags=tags if is_tagged else None,
-        heads=heads if parsed else None,
+        heads=heads if parsed and raw.needs_syntax else None,
         relations=relations if parsed else None,
         speakers=speakers if any(speakers) else None,
         metadata=metadata,

@@ -10,7 +10,7 @@ from coref_lib.documents.document import Coreference, Document, Record, Source, 
 from coref_lib.formats.conllu import morphology_in
 from coref_lib.formats.rows import given_fields
 from coref_lib.formats.transcripts import conversation_in
-from coref_lib.markup.languages import READERS
+from coref_lib.markup.languages import prose_of
 from coref_lib.markup.prose import Prose
 from coref_lib.runtime.arrow_lists import values_of
 from coref_lib.runtime.errors import as_text
@@ -39,7 +39,7 @@ def _row(record: Record) -> dict[str, Any]:
 def _prose(source: Source, raw_text: str | None) -> Prose | None:
     """Read again from the source. A transcript is known by a text that lacks its labels."""
     given = (raw_text is not None and given_fields(source).get("text")) or ""
-    prose = READERS[source.format](given) if source.format in READERS else None
+    prose = prose_of(given, source.format)
     text = prose.text if prose else given
     return prose if text == raw_text else conversation_in(text, prose)
 

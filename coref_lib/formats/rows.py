@@ -12,7 +12,7 @@ from coref_lib.documents.escapes import AS_WRITTEN
 from coref_lib.documents.rejections import Remark
 from coref_lib.formats import jsonlines
 from coref_lib.formats.transcripts import conversation_in
-from coref_lib.markup.languages import PLAIN, READERS, prose_of
+from coref_lib.markup.languages import MARKUPS, PLAIN, prose_of
 from coref_lib.runtime.errors import InputError, printable, quoted
 
 
@@ -136,7 +136,7 @@ def record_of(
     metadata = jsonlines.metadata_in({k: v for k, v in fields.items() if k != columns.text})
     document = unparsed(str(given_id), text or "", columns.markup, metadata)
     line = json.dumps(fields, ensure_ascii=False, check_circular=False) + "\n"
-    format = columns.markup if columns.markup and columns.markup in READERS else "jsonl"
+    format = columns.markup if columns.markup and columns.markup in MARKUPS else "jsonl"
     return Record(document, Coreference([]), Source(path, format, line, offset, row))
 
 
@@ -159,4 +159,4 @@ def unparsed(name: str, text: str, markup: str | None, metadata: dict[str, str])
 
 def given_fields(source: Source) -> dict[str, Any]:
     """Those of a row or of a line of JSON. Other formats have none."""
-    return jsonlines.load(source.text) if source.format in ("jsonl", *READERS) else {}
+    return jsonlines.load(source.text) if source.format in ("jsonl", *MARKUPS) else {}

@@ -3,8 +3,6 @@
 import html
 import re
 
-from coref_lib.markup.html_prose import prose_of_html
-from coref_lib.markup.markdown_prose import prose_of_markdown
 from coref_lib.markup.prose import HTML, IN_HTML, IN_MARKDOWN, IN_PLAIN, MARKDOWN, Prose
 from coref_lib.runtime.errors import InputError, quoted
 
@@ -13,19 +11,24 @@ MARKUP_OF_ENDING = {
     **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
 }
 PLAIN = "plain"  # to be read as it stands, even if it looks like a transcript
-READERS = {MARKDOWN: prose_of_markdown, HTML: prose_of_html}
+MARKUPS = MARKDOWN, HTML
 
 _MEANS_MORE_IN_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=\d)[.)](?=\s|$)")
 
 
 def checked_markup(markup: str | None) -> str | None:
-    if markup is not None and markup not in (*READERS, PLAIN):
+    if markup is not None and markup not in (*MARKUPS, PLAIN):
         raise InputError(f"the markup should be markdown, html or plain, not {quoted(str(markup))}")
     return markup
 
 
 def prose_of(given: str, markup: str | None) -> Prose | None:
-    return READERS[markup](given) if markup and markup != PLAIN else None
+    if markup not in MARKUPS:
+        return None
+    from coref_lib.markup.html_prose import prose_of_html
+    from coref_lib.markup.markdown_prose import prose_of_markdown
+
+    return prose_of_html(given) if markup == HTML else prose_of_markdown(given)
 
 
 def escaped(words: str, prose: Prose, offset: int) -> str:

@@ -1,13 +1,14 @@
 """What a reader sees of a marked-up text, with the place that each character came from."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from coref_lib.runtime.arrays import Integers
+if TYPE_CHECKING:
+    from coref_lib.runtime.arrays import Integers
 
 MARKDOWN, HTML = "markdown", "html"
 # How a character is written in the file. Only the first three kinds may be rewritten.
@@ -63,8 +64,10 @@ class Prose:
 
         return _STAND_IN.sub(original, self.text[start:end])
 
-    def within(self, outer: "Prose") -> "Prose":
+    def within(self, outer: Prose) -> Prose:
         """This was read from the text of another, whose file its offsets now count in."""
+        import numpy as np
+
         firsts, lasts = np.minimum(self.starts, len(outer.text) - 1), np.maximum(self.ends - 1, 0)
         kinds = np.where(self.kinds == FIXED, FIXED, outer.kinds[firsts])
         openings = {at: outer.cut_before(own) for at, own in self.openings.items()}
@@ -145,6 +148,8 @@ class ProseWriter:
         self._length, self._end = self._length + len(text), end
 
     def finish(self) -> Prose:
+        import numpy as np
+
         lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
         starts, ends, kinds = np.array(self._places, np.int64).reshape(-1, 3).T
         # Each character of an entity such as &amp;, or of code, stands for the whole of it.

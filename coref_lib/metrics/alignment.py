@@ -9,6 +9,7 @@ _Line = dict[int, float]  # the similarities of one entity to those of the other
 
 # The solver can cycle on rounding errors, so it is given whole numbers.
 _RESOLUTION = 1 << 32
+_FEW = 32  # pairs, among which every alignment can be tried
 
 
 def align(similarity: Mapping[Pair, float]) -> list[Pair]:
@@ -21,7 +22,7 @@ def align(similarity: Mapping[Pair, float]) -> list[Pair]:
 
 
 def best_total(similarity: Mapping[Pair, float]) -> float:
-    """That of `align`. It mostly spares the solver, which takes a millisecond however few pairs.
+    """That of `align`. It mostly spares the solver, whose import takes longer than a small job.
 
     A pair that is worth its best rivals on both sides together is in some best alignment.
     """
@@ -40,7 +41,22 @@ def best_total(similarity: Mapping[Pair, float]) -> float:
             for other in columns.pop(right):
                 del rows[other][right]
     rest = {(left, right): value for left, row in rows.items() for right, value in row.items()}
-    return fsum([*taken, *(rest[pair] for pair in align(rest))])
+    if len(rest) > _FEW:
+        return fsum([*taken, *(rest[pair] for pair in align(rest))])
+    return fsum([*taken, *_best_of_all(list(filter(None, rows.values())))])
+
+
+def _best_of_all(rows: list[_Line]) -> tuple[float, ...]:
+    """Row by row, the best choice so far for each set of columns that later rows would lack."""
+    best: dict[frozenset[int], tuple[float, ...]] = {frozenset(): ()}
+    for number, row in enumerate(rows, 1):
+        wanted = frozenset().union(*rows[number:])
+        before, best = best, {}
+        for used, values in before.items():
+            choices = [(used | {it}, (*values, row[it])) for it in row.keys() - used]
+            for now_used, chosen in (*choices, (used, values)):
+                best[now_used & wanted] = max(best.get(now_used & wanted, ()), chosen, key=fsum)
+    return best[frozenset()]
 
 
 def _rival(line: _Line, own: int) -> float:

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
 
-import numpy as np
-
 from coref_lib.documents.document import Coreference, Document, Link, Span
 from coref_lib.documents.escapes import BRACKETS, QUOTES
 from coref_lib.formats.transcripts import conversation_in
@@ -118,6 +116,8 @@ def _places_of_speech(key: Document, response: Document) -> tuple[list[int], lis
         return None
     if "".join(prose.text.split()) != "".join(response.words):
         return None
+    import numpy as np
+
     before = np.cumsum([False, *(not character.isspace() for character in text)])
     said = np.flatnonzero([not character.isspace() for character in prose.text])
     ends = np.cumsum([len(word) for word in response.words], dtype=int)

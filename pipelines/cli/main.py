@@ -64,6 +64,7 @@ def main() -> None:
         # Beam logs each failure with its traceback before it raises it.
         logging.disable()
         os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would search every package for some
     terminal.stop_cleanly_on_signals()
     terminal.outlast_readers()
     forking.allow()

@@ -76,6 +76,7 @@ def score(
 def _score(runner: Runner, key: str, scoring: _Scoring) -> Json:
     responses = scoring.responses
     pairing = pair_documents(runner, [runner.find_inputs([path]) for path in (key, *responses)])
+    pairing = pairing._replace(needs_syntax=scoring.settings.match == "head")
     scored = evaluate(runner, pairing, scoring)
     warn(f"{responses[unpaired.response]} {unpaired}" for unpaired in pairing.unpaired)
     warn(scored.hints)

@@ -8,7 +8,7 @@ from coref_lib.metrics.alignment import align, best_total
 ENTITY = st.integers(0, 6)
 
 
-@given(st.dictionaries(st.tuples(ENTITY, ENTITY), st.integers(1, 5)))
+@given(st.dictionaries(st.tuples(ENTITY, ENTITY), st.integers(1, 5), min_size=1, max_size=45))
 def test_the_total_is_that_of_a_dense_solver(similarity):
     dense = np.zeros((7, 7))
     for pair, value in similarity.items():

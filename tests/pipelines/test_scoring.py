@@ -201,10 +201,10 @@ def test_what_a_folder_search_passes_over_is_reported(coref, tmp_path):
     assert result.status == 0 and "passed over" in result.err and "README" in result.err
 
 
-def test_a_small_evaluation_does_not_import_beam():
+def test_a_small_evaluation_imports_no_heavy_library():
     code = "import sys; from coref_pipelines.cli.main import execute\n"
     code += "assert execute(sys.argv[1:]) == 0\n"
-    code += "assert not {'apache_beam', 'numba', 'pyarrow'} & set(sys.modules)"
+    code += "assert not {'apache_beam', 'numba', 'numpy', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, "score", DEV, DEV], check=True)
 
 

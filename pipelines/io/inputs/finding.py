@@ -10,7 +10,7 @@ from coref_lib.formats.parquet_rows import is_parquet, row_ranges
 from coref_lib.formats.pieces import Piece, ending, is_named_as_text, stem
 from coref_lib.formats.raw_files import is_one_text, reader_from_the_top
 from coref_lib.formats.rows import Columns
-from coref_lib.markup.languages import PLAIN, READERS
+from coref_lib.markup.languages import MARKUPS, PLAIN
 from coref_lib.runtime.errors import InputError, as_text
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_schemas.settings import Settings
@@ -39,7 +39,7 @@ def columns_of_turns(settings: Settings) -> Columns | None:
     speaker, group = settings.speaker_column, settings.group_by
     if speaker is None and group is None:
         return None
-    if settings.markup in READERS:
+    if settings.markup in MARKUPS:
         raise InputError(
             f"--speaker-column and --group-by take plain text, and no {settings.markup}"
         )

@@ -7,6 +7,7 @@ from itertools import count
 
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats import brat
+from coref_lib.formats.composed_brat import CONFIG, as_standoff
 from coref_lib.formats.pieces import ending, is_named_as_text
 from coref_lib.formats.rows import given_fields
 from coref_lib.markup.languages import MARKUP_OF_ENDING
@@ -37,7 +38,7 @@ def text_rows(resolution: Resolution) -> Iterator[Json]:
 
 def brat_rows(resolution: Resolution) -> Iterator[Json]:
     """A slash in a name makes a folder, so that the name is the same when it is read again."""
-    annotations, text = brat.write(resolution.record)
+    annotations, text = as_standoff(resolution.record)
     stem = "/".join(map(_safe, _within(resolution.record.document.id).split("/")[-_DEEPEST:]))
     yield {"stem": stem or "_", "ending": brat.TEXT, "text": text, "annotations": annotations}
 
@@ -64,4 +65,4 @@ def publish_texts(shards: list[str], folder: str, is_brat: bool) -> None:
                 beside = name.removesuffix(brat.TEXT) + brat.ANNOTATIONS
                 storage.write(staged / beside, row["annotations"].encode())
         if is_brat:
-            storage.write(staged / brat.CONFIG_FILES[0], brat.CONFIG.encode())
+            storage.write(staged / brat.CONFIG_FILES[0], CONFIG.encode())

@@ -1,7 +1,7 @@
 """A row of references for each document of the key, stored in tasks of about equal size."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ class Pairing(NamedTuple):
     size: int = 0  # in bytes of text
     unpaired: Sequence[Unpaired] = ()
     remarks: Sequence[str] = ()
+    needs_syntax: bool = True
 
     def numbers(self) -> range:
         return range(self.tasks)
@@ -129,7 +130,9 @@ def read_pairs(task: int, pairing: Pairing, advance: Callable[[float], None]) ->
     responses = len(rows[0].responses)
     with ExitStack() as stack:
         roles = [responses > 0] + [False] * responses
-        readers = [stack.enter_context(closing(ReferenceReader(is_key))) for is_key in roles]
+        readers = [ReferenceReader(is_key, pairing.needs_syntax) for is_key in roles]
+        for reader in readers:
+            stack.callback(reader.close)
         for row in rows:
             try:
                 batch.items.append(_read_row(row, *readers))

@@ -111,8 +111,8 @@ def _index_records(path: str) -> Iterator[Reference]:
 class ReferenceReader:
     """Keeps the latest file open."""
 
-    def __init__(self, is_key: bool) -> None:
-        self._is_key = is_key
+    def __init__(self, is_key: bool, needs_syntax: bool) -> None:
+        self._is_key, self._needs_syntax = is_key, needs_syntax
         self._path: str | None = None
         self._file: BinaryIO | None = None
         self._table: Any = None
@@ -136,7 +136,7 @@ class ReferenceReader:
         try:
             text = decode(self._file.read(reference.size))
             raw = RawDocument(text, lambda: reference.name, reference.declarations, self._is_key)
-            parsed = FORMATS[reference.format].parse(raw)
+            parsed = FORMATS[reference.format].parse(raw._replace(needs_syntax=self._needs_syntax))
         except InputError as error:
             raise reference.error(error.cause, error.line) from None
         return Record(*parsed, Source(reference.path, reference.format, text))
