@@ -130,7 +130,12 @@ def score_arcs(
 
 @kernel_inner
 def _add_by_group(
-    features: Features, weights: Weights, anaphor: int, keys: Integers, terms: Floats, totals: Floats
+    features: Features,
+    weights: Weights,
+    anaphor: int,
+    keys: Integers,
+    terms: Floats,
+    totals: Floats,
 ) -> None:
     """For every earlier mention, all that its mention features add, alone and jointly."""
     own_type = features.rows[anaphor].type

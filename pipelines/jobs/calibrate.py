@@ -28,7 +28,9 @@ def calibrate(
     runner: Runner, model: SparseModel, course: ModelCourse, corpus: Corpus, settings: Settings
 ) -> Calibration | None:
     """On dev if there is one. Otherwise on folds, each judged by a model trained on the rest."""
-    if not settings.calibration_folds:
+    is_asked_for = settings.dev or "calibration_folds" in settings.model_fields_set
+    # The classic features serve to compare models, and the folds would double their time.
+    if not settings.calibration_folds or not (settings.is_extended or is_asked_for):
         return None
     inputs = runner.find_inputs(settings.dev or settings.calibration_inputs or settings.train)
     folds = [Fold(n, settings.calibration_folds) for n in range(settings.calibration_folds)]

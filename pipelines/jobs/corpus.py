@@ -1,9 +1,7 @@
 """The first pass of training: from annotated documents to stored examples."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
-
-import apache_beam as beam
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coref_lib.approaches import approach_for
 from coref_lib.documents.batches import Batch
@@ -23,12 +21,15 @@ from ..io.work.progress import announce_compiling
 from ..io.work.stored_examples import Examples
 from ..runners.in_process import without_beam
 from ..runners.runner import Runner, mode_for
-from ..transforms.add_syntax import AddSyntax
-from ..transforms.dead_letters import WriteErrors
-from ..transforms.extract_mentions import ExtractMentions
-from ..transforms.read import ReadDocuments
-from ..transforms.store import StoreExamples, StoreTreebank
-from ..transforms.sums import SendToDriver, SumTallies
+
+if TYPE_CHECKING:
+    from apache_beam import PCollection
+
+    from ..transforms.dead_letters import WriteErrors
+
+# Most of training is in kernels, which share the cores without Beam. So a job may be this many
+# times larger and still be small, unless it names a parser, which may be slow.
+_LIGHTER = 4
 
 
 class Corpus(NamedTuple):
@@ -36,6 +37,7 @@ class Corpus(NamedTuple):
     fingerprint: str
     tally: Tally
     ledger: Ledger
+    needs_beam: bool
 
     def with_shard_count(self, settings: ModelSettings) -> ModelSettings:
         counts, per_shard = self.tally.counts, approach_for(settings).mentions_per_shard
@@ -51,7 +53,11 @@ def store_corpus(runner: Runner, inputs: Inputs, settings: Settings) -> Corpus:
         parsed = add_syntax(batch, parser_named(parser))
         return examples.write(stored_or_extracted(parsed, of_model), of_model)
 
-    def on_beam(documents: beam.PCollection, errors: WriteErrors) -> beam.PCollection:
+    def on_beam(documents: "PCollection", errors: "WriteErrors") -> "PCollection":
+        from ..transforms.add_syntax import AddSyntax
+        from ..transforms.extract_mentions import ExtractMentions
+        from ..transforms.store import StoreExamples
+
         return (
             documents
             | AddSyntax(parser, errors)
@@ -59,7 +65,7 @@ def store_corpus(runner: Runner, inputs: Inputs, settings: Settings) -> Corpus:
             | StoreExamples(examples, of_model, errors)
         )
 
-    corpus = _store(runner, inputs, examples, plain, on_beam)
+    corpus = _store(runner, inputs, examples, plain, on_beam, 1 if parser else _LIGHTER)
     if not corpus.tally.counts["gold_links"]:
         cause = "there are no coreference chains here; training needs annotated documents"
         if corpus.tally.counts["gold_mentions"]:
@@ -71,7 +77,9 @@ def store_corpus(runner: Runner, inputs: Inputs, settings: Settings) -> Corpus:
 def store_treebank(runner: Runner, inputs: Inputs) -> Corpus:
     examples = Examples(runner.scratch("treebank"))
 
-    def on_beam(documents: beam.PCollection, errors: WriteErrors) -> beam.PCollection:
+    def on_beam(documents: "PCollection", errors: "WriteErrors") -> "PCollection":
+        from ..transforms.store import StoreTreebank
+
         return documents | StoreTreebank(examples, errors)
 
     corpus = _store(runner, inputs, examples, examples.write_treebank, on_beam)
@@ -85,13 +93,20 @@ def _store(
     inputs: Inputs,
     examples: Examples,
     plain: Callable[[Batch[Record]], Batch[Any]],
-    on_beam: Callable[[beam.PCollection, WriteErrors], beam.PCollection],
+    on_beam: Callable[["PCollection", "WriteErrors"], "PCollection"],
+    lighter: int = _LIGHTER,
 ) -> Corpus:
     ledger = runner.ledger("Reading", inputs.size)
     announce_compiling()
-    if not runner.needs_beam(inputs.work):
+    if not runner.needs_beam(inputs.work // lighter):
         tally = ledger.close(without_beam(inputs, ledger, plain), inputs)
-        return Corpus(examples, examples.fingerprint(), tally, ledger)
+        return Corpus(examples, examples.fingerprint(), tally, ledger, needs_beam=False)
+    import apache_beam as beam
+
+    from ..transforms.dead_letters import WriteErrors
+    from ..transforms.read import ReadDocuments
+    from ..transforms.sums import SendToDriver, SumTallies
+
     splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
     stored = runner.place_for(tuple[Tally, str])
     with runner.pipeline(ledger, mode_for(inputs.work)) as pipeline:
@@ -102,4 +117,4 @@ def _store(
             | SendToDriver(stored)
         )
     tally, fingerprint = stored.read()
-    return Corpus(examples, fingerprint, ledger.close(tally, inputs), ledger)
+    return Corpus(examples, fingerprint, ledger.close(tally, inputs), ledger, needs_beam=True)

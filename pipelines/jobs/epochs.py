@@ -12,8 +12,8 @@ from coref_schemas.stored import Json
 from ..io.files import storage
 from ..io.work.checkpoints import Checkpoints, best_epoch
 from ..io.work.ledger import Ledger, list_what_is_left_out, warn_of
+from ..runners.in_process_epochs import epoch_without_beam
 from ..runners.runner import Mode, Runner
-from ..transforms.epoch import TrainEpoch, Training
 from .corpus import Corpus
 
 
@@ -44,7 +44,6 @@ def fit(
     """Train the epochs that have no checkpoint yet. Those of the best and the last remain."""
     settings, counts = checkpoints.settings, corpus.tally.counts
     documents = counts["documents"] + (dev.tally.counts["documents"] if dev else 0)
-    mode: Mode = "multi_threading" if (settings.shards or 1) > 1 else "in_memory"
     done, kept = checkpoints.latest(with_scores=dev is not None), set[int]()
     if done:
         report(f"Resuming after epoch {done}")
@@ -56,14 +55,7 @@ def fit(
         began, done = time.monotonic(), epochs[-1]
         unit = checkpoints.course.unit
         bar = runner.progress(f"Epoch {epochs[0]}", len(epochs) * counts[unit], unit[:-1])
-        ledger, scratch = replace(ledger, progress=bar), runner.scratch("changes")
-        training = Training(
-            corpus.examples, dev.examples if dev else None, checkpoints, scratch, ledger
-        )
-        with runner.pipeline(ledger, mode) as previous:
-            for epoch in epochs:
-                previous |= f"Epoch {epoch}" >> TrainEpoch(training, epoch)
-        storage.remove(scratch)
+        _train(runner, corpus, dev, checkpoints, epochs, ledger := replace(ledger, progress=bar))
         set_aside = ledger.require_few_rejected(documents)
         for epoch in epochs:
             line = f"epoch {epoch} of {settings.epochs}: "
@@ -78,6 +70,29 @@ def fit(
         kept = wanted
     warn_of(set_aside, documents)
     return Fitted(best_epoch(on_dev, done), on_dev, set_aside.rejected, ledger)
+
+
+def _train(
+    runner: Runner,
+    corpus: Corpus,
+    dev: Corpus | None,
+    checkpoints: Checkpoints,
+    epochs: range,
+    ledger: Ledger,
+) -> None:
+    examples = corpus.examples, dev.examples if dev else None
+    if not (corpus.needs_beam or (dev and dev.needs_beam)):
+        for epoch in epochs:
+            epoch_without_beam(*examples, checkpoints, epoch, ledger, runner.workers)
+        return
+    from ..transforms.epoch import TrainEpoch, Training
+
+    training = Training(*examples, checkpoints, scratch := runner.scratch("changes"), ledger)
+    mode: Mode = "multi_threading" if (checkpoints.settings.shards or 1) > 1 else "in_memory"
+    with runner.pipeline(ledger, mode) as previous:
+        for epoch in epochs:
+            previous |= f"Epoch {epoch}" >> TrainEpoch(training, epoch)
+    storage.remove(scratch)
 
 
 def publish(out: str, trained: bytes, fitted: Fitted, corpus: Corpus, dev: Corpus | None) -> int:

@@ -59,7 +59,7 @@ class Runner:
     def __init__(self, options: BeamOptions, settings: Settings, scratch: str) -> None:
         self._options, self._scratch, self._max_rejected = options, scratch, settings.max_rejected
         self._workers_wanted = settings.workers or options.get("direct_num_workers")
-        self._workers = self._workers_wanted or _cores()
+        self.workers = self._workers_wanted or _cores()
         self.is_local = beam_options.runner_name(options) == "direct"
         self._is_dataflow = beam_options.runner_name(options) == "dataflow"
         self.shared_folder = _shared_folder(options)
@@ -78,8 +78,8 @@ class Runner:
         if not self.is_local:
             return self, 1
         shared = copy(self)
-        shared._workers = self._workers_wanted or ceil(_cores() / cores_for_a_worker())
-        return shared, max(_cores() // shared._workers, 1)
+        shared.workers = self._workers_wanted or ceil(_cores() / cores_for_a_worker())
+        return shared, max(_cores() // shared.workers, 1)
 
     def reachable(self, path: str) -> str:
         """A path as workers must be given it; only local ones share the working folder."""
@@ -143,11 +143,11 @@ class Runner:
         options: BeamOptions = {"save_main_session": False} | self._options
         runner = None
         if self.is_local:
-            if mode != "in_memory" and self._workers > 1 and not _has_loopback():
+            if mode != "in_memory" and self.workers > 1 and not _has_loopback():
                 warn(["workers need the loopback interface, which is down; using one core"])
-                self._workers = 1
-            mode = options.get("direct_running_mode", mode if self._workers > 1 else "in_memory")
-            workers = 1 if mode == "in_memory" else self._workers
+                self.workers = 1
+            mode = options.get("direct_running_mode", mode if self.workers > 1 else "in_memory")
+            workers = 1 if mode == "in_memory" else self.workers
             options |= {"direct_running_mode": mode, "direct_num_workers": workers}
             runner = beam_internals.local_runner(options)
             if mode != "in_memory":  # before any thread starts, such as the progress bar's

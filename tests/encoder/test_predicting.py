@@ -193,7 +193,7 @@ assert not sys.modules.keys() & {{"torch", "transformers", "tokenizers", "safete
 def test_cores_are_shared(monkeypatch, cores, asked, each, workers, threads):
     monkeypatch.setattr(runner, "_cores", lambda: cores)
     shared, given = runner.Runner({}, Settings(workers=asked), "").sharing_cores(lambda: each)
-    assert (shared._workers, given) == (workers, threads)
+    assert (shared.workers, given) == (workers, threads)
 
 
 def test_the_bundled_file_is_small():
