@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -81,7 +81,7 @@ class Document:
     tags: list[str] | None = None
     heads: list[int] | None = None  # -1 for the root of a sentence
     relations: list[str] | None = None
-    constituents: list[Phrase] | None = None  # children before their parent
+    constituents: Sequence[Phrase] | None = None  # children before their parent
     names: list[Phrase] | None = None
     speakers: list[str] | None = None
     metadata: dict[str, str] = field(default_factory=dict)

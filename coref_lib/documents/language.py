@@ -18,7 +18,7 @@ _ENGLISH = frozenset(
 
 def is_plainly_not_english(document: Document) -> bool:
     """Most letters are not Latin, or the commonest English words are all but absent."""
-    words = list(filter(str.isalpha, document.words[:1000]))
+    words = list(filter(str.isalpha, document.words[:300]))
     letters = "".join(words)
     if not letters.isascii() and 10 <= len(letters) < 2 * len(_NOT_LATIN.findall(letters)):
         return True

@@ -45,20 +45,18 @@ class Bracketed(NamedTuple):
 
 def bracket_cells(mentions: Iterable[Bracketed], separator: str) -> dict[int, str]:
     """The brackets at each position that has any, properly nested."""
-    opening: dict[int, list[str]] = defaultdict(list)
-    closing: dict[int, list[str]] = defaultdict(list)
-    single: dict[int, list[str]] = defaultdict(list)
-    for first, last, entity, attributes in sorted(mentions, key=lambda m: (m.first, -m.last)):
-        if first == last:
-            single[first].append(f"({entity}{attributes})")
-        else:
-            opening[first].append(f"({entity}{attributes}")
-            closing[last].insert(0, f"{entity})")
-    cells = {}
-    for at in {*opening, *closing, *single}:
+    opened: dict[int, str] = {}  # those that open at a position, or are that position alone
+    closed: dict[int, str] = {}
+    open_at = set()
+    for first, last, entity, attributes in sorted(mentions, key=lambda m: (m[0], -m[1])):
+        bracket = f"({entity}{attributes}" + ")" * (first == last)
+        opened[first] = opened[first] + separator + bracket if first in opened else bracket
+        if first != last:
+            open_at.add(first)
+            closed[last] = f"{entity}){separator}{closed[last]}" if last in closed else f"{entity})"
+    cells = opened | closed
+    for at in opened.keys() & closed.keys():
         # Without a separator, "(1" before "2)" would read as "(12)".
-        if at in opening:
-            cells[at] = separator.join(closing[at] + opening[at] + single[at])
-        else:
-            cells[at] = separator.join(single[at] + closing[at])
+        both = (closed[at], opened[at]) if at in open_at else (opened[at], closed[at])
+        cells[at] = separator.join(both)
     return cells

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import compress, count, repeat
+from operator import not_
 
 from coref_lib.documents import limits
-from coref_lib.documents.document import Chains, Coreference, Document, Phrase, Record, Span
+from coref_lib.documents.document import Chains, Coreference, Document, Record, Span
+from coref_lib.documents.trees import read_trees
 from coref_lib.formats import numbered_columns
 from coref_lib.formats.brackets import Bracketed, OpenBrackets, Opening, bracket_cells
 from coref_lib.formats.numbered_columns import Sentence
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
-from coref_lib.formats.trees import read_phrases
 from coref_lib.runtime.errors import InputError, quoted
 
 _BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
@@ -25,6 +27,7 @@ _LITBANK_FILLER = ["_"] * 8
 
 _WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fourth
 _TAG, _TREE, _SPEAKER, _NAMES = 4, 5, 9, 10
+_READ = 3, _TAG, _TREE, _SPEAKER, _NAMES
 
 Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
 
@@ -114,28 +117,31 @@ def _columns(sentence: Sentence) -> Columns:
     return numbers, list(zip(*rows, strict=True))
 
 
-def _regular_table(text: str) -> list[Columns] | None:
-    """A short cut for a document as programs write it; None where a line needs a closer look."""
+def _plain_body(text: str) -> str | None:
+    """What is between the first line and the last, if the document is as programs write it."""
     opening, _, rest = text.partition("\n")
     body, end, closing = rest.rpartition("\n#end document")
-    is_plain = "\n#" not in body and body[:1] not in "#\n" and not closing.strip()
-    if (
-        not (end and is_plain and _BEGIN.match(opening))
-        or len(text) > limits.COLUMN_LINE_CHARACTERS
-    ):
+    is_short = len(text) <= limits.COLUMN_LINE_CHARACTERS
+    return body if end and is_short and _BEGIN.match(opening) and not closing.strip() else None
+
+
+def _regular_table(body: str) -> list[Columns] | None:
+    """A short cut without kernels; None where a line needs a closer look."""
+    if "\n#" in body or body[:1] in "#\n":
         return None
     table: list[Columns] = []
     line = 2
     for block in body.removesuffix("\n").split("\n\n"):
-        cells, count = block.split(), block.count("\n") + 1
-        width, tabs = len(cells) // count, block.count("\t")
+        cells, rows = block.split(), block.count("\n") + 1
+        width, tabs = len(cells) // rows, block.count("\t")
         # Every line must begin with the document's name, and have a cell between any two tabs.
-        if width < 5 or width * count != len(cells) or cells[::width].count(cells[0]) != count:
+        if width < 5 or width * rows != len(cells) or cells[::width].count(cells[0]) != rows:
             return None
-        if tabs not in (0, len(cells) - count) or block.count(f"\n{cells[0]}") != count - 1:
+        if tabs not in (0, len(cells) - rows) or block.count(f"\n{cells[0]}") != rows - 1:
             return None
-        table.append((range(line, line + count), [cells[n::width] for n in range(width)]))
-        line += count + 1
+        columns = [cells[n::width] if n in _READ or n == width - 1 else () for n in range(width)]
+        table.append((range(line, line + rows), columns))
+        line += rows + 1
     return table
 
 
@@ -158,6 +164,8 @@ def _read_chains(raw: RawDocument, cells: list[str], lines: list[int]) -> Corefe
     """Chains that are not needed may be broken, but a column of something else is refused."""
     chains: dict[str, list[Span]] = {}
     brackets = OpenBrackets()
+    if not raw.needs_chains and all(map(_brackets_in, {*cells} - _BLANK)):
+        cells = []
     for word, cell in enumerate(cells):
         if cell in _BLANK:
             continue
@@ -197,30 +205,37 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     return numbered_columns.document_of(sentences, name, part), coreference
 
 
+def _six_columns(raw: RawDocument) -> tuple[list[list[str]], list[int], list[int]]:
+    """Words, tags, trees, speakers, names and chains; each word's line; each sentence's start."""
+    body = _plain_body(raw.text)
+    if body and raw.may_use_kernels:
+        from coref_lib.formats.conll_bytes import columns_in
+
+        if found := columns_in(body):
+            return found
+    six: list[list[str]] = [[] for _ in range(6)]
+    lines: list[int] = []
+    starts = []
+    table = body and _regular_table(body)
+    for numbers, columns in table or map(_columns, list(_sentences(column_lines(raw.text)))):
+        width, blank = len(columns), ["-"] * len(numbers)
+        starts.append(len(lines))
+        lines += numbers
+        six[0] += columns[_WORD_COLUMN.get(width, 3)]
+        for cells, column in zip(six[1:], _READ[1:], strict=False):
+            cells += columns[column] if width > column + 1 else blank
+        six[-1] += columns[-1]
+    return six, lines, starts
+
+
 def _parse_by_columns(
     raw: RawDocument, name: str, part: int | None
 ) -> tuple[Document, Coreference]:
-    words: list[str] = []
-    tags: list[str] = []
-    speakers: list[str] = []
-    chain_cells: list[str] = []
-    lines: list[int] = []
-    starts: list[int] = []
-    constituents: list[Phrase] = []
-    names: list[Phrase] = []
-    table = _regular_table(raw.text) or map(_columns, list(_sentences(column_lines(raw.text))))
-    for numbers, columns in table:
-        offset, width, blank = len(words), len(columns), ["-"] * len(numbers)
-        starts.append(offset)
-        lines += numbers
-        words += columns[_WORD_COLUMN.get(width, 3)]
-        chain_cells += columns[-1]
-        tags += columns[_TAG] if width > _TAG + 1 else blank
-        speakers += columns[_SPEAKER] if width > _SPEAKER + 1 else blank
-        if width > _TREE + 1 and raw.needs_syntax:
-            constituents += read_phrases(columns[_TREE], offset, numbers, "parse tree")
-        if width > _NAMES + 1 and raw.needs_syntax:
-            names += read_phrases(columns[_NAMES], offset, numbers, "named entity")
+    (words, tags, tree_bits, speakers, name_bits, chain_cells), lines, starts = _six_columns(raw)
+    constituents, names = None, []
+    if raw.needs_syntax:
+        constituents = read_trees(tree_bits, starts, lines, "parse tree")
+        names = read_trees(name_bits, starts, lines, "named entity").data
     if len(words) > 1 and words[0] == name and set(words) == {name}:
         words = ["_"] * len(words)  # only the document's name and the chains are given
     has_speakers = not _BLANK.issuperset(speakers)
@@ -255,23 +270,34 @@ def rewrite(record: Record) -> str:
     """The record's source text, with the record's chains."""
     lines = record.source.text.rstrip("\n").split("\n")
     cells = chain_cells(record.coreference.chains)
-    numbers = [number for number, line in enumerate(lines) if line and line[0] != "#"]
-    if len(numbers) != len(record.document.words) or "\n " in record.source.text:
-        sentences = _numbered(record.source.text) or _sentences(lines)
-        numbers = [number - 1 for sentence, _ in sentences for number in sentence]
+    numbers = _word_lines(record, lines)
     is_ud = record.document.heads is not None and not record.document.parser
-    for word, number in enumerate(numbers):
-        line = lines[number]
-        if line[-2:] in ("\t-", " -"):
-            if word in cells:
-                lines[number] = line[:-1] + cells[word]
-            continue
-        line = line.rstrip(" \t")
-        row = _cells(line.lstrip(" \t"))
-        kept = line[: -len(row[-1])] if row[-1] else line + "\t"
-        blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 or is_ud else "-"
-        lines[number] = kept + cells.get(word, blank)
+    are_blank = map(str.endswith, map(lines.__getitem__, numbers), repeat(("\t-", " -")))
+    for word in {*cells, *compress(count(), map(not_, are_blank))}:
+        lines[numbers[word]] = _with_cell(lines[numbers[word]], cells.get(word), is_ud)
     return named("\n".join(lines), record.document)
+
+
+def _word_lines(record: Record, lines: list[str]) -> list[int]:
+    text, words = record.source.text, len(record.document.words)
+    numbers = list(compress(count(), lines))[1:-1]  # if only the first and the last are comments
+    if len(numbers) == words and lines[0][:1] == lines[-1][:1] == "#" and "\n " not in text:
+        return numbers
+    sentences = _numbered(text) or _sentences(lines)
+    return [number - 1 for sentence, _ in sentences for number in sentence]
+
+
+def _with_cell(line: str, cell: str | None, is_ud: bool) -> str:
+    if line[-2:] in ("\t-", " -"):
+        return line[:-1] + (cell or "-")
+    kept, _, old = line.rpartition("\t")
+    if kept.endswith(("*", ")")) and old and " " not in old and kept.count("\t") >= _NAMES:
+        return f"{kept}\t{cell or ('_' if is_ud else '-')}"  # as in most corpora
+    line = line.rstrip(" \t")
+    row = _cells(line.lstrip(" \t"))
+    kept = line[: -len(row[-1])] if row[-1] else line + "\t"
+    blank = "" if row[4:-1] == _LITBANK_FILLER else "_" if len(row) == 3 or is_ud else "-"
+    return kept + (cell or blank)
 
 
 def named(text: str, document: Document) -> str:

@@ -29,6 +29,7 @@ def documents_table(records: Sequence[Record]) -> pa.Table:
 def _row(record: Record) -> dict[str, Any]:
     document, heads = record.document, record.coreference.heads
     row = {name: getattr(document, name) for name in (*_LAYERS, "metadata")}
+    row["constituents"] = document.constituents and list(document.constituents)
     row["chains"] = [[(*s, heads.get(s)) for s in chain] for chain in record.coreference.chains]
     row["is_corefud"] = record.coreference.is_corefud
     row["source_path"] = as_text(record.source.path)

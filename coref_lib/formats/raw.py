@@ -21,6 +21,7 @@ class RawDocument(NamedTuple):
     is_key: bool = False  # decides between gold and predicted chains where it has both
     needs_chains: bool = True  # otherwise they are not read, and may be broken
     needs_syntax: bool = True  # likewise
+    may_use_kernels: bool = False  # loading them is worth it only for a job that has others
 
 
 @dataclass(frozen=True)

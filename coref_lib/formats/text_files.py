@@ -1,6 +1,7 @@
 """Finding the documents in a piece of a text file, whatever its format."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -117,7 +118,7 @@ class Located(NamedTuple):
         return raw._replace(needs_chains=self.file.piece.needs_chains)
 
     def parse(self) -> Record:
-        raw, format = self.raw(), self.file.format
+        raw, format = self.raw()._replace(may_use_kernels="numba" in sys.modules), self.file.format
         path, columns = self.file.piece.path, self.file.piece.columns
         fields = jsonlines.load(raw.text) if columns and format.name == "jsonl" else None
         if columns and fields is not None and rows.is_raw(fields, columns):

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from coref_lib.documents.document import Chains, Document, Span
-from coref_lib.mentions import constituents, dependencies
+from coref_lib.documents.trees import TreeColumn
+from coref_lib.mentions import constituents, dependencies, tree_arrays
 from coref_lib.mentions.attributes import Describer
 from coref_lib.mentions.filters import apply_filters
 from coref_lib.mentions.heads import head_of
@@ -42,7 +43,10 @@ def with_dependencies(document: Document) -> Document:
     _require_text_and_syntax(document)
     if document.constituents is None:
         return document
-    heads, relations = constituents.dependencies(document)
+    if isinstance(document.constituents, TreeColumn):
+        heads, relations = tree_arrays.dependencies(document.constituents, document.tags or [])
+    else:
+        heads, relations = constituents.dependencies(document)
     return replace(document, heads=heads, relations=relations)
 
 

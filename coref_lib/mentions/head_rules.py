@@ -19,6 +19,11 @@ _PUNCTUATION = frozenset([".", ",", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "
 PUNCTUATION = _PUNCTUATION | {"-NONE-"}
 _NOUN_TAGS = frozenset(["NN", "NNP", "NNPS", "NNS", "NX", "NML", "JJR"])
 
+RELATIONS = (
+    *("root", "punct", "nmod:poss", "conj", "compound", "appos", "nmod", "det", "case", "amod"),
+    *("nsubj", "obj", "dep", "advcl", "ccomp", "obl", "cc"),
+)
+
 _LEFT, _RIGHT = 1, -1
 # From which side to search, and the labels to look for, best first.
 _RULES = {

@@ -1,12 +1,18 @@
 import gzip
 from dataclasses import replace
+from unittest import mock
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from coref_lib.documents.document import Coreference, Span
 from coref_lib.documents.rejections import Rejection
+from coref_lib.formats import conll
 from coref_lib.formats.conversion import render
 from coref_lib.formats.document_table import documents_table, records_in
+from coref_lib.formats.raw import RawDocument
+from coref_lib.runtime.errors import InputError
 from coref_pipelines.io.files import decoding
 from coref_pipelines.io.inputs import finding
 from tests.corpora import SAMPLE, parse, read
@@ -118,3 +124,23 @@ def test_documents_survive_arrow(name):
     stored = list(records_in(documents_table(records)))
     assert content(stored) == content(records)
     assert [r.source[:3] for r in stored] == [r.source[:3] for r in records]
+
+
+@given(st.data())
+def test_the_kernel_reads_a_document_as_plain_python_does_however_it_is_damaged(data):
+    text = data.draw(st.sampled_from([record.source.text for record in read(SAMPLE / "dev.conll")]))
+    if data.draw(st.booleans()):
+        text = text.replace("\t", "   ")
+    pieces = st.sampled_from(["", "\t", " ", "\n", "\n\n", "\n#", "é", "\x0b", "(", ")", "*", "-"])
+    for at in data.draw(st.lists(st.integers(60, len(text) - 20), max_size=2)):
+        text = text[:at] + data.draw(pieces) + text[at + data.draw(st.integers(0, 1)) :]
+
+    def outcome(may_use_kernels):
+        try:
+            return conll.FORMAT.parse(RawDocument(text, str, may_use_kernels=may_use_kernels))
+        except InputError as error:
+            return str(error)
+
+    with mock.patch.object(conll, "_plain_body", lambda text: None):
+        expected = outcome(False)
+    assert outcome(True) == expected

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.corpora import from_dependencies, from_trees, mentions_of
+from coref_lib.mentions import constituents, tree_arrays
+from tests.corpora import SAMPLE, from_dependencies, from_trees, mentions_of, read
 
 
 def mentions(document):
@@ -73,3 +74,11 @@ def test_head_rules_give_content_words_as_governors():
     document, _ = mentions_of(from_trees(tree))
     assert document.heads == [2, 2, -1, 4, 2]
     assert document.relations == ["nsubj", "dep", "root", "case", "obl"]
+
+
+def test_dependencies_straight_from_the_column_are_those_of_its_phrases():
+    for record in read(SAMPLE / "train.conll"):
+        document = record.document
+        for _ in range(2):  # the second time, every kind of phrase is known
+            found = tree_arrays.dependencies(document.constituents, document.tags)
+            assert found == constituents.dependencies(document)
