@@ -10,8 +10,6 @@ from coref_lib.formats.labels import ANY_NAME, REMARK, speakers_of_cues
 from coref_lib.markup.prose import IN_HTML, IN_PLAIN, NOBODY, Label, Prose, ProseWriter
 from coref_lib.markup.turns import TRANSCRIPT
 
-CAPTION_ENDINGS = ".vtt", ".srt"
-
 _CLOCK = r"(?:\d{1,4}:)?\d\d?:\d\d[.,]\d{1,3}"
 _TIMING = rf"[ \t]*{_CLOCK}[ \t]*-->[ \t]*{_CLOCK}[^\r\n]*+"
 _END = r"(?:\r\n|\r|\n)"

@@ -1,6 +1,7 @@
 """CoNLL-2012, and its relatives with fewer columns: LitBank, GUM and the scorers' test files."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import compress, count, repeat
@@ -119,14 +120,14 @@ def _columns(sentence: Sentence) -> Columns:
 
 def _plain_body(text: str) -> str | None:
     """What is between the first line and the last, if the document is as programs write it."""
-    opening, _, rest = text.partition("\n")
-    body, end, closing = rest.rpartition("\n#end document")
-    is_short = len(text) <= limits.COLUMN_LINE_CHARACTERS
-    return body if end and is_short and _BEGIN.match(opening) and not closing.strip() else None
+    start, end = text.find("\n") + 1, text.rfind("\n#end document")
+    is_whole = start <= end and text[end:].strip() == "#end document" and _BEGIN.match(text)
+    return text[start:end] if is_whole and len(text) <= limits.COLUMN_LINE_CHARACTERS else None
 
 
-def _regular_table(body: str) -> list[Columns] | None:
-    """A short cut without kernels; None where a line needs a closer look."""
+def _regular_table(body: str, wanted: Sequence[int]) -> list[Columns] | None:
+    """A short cut without kernels; None where a line needs a closer look. Of the columns, only
+    the last and those that are wanted have their cells."""
     if "\n#" in body or body[:1] in "#\n":
         return None
     table: list[Columns] = []
@@ -139,7 +140,9 @@ def _regular_table(body: str) -> list[Columns] | None:
             return None
         if tabs not in (0, len(cells) - rows) or block.count(f"\n{cells[0]}") != rows - 1:
             return None
-        columns = [cells[n::width] if n in _READ or n == width - 1 else () for n in range(width)]
+        columns: list[Sequence[str]] = [()] * width
+        for column in (*wanted[: bisect(wanted, width - 1)], width - 1):
+            columns[column] = cells[column::width]
         table.append((range(line, line + rows), columns))
         line += rows + 1
     return table
@@ -166,19 +169,21 @@ def _read_chains(raw: RawDocument, cells: list[str], lines: list[int]) -> Corefe
     brackets = OpenBrackets()
     if not raw.needs_chains and all(map(_brackets_in, {*cells} - _BLANK)):
         cells = []
-    for word, cell in enumerate(cells):
-        if cell in _BLANK:
-            continue
+    for word in compress(count(), map(not_, map(_BLANK.__contains__, cells))):
+        cell = cells[word]
         if (parsed := _brackets_in(cell)) is None:
             cause = f"the last column should hold chains such as (3) or '-', not {quoted(cell)}"
             raise InputError(cause, line=lines[word])
         entities, found = parsed if raw.needs_chains else ([], [])
         for entity in entities:
-            chains.setdefault(entity, [])
+            if entity not in chains:
+                chains[entity] = []
         for entity, opens, closes in found:
-            if opens:
+            if opens and closes:
+                chains[entity].append(Span(word, word + 1))
+            elif opens:
                 brackets.open(entity, Opening(word, lines[word]))
-            if closes:
+            else:
                 chains[entity].append(Span(brackets.close(entity, lines[word]).position, word + 1))
     brackets.finish()
     return Coreference(list(map(sorted, chains.values())), gold_mentions=GOLD_MENTIONS in raw.text)
@@ -216,13 +221,14 @@ def _six_columns(raw: RawDocument) -> tuple[list[list[str]], list[int], list[int
     six: list[list[str]] = [[] for _ in range(6)]
     lines: list[int] = []
     starts = []
-    table = body and _regular_table(body)
+    wanted = _READ if raw.needs_syntax else _READ[:1]
+    table = body and _regular_table(body, wanted)
     for numbers, columns in table or map(_columns, list(_sentences(column_lines(raw.text)))):
         width, blank = len(columns), ["-"] * len(numbers)
         starts.append(len(lines))
         lines += numbers
         six[0] += columns[_WORD_COLUMN.get(width, 3)]
-        for cells, column in zip(six[1:], _READ[1:], strict=False):
+        for cells, column in zip(six[1:], wanted[1:], strict=False):
             cells += columns[column] if width > column + 1 else blank
         six[-1] += columns[-1]
     return six, lines, starts

@@ -5,11 +5,11 @@ import re
 from typing import Literal, NamedTuple
 
 from coref_lib.documents.rejections import PassedOver, Rejection
-from coref_lib.formats.captions import CAPTION_ENDINGS
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_lib.runtime.errors import STANDARD_INPUT, as_text, on_one_line
 
+CAPTION_ENDINGS = ".vtt", ".srt"
 COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
 
 

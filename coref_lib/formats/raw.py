@@ -20,7 +20,7 @@ class RawDocument(NamedTuple):
     declarations: str = ""  # lines near the top of its file that hold for every document
     is_key: bool = False  # decides between gold and predicted chains where it has both
     needs_chains: bool = True  # otherwise they are not read, and may be broken
-    needs_syntax: bool = True  # likewise
+    needs_syntax: bool = True  # likewise, and nor need tags and speakers be
     may_use_kernels: bool = False  # loading them is worth it only for a job that has others
 
 

@@ -11,7 +11,6 @@ from coref_lib.documents.document import Coreference, Document, Record, Source
 from coref_lib.documents.escapes import AS_WRITTEN
 from coref_lib.documents.rejections import Remark
 from coref_lib.formats import jsonlines
-from coref_lib.formats.transcripts import conversation_in
 from coref_lib.markup.languages import MARKUPS, PLAIN, prose_of
 from coref_lib.runtime.errors import InputError, printable, quoted
 
@@ -149,6 +148,8 @@ def with_remark(record: Record, columns: Columns | None) -> Iterator[Record | Re
 
 
 def unparsed(name: str, text: str, markup: str | None, metadata: dict[str, str]) -> Document:
+    from coref_lib.formats.transcripts import conversation_in
+
     prose = prose_of(text, markup)
     if markup != PLAIN:
         prose = conversation_in(prose.text if prose else text, prose) or prose

@@ -63,7 +63,7 @@ class Utf8File:
             searched = max(buffer.rfind(b"\n", -256), len(buffer) - 256, 0)
             buffer += block
             cut = 0
-            for boundary_at in [match.start() + 1 for match in boundary.finditer(buffer, searched)]:
+            for boundary_at in (it.start() + 1 for it in boundary.finditer(buffer, searched)):
                 if owned:
                     yield offset + cut, bytes(buffer[cut:boundary_at])
                 owned, cut = True, boundary_at

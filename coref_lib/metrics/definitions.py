@@ -73,7 +73,8 @@ def _key_links(memberships: Iterable[tuple[int, ...]]) -> int:
     groups = Counter(memberships)
     sizes: Counter[int] = Counter()
     for entities, count in groups.items():
-        sizes.update(dict.fromkeys(entities, count))
+        for entity in entities:
+            sizes[entity] += count
     # Mentions that share several entities are still one pair.
     doubled = {entities: count for entities, count in groups.items() if len(entities) > 1}
     repeats = sum(comb(count, 2) * (len(entities) - 1) for entities, count in doubled.items())

@@ -7,7 +7,6 @@ from itertools import accumulate
 
 from coref_lib.documents.document import Coreference, Document, Link, Span
 from coref_lib.documents.escapes import BRACKETS, QUOTES
-from coref_lib.formats.transcripts import conversation_in
 from coref_lib.runtime.errors import InputError, quoted
 
 Move = Callable[[Span], Span]
@@ -111,13 +110,15 @@ def _by_characters(key: Document, response: Document) -> Move:
 def _places_of_speech(key: Document, response: Document) -> tuple[list[int], list[int]] | None:
     """A response to a transcript lacks its labels. This counts them in: where the response's
     words start and end among the key's characters, by the offsets of spans."""
+    import numpy as np
+
+    from coref_lib.formats.transcripts import conversation_in
+
     text = key.raw_text or ""
     if "".join(text.split()) != "".join(key.words) or not (prose := conversation_in(text)):
         return None
     if "".join(prose.text.split()) != "".join(response.words):
         return None
-    import numpy as np
-
     before = np.cumsum([False, *(not character.isspace() for character in text)])
     said = np.flatnonzero([not character.isspace() for character in prose.text])
     ends = np.cumsum([len(word) for word in response.words], dtype=int)

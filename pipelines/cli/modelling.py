@@ -1,6 +1,5 @@
 """The subcommands that prepare, train and predict."""
 
-from importlib.resources import files
 from typing import Any
 
 import click
@@ -44,6 +43,8 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
 
     Without a CONFIG, this runs on the bundled sample.
     """
+    from importlib.resources import files
+
     configs = (file, *config) if file else config or (str(files("coref_configs") / "sample.yaml"),)
     with open_job(configs, **flags) as job:
         from ..jobs.run import run
