@@ -62,7 +62,7 @@ class Layout(NamedTuple):
     spaced: Mask  # before each word
 
 
-class Analysis(NamedTuple):
+class WordAnalysis(NamedTuple):
     """A word's LEMMA, UPOS and FEATS, as CoNLL-U writes them."""
 
     lemma: str
@@ -91,7 +91,9 @@ class Document:
     prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
     layout: Layout | None = field(default=None, compare=False)  # where a parser had it at hand
     # Made on demand, since only the universal features want it.
-    morphology: Callable[[], list[Analysis]] | None = field(default=None, compare=False, repr=False)
+    morphology: Callable[[], list[WordAnalysis]] | None = field(
+        default=None, compare=False, repr=False
+    )
 
     @property
     def id(self) -> str:

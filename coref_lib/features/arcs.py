@@ -7,6 +7,7 @@ from coref_lib.features.layout import DUMMY, TYPES, Features, Tables
 from coref_lib.features.slots import Learner, key_of, nudge, send_for, weigh
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.reductions import argmax
 
 # Template numbers. Those of mention feature f are MENTION + 3f + its role.
 SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION, PLUGGED = range(4)
@@ -116,7 +117,8 @@ def score_arcs(
     """The score of the arc from an anaphor to each of these antecedents; the dummy's is 0."""
     scores = np.zeros(len(antecedents))
     anaphor_terms, keys = np.full(TYPES, np.nan), key_buffer(features)
-    if len(features.likeness.groups) and 2 * len(antecedents) > anaphor > _FEW:
+    are_most = len(features.likeness.groups) and 2 * len(antecedents) > anaphor > _FEW
+    if are_most and antecedents[argmax(antecedents)] < anaphor:  # a plug-in may ask for later ones
         totals, standings = np.zeros(anaphor), np.full((TYPES, 3), np.nan)
         room = np.empty((anaphor, 2), np.int64)
         _add_by_group(features, weights, anaphor, room, np.empty(anaphor), totals)
@@ -141,9 +143,12 @@ def _add_by_group(
     own_type = features.rows[anaphor].type
     groups, firsts = features.likeness.groups, features.likeness.firsts
     for feature in range(len(groups)):
-        count = np.searchsorted(firsts[feature], anaphor)
-        for group in range(count):  # most weights are far from the cache, so all are sent for first
+        count = 0
+        for group in range(anaphor):  # most weights are far from the cache, so all are sent for
             mention = firsts[feature, group]
+            if mention >= anaphor:
+                break
+            count += 1
             keys[group, 0] = own_key(features, mention, feature, OF_ANTECEDENT)
             keys[group, 1] = _joint_key(features, anaphor, mention, feature)
             send_for(weights, keys[group, 0], own_type)

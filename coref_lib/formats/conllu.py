@@ -10,7 +10,14 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from coref_lib.documents import limits
-from coref_lib.documents.document import NODE_STEP, Analysis, Coreference, Document, Record, Span
+from coref_lib.documents.document import (
+    NODE_STEP,
+    Coreference,
+    Document,
+    Record,
+    Span,
+    WordAnalysis,
+)
 from coref_lib.formats import corefud
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, column_lines, genre_in
 from coref_lib.formats.tags import penn_tags
@@ -192,11 +199,11 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     return document, replace(coreference, gold_mentions=GOLD_MENTIONS in raw.text)
 
 
-def morphology_in(text: str) -> list[Analysis]:
+def morphology_in(text: str) -> list[WordAnalysis]:
     """Of a document that has been read without an error."""
     lines = column_lines(text)
     cells = _cells(lines, _lay_out(lines).word_lines)
-    return list(map(Analysis, *(cells[n::_COLUMNS] for n in (2, 3, 5))))
+    return list(map(WordAnalysis, *(cells[n::_COLUMNS] for n in (2, 3, 5))))
 
 
 class TreebankLayers(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from coref_lib.documents.document import Analysis, Document
+from coref_lib.documents.document import Document, WordAnalysis
 from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.head_rules import PENN_NAMES
@@ -80,7 +80,7 @@ def _describe(entry: str) -> dict[str, int]:
 _ENTRIES = v.Table(_describe)
 
 
-def _tag(word: str, analysis: Analysis, relation: str) -> str:
+def _tag(word: str, analysis: WordAnalysis, relation: str) -> str:
     tag, traits = analysis.tag, _traits(analysis.features)
     if _is_pronoun(tag, traits):
         return "PRP$" if "Poss" in traits else "PRP"
@@ -107,7 +107,7 @@ def _quotation_marks(words: list[str]) -> Iterator[tuple[int, str]]:
             yield at, "``"
 
 
-def _analyses(document: Document) -> list[Analysis]:
+def _analyses(document: Document) -> list[WordAnalysis]:
     analyses = document.morphology() if document.morphology else []
     if document.words and not any(analysis.tag in PENN_NAMES for analysis in analyses):
         raise InputError(

@@ -88,6 +88,8 @@ def test_a_model_without_a_calibration_says_so_and_gives_null(coref, tmp_path):
         ("{}", 2, True),
         (f"dev: {SAMPLE / 'dev.conll'}", 0, True),
         ("calibration_folds: 0", 0, False),
+        ("features: classic", 0, False),
+        ("{features: classic, calibration_folds: 2}", 2, True),
     ],
 )
 def test_training_calibrates_on_what_it_holds_out(coref, tmp_path, settings, folds, is_calibrated):

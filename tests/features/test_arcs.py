@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from coref_lib.features import pairs
-from coref_lib.features.arcs import update_arc
+from coref_lib.features.arcs import new_memo, score_arcs, update_arc
 from coref_lib.features.candidates import antecedents_of, find_candidates
 from coref_lib.features.feature_table import features_in, features_table
+from coref_lib.features.layout import NO_LIKENESS
 from coref_lib.features.preparation import prepare
+from coref_lib.features.slots import weight_count
 from tests.corpora import CLASSIC, from_trees
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
 from tests.reference_ranker import ReferenceRanker, pair_features
@@ -52,3 +54,16 @@ def test_features_survive_arrow_even_without_mentions():
     first, empty = features_in(features_table(["a", "b"], features), "classic")
     assert all(np.array_equal(a, b) for a, b in zip(first[:4], features[0][:4], strict=True))
     assert len(empty.rows) == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_weighing_by_groups_changes_no_score(seed):
+    features = both_ways(seed, length=60, mentions=40)[0].features
+    weights = np.random.default_rng(seed).integers(-9, 9, weight_count(12)).astype(np.float32)
+    for anaphor in range(40):
+        for others in (np.arange(anaphor - 1, -2, -1), np.arange(40)):
+            by_group, singly = (
+                score_arcs(it, weights, anaphor, others, new_memo(0)).tolist()
+                for it in (features, features._replace(likeness=NO_LIKENESS))
+            )
+            assert by_group == singly

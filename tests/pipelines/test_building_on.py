@@ -74,6 +74,13 @@ def test_settings_that_cannot_hold_are_refused(settings, cause):
         train(TRAIN, **settings)
 
 
+def test_beam_goes_on_to_the_same_model(adapted, coref, tmp_path):
+    options = "--from", "fast", "--epochs", 1, "--runner", "DirectRunner"
+    coref("train", TRAIN, "--dev", DEV, *options, "--out", tmp_path / "model")
+    adapted.save(tmp_path / "saved")
+    assert (tmp_path / "saved").read_bytes() == (tmp_path / "model").read_bytes()
+
+
 def test_the_model_to_start_from_is_never_overwritten(coref, model):
     result = coref("train", TRAIN, "--from", model, "--out", model, "--overwrite")
     assert result.status == 2 and "input" in result.err

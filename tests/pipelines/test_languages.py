@@ -6,7 +6,7 @@ import random
 import pytest
 
 from coref_pipelines.training import TrainedModel, train
-from tests.corpora import SAMPLE
+from tests.corpora import FIXTURES, SAMPLE
 
 NOUNS = {
     "Masc": ("Hund", "Tisch", "Wagen", "Baum"),
@@ -15,6 +15,8 @@ NOUNS = {
 }
 ARTICLES = {"Masc": "der", "Fem": "die", "Neut": "das"}
 PRONOUNS = {"Masc": "Er", "Fem": "Sie", "Neut": "Es"}
+TEXT = "Dort steht die Katze. Dort steht der Hund. Sie wartet heute schon draußen."
+TAGGED = "Dort steht [die Katze]#1. Dort steht der Hund. [Sie]#1 wartet"
 
 
 def story(number, nouns):
@@ -75,14 +77,13 @@ def test_errors_are_explained_in_the_words_of_the_text(german, coref, tmp_path):
 
 def test_raw_text_needs_a_parser_for_the_language(german, coref, tmp_path):
     text, parser = tmp_path / "text.txt", tmp_path / "parser"
-    text.write_text("Dort steht die Katze. Dort steht der Hund. Sie wartet heute schon draußen.")
+    text.write_text(TEXT)
     command = "predict", text, "--model", german / "model", "--show"
     refused = coref(*command)
     assert refused.status == 2 and "train-parser --language" in refused.err
     (config := tmp_path / "small.yaml").write_text("{hash_bits: 18, epochs: 2, language: de}")
     coref("train-parser", german / "train.conllu", "--config", config, "--out", parser)
-    shown = coref(*command, "--parser", parser).out
-    assert "Dort steht [die Katze]#1. Dort steht der Hund. [Sie]#1 wartet" in shown
+    assert TAGGED in coref(*command, "--parser", parser).out
 
 
 def test_an_english_model_says_that_parsed_text_is_not_english(german, coref, tmp_path):
@@ -99,3 +100,10 @@ def test_an_english_model_says_that_parsed_text_is_not_english(german, coref, tm
 def test_a_model_says_when_it_does_not_know_its_language(capfd):
     model = train(SAMPLE / "dev.conllu", features="universal", epochs=1, calibration_folds=0)
     assert model.language == "und" and "--language" in capfd.readouterr().err
+
+
+def test_a_model_and_a_parser_of_version_1_resolve_as_they_did(german, coref, tmp_path):
+    model, parser = (FIXTURES / f"german-1/de.{ending}" for ending in ("coref", "parser"))
+    assert TrainedModel.load(model).evaluate(german / "dev.conllu").conll_f1 == 1
+    (text := tmp_path / "text.txt").write_text(TEXT)
+    assert TAGGED in coref("predict", text, "--model", model, "--parser", parser, "--show").out

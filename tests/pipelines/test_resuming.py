@@ -82,16 +82,8 @@ def test_training_stopped_in_mid_epoch_resumes_to_the_same_weights(
 def test_several_epochs_in_one_graph_give_the_same_model(coref, tmp_path):
     for count in (1, 3):
         (tmp_path / "c.yaml").write_text(f"epochs_per_job: {count}\nepochs: 4\nshards: 2")
-        coref(
-            "train",
-            TRAIN,
-            "--dev",
-            DEV,
-            "--config",
-            tmp_path / "c.yaml",
-            "--out",
-            tmp_path / f"{count}",
-        )
+        options = "--config", tmp_path / "c.yaml", "--runner", "DirectRunner"
+        coref("train", TRAIN, "--dev", DEV, *options, "--out", tmp_path / f"{count}")
     assert weights(tmp_path / "1") == weights(tmp_path / "3")
 
 

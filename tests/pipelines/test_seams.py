@@ -47,6 +47,7 @@ class SplittingParser:
 class SameWordModel:
     settings = ModelSettings()
     fingerprint = "same words"
+    language = "en"
     parsers = ()
     effort = 1
     calibration = None
