@@ -43,13 +43,15 @@ class TrainedModel:
         return cls(file.content(), file.path)
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
+        if storage.is_file(os.fspath(path)) and not overwrite:
+            raise InputError("this file exists; pass overwrite=True to replace it", os.fspath(path))
         check_file(os.fspath(path), overwrite)
         storage.write(os.fspath(path), self._content)
 
     def evaluate(self, corpus: Place, *, plugins: Iterable[str] = (), **settings: Any) -> Result:
         """As `coref predict` and then `coref score`, with the parser that `train` was given."""
         usual = {"parser": self._parser, "gold_mentions": self._gold_mentions}
-        chosen, key = _settings(plugins, usual | settings), os.fspath(corpus)
+        chosen, key = _settings(plugins, usual | settings), _path(corpus)
         with open_runner(chosen) as runner:
             storage.write(model := runner.scratch("model"), self._content)
             predict(runner, [key], Destinations(out := runner.scratch("response")), model, chosen)
@@ -66,20 +68,37 @@ class TrainedModel:
 
 
 def train(
-    corpus: Corpus, *, dev: Corpus = (), plugins: Iterable[str] = (), **settings: Any
+    corpus: Corpus,
+    *,
+    dev: Corpus = (),
+    from_model: TrainedModel | Place | None = None,
+    plugins: Iterable[str] = (),
+    **settings: Any,
 ) -> TrainedModel:
     """As `coref train`. The settings are those of a config file."""
     from .jobs.train import train
 
-    chosen = _settings(plugins, settings | {"train": _paths(corpus), "dev": _paths(dev)})
-    with open_runner(chosen) as runner:
-        train(runner, out := runner.scratch("model"), chosen.model_copy(update={"beam": {}}))
+    if not (paths := _paths(corpus)):
+        raise InputError("name a corpus to train on")
+    settings |= {"train": paths, "dev": _paths(dev)}
+    with open_runner(_settings(plugins, settings)) as runner:
+        if isinstance(from_model, TrainedModel):
+            from_model.save(saved := runner.scratch("model"))
+            from_model = saved
+        chosen = _settings(plugins, settings | {"from_model": from_model, "beam": {}})
+        train(runner, out := runner.scratch("model"), chosen)
         return TrainedModel(storage.read(out), out, chosen.parser)
+
+
+def _path(place: object) -> str:
+    if not isinstance(place, str | os.PathLike):
+        raise InputError(f"expected the path of a file or folder, not {type(place).__name__}")
+    return os.fspath(place)
 
 
 def _paths(corpus: Corpus) -> list[str]:
     places = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-    return [os.fspath(place) for place in places]
+    return list(map(_path, places))
 
 
 def _settings(plugins: Iterable[str], given: dict[str, Any]) -> Settings:

@@ -14,7 +14,7 @@ _RELATION = re.compile(r"(?:R\S+|\*)\t(\S+)((?: (?:\S+:)?[^\s:]+){2,})(?:\t.*)?"
 _OF_OTHER_KINDS = re.compile(r"[EAMN#]\S*\t")
 # Each project names its own relations.
 _OF_IDENTITY = re.compile(r"(?i)co[-_]?ref|^(ident|equiv|same[-_]?as|alias|anaph|cataph|ana$)")
-_OF_LOOSER_TIES = re.compile(r"(?i)bridg|part|split|near")
+_OF_LOOSER_TIES = re.compile(r"(?i)bridg|part(?!icip)|split|near|^no[nt]?[-_]?co")
 
 
 class _Marked(NamedTuple):
@@ -64,7 +64,12 @@ def read(annotations: str, text: str) -> Standoff:
     }
     entities = (entity for id, entity in entity_of.items() if entity[0] == id)
     clusters = sorted(sorted({bounds[id] for id in entity}) for entity in entities)
-    notes = [f"{quoted(kind)} relations are not taken as coreference" for kind in sorted(ignored)]
+    notes = [
+        f"{quoted(kind)} relations are not taken as coreference, as 'Coreference' ones would be"
+        for kind in sorted(ignored)
+    ]
+    if not spans:
+        notes.append("nothing is annotated, so this counts as a text in which nothing corefers")
     gaps = (pairwise(sorted(span.fragments)) for span in spans.values())
     if any(text[end:start].strip() for each in gaps for (_, end), (start, _) in each):
         notes.append("gaps in mentions are closed")

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from coref_lib.documents.document import Record
 from coref_lib.entities.placing import Placed
+from coref_lib.markup.languages import MARKUPS
 
 CONFIG = """[entities]
 Mention
@@ -23,10 +25,13 @@ _ON_ONE_LINE = re.compile(r"\S+(?: +\S+)*")
 
 def as_standoff(record: Record) -> tuple[str, str]:
     """The annotations and their text. Each mention is linked to the one before it in its chain."""
-    placed = Placed(record.document)
+    document = record.document
+    if record.source.format in MARKUPS:  # brat would show the markup, and training would read it
+        document = replace(document, prose=None)
+    placed = Placed(document)
     text = placed.text
     if not placed.is_exact:  # a sentence to a line
-        breaks = placed.starts[record.document.sentence_starts].tolist()
+        breaks = placed.starts[document.sentence_starts].tolist()
         text = "".join(f"{text[a : b - 1]}\n" for a, b in pairwise([*breaks, len(text) + 1]))
     placed_chains = (
         (placed.slice(start, end) for start, end, _ in chain if start < end)

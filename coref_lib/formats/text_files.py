@@ -190,7 +190,7 @@ def _why_unknown(opening: bytes, path: str) -> str:
     if opening.lstrip().startswith((b"[", b"{")):
         return "this looks like JSON, but not like JSON Lines with one document on each line"
     known = ", or ".join(format.described for format in formats.FORMATS.values())
-    advice = "only `predict` and `prepare` take raw text"
+    advice = "only `predict` and `prepare` take raw text, and brat's needs its .ann beside it"
     if not (is_named_as_text(path) or ending(path).lower() in SPREADSHEET_ENDINGS):
         advice = "raw text goes in .txt, .md, .html, .vtt, .srt, .csv or .tsv files"
     return f"the content is in no known format ({known}); {advice}"

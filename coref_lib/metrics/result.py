@@ -32,7 +32,7 @@ class Result:
     """Results add, and an empty one is zero."""
 
     _total: Statistics = field(default_factory=Statistics)
-    _rows: list[ScoredDocument] = field(default_factory=list, repr=False)
+    _rows: list[ScoredDocument] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     _rules: set[Rules] = field(default_factory=set)
     _gold_mentions: bool = False
@@ -49,6 +49,9 @@ class Result:
         self._rules |= other._rules
         self._gold_mentions |= other._gold_mentions
         return self
+
+    def __repr__(self) -> str:
+        return f"<Result: CoNLL F1 {self.conll_f1:.4f}, documents {self._total.documents}>"
 
     def _detach(self) -> list[ScoredDocument]:
         """Take out what grows with the corpus. The totals stay."""

@@ -55,7 +55,8 @@ def calibrate(
 
 def or_a_warning(calibration: Calibration | None) -> Calibration | None:
     if calibration is None:
-        warn(["the model gives no confidence, since too little was held out to calibrate it"])
+        cause = "too little was held out to calibrate it; give more documents, or --dev"
+        warn([f"the model gives no confidence, since {cause}"])
     return calibration
 
 

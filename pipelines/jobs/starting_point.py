@@ -32,6 +32,8 @@ def starting_point(
     file = ModelFile(name if bundled_file(name) else runner.reachable(name))
     require_usable(model := file.as_trained(), name)
     assert isinstance(model, SparseModel | AdaptedEncoder)
+    if model.settings.needs_english and settings.language not in (None, model.language):
+        raise InputError("this model's features are for English; train without --from", name)
     if isinstance(model, SparseModel):
         inherited = _of_sparse(model, settings)
     else:

@@ -80,7 +80,8 @@ def test_a_file_of_another_program_is_passed_over_and_its_text_read(coref, tmp_p
 
 
 def test_other_relations_join_nothing_and_are_named(coref, tmp_path):
-    pair(tmp_path, f"{ANNOTATIONS}R3\tCoref-bridging Arg1:T1 Arg2:T2\n*\tSibling T1 T2\n")
+    denied = "R4\tNot_Coreference Arg1:T1 Arg2:T2\n"
+    pair(tmp_path, f"{ANNOTATIONS}R3\tCoref-bridging Arg1:T1 Arg2:T2\n*\tSibling T1 T2\n{denied}")
     result = coref("convert", tmp_path, "--out", "-")
     assert len(json.loads(result.out)["clusters"]) == 2
     assert "'Sibling' relations are not taken as coreference" in result.err
@@ -102,6 +103,28 @@ def test_predict_writes_what_it_found_with_the_text_unchanged(coref, tmp_path):
     entities = json.loads(rows.read_text())["entities"]
     found = [[" ".join(mention["text"].split()) for mention in e["mentions"]] for e in entities]
     assert found and chains_in(*read(out)) == found
+
+
+def test_corrected_annotations_are_never_replaced_and_a_batch_can_join_them(coref, tmp_path):
+    predict, out = ("predict", pair(tmp_path / "given"), "--overwrite", "--brat"), tmp_path / "out"
+    assert coref(*predict, out).status == coref(*predict, out).status == 0
+    (out / "story.ann").write_text(ANNOTATIONS)
+    refused = coref(*predict, out)
+    assert refused.status == 2 and "have been edited" in refused.err
+    assert coref(*predict, out / "second").status == 0
+    first, second = sorted(read(out), key=lambda record: len(record.document.id))
+    assert (chains_in(first), second.document.id) == (CHAINS, "second/story")
+
+
+def test_a_text_that_nobody_has_annotated_gets_a_warning(coref, tmp_path):
+    assert "nothing is annotated" in coref("convert", pair(tmp_path, ""), "--out", "-").err
+
+
+def test_markdown_is_annotated_as_prose_and_scores_against_its_result(coref, tmp_path):
+    (page := tmp_path / "page.md").write_text("# Life\n\n**Marie Curie** left. She took `it`.\n")
+    coref("predict", page, "--brat", out := tmp_path / "out", "--out", rows := tmp_path / "r.jsonl")
+    assert "*" not in (out / "page.txt").read_text()
+    assert json.loads(coref("score", out, rows, "--json").out)["conll_f1"] == 1
 
 
 def test_a_mention_over_two_lines_is_written_in_fragments(coref, tmp_path):

@@ -49,6 +49,13 @@ def test_a_trained_model_resolves_text(adapted):
     assert resolved.tagged_text.startswith("[Marie Curie]#1 moved to Paris. [She]#1")
 
 
+def test_training_goes_on_from_a_model_in_memory(adapted, tmp_path):
+    train(DEV, from_model=adapted, epochs=1, calibration_folds=0).save(tmp_path / "second")
+    adapted.save(tmp_path / "first")
+    started_from = opened(tmp_path / "second").training.started_from
+    assert started_from.fingerprint == opened(tmp_path / "first").fingerprint
+
+
 def test_saving_replaces_no_file_unasked(adapted, tmp_path):
     (path := tmp_path / "model").write_text("mine")
     with pytest.raises(InputError, match="exists"):
@@ -64,6 +71,8 @@ def test_saving_replaces_no_file_unasked(adapted, tmp_path):
         ({"from_model": "fast", "hash_bits": 12}, "has hash_bits: 21"),
         ({"from_model": "fast", "encoder": "any"}, "has no encoder"),
         ({"from_model": "nowhere"}, "no such model file"),
+        ({"from_model": "fast", "language": "es"}, "are for English"),
+        ({"dev": [{"text": "Hi"}]}, "expected the path"),
         ({"epoch": 3}, "epochs"),
         ({"pair_features": ["os:getcwd"]}, "plugin"),
         ({"language": "Czech"}, "ISO 639"),

@@ -13,6 +13,9 @@ from coref_lib.formats.utf8 import Utf8File, decode_exactly
 from coref_lib.runtime.errors import InputError, as_text
 
 from ..files import decoding, storage
+from ..files.manifests import MANIFEST
+
+_BESIDE = *brat.CONFIG_FILES, MANIFEST
 
 
 def is_standoff(file: Piece) -> bool:
@@ -24,7 +27,7 @@ def _text_beside(path: str) -> str:
 
 
 def paired(files: dict[Piece, int], wants_text_alone: bool) -> dict[Piece, int]:
-    """One file of each pair, with the size of its text, and none of brat's configuration."""
+    """One file of each pair, with the size of its text, and nothing else of brat's or ours."""
     texts = {_text_beside(file.path): file.path for file in files if is_standoff(file)}
     if not texts:
         return files
@@ -33,7 +36,7 @@ def paired(files: dict[Piece, int], wants_text_alone: bool) -> dict[Piece, int]:
     return {
         file: sizes.get(file.path, size)
         for file, size in files.items()
-        if file.path not in left_out and os.path.basename(file.path) not in brat.CONFIG_FILES
+        if file.path not in left_out and os.path.basename(file.path) not in _BESIDE
     }
 
 

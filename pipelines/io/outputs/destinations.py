@@ -60,7 +60,7 @@ class Destinations(NamedTuple):
         holds_json = self.is_folder or self.format == "jsonl"
         if replace_pronouns and not (holds_json or self.table or self.texts or self.chunks):
             needed = "--out to be a .jsonl file, a folder or -, or else --table or --texts"
-            raise InputError(f"--replace-pronouns needs {needed}, and so does --style")
+            raise InputError(f"--replace-pronouns needs {needed}, and so do its options")
         for path in filter(None, (self.table, self.entities, self.chunks)):
             RowFile(path, {}).check()
         for flag, path in paths.items():

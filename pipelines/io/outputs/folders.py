@@ -8,13 +8,14 @@ from contextlib import contextmanager
 
 from coref_lib.documents.rejections import Rejection
 from coref_lib.documents.tally import Tally
+from coref_lib.formats.brat import ANNOTATIONS
 from coref_lib.runtime.errors import InputError
 from coref_schemas import MANIFEST_VERSION, VERSION
 from coref_schemas.stored import Manifest
 
 from ..files import storage
 from ..files.disk import WORK
-from ..files.manifests import MANIFEST, read_manifest
+from ..files.manifests import MANIFEST, TEXTS, read_manifest
 from ..files.values import write_json
 from ..work.unfinished import unfinished_work
 
@@ -38,7 +39,8 @@ def check_writable_folder(path: str) -> None:
 
 def check_folder(path: str, overwrite: bool) -> None:
     check_writable_folder(path)
-    if read_manifest(path) is not None:
+    if (manifest := read_manifest(path)) is not None:
+        _spare_corrections(path, manifest)
         if not overwrite:
             raise InputError("this folder exists; pass --overwrite to replace it", path)
     elif not read_manifest(path, _PENDING) and any(
@@ -46,6 +48,19 @@ def check_folder(path: str, overwrite: bool) -> None:
         for file in storage.files_at(path)
     ):
         raise InputError("this folder holds files that coref did not write; name another", path)
+
+
+def _spare_corrections(folder: str, manifest: Manifest) -> None:
+    """Annotations are written to be corrected, which is work that no job can do again."""
+    if manifest.kind != TEXTS:
+        return
+    files = {file.path[len(folder.rstrip("/")) + 1 :]: file for file in storage.files_at(folder)}
+    published = files[MANIFEST].modified + 2  # seconds, since a copy's files differ a little
+    for name in manifest.files.keys() & files.keys():
+        has_changed = files[name].size != manifest.files[name] or files[name].modified > published
+        if has_changed and name.endswith(ANNOTATIONS):
+            cause = "these annotations have been edited; name another folder, or one inside theirs"
+            raise InputError(cause, files[name].path)
 
 
 def _check_writable(path: str) -> None:

@@ -9,6 +9,7 @@ from coref_lib.entities.resolution import Resolution
 from coref_lib.formats import brat
 from coref_lib.formats.composed_brat import CONFIG, as_standoff
 from coref_lib.formats.pieces import ending, is_named_as_text
+from coref_lib.formats.result_rows import short_id
 from coref_lib.formats.rows import given_fields
 from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_schemas.stored import Json
@@ -39,7 +40,8 @@ def text_rows(resolution: Resolution) -> Iterator[Json]:
 def brat_rows(resolution: Resolution) -> Iterator[Json]:
     """A slash in a name makes a folder, so that the name is the same when it is read again."""
     annotations, text = as_standoff(resolution.record)
-    stem = "/".join(map(_safe, _within(resolution.record.document.id).split("/")[-_DEEPEST:]))
+    parts = _within(short_id(resolution.record.document)).split("/")
+    stem = "/".join(map(_safe, parts[-_DEEPEST:]))
     yield {"stem": stem or "_", "ending": brat.TEXT, "text": text, "annotations": annotations}
 
 
