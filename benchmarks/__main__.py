@@ -12,6 +12,7 @@ from benchmarks import (
     confidence,
     evaluation,
     pronouns,
+    release,
     resolver,
     scale,
     speed,
@@ -24,6 +25,7 @@ from benchmarks.harness import Bench
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
+        release.release,
         resolver.training,
         speed.prediction,
         speed.stages,

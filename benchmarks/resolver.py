@@ -22,8 +22,7 @@ def training(bench: Bench) -> None:
     for suffix in ("conll", "conllu"):
         model, classic = bench.folder / f"{suffix}.coref", ("--features", "classic", "--overwrite")
         command = "train", bench.ontogum(f"train.{suffix}"), "--out", model, *classic
-        print(f"{suffix}, with calibration: {coref(*command)}")
-        trained = coref(*command, *bench.uncalibrated())
+        trained = coref(*command)
         dev = coref(
             "prepare", bench.ontogum(f"dev.{suffix}"), "--out", bench.folder / "dev", *classic
         )

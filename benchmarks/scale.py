@@ -75,7 +75,7 @@ def training_scale(bench: Bench) -> None:
     """`train` with the default settings on OntoGUM train, and on ten times that."""
     for times in (1, 10):
         path = bench.repeated(bench.ontogum("train.conll"), times)
-        print(
-            f"{times:>2} times:",
-            coref("train", path, *bench.uncalibrated(), "--out", bench.folder / "m", "--overwrite"),
-        )
+        command = "train", path, "--out", bench.folder / "m", "--overwrite"
+        print(f"{times:>2} times, uncalibrated:", coref(*command, *bench.uncalibrated()))
+        if times == 1:
+            print("calibrated:", coref(*command))

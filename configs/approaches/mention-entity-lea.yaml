@@ -3,4 +3,4 @@ approach: mention-entity
 parts:
   roll_out: lea
 cost:
-  metric: 100
+  metric: 30
