@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from coref_lib.analysis import wording
-from coref_lib.features import arcs, contrasts, extended, extended_arcs, pairs
+from coref_lib.features import arc_keys, contrasts, extended, extended_arcs, pairs
 from coref_lib.features.encoding import feature_names, mention_values
 from coref_lib.features.preparation import Evidence
 from coref_lib.features.slots import BIAS, weigh
@@ -37,8 +37,8 @@ class ArcTerms:
         ]
         of_pair = self._templates if self._settings.is_extended else self._classic
         labels += of_pair(anaphor, antecedent)
-        buffer = arcs.key_buffer(features)
-        keys = buffer[: arcs.pair_keys(features, anaphor, antecedent, buffer)].tolist()
+        buffer = arc_keys.key_buffer(features)
+        keys = buffer[: arc_keys.pair_keys(features, anaphor, antecedent, buffer)].tolist()
         for template in range(len(extension.masks), len(extension.rates)):
             mention = antecedent if template < extension.shared else anaphor
             keys.append(extended_arcs.own_key(extension, mention, template))
@@ -46,14 +46,14 @@ class ArcTerms:
         for number, name in enumerate(names):
             labels.append((f"{name} of anaphor", wording.clause([], [own[number]], [])))
             labels.append((f"{name} of antecedent", wording.clause([], [], [other[number]])))
-            keys.append(arcs.own_key(features, anaphor, number, arcs.OF_ANAPHOR))
-            keys.append(arcs.own_key(features, antecedent, number, arcs.OF_ANTECEDENT))
+            keys.append(arc_keys.own_key(features, anaphor, number, arc_keys.OF_ANAPHOR))
+            keys.append(arc_keys.own_key(features, antecedent, number, arc_keys.OF_ANTECEDENT))
         terms = {
             name: Term(words, weigh(weights, key, a, b * (n not in alone)))
             for n, ((name, words), key) in enumerate(zip(labels, keys, strict=True))
         }
         for number, name in enumerate(self._settings.pair_features):
-            key, value = arcs.plugged_feature(features.tables, number, anaphor, antecedent)
+            key, value = arc_keys.plugged_feature(features.tables, number, anaphor, antecedent)
             terms[name] = Term(name, value * weigh(weights, key, a, b))
         if bias := float(weights[BIAS]):  # only a pair model has one
             terms["bias"] = Term("any link at all", bias)

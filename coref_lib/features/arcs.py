@@ -1,81 +1,27 @@
-"""Scoring and updating arcs. Their features are formed here, used, and never stored."""
+"""Scoring and updating arcs."""
 
 import numpy as np
 
 from coref_lib.features import extended_arcs, pairs
-from coref_lib.features.layout import DUMMY, TYPES, Features, Tables
-from coref_lib.features.slots import Learner, key_of, nudge, send_for, weigh
+from coref_lib.features.arc_keys import (
+    OF_ANAPHOR,
+    OF_ANTECEDENT,
+    joint_key,
+    key_buffer,
+    most_keys,
+    own_key,
+    pair_keys,
+    plugged_feature,
+    standing_keys,
+    standing_of,
+)
+from coref_lib.features.layout import DUMMY, TYPES, Features
+from coref_lib.features.slots import Learner, nudge, send_for, weigh
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.compiled import kernel, kernel_inner
 from coref_lib.runtime.reductions import argmax
 
-# Template numbers. Those of mention feature f are MENTION + 3f + its role.
-SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION, PLUGGED = range(4)
-MENTION = 64
-OF_ANAPHOR, OF_ANTECEDENT, OF_BOTH = range(3)
 _FEW = 4  # earlier mentions, for which groups save nothing
-
-
-@kernel_inner
-def own_key(features: Features, mention: int, feature: int, role: int) -> int:
-    return key_of(MENTION + 3 * feature + role, features.values[mention, feature], 0)
-
-
-@kernel_inner
-def _joint_key(features: Features, anaphor: int, antecedent: int, feature: int) -> int:
-    values = features.values
-    return key_of(
-        MENTION + 3 * feature + OF_BOTH, values[anaphor, feature], values[antecedent, feature]
-    )
-
-
-@kernel_inner
-def pair_keys(features: Features, anaphor: int, antecedent: int, keys: Integers) -> int:
-    """Write the keys of the features that look at both mentions, and return how many."""
-    count = features.values.shape[1]
-    for feature in range(count):
-        keys[feature] = _joint_key(features, anaphor, antecedent, feature)
-    if len(features.extension.masks):
-        return count + extended_arcs.pair_keys(features, anaphor, antecedent, keys[count:])
-    return count + _standing_keys(_standing(features, anaphor, antecedent), keys[count:])
-
-
-@kernel_inner
-def _standing(features: Features, anaphor: int, antecedent: int) -> tuple[int, int, int]:
-    """The classic pairwise features: sentences between, words between, and relations as bits."""
-    a, b = features.rows[anaphor], features.rows[antecedent]
-    found = pairs.relations(features, anaphor, antecedent) if features.relations else 0
-    return min(a.sentence - b.sentence, 5), min(a.start - (b.end - 1), 10), found
-
-
-@kernel_inner
-def _standing_keys(standing: tuple[int, int, int], keys: Integers) -> int:
-    sentences, words, found = standing
-    keys[0], keys[1] = key_of(SENTENCE_DISTANCE, 0, sentences), key_of(TOKEN_DISTANCE, 0, words)
-    count = 2
-    for relation in range(pairs.COUNT):
-        if found >> relation & 1:
-            keys[count] = key_of(RELATION, 0, relation)
-            count += 1
-    return count
-
-
-@kernel_inner
-def plugged_feature(
-    tables: Tables, number: int, anaphor: int, antecedent: int
-) -> tuple[int, float]:
-    """The key and the value of one of the user's pairwise features."""
-    cell = tables.cells[tables.places[anaphor, number, 0] + tables.places[antecedent, number, 1]]
-    if tables.is_numeric[number]:
-        return key_of(PLUGGED, number, 0), cell
-    return key_of(PLUGGED, number, int(cell)), 1.0
-
-
-@kernel
-def key_buffer(features: Features) -> Integers:
-    return np.empty(
-        features.values.shape[1] + 2 + pairs.COUNT + len(features.extension.masks), np.int64
-    )
 
 
 @kernel_inner
@@ -116,15 +62,17 @@ def score_arcs(
 ) -> Floats:
     """The score of the arc from an anaphor to each of these antecedents; the dummy's is 0."""
     scores = np.zeros(len(antecedents))
-    anaphor_terms, keys = np.full(TYPES, np.nan), key_buffer(features)
     are_most = len(features.likeness.groups) and 2 * len(antecedents) > anaphor > _FEW
     if are_most and antecedents[argmax(antecedents)] < anaphor:  # a plug-in may ask for later ones
         totals, standings = np.zeros(anaphor), np.full((TYPES, 3), np.nan)
         room = np.empty((anaphor, 2), np.int64)
         _add_by_group(features, weights, anaphor, room, np.empty(anaphor), totals)
+        keys = key_buffer(features)
         _score_most(features, weights, anaphor, antecedents, totals, standings, keys, scores)
     else:
-        _score(features, weights, anaphor, antecedents, memo, anaphor_terms, keys, scores)
+        anaphor_terms = np.full(TYPES, np.nan)
+        rows = np.empty((len(antecedents), 1 + most_keys(features)), np.int64)
+        _score(features, weights, anaphor, antecedents, memo, anaphor_terms, rows, scores)
     if len(features.tables.is_numeric):
         _add_plugged(features, weights, anaphor, antecedents, scores)
     return scores
@@ -150,7 +98,7 @@ def _add_by_group(
                 break
             count += 1
             keys[group, 0] = own_key(features, mention, feature, OF_ANTECEDENT)
-            keys[group, 1] = _joint_key(features, anaphor, mention, feature)
+            keys[group, 1] = joint_key(features, anaphor, mention, feature)
             send_for(weights, keys[group, 0], own_type)
             send_for(weights, keys[group, 1], own_type)
         for group in range(count):
@@ -177,13 +125,13 @@ def _score_most(
     for index, antecedent in enumerate(antecedents):
         if antecedent == DUMMY:
             continue
-        type, standing = features.rows[antecedent].type, _standing(features, anaphor, antecedent)
+        type, standing = features.rows[antecedent].type, standing_of(features, anaphor, antecedent)
         packed = (standing[1] * 8 + standing[0] << pairs.COUNT) + standing[2]
         if np.isnan(latest[type, 0]):
             latest[type, 0] = _own_score(features, weights, anaphor, OF_ANAPHOR, (own_type, type))
         if latest[type, 1] != packed:
             latest[type, 1], latest[type, 2] = packed, latest[type, 0]
-            for key in range(_standing_keys(standing, keys)):
+            for key in range(standing_keys(standing, keys)):
                 latest[type, 2] += weigh(weights, keys[key], own_type, type)
         scores[index] = totals[antecedent] + latest[type, 2]
 
@@ -210,7 +158,14 @@ def _score(
     keys: Integers,
     scores: Floats,
 ) -> None:
-    own_type, anaphoricity = features.rows[anaphor].type, _anaphoricity(features, weights, anaphor)
+    """`keys` has a row for each antecedent: how many it has, and then they."""
+    own_type = features.rows[anaphor].type
+    for index, antecedent in enumerate(antecedents):  # their weights arrive meanwhile
+        if antecedent != DUMMY:
+            keys[index, 0] = pair_keys(features, anaphor, antecedent, keys[index, 1:])
+            for key in range(1, keys[index, 0] + 1):
+                send_for(weights, keys[index, key], own_type)
+    anaphoricity = _anaphoricity(features, weights, anaphor)
     for index, antecedent in enumerate(antecedents):
         if antecedent == DUMMY:
             continue
@@ -223,8 +178,8 @@ def _score(
             score = _own_score(features, weights, antecedent, OF_ANTECEDENT, types)
             if len(memo):
                 memo[antecedent, own_type] = score
-        for key in range(pair_keys(features, anaphor, antecedent, keys)):
-            score += weigh(weights, keys[key], own_type, other_type)
+        for key in range(1, keys[index, 0] + 1):
+            score += weigh(weights, keys[index, key], own_type, other_type)
         scores[index] = score + anaphor_terms[other_type] + anaphoricity
 
 

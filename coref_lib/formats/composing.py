@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from coref_lib.documents.document import Phrase, Record
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats import conll, jsonlines
+from coref_lib.formats import jsonlines
+from coref_lib.formats.conll_writing import chain_cells, header
 from coref_lib.formats.result_rows import result_fields, short_id
 from coref_lib.formats.rows import given_fields
 from coref_schemas.stored import Json
@@ -26,10 +27,10 @@ def _starred(phrases: Sequence[Phrase], count: int) -> list[str]:
 
 def as_conll(record: Record) -> str:
     document, count = record.document, len(record.document.words)
-    chains = conll.chain_cells(record.coreference.chains)
+    chains = chain_cells(record.coreference.chains)
     trees = _starred(document.constituents, count) if document.constituents else ["-"] * count
     names = _starred(document.names or (), count)
-    lines = [f"#begin document {conll.header(document)}"]
+    lines = [f"#begin document {header(document)}"]
     for start, end in document.sentences:
         for word in range(start, end):
             cells = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from coref_lib.documents.document import Coreference, Record, Span, without_crossings
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats import composed_conllu, composing, conll, conllu, jsonlines
+from coref_lib.formats import composed_conllu, composing, conll_writing, conllu, jsonlines
 from coref_lib.formats.corefud import OVERFLOW
 from coref_lib.formats.raw import GOLD_MENTIONS, genre_in
 from coref_lib.formats.rows import given_fields
@@ -36,7 +36,8 @@ def _render(resolution: Resolution, target: str, new_chains: bool) -> tuple[str,
     record = resolution.record
     text, document = record.source.text, record.document
     if record.source.format == target == "conll":
-        return conll.rewrite(record) if new_chains else conll.named(text, document), []
+        own = conll_writing.rewrite(record) if new_chains else conll_writing.named(text, document)
+        return own, []
     if record.source.format == target == "conllu":
         return conllu.rewrite(record) if new_chains else conllu.named(text, document), []
     if record.source.format == target and not new_chains and (line := _as_e2e_wrote_it(record)):

@@ -50,7 +50,8 @@ def pair_documents(
             )
         pairing = paired.read()
     else:
-        pairing = pair(sum_tallies((index_split(task, folder) for task in tasks), ledger))
+        indexed = (index_split(task._replace(split=task.split.uncut()), folder) for task in tasks)
+        pairing = pair(sum_tallies(indexed, ledger))
     warn_of_all(pairing.remarks)
     return pairing
 

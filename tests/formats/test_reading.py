@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from coref_lib.documents.document import Coreference, Span
 from coref_lib.documents.rejections import Rejection
-from coref_lib.formats import conll
+from coref_lib.formats import conll, conll_rows
 from coref_lib.formats.conversion import render
 from coref_lib.formats.document_table import documents_table, records_in
 from coref_lib.formats.raw import RawDocument
@@ -141,6 +141,6 @@ def test_the_kernel_reads_a_document_as_plain_python_does_however_it_is_damaged(
         except InputError as error:
             return str(error)
 
-    with mock.patch.object(conll, "_plain_body", lambda text: None):
+    with mock.patch.object(conll_rows, "_plain_body", lambda text: None):
         expected = outcome(False)
     assert outcome(True) == expected

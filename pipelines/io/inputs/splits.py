@@ -16,6 +16,10 @@ class Split(NamedTuple):
     def name(self) -> str:
         return f"part-{self.number:06d}"
 
+    def uncut(self) -> "Split":
+        """With the whole of each file that begins in it, for one process that takes all splits."""
+        return self._replace(pieces=[it._replace(end=None) for it in self.pieces if not it.start])
+
 
 @dataclass(frozen=True)
 class Inputs:

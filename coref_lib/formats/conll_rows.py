@@ -1,0 +1,160 @@
+"""The rows of a CoNLL-2012 document, cut into cells and gathered into columns."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+
+from coref_lib.documents import limits
+from coref_lib.formats import numbered_columns
+from coref_lib.formats.numbered_columns import Sentence
+from coref_lib.formats.raw import RawDocument, column_lines
+from coref_lib.runtime.errors import InputError
+
+BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
+_END = re.compile(r"# ?end document")
+BRACKETS = re.compile(r"(?:\([^()|\s]++\)?|[^()|\s]++\)|\|)++")
+_ALIGNED_CELL = re.compile(r"[^ \t]+")
+BLANK = frozenset(["-", "_", ""])
+LITBANK_FILLER = ["_"] * 8
+
+_WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fourth
+_TAG, _TREE, _SPEAKER, NAMES = 4, 5, 9, 10
+_READ = 3, _TAG, _TREE, _SPEAKER, NAMES
+
+Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
+
+
+def cells_of(line: str) -> list[str]:
+    cells = line.split("\t")
+    if len(cells) == 1 or "" in cells or " " in line:
+        # Tabs alone separate where a word holds a space; otherwise any run of blanks does.
+        padded = " \t" in line or "\t " in line or "  " in line
+        aligned = _ALIGNED_CELL.findall(line)
+        cells = aligned if len(cells) == 1 or padded else [cell for cell in cells if cell]
+    if cells[-1] == "_" and cells[4:] == LITBANK_FILLER:
+        cells.append("")  # LitBank leaves its last column empty
+    return cells
+
+
+def _is_a_row(line: str) -> bool:
+    """Outside a document, a row shows that one has lost its first line. Other text is ignored."""
+    *others, last = line.split() or [""]
+    return bool(others) and (last in BLANK or BRACKETS.fullmatch(last) is not None)
+
+
+def stray_line(data: bytes) -> int | None:
+    if data.startswith(b"#begin") and data[-64:].rstrip().endswith(b"#end document"):
+        return None
+    inside, first = False, None
+    for number, text in enumerate(data.decode("utf-8-sig", "replace").split("\n"), 1):
+        if (line := text.strip()).startswith("#"):
+            inside = bool(BEGIN.match(line)) or (inside and not _END.match(line))
+        elif line and not inside:
+            if _is_a_row(line):
+                return None
+            first = first or number
+    return first
+
+
+def sentences_in(lines: list[str]) -> Iterator[Sentence]:
+    numbers: list[int] = []
+    rows: list[list[str]] = []
+    inside = False
+    for number, line in enumerate(lines, 1):
+        line = line.strip(" \t")
+        if line and (line[0] != "#" or (inside and "\t" in line and not _END.match(line))):
+            if inside:
+                numbers.append(number)
+                rows.append(cells_of(line))
+            elif _is_a_row(line):
+                raise InputError("this line is outside any '#begin document'", line=number)
+            continue
+        if BEGIN.match(line):
+            inside = True
+        elif _END.match(line):
+            inside = False
+        elif line:
+            continue
+        if rows:
+            yield numbers, rows
+            numbers, rows = [], []
+    if inside:
+        cause = "'#end document' is missing; is the file cut short?"
+        raise InputError(cause, line=len(lines) - (not lines[-1]))
+
+
+def columns_of(sentence: Sentence) -> Columns:
+    numbers, rows = sentence
+    widths = list(map(len, rows))
+    usual = max(set(widths), key=lambda width: (widths.count(width), width))
+    if usual < 2 or widths.count(usual) < len(widths):
+        odd = next((i for i, width in enumerate(widths) if width != usual), 0)
+        cause = f"the line has {widths[odd]} columns where its sentence has {max(usual, 2)}"
+        raise InputError(cause, line=numbers[odd])
+    return numbers, list(zip(*rows, strict=True))
+
+
+def _plain_body(text: str) -> str | None:
+    """What is between the first line and the last, if the document is as programs write it."""
+    start, end = text.find("\n") + 1, text.rfind("\n#end document")
+    is_whole = start <= end and text[end:].strip() == "#end document" and BEGIN.match(text)
+    return text[start:end] if is_whole and len(text) <= limits.COLUMN_LINE_CHARACTERS else None
+
+
+def _regular_table(body: str, wanted: Sequence[int]) -> list[Columns] | None:
+    """A short cut without kernels; None where a line needs a closer look. Of the columns, only
+    the last and those that are wanted have their cells."""
+    if "\n#" in body or body[:1] in "#\n":
+        return None
+    table: list[Columns] = []
+    line = 2
+    for block in body.removesuffix("\n").split("\n\n"):
+        cells, rows = block.split(), block.count("\n") + 1
+        width, tabs = len(cells) // rows, block.count("\t")
+        # Every line must begin with the document's name, and have a cell between any two tabs.
+        if width < 5 or width * rows != len(cells) or cells[::width].count(cells[0]) != rows:
+            return None
+        if tabs not in (0, len(cells) - rows) or block.count(f"\n{cells[0]}") != rows - 1:
+            return None
+        columns: list[Sequence[str]] = [()] * width
+        for column in (*wanted[: bisect(wanted, width - 1)], width - 1):
+            columns[column] = cells[column::width]
+        table.append((range(line, line + rows), columns))
+        line += rows + 1
+    return table
+
+
+def numbered_sentences(text: str) -> list[Sentence] | None:
+    if not numbered_columns.may_be_numbered(text):
+        return None
+    sentences = list(sentences_in(column_lines(text)))
+    if words := numbered_columns.without_other_nodes(sentences):
+        lines = {number for numbers, _ in words for number in numbers}
+        for number, row in (each for own in sentences for each in zip(*own, strict=True)):
+            if number not in lines and row[-1] not in BLANK:
+                raise InputError("chains belong on words, and this line is none", line=number)
+    return words
+
+
+def six_columns(raw: RawDocument) -> tuple[list[list[str]], list[int], list[int]]:
+    """Words, tags, trees, speakers, names and chains; each word's line; each sentence's start."""
+    body = _plain_body(raw.text)
+    if body and raw.may_use_kernels:
+        from coref_lib.formats.conll_bytes import columns_in
+
+        if found := columns_in(body):
+            return found
+    six: list[list[str]] = [[] for _ in range(6)]
+    lines: list[int] = []
+    starts = []
+    wanted = _READ if raw.needs_syntax else _READ[:1]
+    table = body and _regular_table(body, wanted)
+    for numbers, columns in table or map(columns_of, list(sentences_in(column_lines(raw.text)))):
+        width, blank = len(columns), ["-"] * len(numbers)
+        starts.append(len(lines))
+        lines += numbers
+        six[0] += columns[_WORD_COLUMN.get(width, 3)]
+        for cells, column in zip(six[1:], wanted[1:], strict=False):
+            cells += columns[column] if width > column + 1 else blank
+        six[-1] += columns[-1]
+    return six, lines, starts
