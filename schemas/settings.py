@@ -141,7 +141,7 @@ class Settings(ModelSettings):
     test: Paths = ()
     from_model: str | None = None
     language: Language | None = None
-    calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] = 2
+    calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = None
     calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all
     parser: str | None = None
     encoder: str | None = None
@@ -178,6 +178,13 @@ class Settings(ModelSettings):
         further = (path for corpus in self.fine_tuning.further for path in corpus.train)
         corpora = *self.train, *self.dev, *self.calibration_inputs, *further
         return [*corpora, self.fine_tuning.sparse_model, self.from_model]
+
+    @property
+    def folds(self) -> int:
+        """The classic features serve to compare models, and folds would double their time."""
+        if self.calibration_folds is not None:
+            return self.calibration_folds
+        return 2 if self.is_extended or self.dev else 0
 
     @property
     def model_language(self) -> str:

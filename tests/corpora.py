@@ -32,7 +32,8 @@ def unavailable(reason):
 
 def read(*paths, columns=False):
     """Every record and rejection of some inputs."""
-    splits = find_inputs([str(path) for path in paths], Columns() if columns else None).splits
+    inputs = find_inputs([str(path) for path in paths], Columns() if columns else None)
+    splits = inputs.read_by_kernels().splits
     return [item for split in splits for piece in split.pieces for item in read_piece(piece)]
 
 

@@ -23,6 +23,7 @@ class Piece(NamedTuple):
     columns: Columns | None = None  # set where the job takes raw text
     name: str = ""  # of the document, in a file that is one text
     needs_chains: bool = True
+    may_use_kernels: bool = False
 
     def holds(self, offset: int) -> bool:
         return self.start <= offset and (self.end is None or offset < self.end)

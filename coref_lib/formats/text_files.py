@@ -1,7 +1,6 @@
 """Finding the documents in a piece of a text file, whatever its format."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -114,11 +113,16 @@ class Located(NamedTuple):
     lines: int  # from the piece's first document to this one
 
     def raw(self) -> RawDocument:
-        raw = RawDocument(decode(self.data), self.default_name, self.file.declarations)
-        return raw._replace(needs_chains=self.file.piece.needs_chains)
+        return RawDocument(
+            decode(self.data),
+            self.default_name,
+            self.file.declarations,
+            needs_chains=self.file.piece.needs_chains,
+            may_use_kernels=self.file.piece.may_use_kernels,
+        )
 
     def parse(self) -> Record:
-        raw, format = self.raw()._replace(may_use_kernels="numba" in sys.modules), self.file.format
+        raw, format = self.raw(), self.file.format
         path, columns = self.file.piece.path, self.file.piece.columns
         fields = jsonlines.load(raw.text) if columns and format.name == "jsonl" else None
         if columns and fields is not None and rows.is_raw(fields, columns):

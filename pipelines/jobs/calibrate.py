@@ -28,12 +28,10 @@ def calibrate(
     runner: Runner, model: SparseModel, course: ModelCourse, corpus: Corpus, settings: Settings
 ) -> Calibration | None:
     """On dev if there is one. Otherwise on folds, each judged by a model trained on the rest."""
-    is_asked_for = settings.dev or "calibration_folds" in settings.model_fields_set
-    # The classic features serve to compare models, and the folds would double their time.
-    if not settings.calibration_folds or not (settings.is_extended or is_asked_for):
+    if not settings.folds:
         return None
     inputs = runner.find_inputs(settings.dev or settings.calibration_inputs or settings.train)
-    folds = [Fold(n, settings.calibration_folds) for n in range(settings.calibration_folds)]
+    folds = [Fold(number, settings.folds) for number in range(settings.folds)]
     judges: dict[Fold, Model] = {Fold(0, 1): model}
     if not settings.dev:
         if any(corpus.examples.without(fold).is_empty() for fold in folds):
@@ -42,7 +40,7 @@ def calibrate(
     try:
         seen: list[Observations] = []
         parse = partial(add_syntax, parser=parser_named(settings.parser))
-        for parsed in sample_of(inputs, _MOST_WORDS, parse):
+        for parsed in sample_of(inputs.read_by_kernels(), _MOST_WORDS, parse):
             batch = stored_or_extracted(parsed, model.settings)
             for fold, judge in judges.items():
                 held_out = [it for it in batch.items if fold.holds(it.record.document.id)]

@@ -65,6 +65,7 @@ def store_corpus(runner: Runner, inputs: Inputs, settings: Settings) -> Corpus:
             | StoreExamples(examples, of_model, errors)
         )
 
+    inputs = inputs.read_by_kernels()
     corpus = _store(runner, inputs, examples, plain, on_beam, 1 if parser else _LIGHTER)
     if not corpus.tally.counts["gold_links"]:
         cause = "there are no coreference chains here; training needs annotated documents"

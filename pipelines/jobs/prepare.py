@@ -24,7 +24,7 @@ from ..runners.runner import Runner, mode_for
 def prepare(
     runner: Runner, paths: Sequence[str], out: str, settings: Settings, overwrite: bool = False
 ) -> Tally:
-    inputs = runner.find_inputs(paths, columns_of(settings))
+    inputs = runner.find_inputs(paths, columns_of(settings)).read_by_kernels()
     out = runner.reachable(out)
     with publish_folder(out, "prepared", overwrite, runner.shared_folder) as staged:
         announce_compiling()

@@ -112,7 +112,7 @@ def train_encoder(
 
 def _calibrated(trained: TrainedHeads, dev: list[Record], settings: Settings) -> TrainedHeads:
     """On dev alone, since each fold would take as long again."""
-    if not settings.calibration_folds:
+    if not settings.folds:
         return trained
     machine = Machine(settings.device, encoder=settings.encoder)
     model = AdaptedEncoder(trained, trained.description.settings, "", machine)

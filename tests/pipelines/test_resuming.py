@@ -182,6 +182,14 @@ def test_training_begun_with_spacy_goes_on_with_it(coref, spacy, tmp_path, monke
     assert weights(Path("m")) == weights(Path("whole"))
 
 
+def test_a_classic_model_is_trained_again_once_folds_are_asked_for(coref, tmp_path):
+    config, out = tmp_path / "c.yaml", tmp_path / "out"
+    config.write_text(f"train: {TRAIN}\ntest: {DEV}\nepochs: 1\nfeatures: classic\n")
+    assert coref("run", config, "--out", out).status == 0
+    config.write_text(config.read_text() + "calibration_folds: 2")
+    assert "Calibrating" in coref("run", config, "--out", out, "--overwrite").err
+
+
 def test_a_rerun_reuses_the_stages_that_still_hold(coref, tmp_path):
     config, out = tmp_path / "c.yaml", tmp_path / "out"
     config.write_text(f"train: {TRAIN}\ndev: {DEV}\nepochs: 1")

@@ -1,7 +1,7 @@
 """Inputs as pieces of work that are cheap to send to a worker."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from coref_lib.formats.pieces import Piece
@@ -33,6 +33,14 @@ class Inputs:
     def base_names(self) -> list[str]:
         """For a file that others may get: without the folders of this machine."""
         return [as_text(os.path.basename(name.rstrip("/"))) for name in self.names]
+
+    def read_by_kernels(self) -> "Inputs":
+        """Faster, for a job that loads kernels in any case."""
+        splits = [
+            Split(number, [piece._replace(may_use_kernels=True) for piece in pieces])
+            for number, pieces in self.splits
+        ]
+        return replace(self, splits=splits)
 
     def __str__(self) -> str:
         return ", ".join(map(shown_path, self.names[:3])) + (", …" if len(self.names) > 3 else "")
