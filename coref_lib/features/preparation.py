@@ -11,6 +11,7 @@ from coref_lib.features.layout import Features
 from coref_lib.mentions.columns import Text
 from coref_lib.mentions.extraction import classic_mentions, gold_spans, with_dependencies
 from coref_lib.mentions.mention import ExtractedMention
+from coref_lib.mentions.morphology import about_bare_words
 from coref_schemas.settings import ModelSettings
 
 
@@ -54,6 +55,5 @@ def extract_mentions(
         gold = record.coreference.chains
         return Prepared(record, prepare(record.document, settings, gold, list_mentions))
 
-    if settings.needs_english:
-        batch = batch.noting(count_foreign(record.document for record in batch.items))
-    return batch.map(prepared)
+    notice = count_foreign if settings.needs_english else about_bare_words
+    return batch.noting(notice(record.document for record in batch.items)).map(prepared)

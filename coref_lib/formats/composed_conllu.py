@@ -6,7 +6,15 @@ from functools import partial
 from unicodedata import combining, normalize
 from urllib.parse import quote
 
-from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Document, Record, Span
+from coref_lib.documents.document import (
+    NODE_STEP,
+    Chains,
+    Coreference,
+    Document,
+    Record,
+    Span,
+    WordAnalysis,
+)
 from coref_lib.entities.placing import Placed
 from coref_lib.formats import corefud
 from coref_lib.formats.conllu import GIVEN_FORM
@@ -69,6 +77,12 @@ def _form(word: str) -> str:
     return _composed(re.sub(r"\s{2,}", " ", re.sub(r"[\t\r\n]", "_", word)).strip()) or "_"
 
 
+def _analyses(document: Document, trees: Trees) -> list[WordAnalysis]:
+    if document.morphology:  # from a parser that was trained with --language
+        return document.morphology()
+    return [WordAnalysis("_", tag, "_") for tag in trees.tags]
+
+
 def as_conllu(record: Record) -> str:
     """Nothing for a document without words, since comments cannot stand without a sentence."""
     document, name = record.document, _one_line(short_id(record.document))
@@ -76,6 +90,7 @@ def as_conllu(record: Record) -> str:
         return ""
     forms, trees = list(map(_form, document.words)), trees_of(document)
     attributes, joined = _attributes(record, forms, trees), _joined_to_the_next(document, forms)
+    analyses = _analyses(document, trees)
     lines = [f"# newdoc id = {name}", corefud.EntityIds().declaration]
     lines += [f"# part = {document.part}"] if document.part else []
     lines += [f"# meta::{_one_line(k)} = {_one_line(v)}" for k, v in document.metadata.items()]
@@ -89,7 +104,8 @@ def as_conllu(record: Record) -> str:
             own_tag = "".join(document.tags[word].split()) if document.tags else ""
             head = max(trees.heads[word] - start + 1, 0)
             misc = "|".join(attributes[word] + ["SpaceAfter=No"] * (word in joined))
-            cells = [str(word - start + 1), forms[word], "_", trees.tags[word], own_tag or "_", "_"]
+            lemma, tag, features = analyses[word]
+            cells = [str(word - start + 1), forms[word], lemma, tag, own_tag or "_", features]
             lines.append("\t".join([*cells, str(head), trees.relations[word], "_", misc or "_"]))
         lines.append("")
     return "\n".join(lines) + "\n"

@@ -12,6 +12,7 @@ from coref_lib.formats.raw import GOLD_MENTIONS, genre_in
 from coref_lib.formats.rows import given_fields
 
 _COMPOSE = {"conll": composing.as_conll, "conllu": composed_conllu.as_conllu}
+_NODES = "gaps in mentions, which are closed, or mentions on empty nodes"
 _UNREAD = {
     "conll": "the lemma, frameset, sense and predicate columns",
     "conllu": "lemmas, features, multiword tokens, empty nodes, other MISC attributes and comments",
@@ -67,7 +68,7 @@ def _as_e2e_wrote_it(record: Record) -> str | None:
 def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[str]]:
     lost, chains = [], coreference.chains
     if any(span.nodes for chain in chains for span in chain):
-        lost.append("gaps in mentions, which are closed, or mentions on empty nodes")
+        lost.append(_NODES)
         chains = [sorted(Span(*s[:2]) for s in chain if s.start < s.end) for chain in chains]
     if target != "jsonl":
         nested = list(map(without_crossings, chains))
@@ -77,6 +78,18 @@ def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[
             )
         chains = nested
     return replace(coreference, chains=[chain for chain in chains if chain], doubts=None), lost
+
+
+def lost_in_standoff(record: Record) -> list[str]:
+    """brat holds text and chains alone."""
+    document, chains = record.document, record.coreference.chains
+    losses = {
+        "speakers": document.speakers and not document.prose,
+        "syntax": document.tags and not document.parser,
+        "metadata": document.metadata != genre_in(document.name),
+        _NODES: any(span.nodes for chain in chains for span in chain),
+    }
+    return [loss for loss, applies in losses.items() if applies]
 
 
 def _lost_layers(record: Record, target: str) -> list[str]:
@@ -95,6 +108,9 @@ def _lost_layers(record: Record, target: str) -> list[str]:
         "the heads of mentions": record.coreference.heads and source == "conllu" != target,
         "metadata": target == "conll" and document.metadata != genre_in(document.name),
         "the untokenised text": document.raw_text and in_columns,
+        "sentence breaks, which this text lacks; convert what `coref prepare` makes of it": (
+            in_columns and not document.has_own_words
+        ),
         "fields that hold lists or objects": nested_fields and in_columns,
         "subtokens": "subtoken_map" in fields,
         "a second set of clusters; the predicted ones are written": (

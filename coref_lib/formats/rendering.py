@@ -11,7 +11,7 @@ from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.entities.resolution import Resolution
 from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.entities.tagging import with_tags
-from coref_lib.formats.conversion import render
+from coref_lib.formats.conversion import lost_in_standoff, render
 from coref_lib.runtime.errors import quoted
 from coref_schemas import WRITTEN_FORMATS
 
@@ -41,6 +41,8 @@ def render_batch(batch: Batch[Record], style: Style) -> Batch[Rendered]:
         if style.writes_documents:
             text, lost = render(record, name, style.new_chains, resolution)
             warnings.update(f".{name} output leaves out {loss}" for loss in lost)
+        elif name == "brat":
+            warnings.update(f"brat leaves out {loss}" for loss in lost_in_standoff(record))
         warnings.update(f"{quoted(record.document.id)}: {n}" for n in record.coreference.notes)
         return Rendered(record, resolution, name, text)
 

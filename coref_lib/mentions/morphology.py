@@ -1,11 +1,12 @@
 """A document's words for the universal features: from lemmas, UPOS and FEATS, with no word list."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from coref_lib.documents.document import Document, WordAnalysis
+from coref_lib.documents.tally import Tally
 from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.head_rules import PENN_NAMES
@@ -16,6 +17,7 @@ _OF_VERB_FORM = {"Fin": "VBZ", "Part": "VBN", "Ger": "VBG"}
 _OF_CATEGORY = {"Ps": "-LRB-", "Pe": "-RRB-", "Pd": "HYPH"}
 _CLOSING_MARKS = {'"': '"', "“": "”", "”": "”", "„": "“”", "«": "»", "»": "«»", "「": "」"}
 _LONGEST_QUOTE = 300  # words
+_TOO_MANY_TO_BE_BARE = 15  # words
 _CLASS_OF_GENDER = {"Masc": v.MALE, "Fem": v.FEMALE, "Neut": v.OBJECT, "Com": v.PERSON}
 _PRONOUN_OF_GENDER = {"Fem": "she", "Neut": "it"}
 _DETERMINERS = {"Dem": "this", "Tot": "all", "Ind": "some", "Neg": "each"}
@@ -81,6 +83,7 @@ _ENTRIES = v.Table(_describe)
 
 
 def _tag(word: str, analysis: WordAnalysis, relation: str) -> str:
+    """Unlike `penn_tags`, it trusts no XPOS and leaves nothing to English word lists."""
     tag, traits = analysis.tag, _traits(analysis.features)
     if _is_pronoun(tag, traits):
         return "PRP$" if "Poss" in traits else "PRP"
@@ -115,6 +118,15 @@ def _analyses(document: Document) -> list[WordAnalysis]:
             "CoNLL-U that has them, or text with a --parser from `coref train-parser --language`"
         )
     return analyses
+
+
+def about_bare_words(documents: Iterable[Document]) -> Tally:
+    for document in documents:
+        analyses = document.morphology() if document.morphology else []
+        if len(analyses) >= _TOO_MANY_TO_BE_BARE and all(it.features == "_" for it in analyses):
+            cause = "so the universal features know no gender, number or person there"
+            return Tally(warnings=[f"some documents have no FEATS, {cause}"])
+    return Tally()
 
 
 def universal_text(document: Document) -> Text:

@@ -34,7 +34,7 @@ _SYNTAX = {
     "constituents": "constituent trees",
     "dependencies": "given dependencies",
     SPACY: "spaCy's parses",
-    BUILTIN: "the built-in parser's parses",
+    BUILTIN: "the parses of coref-beam's own parsers",
 }
 _DESCRIPTION, _CHECKSUM = b"coref_model", b"coref_checksum"
 

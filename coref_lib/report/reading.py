@@ -60,11 +60,13 @@ def _data(cast: Cast) -> Json:
     }
 
 
-def reading_page(names: Sequence[str], documents: Iterator[str], left_out: int) -> Iterator[str]:
+def reading_page(
+    names: Sequence[str], documents: Iterator[str], left_out: int, language: str
+) -> Iterator[str]:
     """`documents` are lines from `page_lines`. The page may run its own script and no other."""
     script, style = ("\n".join(map(_asset, paths)) for paths in (_SCRIPTS, _STYLES))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    fields = {"script": script, "style": style, "digest": digest}
+    fields = {"script": script, "style": style, "digest": digest, "language": language}
     template = templates().get_template("reading.html")
     return template.generate(fields, names=names, documents=documents, left_out=left_out)
 

@@ -15,7 +15,6 @@ from ..io.outputs.extras import print_shards
 from ..io.outputs.folders import StagedFolder, aside
 from ..io.outputs.shards import ShardWriter, check_output, format_of, publish_documents
 from ..io.work.ledger import Ledger
-from ..io.work.progress import warn
 from ..io.work.unfinished import unfinished_work
 from ..runners.in_process import without_beam
 from ..runners.runner import Runner, mode_for
@@ -53,10 +52,9 @@ def _convert_to_brat(runner: Runner, paths: Sequence[str], out: str, overwrite: 
         raise InputError("brat has two files for each document, so --out must be a folder")
     inputs, wanted = runner.find_inputs(paths), Destinations(None, brat=runner.reachable(out))
     wanted.check(replace_pronouns=False, overwrite=overwrite)
-    writer = wanted.writer(runner.scratch("brat"), Style(None, False, writes_documents=False))
+    writer = wanted.writer(runner.scratch("brat"), Style("brat", False, writes_documents=False))
     ledger = runner.ledger("Converting", inputs.size)
     tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
-    warn(["brat holds text and chains, and no speakers, syntax, metadata or empty nodes"])
     wanted.deliver(writer, ModelSettings(), tally, ledger)
     return tally
 

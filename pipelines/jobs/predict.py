@@ -123,7 +123,7 @@ def predict(
     inputs = runner.find_inputs(
         paths, turns or columns_of(settings), model.effort, settings.gold_mentions
     )
-    inputs = replace(inputs, work=work_to_share(inputs))
+    inputs = replace(inputs.read_by_kernels(), work=work_to_share(inputs))
     runner, threads = runner.sharing_cores(model.cores_for_a_worker)
     if runner.needs_beam(inputs.work):
         model_file = model_file._replace(machine=model_file.machine._replace(threads=threads))
@@ -132,7 +132,7 @@ def predict(
     parser = parser_to_use(parser_to_use(settings.parser, model.parsers), used)
     begun_with = _begun_with(inputs, wanted, model, settings, parser)
     with unfinished_work(folder, begun_with, resume, RECEIPTS, runner.shared_folder) as work:
-        writer = wanted.writer(work, style, are_turns=bool(turns))
+        writer = wanted.writer(work, style, bool(turns), model.language)
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=work)
         # Any shard may hold turns of any conversation, so those are done again as a whole.
         ledger = replace(ledger, is_resumable=not turns)

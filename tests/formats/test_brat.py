@@ -96,6 +96,21 @@ def test_a_corpus_comes_back_whole_and_can_be_trained_on(coref, tmp_path):
     assert trained.status == 0 and "passed over" not in trained.err
 
 
+def test_only_what_is_lost_is_warned_of(coref, tmp_path):
+    parsed = coref("convert", SAMPLE / "dev.conllu", "--format", "brat", "--out", tmp_path / "a")
+    assert "leaves out syntax" in parsed.err and "leaves out speakers" in parsed.err
+    assert coref("convert", tmp_path / "a", "--format", "brat", "--out", tmp_path / "b").err == ""
+
+
+def test_sentences_come_from_preparing_as_a_warning_says(coref, tmp_path):
+    given, direct, parsed = pair(tmp_path / "given"), tmp_path / "a.conllu", tmp_path / "b.conllu"
+    assert "`coref prepare`" in coref("convert", given, "--out", direct).err
+    coref("prepare", given, "--out", tmp_path / "records")
+    assert "sentence" not in coref("convert", tmp_path / "records", "--out", parsed).err
+    (record,) = read(parsed)
+    assert (len(record.document.sentences), chains_in(record)) == (2, CHAINS)
+
+
 def test_predict_writes_what_it_found_with_the_text_unchanged(coref, tmp_path):
     given, out, rows = pair(tmp_path / "given"), tmp_path / "found", tmp_path / "found.jsonl"
     assert coref("predict", given, "--brat", out, "--out", rows).status == 0

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -84,6 +85,25 @@ def test_raw_text_needs_a_parser_for_the_language(german, coref, tmp_path):
     (config := tmp_path / "small.yaml").write_text("{hash_bits: 18, epochs: 2, language: de}")
     coref("train-parser", german / "train.conllu", "--config", config, "--out", parser)
     assert TAGGED in coref(*command, "--parser", parser).out
+
+
+def test_what_is_written_of_raw_text_keeps_its_morphology_and_language(german, coref, tmp_path):
+    text, out, page = (tmp_path / name for name in ("text.txt", "out.conllu", "page.html"))
+    text.write_text(TEXT)
+    model, parser = ("--model", german / "model"), ("--parser", FIXTURES / "german-1/de.parser")
+    coref("predict", text, *model, *parser, "--out", out, "--html", page)
+    assert '<article lang="de">' in page.read_text()
+    assert "\tsteht\tstehen\tVERB\t" in out.read_text()
+    assert "[Sie]#1" in coref("predict", out, *model, "--show").out
+
+
+def test_words_without_features_get_a_warning(german, coref, tmp_path):
+    (bare := tmp_path / "bare.conllu").write_text(
+        re.sub(r"\t[A-Z]\w+=\S+\t", "\t_\t", story(0, slice(1)))
+    )
+    command = "predict", "--model", german / "model", "--show"
+    assert "no FEATS" in coref(*command, bare).err
+    assert "no FEATS" not in coref(*command, german / "dev.conllu").err
 
 
 def test_an_english_model_says_that_parsed_text_is_not_english(german, coref, tmp_path):

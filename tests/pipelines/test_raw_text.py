@@ -169,7 +169,7 @@ def test_a_model_that_knows_only_spacys_parses_asks_for_spacy(coref, tmp_path, m
     )
     refused, built_in = coref(*command), coref(*command, "--parser", "builtin")
     assert refused.status == 2 and "--parser builtin" in refused.err
-    assert "[She]#1" in built_in.out and "will do worse on the built-in" in built_in.err
+    assert "[She]#1" in built_in.out and "will do worse on the parses of" in built_in.err
 
 
 def test_a_document_that_the_parser_fails_on_is_set_aside_alone(coref, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from coref_lib.formats.rendering import Style
 from coref_lib.formats.result_rows import chunk_rows, entity_rows, table_rows
 from coref_lib.runtime.errors import InputError
 from coref_schemas import results
-from coref_schemas.settings import ModelSettings
+from coref_schemas.settings import ENGLISH, ModelSettings
 
 from ..files import storage
 from ..work.ledger import Ledger, list_what_is_left_out
@@ -67,7 +67,9 @@ class Destinations(NamedTuple):
             is_folder = flag in ("texts", "brat") or (flag == "out" and self.is_folder)
             (check_folder if is_folder else check_file)(path, overwrite)
 
-    def extras(self, replace_pronouns: bool, are_turns: bool = False) -> dict[str, Extra]:
+    def extras(
+        self, replace_pronouns: bool, are_turns: bool = False, language: str = ENGLISH
+    ) -> dict[str, Extra]:
         found = {}
         as_records = (self.antecedents or "").endswith(".parquet")
         if self.is_folder or as_records:
@@ -90,14 +92,14 @@ class Destinations(NamedTuple):
         if self.brat:
             found["brat"] = extras.texts(self.brat, is_brat=True)
         if self.html:
-            found["page"] = extras.page(self.html)
+            found["page"] = extras.page(self.html, language)
         return found
 
-    def writer(self, work: str, style: Style, are_turns: bool = False) -> ShardWriter:
-        staged, wanted = (
-            storage.join(work, "output"),
-            self.extras(style.rewriting.replaces_pronouns, are_turns),
-        )
+    def writer(
+        self, work: str, style: Style, are_turns: bool = False, language: str = ENGLISH
+    ) -> ShardWriter:
+        staged = storage.join(work, "output")
+        wanted = self.extras(style.rewriting.replaces_pronouns, are_turns, language)
         by_folder = {
             storage.join(staged if n in _IN_A_FOLDER else work, n): wanted[n] for n in wanted
         }

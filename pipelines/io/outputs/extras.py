@@ -82,13 +82,13 @@ def rows(rows_of: Callable[[Resolution], Iterable[Any]], file: RowFile) -> Extra
     return Extra(rows_of, file.write_shard, file.join, is_by_row=rows_of is table_rows)
 
 
-def page(target: str) -> Extra:
+def page(target: str, language: str) -> Extra:
     from coref_lib.report.reading import page_lines
 
-    return Extra(page_lines, _write_text, partial(_write_page, target=target))
+    return Extra(page_lines, _write_text, partial(_write_page, target=target, language=language))
 
 
-def _write_page(shards: list[str], target: str) -> None:
+def _write_page(shards: list[str], target: str, language: str) -> None:
     from coref_lib.report.reading import MOST_DOCUMENTS, reading_page
 
     def lines(first: int) -> Iterator[str]:
@@ -98,7 +98,7 @@ def _write_page(shards: list[str], target: str) -> None:
     names = lines(0)
     shown, left_out = list(map(json.loads, islice(names, MOST_DOCUMENTS))), sum(1 for _ in names)
     with storage.create(target) as file:
-        for part in reading_page(shown, islice(lines(1), MOST_DOCUMENTS), left_out):
+        for part in reading_page(shown, islice(lines(1), MOST_DOCUMENTS), left_out, language):
             file.write(part.encode())
     if left_out:
         warn(
