@@ -72,11 +72,15 @@ def follow(
 
 def _joined(named: Named, voiced: Voiced) -> Integers:
     bearers, (anaphors, antecedents, _) = named.bearers, named.linked.arcs
+    # Past 63 speakers some share a bit, which only keeps a few yous from them.
+    bits = named.about.are_speakers << np.cumsum(named.about.are_speakers) % 63
+    are_yous = (voiced.families == SECOND_PERSON) & (voiced.said_by >= 0)
     known = Known(
         bearers.copy(),
         named.about.genders[bearers],
         named.about.are_people[bearers],
-        named.about.are_speakers[bearers],
+        bits[bearers],
+        bits[np.where(are_yous, voiced.said_by, NONE)],
         np.zeros(len(bearers), np.bool_),
         np.arange(len(bearers)),
     )

@@ -31,7 +31,8 @@ class Known(NamedTuple):
     bearers: Integers
     genders: Integers
     are_people: Mask
-    are_speakers: Mask
+    speakers: Integers  # the bit of the speaker who it is, if any
+    addressers: Integers  # the bits of those who call it you
     are_he_or_she: Mask
     firsts: Integers  # leads to the first mention
 
@@ -52,7 +53,8 @@ def _merge(known: Known, one: int, other: int) -> None:
     known.genders[kept] = known.genders[named] or known.genders[nameless]
     known.firsts[joining], known.bearers[kept] = kept, known.bearers[named]
     known.are_people[kept] |= known.are_people[joining]
-    known.are_speakers[kept] |= known.are_speakers[joining]
+    known.speakers[kept] |= known.speakers[joining]
+    known.addressers[kept] |= known.addressers[joining]
     known.are_he_or_she[kept] |= known.are_he_or_she[joining]
 
 
@@ -67,11 +69,12 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
     if known.bearers[a] != NONE and known.bearers[b] != NONE:
         return known.bearers[a] == known.bearers[b]
     family, speaker = voiced.families[anaphor], voiced.said_by[anaphor]
-    if family == _YOU and speaker >= 0:  # who is not its speaker, nor someone who is absent
-        is_absent = known.are_he_or_she[b] and not known.are_speakers[b]
-        if is_absent or speaker == known.bearers[b]:
-            return False
-    if family == _I and speaker == UNLABELLED and known.are_speakers[b]:
+    if known.addressers[a] & known.speakers[b] or known.addressers[b] & known.speakers[a]:
+        return False
+    is_absent = known.are_he_or_she[b] and not known.speakers[b]
+    if family == _YOU and speaker >= 0 and is_absent:
+        return False
+    if family == _I and speaker == UNLABELLED and known.speakers[b]:
         return False
     if family == _I == voiced.families[antecedent] and speaker != voiced.said_by[antecedent]:
         return False

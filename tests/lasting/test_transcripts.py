@@ -67,6 +67,13 @@ def test_annotations_name_i_and_you_and_replacing_leaves_them(resolver):
     assert not {edit.text for edit in Resolver.load().resolve(text).edits} & {"I", "you", "I'm"}
 
 
+def test_a_speakers_you_is_never_that_speaker(resolver):
+    text = "Ann: I sent it to you.\nBob: Did you send it?\nAnn: Yes, I sent it.\nBob: I thank you."
+    (ann,) = (entity for entity in resolver.resolve(text).entities if entity.name == "Ann")
+    yous = [mention.start for mention in ann.mentions if mention.text == "you"]
+    assert yous == [text.index("you send"), text.rindex("you")]
+
+
 def speakers_in(text):
     prose = conversation_in(text)
     return prose and [label.name for label in prose.turns.values()][1:]
