@@ -14,7 +14,7 @@ _EXTRA = "torch", "transformers", "peft"
 
 def require_extra() -> None:
     if not all(map(find_spec, _EXTRA)):
-        raise InputError("a model with an encoder needs: pip install 'coref-beam[accurate]'")
+        raise InputError("a model with an encoder needs: pip install '.[accurate]' in a clone")
 
 
 def encoder_folder(name: str, revision: str | None = None) -> Path:

@@ -19,6 +19,7 @@ from coref_schemas.stored import StoredTrial
 _LEGEND = """F1 on dev after the last epoch{gold}, and seconds of training and scoring.
 Thesis: its CoNLL F1 on CoNLL-2012 dev.
 * differs from the row above, and † from the baseline, at p < 0.05."""
+_NO_MARKS = "  "
 
 
 class Variant(NamedTuple):
@@ -68,12 +69,15 @@ def table_row(variant: Variant, done: dict[str, StoredTrial]) -> list[str]:
     f1 = {metric: total[metric].score().f1 for metric in CONLL_METRICS} | {
         "conll": total.conll_f1()
     }
-    cells = [percent(f1[m]) + "".join(k for k in p if p[k][m] < 0.05).ljust(2) for m in f1]
+    cells = [
+        percent(f1[m]) + "".join(k for k in p if p[k][m] < 0.05).ljust(len(_NO_MARKS)) for m in f1
+    ]
     thesis = "–" if variant.thesis is None else f"{variant.thesis:.2f}"
-    return [name, *cells, f"{done[name].seconds:.0f}", thesis, variant.baseline or "–"]
+    baseline = variant.baseline if variant.baseline in earlier else None
+    return [name, *cells, f"{done[name].seconds:.0f}", thesis, baseline or "–"]
 
 
 def survey_table(rows: list[list[str]], settings: ModelSettings) -> str:
-    metrics = (LABELS[metric] for metric in (*CONLL_METRICS, "conll"))
+    metrics = (LABELS[metric] + _NO_MARKS for metric in (*CONLL_METRICS, "conll"))
     heading = ["Variant", *metrics, "Seconds", "Thesis", "Baseline"]
     return f"{aligned([heading, *rows])}\n\n{_LEGEND.format(gold=settings.gold_label)}"

@@ -17,7 +17,7 @@ def save_stacked_bars(
         from matplotlib import rc_context
         from matplotlib.figure import Figure
     except ImportError:
-        raise InputError("charts need Matplotlib: pip install matplotlib") from None
+        raise InputError("charts need Matplotlib: pip install '.[plot]' in a clone") from None
 
     groups = list(dict.fromkeys(group for group, _ in bars))
     several = len(bars) > len(groups)

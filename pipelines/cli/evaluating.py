@@ -106,7 +106,9 @@ def compare(
 
 @click.command(cls=JobCommand)
 @INPUTS
-@click.option("--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file.")
+@click.option(
+    "--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file, a folder, or -."
+)
 @click.option(
     "--format", type=click.Choice([*WRITTEN_FORMATS, "brat"]), help="For a folder, or for -."
 )

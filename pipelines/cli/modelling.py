@@ -134,7 +134,7 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @click.option("--mentions", metavar="FILE", help="Also write a row per mention, as .parquet.")
 @click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
 @click.option(
-    "--table", metavar="FILE", help="The input's rows with results: .parquet, .csv, .jsonl."
+    "--table", metavar="FILE", help="The input's rows with results: .parquet, .csv, .tsv, .jsonl."
 )
 @click.option("--entities", metavar="FILE", help="A row per entity, with its aliases and count.")
 @click.option(
@@ -183,9 +183,9 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
 
         job.spare([*inputs, model], *wanted.paths.values())
         tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
-    if main := next((path for flag, path in wanted.paths.items() if flag != "antecedents"), None):
+    if paths := ", ".join(wanted.paths.values()):
         written = tally.describe() + job.settings.gold_label
-        show(f"Wrote {written} to {main}", err=wanted.show or wanted.out == "-")
+        show(f"Wrote {written} to {paths}", err=wanted.show or wanted.out == "-")
     return status_of(tally.rejected)
 
 

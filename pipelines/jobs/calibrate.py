@@ -53,7 +53,7 @@ def calibrate(
 
 def or_a_warning(calibration: Calibration | None) -> Calibration | None:
     if calibration is None:
-        cause = "too little was held out to calibrate it; give more documents, or --dev"
+        cause = "too little was held out to calibrate it; give more documents, best as --dev"
         warn([f"the model gives no confidence, since {cause}"])
     return calibration
 

@@ -154,7 +154,7 @@ def test_a_damaged_or_later_file_is_refused(tiny_model, tmp_path):
 def test_without_the_extra_the_message_names_it(coref, monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
     result = coref("predict", PARAGRAPH, "--model", "accurate", "--show")
-    assert result.status == 2 and "coref-beam[accurate]" in result.err
+    assert result.status == 2 and ".[accurate]" in result.err
 
 
 def test_without_the_hub_the_message_says_what_to_do(accurate_extra, tmp_path):

@@ -59,8 +59,10 @@ class Destinations(NamedTuple):
             raise InputError("--mentions writes Parquet; end its name in .parquet", self.mentions)
         holds_json = self.is_folder or self.format == "jsonl"
         if replace_pronouns and not (holds_json or self.table or self.texts or self.chunks):
-            needed = "--out to be a .jsonl file, a folder or -, or else --table or --texts"
-            raise InputError(f"--replace-pronouns needs {needed}, and so do its options")
+            raise InputError(
+                "--replace-pronouns, --style and --min-confidence need an output for the new text: "
+                "--texts, --table, --chunks, or --out as a .jsonl file, a folder or -"
+            )
         for path in filter(None, (self.table, self.entities, self.chunks)):
             RowFile(path, {}).check()
         for flag, path in paths.items():
