@@ -51,6 +51,7 @@ class HtmlReader(HTMLParser):
             self._unread += [tag] * (tag == self._unread[0])
             return
         self._writer.opens(at)
+        self._writer.open_quotations += tag in ("blockquote", "q")
         if tag == "br":
             self._writer.breaks_line()
         elif tag not in _INLINE:
@@ -66,6 +67,7 @@ class HtmlReader(HTMLParser):
                 self._writer.reads_code(self._unread_from, end)
         if not self._unread:
             self._writer.closes()
+            self._writer.open_quotations -= tag in ("blockquote", "q")
             if tag not in _INLINE and tag != "br":
                 self._writer.begins_block()
 

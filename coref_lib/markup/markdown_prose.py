@@ -64,6 +64,7 @@ class _MarkdownReader:
     def _open(self, element: str, about: Any, start: int) -> None:
         self._writer.opens(start)
         self._unread += element in _UNREAD
+        self._writer.open_quotations += element == "BlockQuote"
         if element not in _INLINE:
             self._writer.begins_block(element == "Heading")
         is_a_label = element == "Link" and about["link_type"] not in ("Inline", "Reference")
@@ -76,6 +77,7 @@ class _MarkdownReader:
             self._html.read("".join(self._html_lines), start)
         self._writer.closes()
         self._unread -= element in _UNREAD
+        self._writer.open_quotations -= element == "BlockQuote"
         if element not in _INLINE:
             self._writer.begins_block()
         if element in _ADDRESSABLE:

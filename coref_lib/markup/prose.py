@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from coref_lib.runtime.arrays import Integers
+    from coref_lib.runtime.arrays import Integers, Mask
 
 MARKDOWN, HTML = "markdown", "html"
 # How a character is written in the file. Only the first three kinds may be rewritten.
@@ -35,9 +35,10 @@ class Prose:
     given: str
     markup: str
     text: str
-    starts: Integers  # these three have an entry for each character of `text`
+    starts: Integers  # these four have an entry for each character of `text`
     ends: Integers
     kinds: Integers
+    quoted: Mask  # by the markup, as in a blockquote; quotation marks are part of the text
     openings: dict[int, int]  # from an offset in `text` to where the markup before it opens
     headings: frozenset[int]  # the offsets in `text` at which one begins
     turns: dict[int, Label] = field(default_factory=dict)  # by their offsets in `text`, in order
@@ -76,7 +77,7 @@ class Prose:
             at: Label(name, outer.starts.item(start), outer.ends.item(end - 1)) if name else NOBODY
             for at, (name, start, end) in self.turns.items()
         }
-        columns = outer.starts[firsts], outer.ends[lasts], kinds
+        columns = outer.starts[firsts], outer.ends[lasts], kinds, outer.quoted[firsts]
         headings = frozenset(np.flatnonzero(is_heading).tolist())
         return Prose(outer.given, outer.markup, self.text, *columns, openings, headings, turns)
 
@@ -90,8 +91,9 @@ class ProseWriter:
 
     def __init__(self, given: str, markup: str) -> None:
         self.given, self._markup = given, markup
+        self.open_quotations = 0
         self._texts: list[str] = []
-        self._places: list[tuple[int, int, int]] = []
+        self._places: list[tuple[int, int, int, bool]] = []
         self._length = self._end = 0
         self._opening: int | None = None
         self._openings: dict[int, int] = {}
@@ -144,20 +146,20 @@ class ProseWriter:
 
     def _append(self, text: str, start: int, end: int, kind: int) -> None:
         self._texts.append(text)
-        self._places.append((start, end, kind))
+        self._places.append((start, end, kind, self.open_quotations > 0))
         self._length, self._end = self._length + len(text), end
 
     def finish(self) -> Prose:
         import numpy as np
 
         lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
-        starts, ends, kinds = np.array(self._places, np.int64).reshape(-1, 3).T
+        starts, ends, kinds, quoted = np.array(self._places, np.int64).reshape(-1, 4).T
         # Each character of an entity such as &amp;, or of code, stands for the whole of it.
         is_literal = np.repeat((ends - starts == lengths) & (kinds != CODE), lengths)
         within = np.arange(self._length) - np.repeat(np.cumsum(lengths) - lengths, lengths)
         firsts = np.repeat(starts, lengths) + within * is_literal
         lasts = np.where(is_literal, firsts + 1, np.repeat(ends, lengths))
-        columns = firsts, lasts, np.repeat(kinds, lengths)
+        columns = firsts, lasts, np.repeat(kinds, lengths), np.repeat(quoted > 0, lengths)
         text, headings = "".join(self._texts), frozenset(self._headings)
         return Prose(
             self.given, self._markup, text, *columns, self._openings, headings, self._turns
