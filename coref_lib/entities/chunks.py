@@ -2,15 +2,26 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
+from typing import NamedTuple
 
 from coref_lib.documents.paragraphs import LIST_MARKER
 from coref_lib.entities.cast import Cast
-from coref_lib.entities.entity import Chunk, Edit
+from coref_lib.entities.entity import Bounds, Chunk, Edit
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.rewriting.edits import edited
 
 _LONGEST_HEADING = 12  # words, in plain text
+_LONGEST_ROW = 300  # words; a longer one is a page's layout
+
+
+class _Unit(NamedTuple):
+    """What no cut may part: a sentence, or a row of a table."""
+
+    first: int  # its first word
+    words: int
+    is_heading: bool
 
 
 def chunks_of(cast: Cast, edits: dict[int, Edit], most_words: int) -> list[Chunk]:
@@ -24,7 +35,8 @@ def chunks_of(cast: Cast, edits: dict[int, Edit], most_words: int) -> list[Chunk
         held[bisect_right(cuts, placed.starts.item(members.heads[member])) - 1].append(member)
     chunks = []
     for (start, end), own in zip(pairwise([*cuts, len(placed.text)]), held, strict=True):
-        resolved = edited(placed.text, _needed(cast, own, edits), start, end)
+        changes = sorted([*_needed(cast, own, edits), *_deletions(placed, start, end)])
+        resolved = edited(placed.text, changes, start, end)
         entities = dict.fromkeys(members.entities[own].tolist())
         named = (e for e in entities if cast.namings[e].name.kind in ("name", "noun"))
         names = list(dict.fromkeys(cast.names[entity] for entity in named))
@@ -44,17 +56,42 @@ def _needed(cast: Cast, held: list[int], edits: dict[int, Edit]) -> Iterator[Edi
             named.add(entity)
 
 
+def _deletions(placed: Placed, start: int, end: int) -> Iterator[Edit]:
+    """Of front matter and the tags of templates, which have no place in a search index."""
+    directives = placed.prose.directives if placed.prose else ()
+    since, until = (bisect_right(directives, at, key=itemgetter(1)) for at in (start, end))
+    for first, last in directives[since : until + 1]:
+        if (bounds := Bounds(max(first, start), min(last, end))).start < bounds.end:
+            yield Edit(*bounds, placed.text[slice(*bounds)], "", bounds, None)
+
+
 def _first_words(placed: Placed, most_words: int) -> Iterator[int]:
     """Of each chunk but the first. A heading stays with what follows it."""
     size, has_a_body = 0, False
-    for start, end in placed.document.sentences:
-        first, last = placed.plain_bounds(start, end)
-        words, is_heading = len(placed.plain[first:last].split()), _is_heading(placed, first, last)
+    for first, words, is_heading in _units(placed, most_words):
         if has_a_body and (is_heading or size + words > most_words):
-            yield start
+            yield first
             size, has_a_body = 0, False
         size += words
         has_a_body |= not is_heading or size > most_words
+
+
+def _units(placed: Placed, most_words: int) -> Iterator[_Unit]:
+    def sentence(start: int, end: int) -> _Unit:
+        first, last = placed.plain_bounds(start, end)
+        return _Unit(start, len(placed.plain[first:last].split()), _is_heading(placed, first, last))
+
+    for row, spans in groupby(placed.document.sentences, lambda span: _row_of(placed, span[0])):
+        own = [sentence(*span) for span in spans]
+        words = sum(unit.words for unit in own)
+        is_whole = row and words <= max(most_words, _LONGEST_ROW)
+        yield from [_Unit(own[0].first, words, False)] if is_whole else own
+
+
+def _row_of(placed: Placed, word: int) -> tuple[int, int] | None:
+    rows, at = placed.prose.rows if placed.prose else (), placed.starts.item(word)
+    number = bisect_right(rows, at, key=itemgetter(0)) - 1
+    return rows[number] if number >= 0 and at < rows[number][1] else None
 
 
 def _is_heading(placed: Placed, first: int, last: int) -> bool:
@@ -79,6 +116,8 @@ def _cut_before(placed: Placed, word: int) -> int:
     """At the start of its line, if only an indent or the marks of a quotation come before it."""
     first = placed.plain_starts.item(word)
     cut = placed.prose.cut_before(first) if placed.prose else first
+    if (row := _row_of(placed, word)) != _row_of(placed, word - 1) and row:
+        cut = min(cut, row[0])  # its first cells may be empty
     gap = placed.text[placed.ends.item(word - 1) : cut]
     _, newline, indent = gap.rpartition("\n")
     return cut - len(indent) if newline and not indent.strip(" \t>") else cut

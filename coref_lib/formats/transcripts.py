@@ -5,26 +5,39 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from coref_lib.formats.captions import prose_of_captions
-from coref_lib.formats.labels import ANY_NAME, NAME, REMARK, TIME, is_a_heading, speakers_among
-from coref_lib.markup.prose import NOBODY, Label, Prose
+from coref_lib.formats.labels import (
+    ANY_NAME,
+    IN_BRACKETS,
+    NAME,
+    REMARK,
+    TIME,
+    is_a_heading,
+    is_set_as_a_name,
+    label_of,
+    speakers_among,
+)
+from coref_lib.markup.prose import NOBODY, Prose
 from coref_lib.markup.turns import Turn, prose_of_turns
 
 _COLON = rf"{REMARK}(?:,? +{TIME})?[ ]?:(?=\s)"
+_ADDRESSED = r"[^\n:]{1,90}?"
 _FORMS = (  # each has one group, the name
-    rf"{TIME}[ \t]+From +({ANY_NAME})(?: +to +{ANY_NAME})? ?:(?=\s)",
+    rf"{TIME}[ \t]+From +({ANY_NAME}){REMARK}(?: +[Tt]o +(?![Tt]o ){_ADDRESSED})? ?:(?=\s)",
+    rf"(?>{TIME})[ \t]*+({IN_BRACKETS}):?(?=[ \t]++\S)",
     rf"(?>{TIME})[ \t]*+[-–|]?+[ \t]*+({ANY_NAME}){_COLON}",
     rf"(?:{TIME}\n\n?)?(?:>> ?|- )?({NAME}){_COLON}",
     rf"\[?({NAME})\]?[ \t]+{TIME}[ \t]*(?=\n)",
+    rf"({IN_BRACKETS})(?::(?=\s)|(?=[ \t]++\S))",
 )
-_TIMED = 2  # of those forms
-_LABELLED = re.compile(rf"\n(?=[^\n:]{{1,120}}+:)[ \t\ufeff\u200e]*+(?:{'|'.join(_FORMS)})")
+_TIMED = 3  # of those forms
+_LABELLED = re.compile(rf"\n(?=[\[(]|[^\n:]{{1,120}}+:)[ \t\ufeff\u200e]*+(?:{'|'.join(_FORMS)})")
 _LEAST_SHARE = 0.2  # of the text, in paragraphs that begin with a speaker
 _BLANK_LINE = re.compile(r"\S\s*?(?:\n[ \t]*\r?\n|\r[ \t]*\r)")
 
 
 def conversation_in(text: str, marked_up: Prose | None = None) -> Prose | None:
     """`text` is the prose of `marked_up`, if that is given. None if it is no conversation."""
-    if text.count(":") < 2:
+    if sum(map(text.count, ":[(")) < 2:
         return None
     if marked_up is None and (captions := prose_of_captions(text)):
         return captions
@@ -47,7 +60,7 @@ def _labelled_lines(text: str) -> list[_Line]:
     )
     for line, end in zip(found, [*(line.start() for line in found[1:]), len(text)], strict=False):
         form = line.lastindex or 0
-        label = Label(" ".join(line[form].split()), line.start(form) - 1, line.end(form) - 1)
+        label = label_of(line[form], line.start(form) - 1)
         lines.append(_Line(Turn(line.start(), label, line.end() - 1, end), form <= _TIMED))
     return lines
 
@@ -66,9 +79,9 @@ def _turns_in(text: str) -> list[Turn]:
         return []
     turns = [Turn(0, NOBODY, 0, 0)]
     for turn, is_timed in lines:
-        if (name := turn.label.name) in speakers:
+        if (name := turn.label.name) in speakers or not name:
             turns.append(turn)
-        elif is_timed or (name[0].isupper() and is_a_heading(name)):
+        elif is_timed or is_set_as_a_name(name) or (name[0].isupper() and is_a_heading(name)):
             turns.append(Turn(turn.opening, NOBODY, turn.opening, 0))
     closed = pairwise([*turns, Turn(len(text), NOBODY, 0, 0)])
     return [turn._replace(end=following.opening) for turn, following in closed]

@@ -7,7 +7,7 @@ from coref_lib.markup.prose import HTML, IN_HTML, IN_MARKDOWN, IN_PLAIN, MARKDOW
 from coref_lib.runtime.errors import InputError, quoted
 
 MARKUP_OF_ENDING = {
-    **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd"], MARKDOWN),
+    **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd"], MARKDOWN),
     **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
 }
 PLAIN = "plain"  # to be read as it stands, even if it looks like a transcript

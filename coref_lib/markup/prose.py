@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,6 +44,8 @@ class Prose:
     openings: dict[int, int]  # from an offset in `text` to where the markup before it opens
     headings: frozenset[int]  # the offsets in `text` at which one begins
     turns: dict[int, Label] = field(default_factory=dict)  # by their offsets in `text`, in order
+    rows: Sequence[tuple[int, int]] = ()  # of tables. These two count in `given`
+    directives: Sequence[tuple[int, int]] = ()  # front matter and the like, which no reader sees
 
     @cached_property
     def labels(self) -> set[str]:
@@ -79,7 +83,8 @@ class Prose:
         }
         columns = outer.starts[firsts], outer.ends[lasts], kinds, outer.quoted[firsts]
         headings = frozenset(np.flatnonzero(is_heading).tolist())
-        return Prose(outer.given, outer.markup, self.text, *columns, openings, headings, turns)
+        found = Prose(outer.given, outer.markup, self.text, *columns, openings, headings, turns)
+        return replace(found, rows=outer.rows, directives=outer.directives)
 
     def cut_before(self, offset: int) -> int:
         """The place in the file that leaves a tag or a heading's # with the text that it opens."""
@@ -101,13 +106,30 @@ class ProseWriter:
         self._is_heading = False
         self._codes: dict[str, int] = {}
         self._turns: dict[int, Label] = {}
+        self._rows: list[tuple[int, int]] = []
+        self._row: int | None = None
+        self._kept = [(-1, -1)]
 
     def opens(self, at: int) -> None:
         if self._opening is None:
             self._opening = at
 
-    def closes(self) -> None:
+    def closes(self, is_heading: bool = False) -> None:
         self._opening = None
+        self._is_heading &= not is_heading
+
+    def begins_row(self, at: int) -> None:
+        self.ends_row()
+        self._row = at
+
+    def ends_row(self) -> None:
+        if self._row is not None and self._row < self._end:
+            self._rows.append((self._row, self._end))
+        self._row = None
+
+    def keeps(self, start: int, end: int) -> None:
+        """This is code, so what looks like a directive in it is an example of one."""
+        self._kept.append((start, end))
 
     def begins_block(self, is_heading: bool = False) -> None:
         self._append("\n\n", self._end, self._end, FIXED)
@@ -124,12 +146,9 @@ class ProseWriter:
 
     def reads(self, text: str, start: int, end: int, kind: int) -> None:
         """The file's own line ends mean nothing."""
-        self._reads(_LINE_ENDS.sub(" ", text), start, end, kind)
+        self.reads_lines(_LINE_ENDS.sub(" ", text), start, end, kind)
 
-    def reads_lines(self, start: int, end: int, kind: int) -> None:
-        self._reads(self.given[start:end], start, end, kind)
-
-    def _reads(self, text: str, start: int, end: int, kind: int) -> None:
+    def reads_lines(self, text: str, start: int, end: int, kind: int) -> None:
         if visible := text.lstrip():
             first = self._length + len(text) - len(visible)
             if self._opening is not None:
@@ -149,9 +168,13 @@ class ProseWriter:
         self._places.append((start, end, kind, self.open_quotations > 0))
         self._length, self._end = self._length + len(text), end
 
-    def finish(self) -> Prose:
+    def finish(self, directives: Sequence[tuple[int, int]] = ()) -> Prose:
         import numpy as np
 
+        self.ends_row()
+        unseen = [
+            d for d in directives if self._kept[bisect_left(self._kept, d[:1]) - 1][1] <= d[0]
+        ]
         lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
         starts, ends, kinds, quoted = np.array(self._places, np.int64).reshape(-1, 4).T
         # Each character of an entity such as &amp;, or of code, stands for the whole of it.
@@ -161,6 +184,5 @@ class ProseWriter:
         lasts = np.where(is_literal, firsts + 1, np.repeat(ends, lengths))
         columns = firsts, lasts, np.repeat(kinds, lengths), np.repeat(quoted > 0, lengths)
         text, headings = "".join(self._texts), frozenset(self._headings)
-        return Prose(
-            self.given, self._markup, text, *columns, self._openings, headings, self._turns
-        )
+        layout = self._openings, headings, self._turns, self._rows, unseen
+        return Prose(self.given, self._markup, text, *columns, *layout)

@@ -24,5 +24,5 @@ def prose_of_turns(given: str, turns: Iterable[Turn]) -> Prose:
         writer.begins_block()
         writer.opens(opening)
         writer.begins_turn(label)
-        writer.reads_lines(start, end, IN_PLAIN)
+        writer.reads_lines(given[start:end], start, end, IN_PLAIN)
     return writer.finish()
