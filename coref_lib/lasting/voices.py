@@ -1,4 +1,4 @@
-"""Giving each I and you in a quotation to whoever says it or hears it."""
+"""Who the pronouns in a quotation are, given who says it and who hears it."""
 
 from collections import Counter
 from typing import Any
@@ -21,7 +21,8 @@ _A_STORY = 10  # quoted I's and you's. With fewer, an unquoted I may be any of s
 # How often a you is whom its quotation calls by name; and the other voice, if we have that right.
 _CALLED, _HEARD = 0.8, 0.7
 _MOSTLY = 0.8
-_NO_PRONOUN, _WE = map(FINE_TYPES.index, ("other", "we"))
+_SURE_OF_SPEAKER = 0.5
+_NO_PRONOUN, _WE, _HE, _SHE = map(FINE_TYPES.index, ("other", "we", "he", "she"))
 _I = number_of("i")
 _NUMBERED = tuple(map(number_of, "chapter part book volume act scene letter war".split()))
 
@@ -65,12 +66,26 @@ def give_voices(
         own = own[people[voiced.voices[own]] != NONE]
         entities[own] = scene.entities[people[voiced.voices[own]]]
         chances[own] = sure[voiced.voices[own]]
+    _part_from_speakers(scene, voiced, said, entities)
     if voiced.are_narrators.any():
         narrator = scene.entities[voiced.are_narrators.argmax()]
         calls = called[(called != NONE) & (others != NONE) & (scene.entities[others] == narrator)]
         if (name := _narrators_name(scene, bearers, calls)) != NONE:
             entities[entities == name] = narrator
     return entities
+
+
+def _part_from_speakers(
+    scene: Scene, voiced: Voiced, said: Attribution, entities: Integers
+) -> None:
+    """A quoted he or she is not its speaker. Those of one quotation become a new entity."""
+    quoted = np.flatnonzero(np.isin(voiced.families, (_HE, _SHE)) & (scene.quoted_in != NONE))
+    numbers = scene.quoted_in[quoted]
+    speakers = said.speakers[numbers]
+    is_known = (speakers != NONE) & (said.chances[numbers] >= _SURE_OF_SPEAKER)
+    are_wrong = is_known & (scene.entities[speakers] == entities[quoted])
+    unused = np.setdiff1d(np.arange(len(entities)), scene.entities)
+    entities[quoted[are_wrong]] = unused[np.unique(numbers[are_wrong], return_inverse=True)[1]]
 
 
 def _narrators_name(scene: Scene, bearers: Integers, calls: Integers) -> int:

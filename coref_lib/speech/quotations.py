@@ -1,4 +1,4 @@
-"""Finding what stands between quotation marks, as English prose sets them."""
+"""Finding the quotations that may have a speaker, as English prose sets them."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from coref_lib.documents.document import Document, Layout
 from coref_lib.documents.paragraphs import paragraph_of_each_word
 from coref_lib.entities.placing import Placed
+from coref_lib.entities.quotation_marks import CLOSES, DOUBLE, EITHER, MARKS, OPENS, SINGLE
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, SYMBOL, UPPER, number_of
 from coref_lib.runtime.arrays import Integers, Mask
@@ -18,15 +19,7 @@ from coref_lib.runtime.reductions import first_from
 QUOTED = np.dtype(
     [(name, np.int32) for name in ("start", "end", "is_closed", "shares_paragraph", "resumes")]
 )
-_DOUBLE, _SINGLE = 1, 2
-_OPENS, _EITHER, _CLOSES = 1, 0, -1
-_MARKS = {
-    **dict.fromkeys(["“", "``", "«", "„"], (_DOUBLE, _OPENS)),
-    **dict.fromkeys(["”", "''", "»"], (_DOUBLE, _CLOSES)),
-    **dict.fromkeys(["‘", "`"], (_SINGLE, _OPENS)),
-    **{'"': (_DOUBLE, _EITHER), "'": (_SINGLE, _EITHER), "’": (_SINGLE, _CLOSES)},
-}
-_FORMS = tuple(map(number_of, _MARKS))
+_FORMS = tuple(map(number_of, MARKS))
 _MARK = np.dtype([(name, np.int64) for name in ("word", "kind", "side")])
 _LONGEST = 1000  # words, where no paragraph ends one whose closing mark is missing
 _A_PHRASE = 6  # words; in more, a single mark after a letter is an apostrophe
@@ -39,7 +32,7 @@ def find_quotations(document: Document, text: Text) -> tuple[NDArray[Any], Layou
     words, places = document.words, _places_of_marks(text.words)
     if len(places) < 2:
         return _NO_QUOTATIONS, _UNKNOWN
-    marks = [(word, *_MARKS.get(words[word], (0, 0))) for word in places.tolist()]
+    marks = [(word, *MARKS.get(words[word], (0, 0))) for word in places.tolist()]
     layout = document.layout or _layout_of(document)
     return _paired(text, np.array(marks, _MARK), *layout), layout
 
@@ -77,10 +70,10 @@ def _preferred_kind(text: Text, marks: NDArray[Any]) -> int:
     """That which more often comes before a capital."""
     singles_ahead = 0
     for mark in marks[:-1]:
-        if mark.side != _CLOSES and text.words[mark.word + 1].shape in (CAPITALISED, UPPER):
+        if mark.side != CLOSES and text.words[mark.word + 1].shape in (CAPITALISED, UPPER):
             may_open = mark.word == 0 or text.words[mark.word - 1].shape == SYMBOL
-            singles_ahead += (mark.kind == _SINGLE and may_open) - (mark.kind == _DOUBLE)
-    return _SINGLE if singles_ahead > 0 else _DOUBLE
+            singles_ahead += (mark.kind == SINGLE and may_open) - (mark.kind == DOUBLE)
+    return SINGLE if singles_ahead > 0 else DOUBLE
 
 
 @kernel_inner
@@ -89,18 +82,18 @@ def _side(text: Text, mark: Any, spaced: Mask, start: int) -> int:
     count, is_open, word, side = len(text.words), start != NONE, mark.word, mark.side
     before = text.words[word - 1].shape if word else SYMBOL
     after = text.words[word + 1].shape if word + 1 < count else SYMBOL
-    if side == _EITHER and len(spaced) and spaced[word] != (word + 1 == count or spaced[word + 1]):
-        side = _OPENS if spaced[word] else _CLOSES
-    elif side == _EITHER:
+    if side == EITHER and len(spaced) and spaced[word] != (word + 1 == count or spaced[word + 1]):
+        side = OPENS if spaced[word] else CLOSES
+    elif side == EITHER:
         sentence = text.places[word].sentence
         is_first = word == 0 or text.places[word - 1].sentence != sentence
         begins_one = is_first and after in (CAPITALISED, UPPER) and not len(spaced)
-        side = _CLOSES if is_open and not begins_one else _OPENS
-    if mark.kind == _SINGLE and side == _OPENS:
-        return _EITHER if after == LOWER and (is_open or before != SYMBOL) else side  # 'tis
-    if mark.kind == _SINGLE and before != SYMBOL:
+        side = CLOSES if is_open and not begins_one else OPENS
+    if mark.kind == SINGLE and side == OPENS:
+        return EITHER if after == LOWER and (is_open or before != SYMBOL) else side  # 'tis
+    if mark.kind == SINGLE and before != SYMBOL:
         is_an_apostrophe = text.tags[word].is_possessive or word - start > _A_PHRASE
-        return _EITHER if is_an_apostrophe else side  # the boys' room, and goin' home
+        return EITHER if is_an_apostrophe else side  # the boys' room, and goin' home
     return side
 
 
@@ -120,28 +113,28 @@ def _paired(text: Text, marks: NDArray[Any], paragraphs: Integers, spaced: Mask)
     at, unclosed = 0, NONE
     while at < len(marks):
         start, at = marks[at].word, at + 1
-        if marks[at - 1].kind != kind or _side(text, marks[at - 1], spaced, NONE) != _OPENS:
+        if marks[at - 1].kind != kind or _side(text, marks[at - 1], spaced, NONE) != OPENS:
             continue
-        end, side = min(start + _LONGEST, len(text.words)), _EITHER
+        end, side = min(start + _LONGEST, len(text.words)), EITHER
         if len(paragraphs):
             end = first_from(paragraphs, paragraphs[start] + 1)
-        while side == _EITHER and at < len(marks) and marks[at].word < end:
-            side = _side(text, marks[at], spaced, start) if marks[at].kind == kind else _EITHER
-            if side != _EITHER:
-                end = marks[at].word + (side == _CLOSES)
-            at += side != _OPENS
+        while side == EITHER and at < len(marks) and marks[at].word < end:
+            side = _side(text, marks[at], spaced, start) if marks[at].kind == kind else EITHER
+            if side != EITHER:
+                end = marks[at].word + (side == CLOSES)
+            at += side != OPENS
         # A mark that nothing closes, and that no later paragraph takes up, is a stray one.
         is_taken_up = at < len(marks) and marks[at].word == end
-        if side == _CLOSES or is_taken_up or unclosed == start:
+        if side == CLOSES or is_taken_up or unclosed == start:
             it = found[count]
             it.start, it.end, it.is_closed, it.resumes = (
                 start,
                 end,
-                side == _CLOSES,
+                side == CLOSES,
                 unclosed == start,
             )
             if count:
                 last = found[count - 1].end - 1
                 it.shares_paragraph = _shares_paragraph(text, paragraphs, last, start)
-            count, unclosed = count + 1, NONE if side == _CLOSES else end
+            count, unclosed = count + 1, NONE if side == CLOSES else end
     return found[:count]

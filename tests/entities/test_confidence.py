@@ -33,7 +33,7 @@ def test_no_case_is_damaged_and_many_are_rewritten(request, model, own):
     results = list(load(request, model).resolve_many(case["text"] for case in cases))
     pairs = zip(cases, results, strict=True)
     assert [r.resolved_text for c, r in pairs if not judging.is_allowed(c, r.resolved_text)] == []
-    assert sum(bool(result.edits) for result in results) >= len(cases) * (0.4 if own else 0.5)
+    assert sum(bool(result.edits) for result in results) >= len(cases) * (0.25 if own else 0.5)
 
 
 @pytest.mark.slow
@@ -45,6 +45,14 @@ def test_confidence_tells_right_from_wrong_on_real_text(corpora):
     pairs = zip(keys, results, strict=True)
     bins = judging.reliability(o for k, r in pairs for o in judging.mention_outcomes(k, r.entities))
     assert max(judging.mean_gaps(bins)) < 0.05
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_no_case_is_misquoted_or_garbled(request, corpora, model):
+    cases = judging.rows_of(corpora.parent / "cases/wording.jsonl")
+    resolvers = {markup: load(request, model, markup=markup) for markup in (None, "markdown")}
+    texts = [resolvers[case.get("markup")].resolve(case["text"]).resolved_text for case in cases]
+    assert [t for c, t in zip(cases, texts, strict=True) if not judging.is_allowed(c, t)] == []
 
 
 def test_the_least_confidence_decides_what_is_rewritten():
@@ -77,6 +85,8 @@ def test_a_model_without_a_calibration_says_so_and_gives_null(coref, tmp_path):
     row = json.loads(result.out)
     assert result.status == 0 and result.err.count("no calibration") == 1
     assert {m["confidence"] for entity in row["entities"] for m in entity["mentions"]} == {None}
+    assert row["edits"] == []
+    row = json.loads(coref(*command, "--min-confidence", 0).out)
     assert [edit["confidence"] for edit in row["edits"]] == [None]
     refused = coref(*command, "--min-confidence", 0.5)
     assert (refused.status, refused.out) == (2, "") and "no calibration" in refused.err

@@ -1,5 +1,6 @@
 """The rules of rewriting, on chains that are given, so that no model's doubt hides a fault."""
 
+import json
 import re
 
 import pytest
@@ -34,28 +35,29 @@ def resolution(marked, markup=None, **options):
     chains = sorted(sorted(span(*each) for each in chain) for chain in bounds.values())
     heads = {s: head_of(s, document.heads, document.tags) * NODE_STEP for c in chains for s in c}
     record = Record(document, Coreference(chains, heads), Source("", "text", text))
-    return Resolution(record, Rewriting(True, **options))
+    return Resolution(record, Rewriting(True, 0, **options))
 
 
 @pytest.mark.parametrize(
     ("marked", "ending"),
     [
         ("{A cat} came in. {It} sat down.", "The cat sat down."),
-        ("{The dogs} barked, so we fed {them}.", "so we fed the dogs."),
-        ("{Farmers} say that {their} costs rose.", "that farmers' costs rose."),
-        ("{French farmers} say that {their} costs rose.", "that French farmers' costs rose."),
-        ("{The women} sold {their} shop.", "sold the women's shop."),
+        ("{The dogs} barked. We fed {them}.", "We fed the dogs."),
+        ("{Farmers} complain. {Their} costs rose.", "Farmers' costs rose."),
+        ("{French farmers} met. We know {their} costs.", "know French farmers' costs."),
+        ("{The women} left. We bought {their} shop.", "bought the women's shop."),
+        ("{Inflation} rose. {It} is high.", ". Inflation is high."),
         ("{Two pilots} landed. We met {them}.", "We met the pilots."),
         ("More than {fifty workers} left. {They} sang.", "The workers sang."),
         ("{Louis XIV} died. {He} was old.", "Louis XIV was old."),
-        ("{A man in a hat} shook {his} head.", "shook the man's head."),
+        ("{A man in a hat} came. We saw {his} head.", "saw the man's head."),
         ("{Pupils with asthma} came. {They} sat.", "The pupils sat."),
         ("{Older pupils} came. {They} sat.", "Older pupils sat."),
-        ("{James} lost {his} hat.", "lost James's hat."),
-        ("I don’t know if {Tom} lost {his} hat.", "lost Tom’s hat."),
+        ("{James} left. We found {his} hat.", "found James's hat."),
+        ("I don’t know {Tom}. We found {his} hat.", "found Tom’s hat."),
         ("We ate at {Wendy's}. {Its} food was hot.", "Wendy's food was hot."),
         ("We like {iTunes}. {It} plays music.", "iTunes plays music."),
-        ("{Acme Inc.} failed, so we bought {it}.", "we bought Acme Inc."),
+        ("{Acme Inc.} failed in May. We bought {it}.", "We bought Acme Inc."),
         ("{Anna} left. {She}'s a nurse.", "Anna is a nurse."),
         ("{Anna} left. {She}'s been ill.", "Anna has been ill."),
         ("{Anna} left. {She}'d like some tea.", "Anna would like some tea."),
@@ -63,7 +65,7 @@ def resolution(marked, markup=None, **options):
         ("{Anna} left. We waved to {her}.", "We waved to Anna."),
         ("{1Tom} met {2{1his} cousin}. We liked {2him}.", "We liked Tom's cousin."),
         ("I called {my lawyer}. {He} laughed.", "The lawyer laughed."),
-        ("{Her coach, Bo Li,} said {he} won.", "said Bo Li won."),
+        ("{Her coach, Bo Li,} spoke. {He} won.", ". Bo Li won."),
         ("{My dear Eliza} has come. {She} is well.", "come. Eliza is well."),
         ("{Ada King, who wrote it,} was 27. {She} died young.", "Ada King died young."),
         ("{Ann, Bob and Carl} met. {They} ate.", "Ann, Bob and Carl ate."),
@@ -84,12 +86,16 @@ def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
         "{The king} came. {His} Majesty sat.",
         "We like {C}++. {It} has templates.",
         '{Bill} "Buzz" Miller left. {He} ran.',
-        "{Most visitors} said that {they} paid.",
+        "{Most visitors} came. {They} paid.",
+        "{Large numbers of crabs} came. We ate {their} claws.",
+        "{Ann} resigned. We liked {her} own plan.",
+        "{1Kent College} grew. {2The college} is old. {2Its} hall is new.",
+        "{Ann} opened. In {her} reply, Joan Tully thanked us.",
         "{Tea or coffee} is served. {They} are hot.",
         "{A visitor} rang. {They} need a map.",
-        "{Every pilot} knows {his} plane.",
-        "{Somebody} left {his} coat.",
-        "None of {the guests} paid {their} bills.",
+        "{Every pilot} trains. We check {his} plane.",
+        "{Somebody} left. We have {his} coat.",
+        "None of {the guests} paid. We have {their} bills.",
         "{Mrs. Gray} left. {He} was tired.",
         "{The king} left. {She} was tired.",
         "{The table} broke. {He} was tired.",
@@ -116,6 +122,62 @@ def test_a_pronoun_stays_where_a_name_would_do_harm(marked):
     assert resolution(marked).edits == []
 
 
+@pytest.mark.parametrize(
+    ("marked", "ending"),
+    [
+        ("{Acme} says {it} will shut {its} mill.", "Acme says it will shut its mill."),
+        ("{Tom} left. {He} said {he} had lost {his} hat.", ". Tom said he had lost his hat."),
+        ("{Tom} left. When {he} came back, {Tom} slept.", "When he came back, Tom slept."),
+        ("{Tom Reed} left. Reed said {he} was ill.", "Reed said he was ill."),
+        ("{1Tom} met {2Ann}. {1He} thanked {2her}.", ". Tom thanked Ann."),
+    ],
+)
+def test_a_sentence_names_an_entity_once(marked, ending):
+    assert resolution(marked).resolved_text.endswith(ending)
+
+
+QUOTED = [
+    *((f"{a}{{She}} was late,{b} we said.", None) for a, b in ('""', "“”", "''", "‘’", "«»", "„“")),
+    ('We said, "It rained. {She} was late.\n\n"{She} was wet."', None),
+    ("We said, “It rained. {She} was late.", None),
+    ("“He said ‘no’ and {she} was late.”", None),
+    ('We called it "the day {she} left".', None),
+    ("— {She} was late, said the porter.", None),
+    ("> It rained.\n> {She} was late.", None),
+    ("> It rained.\n{She} was late.", "markdown"),
+    ("> - {She} was late.", "markdown"),
+    ("<blockquote><p>{She} was late.</p></blockquote>", "html"),
+    ("<q>{She} was late.</q>", "html"),
+    ("&ldquo;{She} was late.&rdquo;", "html"),
+]
+
+
+@pytest.mark.parametrize(("quoted", "markup"), QUOTED)
+def test_nothing_quoted_is_replaced(quoted, markup):
+    result = resolution(f"{{Ann Lee}} came. {{She}} sat.\n\n{quoted}", markup)
+    assert [edit.start for edit in result.edits] == [len("Ann Lee came. ")]
+
+
+def test_an_apostrophe_opens_no_quotation():
+    result = resolution("In the '90s {Ann} ran the boys' club. {She} didn't like the 6\" nails.")
+    assert [edit.replacement for edit in result.edits] == ["Ann"]
+
+
+@pytest.mark.parametrize("stage", [True, False])
+def test_a_quoted_he_is_not_named_as_its_speaker(coref, tmp_path, stage):
+    (path := tmp_path / "a.txt").write_text('Ivan Roos testified. "He broke the lock," Roos said.')
+    flags = "--style", "annotate", "--min-confidence", 0, f"--{'no-' * (not stage)}lasting-entities"
+    assert json.loads(coref("predict", path, *flags, "--out", "-").out)["edits"] == []
+
+
+def test_a_text_in_another_language_is_left_alone():
+    dutch = "{Anna} woont al jaren met twee katten naast de oude molen. Morgen komt {she} niet. "
+    assert (
+        resolution(dutch + "Daarom blijft de winkel op de hoek deze week dicht, en " * 3).edits
+        == []
+    )
+
+
 def test_annotating_keeps_the_pronoun_and_its_contraction():
     result = resolution("{Ada King} came. {She}'s finished {her} book.", style="annotate")
     assert result.resolved_text.endswith("She's [Ada King] finished her [Ada King] book.")
@@ -129,8 +191,8 @@ def test_annotating_keeps_the_pronoun_and_its_contraction():
         ("html", "<p>{The kids} left. {They}&#39;re out.", "replace", "The kids are out."),
         ("html", "<p>{The kids} left. <b>{They}</b>'re out.", "replace", "<b>They</b>'re out."),
         ("markdown", "{Ada **King**} left. *{She}* ran.", "replace", "*Ada King* ran."),
-        ("markdown", "{Ada} kept [{her} notes](a/her).", "replace", "[Ada's notes](a/her)."),
-        ("markdown", "[her notes]: a\n\n{Ada} kept [{her} notes].", "replace", "[her notes]."),
+        ("markdown", "{Ada} left. See [{her} notes](a/her).", "replace", "[Ada's notes](a/her)."),
+        ("markdown", "[her notes]: a\n\n{Ada} left. See [{her} notes].", "replace", "[her notes]."),
         ("markdown", "{Ada} left.\n\n# How {she} ran", "replace", "# How she ran"),
         ("markdown", "{Ada} left. {She} ran.", "annotate", "She [Ada] ran."),
         ("markdown", "[ada]: a\n\n{Ada} left. {She} ran.", "annotate", r"She \[Ada\] ran."),

@@ -175,9 +175,11 @@ def test_quoted_mail_is_unwrapped():
     assert document.words[document.heads[document.words.index("Lacy")]] == "Tom"
 
 
-def test_a_pronoun_is_replaced_in_a_contraction_without_an_apostrophe(resolver):
-    result = resolver.resolve("The boys said theyre late. Tom said hes sorry.")
-    assert result.resolved_text == "The boys said the boys are late. Tom said Tom is sorry."
+def test_a_pronoun_is_replaced_in_a_contraction_without_an_apostrophe():
+    result = Resolver.load(min_confidence=0).resolve(
+        "The boys rang. Theyre late. Tom wrote. Hes sorry."
+    )
+    assert result.resolved_text == "The boys rang. The boys are late. Tom wrote. Tom is sorry."
 
 
 def test_curly_quotes_parse_as_straight_ones():

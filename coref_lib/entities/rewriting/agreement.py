@@ -9,9 +9,8 @@ from coref_lib.entities.name_spans import Name
 from coref_lib.mentions import lexicon
 
 _ANY = frozenset(["he", "she", "it"])
-_OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
+OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
 _FIRST_FEW = 3  # mentions, beside which pronouns are stated
-_FURTHEST_RIVAL = 60  # words
 _STATED = re.compile(r"(?i)[ ,]*[(\[]?(?:pronouns: )?((?:he|she|they)(?: ?/ ?\w+)+)")
 
 
@@ -33,11 +32,11 @@ def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
     words = [word.lower() for word in document.words[name.start : name.end]]
     if name.kind == "noun":
         word_class = lexicon.noun_class(words[name.head - name.start], False)
-        by_type = {"animal": _ANY, "person": _OF_CLASS["person"]}.get(type, {"it"})
-        return _OF_CLASS.get(word_class or "", by_type)
+        by_type = {"animal": _ANY, "person": OF_CLASS["person"]}.get(type, {"it"})
+        return OF_CLASS.get(word_class or "", by_type)
     if type not in ("person", "animal") or (document.tags or [])[name.end - 1] == "POS":
         return {"it"}
-    return _OF_CLASS.get(lexicon.name_gender(words) or "", _ANY)
+    return OF_CLASS.get(lexicon.name_gender(words) or "", _ANY)
 
 
 def _rarer_gender(cast: Cast, entity: int) -> set[str]:
@@ -79,41 +78,3 @@ def _is_in_a_group(document: Document, name: Name) -> bool:
     nearby = range(name.end, min(name.end + 12, len(heads)))
     has_more = any(heads[word] == name.head and relations[word] == "conj" for word in nearby)
     return has_more or relations[name.head] == "conj"
-
-
-def is_object_of_itself(cast: Cast, member: int) -> bool:
-    """An object that meant its own clause's subject would be reflexive, so the link is wrong."""
-    heads, relations, members = cast.document.heads, cast.document.relations, cast.members
-    word = members.heads[member]
-    if not (heads and relations) or relations[word] not in ("obj", "iobj", "obl"):
-        return False
-    first = members.of_entity[members.entities[member]].start
-    earlier, verb = members.heads[max(first, member - 4) : member], heads[word]
-    while verb >= 0:
-        near = range(max(verb - 20, 0), min(verb + 20, len(heads)))
-        roles = {relations[w].partition(":")[0]: w for w in near if heads[w] == verb}
-        if "nsubj" in roles:
-            return roles["nsubj"] in earlier
-        if relations[verb] not in ("advcl", "conj"):  # others need not share the subject above
-            return False
-        verb = heads[verb]
-    return False
-
-
-def has_a_nearer_rival(cast: Cast, member: int, family: str) -> bool:
-    """Since the entity was last mentioned, someone else who fits was the subject of a sentence."""
-    document, members = cast.document, cast.members
-    if not (document.heads and document.relations and document.tags) or family not in ("he", "she"):
-        return False
-    if member == members.of_entity[members.entities[member]].start:
-        return False
-    last = members.heads[member]
-    for word in range(max(members.spans[member - 1].end, last - _FURTHEST_RIVAL), last):
-        if document.relations[word] == "nsubj" and document.heads[document.heads[word]] < 0:
-            form, tag = document.words[word].lower(), document.tags[word]
-            word_class = (
-                lexicon.gender_of_name(form) if tag == "NNP" else lexicon.noun_class(form, False)
-            )
-            if tag in ("NN", "NNP") and family in _OF_CLASS.get(word_class or "", ()):
-                return True
-    return False

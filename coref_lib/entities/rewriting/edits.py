@@ -1,10 +1,14 @@
 """Writing entities' names into a text: in place of pronouns, or beside them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from coref_lib.documents.language import is_plainly_not_english
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.entity import Bounds, Edit
+from coref_lib.entities.rewriting.pronoun_slots import Slot
+from coref_lib.entities.rewriting.quoted import may_be_the_speaker, quoted_words
+from coref_lib.entities.rewriting.repetition import Repetitions
 from coref_lib.entities.rewriting.sources import DEFAULT_CONFIDENCE, NameSource, Sources
 from coref_lib.entities.rewriting.voices import Voices
 from coref_lib.entities.rewriting.wording import fitted
@@ -13,7 +17,7 @@ from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import CHUNK_WORDS
 
 NO_CONFIDENCE = "the model has no calibration, so it gives no confidence"
-UNCALIBRATED = f"{NO_CONFIDENCE}, and would rewrite a pronoun however unsure it is"
+UNCALIBRATED = f"{NO_CONFIDENCE}, and rewrites nothing unless --min-confidence is 0"
 
 
 class Rewriting(NamedTuple):
@@ -23,12 +27,11 @@ class Rewriting(NamedTuple):
     chunk_words: int = CHUNK_WORDS
 
     def checked(self, has_confidence: bool) -> "Rewriting":
-        """A model without a calibration rewrites all that it can, unless more was asked for."""
         least = self.min_confidence
         if least is not None and not (isinstance(least, int | float) and 0 <= least <= 1):
             raise InputError("min_confidence should be a number from 0 to 1")
         if least and not has_confidence:
-            raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for no least confidence")
+            raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for a least confidence of 0")
         if self.style not in ("replace", "annotate"):
             raise InputError("style should be replace or annotate")
         if not (isinstance(self.chunk_words, int) and self.chunk_words > 0):
@@ -47,18 +50,46 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
 
 def edits_by_member(cast: Cast, rewriting: Rewriting) -> dict[int, Edit]:
     """In the order of the text. That of a pronoun which is in no chain has a negative key."""
-    if cast.document.tags is None:
-        return {}
     least = DEFAULT_CONFIDENCE if rewriting.min_confidence is None else rewriting.min_confidence
+    can_be_sure = least == 0 or cast.coreference.doubts is not None
+    if cast.document.tags is None or not can_be_sure or is_plainly_not_english(cast.document):
+        return {}
     sources = Sources(cast, least)
-    found = {m: _edit(cast, sources, m, rewriting.style) for m in sources.pronouns.values()}
-    for voice in Voices(cast) if rewriting.style == "annotate" else ():
+    if rewriting.style == "replace":
+        return dict(_replacements(cast, sources))
+    found = dict(_annotations(cast, sources, least))
+    edits = ((member, edit) for member, edit in found.items() if edit)
+    return dict(sorted(edits, key=lambda each: each[1].start))
+
+
+def _replacements(cast: Cast, sources: Sources) -> Iterator[tuple[int, Edit]]:
+    if not (offered := list(sources)):
+        return
+    are_quoted = quoted_words(cast)
+    repetitions = Repetitions(cast, are_quoted)
+    for word, member, source, slot in offered:
+        if are_quoted[word] or repetitions.would_repeat(member, source):
+            continue
+        if edit := _replacement(cast, word, source, slot):
+            repetitions.add(member, source)
+            yield member, edit
+
+
+def _annotations(cast: Cast, sources: Sources, least: float) -> Iterator[tuple[int, Edit | None]]:
+    are_quoted = quoted_words(cast)
+    for word, member, source, slot in sources:
+        if not (are_quoted[word] and may_be_the_speaker(cast, member, source)):
+            bounds = _bounds(cast, source)
+            yield member, _annotation(cast, word, slot.end, source.words, bounds, source.confidence)
+    for voice in Voices(cast):
         is_sure = voice.confidence is None or voice.confidence >= least
         if is_sure and not sources.slots.is_code(voice.word):
             key = -1 - voice.word if voice.member is None else voice.member
-            found[key] = _annotation(cast, voice.word, voice.end, *voice[3:])
-    edits = ((member, edit) for member, edit in found.items() if edit)
-    return dict(sorted(edits, key=lambda each: each[1].start))
+            yield key, _annotation(cast, voice.word, voice.end, *voice[3:])
+
+
+def _bounds(cast: Cast, source: NameSource) -> Bounds:
+    return Bounds(*cast.placed.slice(source.name.start, source.name.end)[:2])
 
 
 def _annotation(
@@ -72,20 +103,15 @@ def _annotation(
     return Edit(start, end, text, f"{text} {note}", source, confidence)
 
 
-def _edit(cast: Cast, sources: Sources, member: int, style: str) -> Edit | None:
-    placed, word = cast.placed, cast.members.heads[member]
-    if not ((source := sources.of(member)) and (slot := sources.slots.of(word))):
-        return None
-    bounds = Bounds(*placed.slice(source.name.start, source.name.end)[:2])
-    if style == "annotate":
-        return _annotation(cast, word, slot.end, source.words, bounds, source.confidence)
-    first, last = placed.plain_bounds(word, slot.end)
+def _replacement(cast: Cast, word: int, source: NameSource, slot: Slot) -> Edit | None:
+    placed, (first, last) = cast.placed, cast.placed.plain_bounds(word, slot.end)
     if (prose := placed.prose) and not prose.can_change(first, last):
         return None
-    if slot.verb is None or _needs_an_article(cast, word, source):
+    if not slot.takes_a_name or _needs_an_article(cast, word, source):
         return None
     words = fitted(placed, source.words, word, slot)
     replacement = escaped(words, prose, first) if prose else words
+    bounds = _bounds(cast, source)
     return Edit(*placed.slice(word, slot.end), replacement, bounds, source.confidence)
 
 

@@ -31,13 +31,15 @@ _MARKS_OF_CODE = frozenset(["=", "==", "{", "}"])
 # Part of an address, a compound or a list of pronouns, or a word that is only talked of.
 _JOINED_BEFORE = re.compile(r"(?:[/|] ?|[\\@#$&=:_]|\w[-.(]|\[\w?)\Z")
 _JOINED_AFTER = re.compile(r" ?[/|]|[\\@=_(]|[-.:]\w|\[(?!\^?\d)")
+_OWN = re.compile(r"(?i)\s+(?:very\s+)?own\b")
 _QUOTED = re.compile(r"""["“'‘]\w+[,.]?["”'’](?!\w)""")
 
 
 class Slot(NamedTuple):
     end: int  # in words; past any contraction
     owns: bool = False
-    verb: str | None = ""  # that contraction in full, or None if it could be either of two
+    verb: str = ""  # that contraction in full
+    takes_a_name: bool = True  # false if one can only be added in brackets
 
 
 class Slots:
@@ -65,10 +67,13 @@ class Slots:
         if form == "it" and is_empty_it(self._document, word, after):
             return None
         if form == "her" or form in _POSSESSIVE:
+            if _OWN.match(self._placed.plain, self._placed.plain_ends.item(word)):
+                return Slot(word + 1, owns=True, takes_a_name=False)
             return self._of_possessive(word, after)
         if after and not self._placed.follows_a_space(word + 1):
             if contraction := _CONTRACTION.fullmatch(self._words[word + 1]):
-                return Slot(word + 2, verb=self._in_full(contraction[1].lower(), after))
+                verb = self._in_full(contraction[1].lower(), after)
+                return Slot(word + 2, verb=verb or "", takes_a_name=verb is not None)
             if self._words[word + 1][:1].isalnum():
                 return None
         return Slot(word + 1)
@@ -118,6 +123,7 @@ class Slots:
         return None if could_be_an_object else Slot(word + 1, owns=True)
 
     def _in_full(self, contraction: str, after: range) -> str | None:
+        """None if it could be either of two verbs."""
         if contraction in _IN_FULL:
             return _IN_FULL[contraction]
         rest = ((self._words[w].lower(), self._tags[w]) for w in after[1:] if self._tags[w] != "RB")

@@ -5,27 +5,26 @@ from typing import NamedTuple
 
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.name_spans import Name
-from coref_lib.entities.rewriting.agreement import (
-    families_for,
-    has_a_nearer_rival,
-    is_object_of_itself,
-)
-from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slots
+from coref_lib.entities.rewriting.agreement import families_for
+from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slot, Slots
+from coref_lib.entities.rewriting.suspect_links import is_suspect
 from coref_lib.entities.rewriting.wording import as_owner, wording_of
 from coref_lib.mentions import lexicon
 
-DEFAULT_CONFIDENCE = 0.75
+DEFAULT_CONFIDENCE = 0.7
+_FURTHEST_NAME = 30  # words before a description that may stand for it
+_OFTEN_NAMED = "organization", "place"
 
 
 class NameSource(NamedTuple):
     name: Name
     words: str
-    confidence: float | None
+    nouns: Set[str]  # in lower case, those by which a reader would know whom its words name
+    confidence: float | None = None
 
 
 class _Offer(NamedTuple):
-    name: Name
-    words: str
+    source: NameSource
     families: Set[str]  # of the pronouns that agree with it
 
 
@@ -33,22 +32,28 @@ class Sources:
     def __init__(self, cast: Cast, least: float) -> None:
         self._cast, self._least, self.slots = cast, least, Slots(cast.placed)
         members, words = cast.members, cast.document.words
-        self.pronouns = {  # the members that could be replaced, by their word
+        self._pronouns = {  # the members that could be replaced, by their word
             head: member
             for member, head in enumerate(members.heads)
             if members.kinds[member] == "pronoun" and words[head].lower() in REPLACED
         }
         self._offers: dict[int, _Offer | None] = {}
 
-    def of(self, pronoun: int) -> NameSource | None:
+    def __iter__(self) -> Iterator[tuple[int, int, NameSource, Slot]]:
+        """The word and member of each pronoun that has a source and a slot, in order."""
+        for word, member in sorted(self._pronouns.items()):
+            if (source := self._of(member)) and (slot := self.slots.of(word)):
+                yield word, member, source, slot
+
+    def _of(self, pronoun: int) -> NameSource | None:
         cast, word = self._cast, self._cast.members.heads[pronoun]
         family = lexicon.PRONOUNS[cast.document.words[word].lower()]
         for other, confidence in self._sure_of(pronoun):
             offer, span = self._offer(other), cast.members.spans[other]
             if offer and family in offer.families and not span.start <= word < span.end:
-                if is_object_of_itself(cast, pronoun) or has_a_nearer_rival(cast, pronoun, family):
+                if is_suspect(cast, pronoun, family, offer.source.name):
                     return None
-                return NameSource(offer.name, offer.words, confidence)
+                return offer.source._replace(confidence=confidence)
         return None
 
     def _sure_of(self, pronoun: int) -> Iterator[tuple[int, float | None]]:
@@ -63,6 +68,8 @@ class Sources:
         choices = [(representative, of_name), (anchor, of_anchor)]
         if anchor == representative:
             choices.pop(0)
+        elif name.kind == "name" and cast.members.name_of(anchor).kind != "name":
+            choices.pop()  # "the university" would say no more than "it" does
         elif name.kind != "name" or of_name < min(DEFAULT_CONFIDENCE, of_anchor):
             choices.reverse()
         yield from (choice for choice in choices if choice[1] >= self._least)
@@ -72,11 +79,44 @@ class Sources:
             self._offers[member] = None  # in case two names are inside each other
             cast, name = self._cast, self._cast.members.name_of(member)
             words = wording_of(cast.placed, name, self._owner_at)
-            if words and not self.slots.is_code(name.head):
+            if words and not (self.slots.is_code(name.head) or _may_have_a_name(cast, member)):
+                source = NameSource(name, words, self._nouns(name))
                 families = families_for(cast, cast.members.entities.item(member), name)
-                self._offers[member] = _Offer(name, words, families)
+                self._offers[member] = _Offer(source, families)
         return self._offers[member]
 
+    def _owner(self, word: int) -> NameSource | None:
+        return self._of(self._pronouns[word]) if word in self._pronouns else None
+
     def _owner_at(self, word: int) -> str | None:
-        source = self.of(self.pronouns[word]) if word in self.pronouns else None
+        source = self._owner(word)
         return as_owner(self._cast.placed, source.words, word) if source else None
+
+    def _nouns(self, name: Name) -> Set[str]:
+        """Its head and proper nouns, those of a group or an owner, and no title."""
+        document, tags = self._cast.document, self._cast.document.tags or []
+        nouns = {document.lowered[name.head]}
+        for word in range(name.start, name.end):
+            is_named = name.is_group or "POS" in tags[word + 1 : min(word + 2, name.end)]
+            if tags[word].startswith("NN" if is_named else "NNP"):
+                nouns.add(document.lowered[word])
+            elif owner := self._owner(word):
+                nouns |= owner.nouns
+        return nouns - lexicon.GENDERED.keys() or nouns
+
+
+def _may_have_a_name(cast: Cast, member: int) -> bool:
+    """A model often fails to link "the company" to the name that was a subject just before."""
+    document, entity = cast.document, cast.members.entities.item(member)
+    name, tags, relations = cast.namings[entity].name, document.tags or [], document.relations
+    if name.kind != "noun" or document.lowered[name.start] != "the" or tags[name.head] != "NN":
+        return False
+    for word in range(max(name.start - _FURTHEST_NAME, 0), name.start):
+        if tags[word].startswith("NNP"):
+            if document.lowered[word] == document.lowered[name.head]:
+                return True
+            if relations and relations[word].startswith("nsubj"):
+                is_a_person = lexicon.gender_of_name(document.lowered[word])
+                if cast.types[entity] in (("person",) if is_a_person else _OFTEN_NAMED):
+                    return True
+    return False

@@ -10,8 +10,9 @@ from coref_lib.mentions import lexicon
 
 _QUANTIFIERS = frozenset(
     """no none neither either each every any some all both few fewer several many much more most
-    less least such another other others one ones half lot lots plenty percent % only what which
-    whose whatever whoever thing things dozens hundreds thousands millions majority rest""".split()
+    less least such another other others ones half lot lots plenty percent % only what which
+    whose whatever whoever thing things dozens hundreds thousands millions majority rest
+    number numbers amount amounts quantity quantities scores tons loads couple handful""".split()
 ) | {some + one for some in ("no", "any", "some", "every") for one in ("one", "body", "thing")}
 _BECOME_THE = frozenset(["a", "an"]) | lexicon.DEMONSTRATIVES
 _OF_A_NATION = ("an", "ese", "ish", "ch", "ic", "i", "iss", "ek")
@@ -28,7 +29,9 @@ def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]
         return None
     parts, at = [], name.start
     for word in range(name.start, name.end):
-        if _is_a_pronoun(words[word], tags[word]):
+        # As in "Tom and his wife", where it needs no name.
+        is_bound = word > name.start and tags[word - 1 : word + 1] == ["CC", "PRP$"]
+        if _is_a_pronoun(words[word], tags[word]) and not is_bound:
             opens_it = word == name.start < name.head
             can_go = opens_it and not name.is_group and words[word + 1] != "own"
             if tags[word] != "PRP$" or not (owner := owner_at(word) or "the" * can_go):
@@ -41,7 +44,7 @@ def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]
     return _definite(placed, name, text)
 
 
-def _definite(placed: Placed, name: Name, text: str) -> str:
+def _definite(placed: Placed, name: Name, text: str) -> str | None:
     words, tags = placed.document.words, placed.document.tags or []
     first, before = words[name.start], tags[name.start : name.head]
     if first.lower() in _BECOME_THE and tags[name.start] == "DT":
@@ -52,9 +55,14 @@ def _definite(placed: Placed, name: Name, text: str) -> str:
         return text
     if "CD" in before:  # it may have been "more than" so many
         return "the " + placed.reading(name.head - before[::-1].index("CD"), name.end)
-    # Without the phrase that followed it, a bare plural would say something of them all.
+    # Without the phrase that followed it, a bare noun would say something of its whole kind.
     was_narrowed = "".join(tags[name.end : name.end + 1]).startswith(("IN", "W", "VBG", "VBN"))
-    return f"the {text}" if tags[name.head] == "NN" or was_narrowed else text
+    head = words[name.head].lower()
+    if tags[name.head] != "NN":
+        return f"the {text}" if was_narrowed else text
+    if lexicon.noun_class(head, False) in ("male", "female", "person"):  # as in notes and headlines
+        return f"the {text}"
+    return None if was_narrowed else text  # a mass noun, which takes no article
 
 
 def _is_cut_short(placed: Placed, name: Name) -> bool:
@@ -89,7 +97,7 @@ def _refers_alone(placed: Placed, name: Name) -> bool:
     before = {word.lower() for word in words[max(name.start - 2, 0) : name.start]}
     is_counted = "CD" in tags[max(name.start - 2, 0) : name.start]
     is_a_share = "of" in before and (is_counted or not _QUANTIFIERS.isdisjoint(before))
-    is_nominal = tags[name.head].startswith(("NN", "CC"))
+    is_nominal = tags[name.head].startswith(("NN", "CC")) and words[name.head].lower() != "one"
     return is_nominal and _QUANTIFIERS.isdisjoint(common) and not is_a_share
 
 

@@ -1,0 +1,76 @@
+"""Which words are someone else's. To replace one would be to misquote them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from operator import itemgetter
+
+import numpy as np
+
+from coref_lib.documents.paragraphs import paragraph_of_each_word
+from coref_lib.entities.cast import Cast
+from coref_lib.entities.placing import Placed
+from coref_lib.entities.quotation_marks import CLOSES, OPENS, between_marks
+from coref_lib.entities.rewriting.sources import NameSource
+from coref_lib.mentions.lexicon import PRONOUNS
+from coref_lib.runtime.arrays import Mask
+
+_LIKELY = 0.5
+_SIDE_OF_TAG = {"``": OPENS, "''": CLOSES}
+_MAIL = re.compile(r"(?m)^[ \t]*>.*(?:\n[a-z].*)*")  # with the rest of a line that was wrapped
+_INDENTED = re.compile(r"(?m)^\S.*:\r?\n((?:\r?\n|(?:\t| {2}).*\n?)+)")
+_SAID = r"(?:said|says|asked|replied|answered|cried|shouted|whispered|added)\b"
+# A hyphen begins an item of a list, unless the line says who speaks.
+_DASH = re.compile(
+    rf"(?m)(?:(?:\A|[\n\r.!?…:]\n)[ \t]*|: ?)(--(?!-)|[—―–](?! ?\d))"
+    rf"|^[ \t]*(-)(?=.*[,?!-] (?:[\w.]+ ){{0,3}}{_SAID})"
+)
+
+
+def quoted_words(cast: Cast) -> Mask:
+    """Broader than a result's `quotations`, which are only the speech that we are sure of."""
+    placed, starts = cast.placed, cast.placed.plain_starts
+    in_text = [*between_marks(placed.plain, _tagged_sides(placed)), *_set_off(placed.plain)]
+    speeches = [speech[:2] for speech in cast.coreference.speeches or ()]
+    spans = [*starts.searchsorted(in_text).tolist(), *speeches, *_after_dashes(placed)]
+    depths = np.zeros(len(starts) + 1, np.int64)
+    for start, end in spans:
+        depths[start] += 1
+        depths[end] -= 1
+    are_quoted = depths[:-1].cumsum() > 0
+    return are_quoted | placed.prose.quoted[starts] if placed.prose else are_quoted
+
+
+def may_be_the_speaker(cast: Cast, member: int, source: NameSource) -> bool:
+    """Nobody calls themselves he or she, so a quoted one is named only if another is speaking."""
+    word, speeches = cast.members.heads[member], cast.coreference.speeches or []
+    if PRONOUNS[cast.document.lowered[word]] not in ("he", "she"):
+        return False
+    number = bisect_right(speeches, word, key=itemgetter(0)) - 1
+    if number < 0 or speeches[number].end <= word:
+        return True
+    said = (cast.quotations or [])[number]
+    if (said.confidence or 0) < _LIKELY or said.speaker == cast.members.entities[member]:
+        return True
+    return not source.nouns.isdisjoint((said.speaker_name or "").lower().split())
+
+
+def _tagged_sides(placed: Placed) -> dict[int, int]:
+    """Words that came without their text have no spaces to tell a mark's side by."""
+    tagged = enumerate(() if placed.is_exact else placed.document.tags or ())
+    return {placed.plain_starts.item(w): _SIDE_OF_TAG[t] for w, t in tagged if t in _SIDE_OF_TAG}
+
+
+def _set_off(text: str) -> Iterator[tuple[int, int]]:
+    """The blockquotes of plain text: lines after >, and indented lines after a colon."""
+    yield from (match.span() for match in _MAIL.finditer(text))
+    yield from (match.span(1) for match in _INDENTED.finditer(text))
+
+
+def _after_dashes(placed: Placed) -> Iterator[tuple[int, int]]:
+    """In words. Nothing shows where such a speech ends, so it has the rest of its paragraph."""
+    dashes = [match.end() - 1 for match in _DASH.finditer(placed.plain)]
+    if dashes and placed.is_exact:
+        paragraphs = paragraph_of_each_word(placed.document)
+        for word in placed.plain_ends.searchsorted(dashes, "right").tolist():
+            yield word, int(paragraphs.searchsorted(paragraphs[word], "right"))

@@ -1,0 +1,60 @@
+"""Keeping a sentence from naming an entity twice."""
+
+from collections import defaultdict
+
+from coref_lib.documents.document import Document
+from coref_lib.entities.cast import Cast
+from coref_lib.entities.rewriting.sources import NameSource
+from coref_lib.mentions import lexicon
+from coref_lib.runtime.arrays import Mask
+
+_OTHER_GENDER = {"he": "female", "she": "male"}
+
+
+class Repetitions:
+    """Is told of each replacement, in the order of the text."""
+
+    def __init__(self, cast: Cast, are_quoted: Mask) -> None:
+        self._cast, self._sentence_of = cast, cast.document.sentence_of
+        self._firsts = _first_pronouns(cast, are_quoted)
+        self._genders = _genders_of_nouns(cast.document)
+
+    def would_repeat(self, member: int, source: NameSource) -> bool:
+        """By the sentence's words too, since the model may have missed a link."""
+        word = self._cast.members.heads[member]
+        family = lexicon.PRONOUNS[self._cast.document.lowered[word]]
+        others = {_OTHER_GENDER.get(family)}  # "She married Pierre Curie" has not named her
+        uses = (self._genders[self._sentence_of[word], noun] - others for noun in source.nouns)
+        return member not in self._firsts or any(uses)
+
+    def add(self, member: int, source: NameSource) -> None:
+        for noun in source.nouns:
+            self._genders[self._sentence_of[self._cast.members.heads[member]], noun].add("")
+
+
+def _first_pronouns(cast: Cast, are_quoted: Mask) -> set[int | None]:
+    """Each entity's first mention in a sentence, unless a name or a subject there says who it is.
+
+    After a pronoun of its own entity, a name reads as someone else's: "He took Tom's hat".
+    """
+    members, relations = cast.members, cast.document.relations
+    firsts: dict[tuple[int, int], int | None] = {}
+    for member, (head, kind) in enumerate(zip(members.heads, members.kinds, strict=True)):
+        place = cast.document.sentence_of[head], members.entities.item(member)
+        is_a_subject = not relations or relations[head].startswith("nsubj")
+        if kind == "name" or (kind == "noun" and is_a_subject):
+            firsts[place] = None
+        elif not are_quoted[head]:
+            firsts.setdefault(place, member)
+    return {*firsts.values()}
+
+
+def _genders_of_nouns(document: Document) -> defaultdict[tuple[int, str], set[str]]:
+    """By sentence and noun, what the title or first name before each use says. Or else ""."""
+    genders, gender = defaultdict(set), ""
+    for word, tag in enumerate(document.tags or []):
+        form, is_capitalised = document.lowered[word], document.words[word][:1].isupper()
+        if tag.startswith("NN") or is_capitalised:
+            genders[document.sentence_of[word], form].add(gender)
+        gender = (gender or lexicon.gender_of_name(form) or "") if tag == "NNP" else ""
+    return genders

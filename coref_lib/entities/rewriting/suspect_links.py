@@ -1,0 +1,94 @@
+"""Links that the syntax speaks against. These rules hold however sure a model is."""
+
+from collections.abc import Set
+
+from coref_lib.documents.document import Document
+from coref_lib.entities.cast import Cast
+from coref_lib.entities.name_spans import Name
+from coref_lib.entities.rewriting.agreement import OF_CLASS
+from coref_lib.mentions import lexicon
+
+_OBJECTS = "obj", "iobj", "obl"
+_DEEPEST = 8  # arcs from a pronoun up to its clause's verb
+_FURTHEST_RIVAL = 60  # words
+
+
+def is_suspect(cast: Cast, member: int, family: str, name: Name) -> bool:
+    """`member` is a pronoun of that family, and `name` is what it would be given."""
+    if not (cast.document.heads and cast.document.relations):
+        return False
+    return (
+        _is_object_of_itself(cast, member)
+        or _may_look_ahead(cast, member, family)
+        or (family in ("he", "she") and _has_a_nearer_rival(cast, member, family, name))
+    )
+
+
+def _is_object_of_itself(cast: Cast, member: int) -> bool:
+    """An object that meant its own clause's subject would be reflexive, so the link is wrong."""
+    heads, relations = cast.document.heads or [], cast.document.relations or []
+    members, word = cast.members, cast.members.heads[member]
+    if relations[word] not in _OBJECTS:
+        return False
+    first = members.of_entity[members.entities[member]].start
+    earlier, verb = members.heads[max(first, member - 4) : member], heads[word]
+    while verb >= 0:
+        near = range(max(verb - 20, 0), min(verb + 20, len(heads)))
+        roles = {relations[w].partition(":")[0]: w for w in near if heads[w] == verb}
+        if "nsubj" in roles:
+            return roles["nsubj"] in earlier
+        if relations[verb] not in ("advcl", "conj"):  # others need not share the subject above
+            return False
+        verb = heads[verb]
+    return False
+
+
+def _may_look_ahead(cast: Cast, member: int, family: str) -> bool:
+    """It stands before a subject that it could mean: "In her first speech, Joan Tully asked"."""
+    document, members, word = cast.document, cast.members, cast.members.heads[member]
+    heads, relations, tags = document.heads or [], document.relations or [], document.tags or []
+    verbs, above = set(), word
+    for _ in range(_DEEPEST):
+        if relations[above].startswith(("advcl", "obl")):
+            verbs.add(heads[above])
+        if (above := heads[above]) < 0:
+            break
+    last = members.of_entity[members.entities[member]].stop
+    own = members.heads[member : min(member + 4, last)]
+    for subject in range(word + 1, min(max(verbs, default=0), word + _FURTHEST_RIVAL)):
+        if heads[subject] in verbs and relations[subject].startswith("nsubj"):
+            fitting = _families(document, subject) or (
+                {"he", "she", "it"} if tags[subject] == "NNP" else {"it"}
+            )
+            if tags[subject].startswith("NN") and subject not in own and family in fitting:
+                return True
+    return False
+
+
+def _has_a_nearer_rival(cast: Cast, member: int, family: str, name: Name) -> bool:
+    """Since the entity was last mentioned, someone else who fits was the subject of a sentence.
+
+    If it is new and its name does not tell its gender, an object since that name is a rival too.
+    """
+    document, members, last = cast.document, cast.members, cast.members.heads[member]
+    heads, relations = document.heads or [], document.relations or []
+    first = members.of_entity[members.entities[member]].start
+    if member == first:
+        return False
+    since = max(members.spans[member - 1].end, last - _FURTHEST_RIVAL)
+    rivals = [w for w in range(since, last) if relations[w] == "nsubj" and heads[heads[w]] < 0]
+    is_new = members.heads[first] > last - _FURTHEST_RIVAL and name.kind == "name"
+    if is_new and not lexicon.name_gender(document.lowered[name.start : name.end]):
+        own = members.heads[first:member]
+        between = range(max(name.end, members.heads[first]), last)
+        rivals += [w for w in between if relations[w] in _OBJECTS and w not in own]
+    return any(family in _families(document, word) for word in rivals)
+
+
+def _families(document: Document, word: int) -> Set[str]:
+    """Of the pronouns that fit a plural, or a noun or name that is known to be a person's."""
+    form, tag = document.lowered[word], (document.tags or [])[word]
+    if tag not in ("NN", "NNP"):
+        return {"they"} if tag.startswith("NN") else set()
+    word_class = lexicon.gender_of_name(form) if tag == "NNP" else lexicon.noun_class(form, False)
+    return OF_CLASS.get(word_class or "", set())
