@@ -32,6 +32,14 @@ def _language_code(tag: str) -> str:
     return ENGLISH if found[1] == "eng" else found[1]
 
 
+def _text_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("give Python's name of an encoding, such as windows-1252") from None
+    return name
+
+
 Plugin = Annotated[str, one_of()]
 # YAML reads the code of Norwegian as false.
 Language = Annotated[
@@ -151,6 +159,7 @@ class Settings(ModelSettings):
     text_column: str = "text"
     speaker_column: str | None = None
     group_by: str | None = None
+    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
     markup: Literal["markdown", "html", "plain"] | None = None
     lasting_entities: bool | None = None  # by default, in the texts that we parse
     replace_pronouns: bool = False

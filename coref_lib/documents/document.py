@@ -155,6 +155,7 @@ class Source(NamedTuple):
     text: str
     offset: int | None = None  # in bytes of text, for messages about the document
     element: object = None  # the row as a file or a user's own pipeline gave it, to hand back
+    line: int | None = None  # where that is known without reading the file again
 
 
 @dataclass(frozen=True)

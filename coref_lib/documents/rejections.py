@@ -17,6 +17,7 @@ class Rejection(NamedTuple):
     document: str | None = None  # its name, if that could be read
     traceback: str | None = None
     source: Source | None = None  # where the line is still to be looked up
+    is_of_its_format: bool = False  # as a PDF's is, which says nothing of the other documents
 
     @classmethod
     def of(

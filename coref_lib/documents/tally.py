@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 from coref_lib.documents.rejections import Rejection
 from coref_lib.runtime.errors import counted, quoted
@@ -49,6 +48,12 @@ class Tally:
             text += f" (among them {counts['gold_mentions_found'] / gold:.1%} of the gold ones)"
         return text
 
+    def describe_left_out(self) -> str:
+        """To follow what was written."""
+        rejected = f"; {counted(self.rejected, 'documents')} rejected"
+        passed = f"; {counted(len(self.passed_over), 'files')} passed over"
+        return rejected * bool(self.rejected) + passed * bool(self.passed_over)
+
     def warnings_by_kind(self, read: int) -> Iterator[list[str]]:
         yield self.warnings
         if count := self.counts["not_english"]:
@@ -63,10 +68,15 @@ class Tally:
 
 def count_rejections(rejections: Iterator[Rejection], read: int, max_rejected: float) -> Tally:
     """If they are too many of the documents read, the first is raised."""
-    first = list(islice(rejections, MOST_MESSAGES))
-    count = len(first) + sum(1 for _ in rejections)
-    if count and (count >= read or count > max_rejected * read):
+    first: list[Rejection] = []
+    count, unreadable, fault = 0, 0, None
+    for rejection in rejections:
+        first += [rejection] * (count < MOST_MESSAGES)
+        count, unreadable = count + 1, unreadable + rejection.is_of_its_format
+        fault = fault or (None if rejection.is_of_its_format else rejection)
+    if count and (count >= read or count - unreadable > max_rejected * (read - unreadable)):
         advice = "; max_rejected in a --config file allows more" * (count < read)
         share = f" ({count:,} of {read:,} documents rejected{advice})"
-        raise first[0]._replace(cause=first[0].cause + share * (read > 1)).error()
+        fault = fault or first[0]
+        raise fault._replace(cause=fault.cause + share * (read > 1)).error()
     return Tally(rejected=count, first_rejected=first)

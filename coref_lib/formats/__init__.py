@@ -1,8 +1,8 @@
-"""File formats, recognised by their content."""
+"""The formats of annotated documents, and telling them apart."""
 
 import re
 
-from coref_lib.formats import conll, conllu, jsonlines
+from coref_lib.formats import conll, conllu, conllu_plus, jsonlines
 from coref_lib.formats.raw import Format
 
 _JSON_LINES = Format(
@@ -15,7 +15,10 @@ _JSON_LINES = Format(
     declarations=jsonlines.declarations,
 )
 # The first that recognises a file reads it.
-FORMATS = {format.name: format for format in (_JSON_LINES, conll.FORMAT, conllu.FORMAT)}
+FORMATS = {
+    format.name: format for format in (_JSON_LINES, conll.FORMAT, conllu_plus.FORMAT, conllu.FORMAT)
+}
+_UP_TO_ITS_CONTENT = re.compile(r"(?:\s*+#.*+)*+\s*+.*+")
 
 
 def recognise(opening: str) -> Format | None:
@@ -23,3 +26,9 @@ def recognise(opening: str) -> Format | None:
     if "\r" in opening.strip() and "\n" not in opening.strip():
         return None
     return next((format for format in FORMATS.values() if format.recognise(opening)), None)
+
+
+def recognise_at_the_top(opening: str) -> Format | None:
+    """Further down, a format's lines may be an example in a text or a program."""
+    top = _UP_TO_ITS_CONTENT.match(opening)
+    return recognise(top[0]) if top else None

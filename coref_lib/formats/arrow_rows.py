@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from coref_lib.formats.arrow_times import python_values
 from coref_lib.formats.rows import as_json
 
 Types = Mapping[str, pa.DataType]
@@ -61,7 +62,9 @@ def fitted_to(table: pa.Table, schema: pa.Schema) -> pa.Table:
             return pa.nulls(len(table), field.type)
         if (own := table[field.name]).type == field.type:
             return own
-        values = own.to_pylist()
+        if pa.types.is_temporal(field.type):
+            return own.cast(field.type)
+        values = python_values(own)
         return _as_text(values) if field.type == pa.string() else pa.array(values, field.type)
 
     return pa.table(list(map(column, schema)), schema)

@@ -22,6 +22,9 @@ class OpenBrackets:
     def open(self, entity: str, opening: Opening) -> None:
         self._open[entity].append(opening)
 
+    def is_open(self, entity: str) -> bool:
+        return bool(self._open[entity])
+
     def close(self, entity: str, line: int) -> Opening:
         if not self._open[entity]:
             raise InputError(f"a mention of {quoted(entity)} closes but never opened", line=line)

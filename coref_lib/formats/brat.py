@@ -1,7 +1,7 @@
 """Reading brat standoff: a text, and beside it a file of spans and their relations."""
 
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from coref_lib.runtime.errors import InputError, quoted
@@ -9,16 +9,18 @@ from coref_lib.runtime.errors import InputError, quoted
 ANNOTATIONS, TEXT = ".ann", ".txt"
 CONFIG_FILES = "annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"
 
-_SPAN = re.compile(r"T\S+\t\S+ (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\t(.*)")
+_SPAN = re.compile(r"T\S+\t(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\t(.*))?")
 _RELATION = re.compile(r"(?:R\S+|\*)\t(\S+)((?: (?:\S+:)?[^\s:]+){2,})(?:\t.*)?")
 _OF_OTHER_KINDS = re.compile(r"[EAMN#]\S*\t")
 # Each project names its own relations.
 _OF_IDENTITY = re.compile(r"(?i)co[-_]?ref|^(ident|equiv|same[-_]?as|alias|anaph|cataph|ana$)")
 _OF_LOOSER_TIES = re.compile(r"(?i)bridg|part(?!icip)|split|near|^no[nt]?[-_]?co")
+_OF_A_CHAIN = re.compile(r".+-[0-9]+")  # a label as LitBank's, such as Anne_Elliot-0
 
 
 class _Marked(NamedTuple):
     line: int
+    label: str
     fragments: list[tuple[int, int]]
     quote: str
 
@@ -27,7 +29,12 @@ class _Marked(NamedTuple):
 
     def fits(self, text: str) -> bool:
         is_within = all(start < end <= len(text) for start, end in self.fragments)
-        return is_within and self.found_in(text).split() == self.quote.split()
+        # A line break in a span may be kept, left out or made a space.
+        return is_within and "".join(self.found_in(text).split()) == "".join(self.quote.split())
+
+    @property
+    def is_cut_short(self) -> bool:
+        return len(self.quote) < sum(end - start for start, end in self.fragments)
 
 
 class Standoff(NamedTuple):
@@ -45,11 +52,11 @@ def read(annotations: str, text: str) -> Standoff:
     """An error's line is one of `annotations`."""
     spans, relations = _parse(annotations)
     text = _as_counted(text, list(spans.values()))
-    entity_of, ignored = {id: [id] for id in spans}, set()
-    for line, kind, ids in relations:
-        if not _OF_IDENTITY.search(kind) or _OF_LOOSER_TIES.search(kind):
-            ignored.add(kind)
-            continue
+    entity_of = {id: [id] for id in spans}
+    kinds = {kind for _, kind, _ in relations}
+    ignored = {it for it in kinds if not _OF_IDENTITY.search(it) or _OF_LOOSER_TIES.search(it)}
+    links = [(line, ids) for line, kind, ids in relations if kind not in ignored]
+    for line, ids in links or _linked_by_labels(spans):
         if unknown := [id for id in ids if id not in spans]:
             raise InputError(f"{quoted(unknown[0])} is no span of this file", line=line)
         for id in ids[1:]:
@@ -64,6 +71,9 @@ def read(annotations: str, text: str) -> Standoff:
     }
     entities = (entity for id, entity in entity_of.items() if entity[0] == id)
     clusters = sorted(sorted({bounds[id] for id in entity}) for entity in entities)
+    # A span may be marked twice, for its type and for its chain.
+    linked = {span for cluster in clusters if cluster[1:] for span in cluster}
+    clusters = [own for own, _ in groupby(clusters) if own[1:] or own[0] not in linked]
     notes = [
         f"{quoted(kind)} relations are not taken as coreference, as 'Coreference' ones would be"
         for kind in sorted(ignored)
@@ -76,20 +86,36 @@ def read(annotations: str, text: str) -> Standoff:
     return Standoff(text[shift:], clusters, notes)
 
 
+def _linked_by_labels(spans: dict[str, _Marked]) -> list[tuple[int, list[str]]]:
+    """Where most spans have the label of a chain. A type such as COVID-19 is among others."""
+    chains: dict[str, list[str]] = {}
+    for id, span in spans.items():
+        if _OF_A_CHAIN.fullmatch(span.label):
+            chains.setdefault(span.label, []).append(id)
+    places = {(*span.fragments,) for span in spans.values()}
+    are_most = 2 * sum(map(len, chains.values())) > len(places)
+    return [(spans[ids[0]].line, ids) for ids in chains.values()] if are_most else []
+
+
 def _parse(annotations: str) -> tuple[dict[str, _Marked], list[tuple[int, str, list[str]]]]:
     spans: dict[str, _Marked] = {}
-    relations = []
+    relations, id = [], ""
     for number, line in enumerate(map(str.strip, annotations.split("\n")), 1):
         if span := _SPAN.fullmatch(line):
             if (id := line.partition("\t")[0]) in spans:
                 raise InputError(f"{quoted(id)} is also on line {spans[id].line}", line=number)
-            offsets = list(map(int, re.split("[ ;]", span[1])))
+            offsets = list(map(int, re.split("[ ;]", span[2])))
             fragments = list(zip(offsets[::2], offsets[1::2], strict=True))
-            spans[id] = _Marked(number, fragments, span[2])
+            spans[id] = _Marked(number, span[1], fragments, span[3] or "")
         elif relation := _RELATION.fullmatch(line):
             ids = [argument.rpartition(":")[2] for argument in relation[2].split()]
             relations.append((number, relation[1], ids))
-        elif line and not _OF_OTHER_KINDS.match(line):
+            id = ""
+        elif not line or _OF_OTHER_KINDS.match(line):
+            continue
+        elif id and spans[id].is_cut_short:
+            spans[id] = spans[id]._replace(quote=f"{spans[id].quote} {line}")
+        else:
             raise InputError(f"{quoted(line)} is no annotation in brat's format", line=number)
     return spans, relations
 

@@ -76,6 +76,8 @@ def as_fields(resolution: Resolution) -> Json:
     if document.raw_text is not None:
         fields["text"] = given.get("text", document.raw_text)
     results = result_fields(resolution, is_null=fields.get("text", "") is None)
+    if results and fields.get("text") not in (None, resolution.cast.placed.text):
+        results = {}  # of records in whose text an earlier release found other prose
     # A field of the user's is kept. One of ours is known by the field that is written with it.
     for name, beside in (("edits", "resolved_text"), ("quotations", "entities")):
         if name in fields and name in results and beside not in given:

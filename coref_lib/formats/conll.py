@@ -15,14 +15,15 @@ from coref_lib.formats.conll_rows import (
     BRACKETS,
     columns_of,
     numbered_sentences,
+    parse_header,
     six_columns,
     stray_line,
 )
 from coref_lib.formats.raw import GOLD_MENTIONS, Format, RawDocument, genre_in
 from coref_lib.runtime.errors import InputError, quoted
 
-_NAME_AND_PART = re.compile(r"(.*?);?\s*(?:(?<=[;\s])part\s+([0-9]{1,9}))?")
 _BRACKET = re.compile(r"\(([^()|\s]+)(\))?|([^()|\s]+)\)|\|")
+_WITHIN = re.compile(r"(?<![^|])[0-9]+(?![^|])")  # a chain's number alone, inside its mention
 _GUM_ID = re.compile(r"^[a-z]+-([0-9]+)(?:-.*)?$")
 
 
@@ -34,17 +35,10 @@ def _identify(raw: RawDocument) -> tuple[str, int | None]:
     return name or raw.default_name(), part
 
 
-def parse_header(text: str) -> tuple[str, int | None]:
-    match = _NAME_AND_PART.fullmatch(" ".join(text[:10_000].split()))
-    assert match is not None
-    name = match[1][1:-1] if match[1].startswith("(") and match[1].endswith(")") else match[1]
-    return name, None if match[2] is None else int(match[2])
-
-
 @lru_cache(maxsize=1 << 14)
 def _brackets_in(cell: str) -> tuple[list[str], list[tuple[str, bool, bool]]] | None:
     """The entities in the order of meeting them, and whether each bracket opens and closes."""
-    if not BRACKETS.fullmatch(cell):
+    if not BRACKETS.fullmatch(cell := _WITHIN.sub("|", cell)):
         return None
     found = [
         (_GUM_ID.sub(r"\1", opened or closed), bool(opened), bool(at_once or closed))
@@ -60,14 +54,17 @@ def _read_chains(raw: RawDocument, cells: list[str], lines: list[int]) -> Corefe
     """Chains that are not needed may be broken, but a column of something else is refused."""
     chains: dict[str, list[Span]] = {}
     brackets = OpenBrackets()
-    if not raw.needs_chains and all(map(_brackets_in, {*cells} - BLANK)):
+    distinct = {*cells} - BLANK
+    within = {cell: found for cell in distinct if (found := _WITHIN.findall(cell))}
+    if not (raw.needs_chains or within) and all(map(_brackets_in, distinct)):
         cells = []
     for word in compress(count(), map(not_, map(BLANK.__contains__, cells))):
         cell = cells[word]
-        if (parsed := _brackets_in(cell)) is None:
+        is_astray = cell in within and not all(map(brackets.is_open, within[cell]))
+        if is_astray or (parsed := _brackets_in(cell)) is None:
             cause = f"the last column should hold chains such as (3) or '-', not {quoted(cell)}"
             raise InputError(cause, line=lines[word])
-        entities, found = parsed if raw.needs_chains else ([], [])
+        entities, found = parsed if raw.needs_chains or within else ([], [])
         for entity in entities:
             if entity not in chains:
                 chains[entity] = []
@@ -79,7 +76,8 @@ def _read_chains(raw: RawDocument, cells: list[str], lines: list[int]) -> Corefe
             else:
                 chains[entity].append(Span(brackets.close(entity, lines[word]).position, word + 1))
     brackets.finish()
-    return Coreference(list(map(sorted, chains.values())), gold_mentions=GOLD_MENTIONS in raw.text)
+    kept = list(map(sorted, chains.values())) if raw.needs_chains else []
+    return Coreference(kept, gold_mentions=GOLD_MENTIONS in raw.text)
 
 
 def _parse(raw: RawDocument) -> tuple[Document, Coreference]:

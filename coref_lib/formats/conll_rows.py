@@ -11,6 +11,7 @@ from coref_lib.formats.raw import RawDocument, column_lines
 from coref_lib.runtime.errors import InputError
 
 BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
+_NAME_AND_PART = re.compile(r"(.*?);?\s*(?:(?<=[;\s])part\s+([0-9]{1,9}))?")
 _END = re.compile(r"# ?end document")
 BRACKETS = re.compile(r"(?:\([^()|\s]++\)?|[^()|\s]++\)|\|)++")
 _ALIGNED_CELL = re.compile(r"[^ \t]+")
@@ -18,10 +19,20 @@ BLANK = frozenset(["-", "_", ""])
 LITBANK_FILLER = ["_"] * 8
 
 _WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fourth
+_SAMPLE, _SAMPLED_LINES = 1 << 12, 20
+_ID = re.compile(r"[0-9]")
 _TAG, _TREE, _SPEAKER, NAMES = 4, 5, 9, 10
 _READ = 3, _TAG, _TREE, _SPEAKER, NAMES
 
 Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
+
+
+def parse_header(text: str) -> tuple[str, int | None]:
+    """The name is empty where the header has none, or underscores in its place."""
+    match = _NAME_AND_PART.fullmatch(" ".join(text[:10_000].split()))
+    assert match is not None
+    name = match[1][1:-1] if match[1].startswith("(") and match[1].endswith(")") else match[1]
+    return name if name.strip("(_); ") else "", None if match[2] is None else int(match[2])
 
 
 def cells_of(line: str) -> list[str]:
@@ -136,10 +147,25 @@ def numbered_sentences(text: str) -> list[Sentence] | None:
     return words
 
 
+def _early_word_column(text: str) -> int | None:
+    """CoNLL-2012 has a name and numbers before the word. A column there that reads as words is."""
+    begin = BEGIN.search(text)
+    start = begin.end() if begin else 0
+    lines = text[start : start + _SAMPLE].split("\n")[1:-1][:_SAMPLED_LINES]
+    rows = [cells_of(line.strip(" \t")) for line in lines if line.strip() and line[0] != "#"]
+    width = min(map(len, rows), default=0)
+    for column in range(_WORD_COLUMN.get(width, 3) if width > 2 else 0):
+        words = {row[column] for row in rows if not _ID.search(row[column])}
+        if len(words) > 1 and 2 * len(words) > len({row[column] for row in rows}):
+            return column
+    return None
+
+
 def six_columns(raw: RawDocument) -> tuple[list[list[str]], list[int], list[int]]:
     """Words, tags, trees, speakers, names and chains; each word's line; each sentence's start."""
     body = _plain_body(raw.text)
-    if body and raw.may_use_kernels:
+    early = _early_word_column(raw.text)
+    if body and raw.may_use_kernels and early is None:
         from coref_lib.formats.conll_bytes import columns_in
 
         if found := columns_in(body):
@@ -148,13 +174,13 @@ def six_columns(raw: RawDocument) -> tuple[list[list[str]], list[int], list[int]
     lines: list[int] = []
     starts = []
     wanted = _READ if raw.needs_syntax else _READ[:1]
-    table = body and _regular_table(body, wanted)
+    table = body and early is None and _regular_table(body, wanted)
     for numbers, columns in table or map(columns_of, list(sentences_in(column_lines(raw.text)))):
         width, blank = len(columns), ["-"] * len(numbers)
         starts.append(len(lines))
         lines += numbers
-        six[0] += columns[_WORD_COLUMN.get(width, 3)]
+        six[0] += columns[_WORD_COLUMN.get(width, 3) if early is None else min(early, width - 2)]
         for cells, column in zip(six[1:], wanted[1:], strict=False):
-            cells += columns[column] if width > column + 1 else blank
+            cells += columns[column] if width > column + 1 and early is None else blank
         six[-1] += columns[-1]
     return six, lines, starts

@@ -11,6 +11,7 @@ from coref_lib.formats.conll_rows import (
     NAMES,
     cells_of,
     numbered_sentences,
+    parse_header,
     sentences_in,
 )
 
@@ -67,6 +68,6 @@ def named(text: str, document: Document) -> str:
     text = text.rstrip("\n") + "\n"
     begin = BEGIN.search(text)
     assert begin is not None
-    if begin[1].strip():
+    if parse_header(begin[1])[0]:
         return text
     return f"{text[: begin.start()]}#begin document {header(document)}{text[begin.end() :]}"

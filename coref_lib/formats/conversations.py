@@ -14,6 +14,7 @@ from coref_lib.entities.rewriting.edits import edited
 from coref_lib.formats.pieces import stem
 from coref_lib.formats.result_rows import result_fields
 from coref_lib.formats.rows import Columns, as_json, checked_text, missing_column
+from coref_lib.formats.turn_rows import TURN, TurnOfRow, label_of
 from coref_lib.markup.prose import Label
 from coref_lib.markup.turns import Turn, prose_of_turns
 from coref_lib.runtime.errors import InputError, as_text
@@ -29,6 +30,7 @@ class RowTurn(NamedTuple):
     id: str
     speaker: str
     text: str
+    text_column: str
 
 
 def checked_rows(batch: Batch[Record], columns: Columns) -> Batch[Record]:
@@ -59,13 +61,14 @@ def turns_in(batch: Batch[Record], columns: Columns) -> Iterator[RowTurn]:
             key, name = f"row {batch.name} {number}", document.id
         speaker = as_json(row.get(columns.speaker))
         label = "" if speaker is None else " ".join(str(speaker).split())
-        yield RowTurn(key, (batch.name, number), name, document.id, label, document.raw_text or "")
+        text = document.raw_text or ""
+        yield RowTurn(key, (batch.name, number), name, document.id, label, text, columns.text)
 
 
 def _lines(turns: Sequence[RowTurn]) -> Iterator[tuple[str, Turn]]:
     at = 0
     for turn in turns:
-        line = f"{turn.speaker}: " * bool(turn.speaker) + turn.text + "\n"
+        line = label_of(turn.speaker) + turn.text + "\n"
         label, end = Label(turn.speaker, at, at + len(turn.speaker)), at + len(line) - 1
         yield line, Turn(at, label, end - len(turn.text), end)
         at += len(line)
@@ -112,4 +115,7 @@ def row_results(resolution: Resolution, turns: Sequence[RowTurn]) -> list[Json]:
             edits[row].append(edit._replace(start=fields["start"], end=fields["end"]))
         for fields, turn, own in zip(rows, turns, edits, strict=True):
             fields["resolved_text"] = edited(turn.text, own)
+    for number, (fields, turn) in enumerate(zip(rows, turns, strict=True)):
+        place = TurnOfRow(str(turns[0].name), number, turn.speaker, turn.id, turn.text_column)
+        fields[TURN] = place._asdict()
     return rows

@@ -15,6 +15,7 @@ _COMPOSE = {"conll": composing.as_conll, "conllu": composed_conllu.as_conllu}
 _NODES = "gaps in mentions, which are closed, or mentions on empty nodes"
 _UNREAD = {
     "conll": "the lemma, frameset, sense and predicate columns",
+    "conllua": "lemmas, features, comments, and the columns after IDENTITY",
     "conllu": "lemmas, features, multiword tokens, empty nodes, other MISC attributes and comments",
 }
 

@@ -1,16 +1,19 @@
 """Documents as Arrow records."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
+from coref_lib.formats import jsonlines
 from coref_lib.formats.conllu import morphology_in
-from coref_lib.formats.rows import given_fields
+from coref_lib.formats.raw import RawDocument
+from coref_lib.formats.rows import given_fields, unparsed
 from coref_lib.formats.transcripts import conversation_in
-from coref_lib.markup.languages import prose_of
+from coref_lib.markup.languages import MARKUPS, prose_of
 from coref_lib.markup.prose import Prose
 from coref_lib.runtime.arrow_lists import values_of
 from coref_lib.runtime.errors import as_text
@@ -42,7 +45,22 @@ def _prose(source: Source, raw_text: str | None) -> Prose | None:
     given = (raw_text is not None and given_fields(source).get("text")) or ""
     prose = prose_of(given, source.format)
     text = prose.text if prose else given
-    return prose if text == raw_text else conversation_in(text, prose)
+    prose = prose if text == raw_text else conversation_in(text, prose)
+    return prose if prose and prose.text == raw_text else None
+
+
+def as_read_today(record: Record) -> Record:
+    """Where an earlier release found other prose in a text, its words lead to no offsets."""
+    document, source = record.document, record.source
+    if document.prose or document.raw_text is None:
+        return record
+    fields = given_fields(source)
+    if not isinstance(text := fields.get("text"), str) or text == document.raw_text:
+        return record
+    if record.coreference.chains:
+        return Record(*jsonlines.parse(RawDocument(source.text, lambda: document.name)), source)
+    markup = source.format if source.format in MARKUPS else None
+    return replace(record, document=unparsed(document.name, text, markup, document.metadata))
 
 
 def records_in(table: pa.Table) -> Iterator[Record]:

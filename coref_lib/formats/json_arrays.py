@@ -53,12 +53,22 @@ def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
     assert piece.columns is not None
     column = piece.columns.text
     too_large = f"a JSON array may have {limits.DOCUMENT_BYTES >> 20} MiB; save it as JSON Lines"
+    data = b""
     try:
         items = _items(data := content.whole(limits.DOCUMENT_BYTES, too_large), column)
-    except InputError:
+    except InputError as error:
+        names = column, "sentences", "tokens"
+        may_have_texts = not data or any(f'"{name}"'.encode() in data for name in names)
         if piece.start:  # a fault of the whole file counts once
             return
-        raise
+        if (
+            piece.kind == "named"
+            or may_have_texts
+            or _OF_STRINGS.match(data[:99].decode("latin-1"))
+        ):
+            raise
+        yield piece.unusable(error.cause)  # such as a program's settings, with comments
+        return
     rows = [{column: item} if isinstance(item, str) else item for item in items]
     present = list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))
     if rows and {column, "sentences", "tokens"}.isdisjoint(present):

@@ -10,6 +10,8 @@ from typing import Any
 
 from coref_lib.documents.document import Coreference, Document, Span
 from coref_lib.formats.raw import RawDocument, check_length, genre_in
+from coref_lib.formats.span_ends import require_excluded_ends, require_included_ends
+from coref_lib.formats.turn_rows import TURN, as_a_document
 from coref_lib.runtime.errors import InputError, counted, quoted
 
 NAME_FIELDS = ("doc_key", "id", "doc_id")
@@ -18,7 +20,7 @@ CHAIN_FIELDS = ("predicted_clusters", "clusters_token_offsets", "mention_cluster
 OWN_FIELDS = frozenset(
     [
         *(*NAME_FIELDS, *CHAIN_FIELDS, "part", "text", "sentences", "tokens", "speakers"),
-        *("subtoken_map", "sentence_map", "entities", "resolved_text", "gold_mentions"),
+        *("subtoken_map", "sentence_map", "entities", "resolved_text", "gold_mentions", TURN),
     ]
 )
 WRITTEN_FIELDS = OWN_FIELDS - {"doc_id"}  # those that our output replaces
@@ -61,7 +63,7 @@ def first_line_of(text: str) -> int:
 
 
 def identify(raw: RawDocument) -> tuple[str, int | None]:
-    return _name(load(raw.text), raw)
+    return _name(as_a_document(load(raw.text)), raw)
 
 
 def _name(fields: Fields, raw: RawDocument) -> tuple[str, int | None]:
@@ -208,7 +210,7 @@ def metadata_in(fields: Fields) -> dict[str, str]:
 
 
 def parse(raw: RawDocument) -> tuple[Document, Coreference]:
-    fields = load(raw.text)
+    fields = as_a_document(load(raw.text))
     # A file with predictions often keeps the gold clusters too.
     # Where a prediction is missing, they must not stand in for it.
     present = [name for name in CHAIN_FIELDS if name in fields or name == raw.declarations]
@@ -219,7 +221,10 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
         document, read_span = _from_subtokens(fields)
     elif "sentences" in fields or "tokens" in fields:
         document, read_span = _from_words(fields, field)
+        if not {"id", "doc_key", "speakers"} <= fields.keys():  # as in what we write ourselves
+            require_included_ends(document.words, clusters, field or "")
     elif text is not None:
+        require_excluded_ends(text, clusters, field or "")
         document, read_span = _from_text(text, list(chain.from_iterable(clusters)))
     elif _is_list_of(fields.get("text"), str):
         document, read_span = _from_split_text(fields["text"])

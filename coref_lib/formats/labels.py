@@ -32,6 +32,7 @@ _HEADINGS = frozenset(
 _ROLES = frozenset("ai bot system moderator operator support user crowd audience all".split())
 _CONVERSES = re.compile(r"(?i)\b(?:i|me|my|you|your|we|hi|hello|thanks|yes|yeah|ok|okay)\b|\?")
 _SPEAKS_OR_ASKS = re.compile(r"(?i)\b(?:i|me|my)\b|\?")
+_REPLIES = re.compile(r"\s*(?:I|Yes|No)\b(?!.*\b[Yy]our?\b)")
 _LEAST_TALK = 0.2  # the share of turns that converse
 _LEAST_RETURNING = 1 / 3  # and of those whose speaker has another
 
@@ -115,6 +116,11 @@ def speakers_among(labels: Sequence[str], sayings: Sequence[str], timed: Set[str
         return found
     if talk < _LEAST_TALK * turns or not asks & found or {"From", "To"} <= uses.keys():
         return set()
+    is_signed = "\n" in sayings[-1].strip()  # as a note is whose lines each address someone
+    pairs = zip(labels[1:], sayings[1:], strict=True)
+    has_a_reply = any(label in found and _REPLIES.match(said) for label, said in pairs)
+    if has_a_reply and not is_signed and 2 * sum(map(_is_a_person, found)) > max(len(found), 2):
+        return found
     returning = {it for it in found if uses[it] > 1 or (it in timed and _is_a_person(it))}
     named = {it for it in returning if " " in it or it in timed or not _is_a_thing(it)}
     is_an_exchange = len(named) > 1 or (len(found) > 1 and any(map(_is_a_person, returning)))

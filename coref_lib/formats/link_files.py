@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from coref_lib.documents.document import Link, Record, Span
-from coref_lib.formats.conll import parse_header
+from coref_lib.formats.conll_rows import parse_header
 from coref_lib.formats.conll_writing import header
 from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError, quoted

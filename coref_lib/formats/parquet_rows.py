@@ -15,15 +15,21 @@ _PIECES_OF_A_GROUP = 16
 
 
 def is_parquet(opening: bytes) -> bool:
-    return opening.startswith(b"PAR1")
+    """A text may begin with the same letters, but has no control character after them."""
+    return opening.startswith(b"PAR1") and opening[4:5] in (b"\x15", b"\x00")
 
 
-def _parquet(file: Any, path: str) -> Any:
+def _parquet(file: Any, path: str, unit_of_int96: str = "us") -> Any:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        return pq.ParquetFile(file, buffer_size=1 << 20, page_checksum_verification=True)
+        return pq.ParquetFile(
+            file,
+            buffer_size=1 << 20,
+            page_checksum_verification=True,
+            coerce_int96_timestamp_unit=unit_of_int96,
+        )
     except (pa.ArrowException, OSError) as error:
         raise InputError("this Parquet file is damaged or cut short", path) from error
 
@@ -39,39 +45,40 @@ def row_ranges(file: BinaryIO, path: str, target: int) -> Iterator[tuple[int, in
         first = end
 
 
-def _in_microseconds(batch: Any) -> Any:
-    """Python's times have no nanoseconds."""
-    import pyarrow as pa
-
-    def coarser(type: Any) -> Any:
-        if pa.types.is_struct(type):
-            return pa.struct([field.with_type(coarser(field.type)) for field in type])
-        if pa.types.is_list(type):
-            return pa.list_(coarser(type.value_type))
-        if getattr(type, "unit", None) != "ns":
-            return type
-        if pa.types.is_timestamp(type):
-            return pa.timestamp("us", type.tz)
-        return pa.duration("us") if pa.types.is_duration(type) else pa.time64("us")
-
-    return batch.cast(pa.schema(list(coarser(pa.struct(batch.schema)))), safe=False)
-
-
 def _typed_rows(batch: Any) -> Iterator[TypedRow]:
-    columns = list(zip(batch.schema.names, batch.columns, strict=True))
-    for at, row in enumerate(map(TypedRow, _in_microseconds(batch).to_pylist())):
-        row.cells = {name: (column, at) for name, column in columns}
+    from coref_lib.formats.arrow_times import python_values
+
+    columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+    for at, values in enumerate(zip(*map(python_values, columns.values()), strict=True)):
+        row = TypedRow(zip(columns, values, strict=True))
+        row.cells = {name: (column, at) for name, column in columns.items()}
         yield row
+
+
+def _batches(table: Any, in_nanoseconds: Any, group: int) -> Iterator[Any]:
+    """INT96 holds any year to the nanosecond, and no type of Arrow's does both.
+
+    Spark writes far years, so we keep nanoseconds only where there are some and the years fit.
+    """
+    batches = table.iter_batches(256, [group])
+    if in_nanoseconds is None:
+        yield from batches
+        return
+    for batch, finer in zip(batches, in_nanoseconds.iter_batches(256, [group]), strict=True):
+        do_years_fit = finer.cast(batch.schema, safe=False).equals(batch)
+        yield finer if do_years_fit and not batch.cast(finer.schema).equals(finer) else batch
 
 
 def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
     table, first = _parquet(file, piece.path), 0
     if column not in table.schema_arrow.names:
         raise InputError(missing_column(column, "--text-column", table.schema_arrow.names))
+    has_int96 = any(leaf.physical_type == "INT96" for leaf in table.schema)
+    in_nanoseconds = _parquet(file, piece.path, "ns") if has_int96 else None
     end = table.metadata.num_rows if piece.end is None else piece.end
     for group in range(table.num_row_groups):
         at, first = first, first + table.metadata.row_group(group).num_rows
-        for batch in table.iter_batches(256, [group]) if first > piece.start else ():
+        for batch in _batches(table, in_nanoseconds, group) if first > piece.start else ():
             if at >= end:
                 return
             skipped = min(max(piece.start - at, 0), len(batch))

@@ -9,8 +9,19 @@ from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_lib.runtime.errors import STANDARD_INPUT, as_text, on_one_line
 
-CAPTION_ENDINGS = ".vtt", ".srt"
 COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
+TEXT, SHEET, JSON, JSON_LINES, COLUMNS, PARQUET, UNREADABLE = range(1, 8)
+_ENDINGS = {
+    TEXT: f".txt .text .rst .adoc .asciidoc .vtt .srt {' '.join(MARKUP_OF_ENDING)}",
+    SHEET: ".csv .tsv .tab",
+    JSON: ".json",
+    JSON_LINES: ".jsonl .jsonlines .ndjson",
+    COLUMNS: ".conll .conllu .conllua",
+    PARQUET: ".parquet",
+    UNREADABLE: """.pdf .doc .docx .docm .odt .rtf .pages .wpd .tex .ppt .pptx .odp .xls .xlsx .xlsm
+        .ods .epub .mobi .azw3 .djvu .eml .msg .mbox .mht .mhtml .ass .ssa .sbv .ttml""",
+}
+_KIND_OF_ENDING = {name: kind for kind, names in _ENDINGS.items() for name in names.split()}
 
 
 class Piece(NamedTuple):
@@ -24,6 +35,7 @@ class Piece(NamedTuple):
     name: str = ""  # of the document, in a file that is one text
     needs_chains: bool = True
     may_use_kernels: bool = False
+    encoding: str | None = None  # as the user named it
 
     def holds(self, offset: int) -> bool:
         return self.start <= offset and (self.end is None or offset < self.end)
@@ -48,12 +60,22 @@ def ending(path: str) -> str:
     return os.path.splitext(COMPRESSED.sub("", path))[1]
 
 
+def named_as(path: str) -> int | None:
+    """The kind of file that its ending says it is, which its content never overrules."""
+    own = ending(path).lower()
+    return COLUMNS if own.endswith("_conll") else _KIND_OF_ENDING.get(own)
+
+
 def is_named_as_text(path: str) -> bool:
-    return ending(path).lower() in (".txt", *CAPTION_ENDINGS, *MARKUP_OF_ENDING)
+    return named_as(path) == TEXT
 
 
-def is_named_as_corpus(path: str) -> bool:
-    return ending(path).lower() in (".jsonl", ".conll", ".conllu")
+def may_be_parquet(path: str) -> bool:
+    return named_as(path) in (PARQUET, None)
+
+
+def markup_named_by(path: str) -> str | None:
+    return MARKUP_OF_ENDING.get(ending(path).lower())
 
 
 def is_piped(path: str) -> bool:

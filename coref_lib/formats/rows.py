@@ -21,6 +21,7 @@ class Columns(NamedTuple):
     markup: str | None = None  # that the text is in
     speaker: str | None = None  # with either of these, rows are the turns of conversations
     group: str | None = None
+    were_named: bool = False  # by the user, who therefore expects a table
 
 
 class TypedRow(dict[str, Any]):
@@ -29,12 +30,17 @@ class TypedRow(dict[str, Any]):
     cells: dict[str, tuple[Any, int]]
 
 
-def is_raw(fields: Mapping[str, Any], columns: Columns) -> bool:
+def is_raw(fields: Mapping[str, Any], columns: Columns, needs_chains: bool = True) -> bool:
     """Whether a row is text alone, without words or chains of its own."""
     chains = [value for name in jsonlines.CHAIN_FIELDS if type(value := fields.get(name)) is list]
     are_chains = [all(type(chain) is list for chain in value) for value in chains]
-    if columns.text != "text" or any(are_chains):
-        return columns.text != "text"
+    if columns.text != "text":
+        return True
+    if any(are_chains):  # a key's text is read as it stands, unless its markup is named
+        has_words = (
+            bool(fields.keys() & {"sentences", "tokens"}) or type(fields.get("text")) is list
+        )
+        return bool(columns.markup) and not (needs_chains or has_words)
     return not _are_its_words(fields.get("sentences", fields.get("tokens")), fields)
 
 
@@ -117,6 +123,7 @@ def record_of(
     default_name: Callable[[], str],
     path: str = "",
     offset: int | None = None,
+    line_number: int | None = None,
 ) -> Record:
     """A document with no words yet. Its source is the row as a line with `id` and `text`."""
     id_column = _id_column(row, columns)
@@ -136,7 +143,7 @@ def record_of(
     document = unparsed(str(given_id), text or "", columns.markup, metadata)
     line = json.dumps(fields, ensure_ascii=False, check_circular=False) + "\n"
     format = columns.markup if columns.markup and columns.markup in MARKUPS else "jsonl"
-    return Record(document, Coreference([]), Source(path, format, line, offset, row))
+    return Record(document, Coreference([]), Source(path, format, line, offset, row, line_number))
 
 
 def with_remark(record: Record, columns: Columns | None) -> Iterator[Record | Remark]:

@@ -1,66 +1,22 @@
 """Raw text as the rows of CSV or TSV, as spreadsheets and databases save them."""
 
 import csv
-import io
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 from coref_lib.documents import limits
 from coref_lib.documents.document import Record
 from coref_lib.documents.rejections import Rejection
-from coref_lib.formats.jsonlines import NAME_FIELDS
 from coref_lib.formats.pieces import Piece
-from coref_lib.formats.rows import Columns, missing_column, name_in, record_of
+from coref_lib.formats.rows import name_in, record_of
+from coref_lib.formats.sheet_headers import NO_DELIMITER, SheetHeader
 from coref_lib.formats.utf8 import Utf8File, decode_exactly
 from coref_lib.runtime.errors import InputError, counted
 
-SPREADSHEET_ENDINGS = ".csv", ".tsv", ".tab"
-_NO_DELIMITER = "\x1f"  # in a single column, a comma is part of the text
-_DELIMITERS = _NO_DELIMITER + ",;\t|"
-_LINES_ABOVE = 50  # such as a title
 _AFTER_A_BARE_RETURN = re.compile(rb"(?<=\r)(?!\n)")
-
-
-class SheetHeader(NamedTuple):
-    line: int
-    delimiter: str
-    names: list[str]
-
-
-def find_header(opening: str, columns: Columns) -> SheetHeader | None:
-    """The first line that names the text column, in any letter case."""
-    wanted = *NAME_FIELDS, columns.id or "id", columns.speaker, columns.group, columns.text
-    known = {name.casefold(): name for name in wanted if name}
-    for number, line in enumerate(islice(io.StringIO(opening, newline=""), _LINES_ABOVE), 1):
-        for delimiter in (
-            _DELIMITERS if columns.text.casefold() in line[:100_000].casefold() else ""
-        ):
-            cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
-            given = [cell.strip() for cell in cells]
-            names = [
-                n if known.get(n.casefold()) in given else known.get(n.casefold(), n) for n in given
-            ]
-            if columns.text in names:
-                return SheetHeader(number, delimiter, _told_apart(names))
-    return None
-
-
-def _told_apart(names: list[str]) -> list[str]:
-    uses, distinct = Counter[str](), []
-    for name in names:
-        uses[name] += 1
-        distinct.append(f"{name}_{uses[name]}" if name and uses[name] > 1 else name)
-    return distinct
-
-
-def no_header(opening: str, columns: Columns) -> str:
-    lines = [re.findall(r'[^,;\t|"]+', line) for line in opening.splitlines()[:5]]
-    likeliest = next((cells for cells in lines if len(cells) > 1), lines[0])
-    return missing_column(columns.text, "--text-column", likeliest)
 
 
 class _Lines:
@@ -78,6 +34,12 @@ class _Lines:
 
     def begin_row(self) -> None:
         self._of_the_row, self.fault = [], None
+
+    def are_rows(self, header: SheetHeader) -> bool:
+        """Whether each of this row's several lines would be a whole row of TSV by itself."""
+        lines = [line for line in self._of_the_row if line.strip()]
+        widths = {line.count(b"\t") + 1 if line[:1] != b"\t" else 0 for line in lines}
+        return header.delimiter == "\t" and len(lines) > 1 and widths == {len(header.names)}
 
     def give_back_all_but_the_first(self) -> None:
         """No line is given back twice, which could take quadratic time."""
@@ -109,7 +71,13 @@ def read_sheet(
     lines, count = _Lines(content), 0
     list(islice(lines, header.line))
     is_padded = f"{header.delimiter} " in lines.last
-    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=is_padded, strict=True)
+    reader = csv.reader(
+        lines,
+        delimiter=header.delimiter,
+        quoting=csv.QUOTE_MINIMAL if header.has_quoting else csv.QUOTE_NONE,
+        skipinitialspace=is_padded,
+        strict=True,
+    )
     while piece.end is None or lines.offset < piece.end:
         first, offset, cells = lines.number + 1, lines.offset, None
         lines.begin_row()
@@ -124,7 +92,7 @@ def read_sheet(
                     _row(header, cells, piece.columns.text),
                     partial(piece.default_name, count),
                 )
-                yield record_of(row, piece.columns, name, piece.path, offset)
+                yield record_of(row, piece.columns, name, piece.path, offset, first)
         except Exception as error:
             if isinstance(error, InputError) and error.path:  # the whole file's
                 raise
@@ -141,11 +109,15 @@ def _next_cells(
         cells = next(reader, None)
     except csv.Error as error:
         # Databases write TSV without quoting, so that a text may simply begin with a quotation.
-        if lines.number > first or header.delimiter not in ("\t", _NO_DELIMITER):
+        if lines.number > first or header.delimiter not in ("\t", NO_DELIMITER):
             cause = f"the row's quotation marks do not pair up by line {lines.number:,} ({error})"
             lines.give_back_all_but_the_first()  # a mark left open has swallowed the next rows
             raise InputError(cause) from None
         cells = lines.last.rstrip("\r\n").split(header.delimiter)
+    if lines.are_rows(header):
+        cause = f"a quotation mark joins this row with those up to line {lines.number:,}"
+        lines.give_back_all_but_the_first()
+        raise InputError(f"{cause}; save the table as CSV, or as TSV with quoted cells")
     return cells
 
 

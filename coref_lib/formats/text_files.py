@@ -11,13 +11,12 @@ from typing import NamedTuple
 from coref_lib import formats
 from coref_lib.documents.document import Record, Source, document_id
 from coref_lib.documents.rejections import Aside, Rejection, Remark
-from coref_lib.formats import jsonlines, rows, s2e
+from coref_lib.formats import jsonlines, pieces, rows, s2e
 from coref_lib.formats.parquet_rows import is_parquet
-from coref_lib.formats.pieces import Piece, ending, is_named_as_corpus, is_named_as_text
+from coref_lib.formats.pieces import Piece, markup_named_by, named_as
 from coref_lib.formats.raw import Format, RawDocument
 from coref_lib.formats.raw_files import reader_from_the_top
-from coref_lib.formats.spreadsheets import SPREADSHEET_ENDINGS
-from coref_lib.formats.utf8 import Utf8File, decode
+from coref_lib.formats.utf8 import BINARY, Utf8File, decode
 from coref_lib.runtime.errors import InputError, printable
 
 _HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
@@ -41,11 +40,9 @@ class TextFile:
                 return None
             piece, content = piece._replace(end=None), s2e.as_json_lines(content)
         opening = content.opening.decode("utf-8-sig", "replace")
-        format = formats.recognise(opening)
-        if piece.columns and opening.lstrip().startswith("{") and not is_named_as_text(piece.path):
+        format = _format_of(piece, opening)
+        if piece.columns and format and format.name == "jsonl":
             _require_text_column(content, piece.columns.text)
-            if opening.lstrip()[1:].partition("\n")[0].strip():
-                format = formats.FORMATS["jsonl"]
         return None if format is None else cls(piece, content, format, format.declarations(opening))
 
     def texts(self, start: int, end: int | None) -> Iterator[tuple[int, bytes]]:
@@ -82,15 +79,24 @@ class TextFile:
 
     @cached_property
     def _documents_before(self) -> int:
-        return sum(1 for _ in self.texts(0, self.piece.start)) if self.piece.start else 0
+        def count(start: int, end: int) -> int:
+            return sum(1 for _ in self.texts(start, end))
+
+        return (
+            self.content.count_before(self.piece.start, "documents", count)
+            if self.piece.start
+            else 0
+        )
 
     def _default_name(self, number: int) -> str:
         return self.piece.default_name(number + self._documents_before)
 
     @cached_property
     def lines_before(self) -> int:
+        if not self.piece.start:
+            return 0
         offset, _ = next(self.texts(self.piece.start, self.piece.end))
-        return self.content.lines_before(offset)
+        return self.content.count_before(offset, "lines", self.content.lines_between)
 
     def documents(self) -> Iterator["Located | Remark"]:
         lines, stray = 0, None
@@ -125,9 +131,10 @@ class Located(NamedTuple):
         raw, format = self.raw(), self.file.format
         path, columns = self.file.piece.path, self.file.piece.columns
         fields = jsonlines.load(raw.text) if columns and format.name == "jsonl" else None
-        if columns and fields is not None and rows.is_raw(fields, columns):
-            return rows.record_of(fields, columns, self.default_name, path, self.offset)
-        source = Source(path, format.name, raw.text, self.offset)
+        line = None if self.file.piece.start else self.lines + 1
+        if columns and fields is not None and rows.is_raw(fields, columns, raw.needs_chains):
+            return rows.record_of(fields, columns, self.default_name, path, self.offset, line)
+        source = Source(path, format.name, raw.text, self.offset, line=line)
         return Record(*format.parse(raw), source)
 
     def reject(self, error: Exception) -> Rejection:
@@ -146,6 +153,24 @@ class Located(NamedTuple):
         return None
 
 
+def _format_of(piece: Piece, opening: str) -> Format | None:
+    """To a command that reads no raw text, .txt and .tsv say nothing, and the content decides."""
+    kind, first_line = named_as(piece.path), opening.lstrip().partition("\n")[0]
+    if markup_named_by(piece.path) or kind in (pieces.PARQUET, pieces.UNREADABLE):
+        return None
+    is_meant = kind == pieces.COLUMNS or piece.kind == "named"
+    format = (formats.recognise if is_meant else formats.recognise_at_the_top)(opening)
+    if piece.columns and first_line.startswith("{") and first_line[1:].strip():
+        format = formats.FORMATS["jsonl"]
+    if format and kind in (pieces.JSON, pieces.JSON_LINES, pieces.COLUMNS):
+        return format if (kind == pieces.COLUMNS) != (format.name == "jsonl") else None
+    return format
+
+
+class _NoTextColumn(InputError):
+    pass
+
+
 def _require_text_column(content: Utf8File, column: str) -> None:
     """A row may leave out a null text, but a file in which no early row has one is misread."""
     present: dict[str, None] = {}
@@ -160,7 +185,10 @@ def _require_text_column(content: Utf8File, column: str) -> None:
                 return
             present |= dict.fromkeys(row)
     if present:
-        raise InputError(rows.missing_column(column, "--text-column", list(present)), content.path)
+        cause = rows.missing_column(column, "--text-column", list(present))
+        raise _NoTextColumn(cause, content.path)
+    if named_as(content.path) not in (pieces.JSON, pieces.JSON_LINES):
+        raise _NoTextColumn("this begins with {, but not with a line of JSON", content.path)
 
 
 def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Aside]:
@@ -169,34 +197,40 @@ def locate(piece: Piece, content: Utf8File) -> Iterator[Located | Aside]:
     if piece.kind == "other":
         yield piece.unusable("this is a pipe, a device, or a link to nowhere or in a loop")
         return
+    is_meant = piece.columns and named_as(piece.path) in (pieces.JSON_LINES, pieces.COLUMNS)
+    unusable = partial(Rejection, piece.path, None) if is_meant else piece.unusable
     try:
         if (file := TextFile.open(piece, content)) is not None:
             yield from file.documents()
         elif piece.start == 0:
             opening = content.opening.removeprefix(_BOM)
-            is_meant = piece.columns and opening.strip() and is_named_as_corpus(piece.path)
-            cause = _why_unknown(opening, piece.path)
-            yield Rejection(piece.path, None, cause) if is_meant else piece.unusable(cause)
+            yield (unusable if opening.strip() else piece.unusable)(_why_unknown(opening, piece))
+    except _NoTextColumn as error:
+        yield from [unusable(error.cause)] * (piece.start == 0)
     except InputError as error:
         if file is not None or piece.start == 0:  # a fault of the whole file counts once
             yield Rejection.of(error, piece.path, error.line)
 
 
-def _why_unknown(opening: bytes, path: str) -> str:
+def _why_unknown(opening: bytes, piece: Piece) -> str:
     if not opening.strip():
         return "the file is empty"
     if is_parquet(opening):
         return "this is Parquet, whose rows of text only `predict` and `prepare` take"
     if b"\0" in opening:
-        return "this is a binary file, or UTF-16 without a byte order mark"
+        return BINARY
     if b"\r" in opening and b"\n" not in opening.rstrip():
         return "lines end in a bare carriage return; save the file with LF or CRLF"
+    kind, found = named_as(piece.path), formats.recognise_at_the_top(opening.decode("latin-1"))
+    if kind and found:
+        return f"the content is {found.described}, which this file's ending denies"
     if opening.lstrip().startswith((b"[", b"{")):
         return "this looks like JSON, but not like JSON Lines with one document on each line"
     known = ", or ".join(format.described for format in formats.FORMATS.values())
     advice = "only `predict` and `prepare` take raw text, and brat's needs its .ann beside it"
-    if not (is_named_as_text(path) or ending(path).lower() in SPREADSHEET_ENDINGS):
+    if kind not in (pieces.TEXT, pieces.SHEET):
         advice = "raw text goes in .txt, .md, .html, .vtt, .srt, .csv or .tsv files"
+        advice += ", or needs --markup" * bool(piece.columns and piece.kind == "named" and not kind)
     return f"the content is in no known format ({known}); {advice}"
 
 

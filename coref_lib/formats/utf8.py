@@ -1,6 +1,7 @@
 """A file's text as blocks of UTF-8, wherever it is stored and however it was saved."""
 
 import re
+from bisect import bisect, insort
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain
@@ -8,12 +9,29 @@ from itertools import chain
 from coref_lib.documents import limits
 from coref_lib.runtime.errors import InputError
 
+BINARY = "this is a binary file, or UTF-16 without a byte order mark, which --encoding can name"
+_COUNTED_AT_ONCE = 4 << 20
+
+Landmarks = list[tuple[int, int]]  # offsets in order, each with a count of what comes before it
+
+
+def marked(error: UnicodeError) -> tuple[str, int]:
+    """A codec's error handler. It leaves what is no UTF-8, so a fault costs only its document."""
+    assert isinstance(error, UnicodeDecodeError)
+    return chr(0xDC00 + error.object[error.start]), error.end
+
 
 def decode_exactly(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        cause = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file as UTF-8"
+        wrong = error.object[error.start : error.start + 3]
+        cause = f"byte 0x{wrong[0]:02x} is not UTF-8; name the file's encoding with --encoding"
+        if re.fullmatch(rb"\xed[\xb0-\xb3][\x80-\xbf]", wrong):
+            byte = ord(wrong.decode(errors="surrogatepass")) & 0xFF
+            cause = f"byte 0x{byte:02x} does not fit the encoding that the file or --encoding names"
+        else:
+            cause += ", such as windows-1252"
         raise InputError(cause, line=error.object.count(b"\n", 0, error.start) + 1) from error
 
 
@@ -24,8 +42,13 @@ def decode(data: bytes) -> str:
 
 
 class Utf8File:
-    def __init__(self, path: str, read: Callable[[int], Iterator[bytes]]) -> None:
-        self.path, self._read = path, read
+    def __init__(
+        self,
+        path: str,
+        read: Callable[[int], Iterator[bytes]],
+        landmarks: Callable[[str], Landmarks] = lambda what: [(0, 0)],
+    ) -> None:
+        self.path, self._read, self._landmarks = path, read, landmarks
         self._after_opening: Iterator[bytes] | None = None
 
     @cached_property
@@ -75,15 +98,24 @@ class Utf8File:
                 return
             if len(buffer) > limits.DOCUMENT_BYTES:
                 cause = f"a document is larger than {limits.DOCUMENT_BYTES >> 20} MiB"
-                raise InputError(cause, self.path, self.lines_before(offset) + 1)
+                raise InputError(cause, self.path, self.lines_between(0, offset) + 1)
         if owned and buffer:
             yield offset, bytes(buffer)
 
-    def lines_before(self, offset: int, start: int = 0) -> int:
+    def count_before(self, offset: int, what: str, count: Callable[[int, int], int]) -> int:
+        """Of a plain file. `count` is for a range, so no piece need count from the top again."""
+        landmarks = self._landmarks(what)
+        start, total = landmarks[bisect(landmarks, (offset + 1,)) - 1]
+        while start < offset:
+            end = min(start + _COUNTED_AT_ONCE, offset)
+            start, total = end, total + count(start, end)
+            insort(landmarks, (start, total))
+        return total
+
+    def lines_between(self, start: int, end: int) -> int:
         lines = 0
-        for block in self.blocks(start):
-            if offset <= start:
+        for block in self.blocks(start) if start < end else ():
+            lines += block.count(b"\n", 0, end - start)
+            if (start := start + len(block)) >= end:
                 break
-            lines += block.count(b"\n", 0, offset - start)
-            start += len(block)
         return lines

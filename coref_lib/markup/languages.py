@@ -3,6 +3,8 @@
 import html
 import re
 
+import webencodings
+
 from coref_lib.markup.prose import HTML, IN_HTML, IN_MARKDOWN, IN_PLAIN, MARKDOWN, Prose
 from coref_lib.runtime.errors import InputError, quoted
 
@@ -14,6 +16,16 @@ PLAIN = "plain"  # to be read as it stands, even if it looks like a transcript
 MARKUPS = MARKDOWN, HTML
 
 _MEANS_MORE_IN_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=\d)[.)](?=\s|$)")
+_CHARSET = re.compile(
+    r"""(?i)<!--(?s:.*?)(?:-->|\Z)|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=["'\s]*([\w:.-]+)"""
+)
+
+
+def declared_encoding(page: str) -> webencodings.Encoding | None:
+    """As browsers take it. A page whose declaration can be read is in no UTF-16."""
+    label = next((found[1] for found in _CHARSET.finditer(page, 0, 1 << 14) if found[1]), "")
+    encoding = webencodings.lookup(label)
+    return webencodings.UTF8 if encoding and encoding.name.startswith("utf-16") else encoding
 
 
 def checked_markup(markup: str | None) -> str | None:

@@ -54,7 +54,8 @@ def _events(text: str) -> Iterator[tuple[str, Any, int, int]]:
     with_line_feeds = re.sub(r"\r(?!\n)", "\n", text)  # the library knows no bare return
     parsed = _NEVER_CLOSED.sub(lambda tag: f"<x{tag[0][2:]}", with_line_feeds)
     for event, place in events_with_range(parsed, options=_EXTENSIONS):
-        (name, content), start, end = _tagged(event), *map(character_at, place.values())
+        name, content = _tagged(event)
+        start, end = character_at(place["start"]), character_at(place["end"])
         is_literal = name == "Text" and content == parsed[start:end]
         yield name, text[start:end] if is_literal else content, start, end
 

@@ -182,7 +182,7 @@ class ProseWriter:
         within = np.arange(self._length) - np.repeat(np.cumsum(lengths) - lengths, lengths)
         firsts = np.repeat(starts, lengths) + within * is_literal
         lasts = np.where(is_literal, firsts + 1, np.repeat(ends, lengths))
-        columns = firsts, lasts, np.repeat(kinds, lengths), np.repeat(quoted > 0, lengths)
+        kinds, are_quoted = np.repeat(kinds, lengths), np.repeat(quoted > 0, lengths)
         text, headings = "".join(self._texts), frozenset(self._headings)
         layout = self._openings, headings, self._turns, self._rows, unseen
-        return Prose(self.given, self._markup, text, *columns, *layout)
+        return Prose(self.given, self._markup, text, firsts, lasts, kinds, are_quoted, *layout)

@@ -140,4 +140,4 @@ def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
         documents = with_syntax([_as_given(record.document) for record in records], parser)
         return list(map(_with_document, records, documents))
 
-    return batch.map_together(parsed)
+    return replace(batch, stored_at=None).map_together(parsed)

@@ -7,7 +7,7 @@ from coref_lib.analysis.model_view import ModelView, view_of
 from coref_lib.documents.document import Coreference, Span
 from coref_lib.error_sets import ErrorSet
 from coref_pipelines.io.inputs.model_files import ModelFile
-from coref_pipelines.io.pairs.links import decisions_in, store_links
+from coref_pipelines.io.pairs.links import LinkFiles, decisions_in, store_links
 from tests.corpora import SAMPLE, read
 
 DEV = SAMPLE / "dev.conll"
@@ -16,7 +16,7 @@ DEV = SAMPLE / "dev.conll"
 def explained_links(coref, key, model, folder):
     """Each link that `predict` makes, with the explanation that a report would give for it."""
     assert coref("predict", key, "--model", model, "--out", folder / "p").status == 0
-    stored = store_links(decisions_in(str(folder / "p")), str(folder / "links")).values()
+    stored = store_links(LinkFiles(decisions_in(str(folder / "p"))), str(folder / "links")).values()
     trained = ModelFile(str(model)).as_trained()
     for record, response, links in zip(read(key), read(folder / "p"), stored, strict=True):
         view = view_of(trained, record, response, None)

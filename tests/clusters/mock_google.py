@@ -8,6 +8,7 @@ was submitted.
 
 import base64
 import email
+import gzip
 import io
 import json
 import os
@@ -20,6 +21,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 OBJECTS, UPLOADS, JOBS, REFUSED = {}, {}, [], []
+TRANSCODED = "transcoded/"  # objects there have Content-Encoding: gzip
 NOT_FOUND = 404, {}, {"error": {"code": 404, "message": "no such object"}}
 
 
@@ -30,6 +32,7 @@ def described(name):
     return {
         **{"name": name, "bucket": "bucket", "generation": "1", "size": str(len(OBJECTS[name]))},
         **{"updated": "2020-01-01T00:00:00.000Z", "crc32c": base64.b64encode(checksum).decode()},
+        **({"contentEncoding": "gzip"} if name.startswith(TRANSCODED) else {}),
     }
 
 
@@ -103,6 +106,8 @@ def stored_object(method, name, query, headers):
         return 200, {}, {"deleted": len(OBJECTS.pop(name))}
     if query.get("alt") != "media":
         return 200, {}, described(name)
+    if name.startswith(TRANSCODED):  # whole, whatever range was asked for
+        return 200, {}, gzip.decompress(OBJECTS[name])
     first, last = re.findall(r"(\d+)-(\d*)", headers.get("Range", "0-"))[0]
     data = OBJECTS[name][int(first) : int(last) + 1 if last else None]
     place = f"bytes {first}-{int(first) + len(data) - 1}/{len(OBJECTS[name])}"

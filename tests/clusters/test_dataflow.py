@@ -1,7 +1,9 @@
+import gzip
 import json
 import subprocess
 import sys
 from importlib.metadata import version
+from random import Random
 
 import pytest
 
@@ -86,3 +88,17 @@ def test_workers_forked_after_the_driver_used_cloud_storage_use_it_too(coref, tm
     assert ran["status"] == 0, said
     coref("predict", SAMPLE / "dev.conll", "--out", tmp_path / "local.conll")
     assert (tmp_path / "p.conll").read_bytes() == (tmp_path / "local.conll").read_bytes()
+
+
+@pytest.mark.slow
+def test_an_object_that_the_store_decompresses_is_read_whole(tmp_path):
+    lines = (
+        json.dumps({"id": n, "sentences": [[Random(n).randbytes(400).hex()]]}) for n in range(2000)
+    )
+    (tmp_path / "a.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    convert = "convert", "gs://bucket/transcoded/a.jsonl", "--out", "gs://bucket/b.jsonl"
+    objects = {"transcoded/a.jsonl": tmp_path / "a.gz"}
+    (ran,), said = against_the_mock(tmp_path, objects, [convert], ["b.jsonl"])
+    assert ran["status"] == 0, said
+    found = map(json.loads, (tmp_path / "b.jsonl").read_text().splitlines())
+    assert [document["id"] for document in found] == [*range(2000)]

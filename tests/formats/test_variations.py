@@ -169,7 +169,7 @@ def test_raw_text_keeps_its_character_offsets():
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"tokens": WORDS, "clusters": [[[4, 6]]]}, "no span of the document"),
+        ({"tokens": WORDS, "clusters": [[[4, 7]]]}, "no span of the document"),
         ({"tokens": WORDS, "clusters": [[[3, 2]]]}, "no span of the document"),
         ({"tokens": WORDS, "clusters": [[0, 1]]}, "is not a span"),
         ({"tokens": WORDS, "clusters": [[["Ada", "She"]]]}, "is not a span"),

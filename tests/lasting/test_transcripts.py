@@ -80,10 +80,8 @@ def speakers_in(text):
 
 
 def test_a_heading_is_no_speaker():
-    text = (
-        "Ann: I am here.\nNote: I left early.\nBob: So am I.\nBudget: unchanged\nNote: See below."
-    )
-    assert speakers_in(text) == ["Ann", "", "Bob", ""]
+    text = "Ann: I am here.\nNote: I left early.\nBob: I am too.\nBudget: the same\nAnn: I see."
+    assert speakers_in(text) == ["Ann", "", "Bob", "", "Ann"]
     assert "Note: I left early." in conversation_in(text).text
 
 
@@ -93,6 +91,10 @@ def test_a_heading_is_no_speaker():
         "Note: I wrote this.\nWarning: you may not like it.\nNote: I did say so.",
         "From: Ann Lee\nTo: Bob Ray\nSubject: Can you come?\n\nI hope so.",
         "Problem: we are late.\nSolution: we hurry.\nCost: you pay.",
+        "Q: Can I pay by card?\nA: Yes, you can.\nQ: Can I return it?\nA: We think so.",
+        "Question: Do I need a key?\nAnswer: You do.\nQuestion: Where is it?\nAnswer: I have it.",
+        "Ann: could you book the room?\nBob: please send me your slides.\n\nThanks,\nCarol",
+        "Cache: where we keep it.\nQueue: where you wait.\nWorker: what do I run?",
         "Alice: engineer\nBob: designer\nCarol: manager",
         "Gosier: you can swim here.\nDeshaies: calm.\nMarie Galante: big.\nPetit Canal: dry.",
         "Ann: did I say so?\n\n"
@@ -105,7 +107,7 @@ def test_other_texts_with_colons_are_no_transcripts(text):
 
 
 def test_handles_roles_and_numbered_speakers_are_speakers():
-    for pair in ("alice", "xk_42"), ("Agent", "Customer"), ("Speaker 1", "Speaker 2"), ("Q", "A"):
+    for pair in ("alice", "xk_42"), ("Agent", "Customer"), ("Speaker 1", "Speaker 2"):
         assert speakers_in(as_lines([(who, "Can I help you?") for who in pair * 2])) == [*pair * 2]
 
 
@@ -116,7 +118,7 @@ def test_an_app_may_call_someone_anything(odd):
     captions = re.sub("<v (.*?)>", r"\1: ", as_webvtt(turns))
     for text in (chat, captions):
         found = [label.name.split() for label in conversation_in(text).turns.values() if label.name]
-        assert found == [who.split() for who, _ in turns]
+        assert found == [who.lstrip("~").split() for who, _ in turns]
 
 
 def test_subtitles_tell_a_label_from_a_word_before_a_colon():

@@ -13,7 +13,7 @@ from coref_lib.documents import limits
 from coref_lib.resolver import Resolver
 from coref_pipelines.io.inputs import finding
 from tests.entities.judging import rows_of
-from tests.lasting.talks import TURNS, as_webvtt, turns_of
+from tests.lasting.talks import TURNS, as_lines, as_webvtt, turns_of
 
 BY_CALL = "--speaker-column", "who", "--group-by", "call"
 OTHER = [("Tom Reed", "I met Anna."), ("Zoe", "Did you like her?"), ("Tom Reed", "I did.")]
@@ -141,3 +141,35 @@ def test_ontogums_conversations_as_rows_and_as_webvtt(coref, corpora, tmp_path):
     found = predicted(coref, write(tmp_path / "a.jsonl", interleaved(calls)), *BY_CALL)
     for call, turns in calls.items():
         assert entities_of(found, call) == from_webvtt(turns)
+
+
+def test_results_by_row_are_scored_against_conversations_or_rows(coref, tmp_path):
+    def muc(key, response="out.jsonl"):
+        done = coref("score", tmp_path / key, tmp_path / response, "--json")
+        assert done.status == 0 and not done.err, done.err
+        return json.loads(done.out)["counts"]["muc"]
+
+    rows = interleaved({1: TURNS, 2: OTHER})
+    given = [{"n": r["id"], "call": r["call"], "who": r["who"], "body": r["text"]} for r in rows]
+    predict = "predict", write(tmp_path / "a.jsonl", given), *BY_CALL
+    for out in ("out.jsonl", "out", "out.conll"):
+        columns = "--id-column", "n", "--text-column", "body"
+        assert coref(*predict, *columns, "--out", tmp_path / out).status == 0
+    transcripts = [{"id": 1, "text": as_lines(TURNS)}, {"id": 2, "text": as_lines(OTHER)}]
+    for key in transcripts:
+        entities = Resolver.load().resolve(key["text"]).entities
+        key["clusters"] = [[mention[:2] for mention in entity.mentions] for entity in entities]
+    write(tmp_path / "key.jsonl", transcripts)
+    links = sum(len(chain) - 1 for key in transcripts for chain in key["clusters"])
+    for key in ("key.jsonl", "out.jsonl"):
+        assert muc(key) == muc(key, "out") == [links] * 4
+    by_columns = coref("score", tmp_path / "out.conll", tmp_path / "out.jsonl", "--json")
+    assert json.loads(by_columns.out)["conll_f1"] == 1
+    for row in rows:
+        row["clusters"] = []
+    (last,) = (row for row in rows if row["text"].startswith("I'm meeting"))
+    last["clusters"] = [[[0, 1], [28, 29]]]
+    write(tmp_path / "rows.jsonl", rows)
+    assert muc("rows.jsonl")[:2] == [1, 1]
+    report = coref("analyze", tmp_path / "key.jsonl", tmp_path / "out", "--out", tmp_path / "r")
+    assert report.status == 0, report.err

@@ -1,10 +1,12 @@
-"""Text files as people save them (compressed, in UTF-16, with a BOM), read as plain UTF-8."""
+"""Text files as people save them (compressed, or in another encoding), read as plain UTF-8."""
 
+import codecs
 import io
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -12,12 +14,25 @@ import webencodings
 from xopen import xopen
 
 from coref_lib.documents import limits
-from coref_lib.formats.utf8 import Utf8File
+from coref_lib.formats.parquet_rows import is_parquet
+from coref_lib.formats.pieces import (
+    Piece,
+    is_named_as_text,
+    markup_named_by,
+    may_be_parquet,
+    named_as,
+)
+from coref_lib.formats.utf8 import Landmarks, Utf8File, marked
+from coref_lib.markup.languages import declared_encoding
+from coref_lib.markup.prose import HTML
 from coref_lib.runtime.errors import InputError
 
 from . import storage
 
 BLOCK = 1 << 18
+_BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
+
+codecs.register_error("coref-marked", marked)
 
 
 class _Content(io.RawIOBase):
@@ -35,21 +50,44 @@ class _Content(io.RawIOBase):
         return count
 
 
-def _is_utf8(opening: bytes) -> bool:
-    return webencodings.decode(opening[:3], webencodings.UTF8)[1] is webencodings.UTF8
+def _unpacking(content: Any, path: str) -> Any:
+    """A stream of the decompressed content, or the content itself."""
+    opening = content.read(10)
+    content.seek(0)
+    # Of the formats, only bzip2 begins as a text may.
+    may_be_bzip2 = path.lower().endswith(".bz2") or not is_named_as_text(path)
+    if opening.startswith(b"BZh") and not (may_be_bzip2 and _BZIP2.match(opening)):
+        return content
+    return xopen(content, "rb", threads=0)
 
 
-def is_plain(path: str) -> bool:
+def _encoding_of(opening: bytes, path: str, named: str | None) -> webencodings.Encoding:
+    """A byte order mark decides, then the user, and then what a page declares."""
+    is_a_page = markup_named_by(path) == HTML or (
+        not named_as(path) and opening[:99].lstrip()[:1] == b"<"
+    )
+    fallback = webencodings.UTF8
+    if named and not (may_be_parquet(path) and is_parquet(opening)):
+        fallback = webencodings.Encoding(codecs.lookup(named).name, codecs.lookup(named))
+    if is_a_page and (declared := declared_encoding(opening.decode("latin-1"))):
+        # Pages keep their old declaration when they are saved again as UTF-8.
+        is_utf8 = not opening.isascii() and "\ufffd" not in opening.decode(errors="replace")[:-1]
+        fallback = webencodings.UTF8 if is_utf8 else fallback if named else declared
+    return webencodings.decode(opening[:3], fallback, "ignore")[1]
+
+
+def is_plain(path: str, encoding: str | None = None) -> bool:
     """Whether offsets in the file are offsets in its text, so that it can be read in pieces."""
     with storage.open_file(path) as file:
         content: Any = _Content(file)
-        return xopen(content, "rb", threads=0) is content and _is_utf8(file.read(3))
+        is_stored = _unpacking(content, path) is content
+        return is_stored and _encoding_of(file.read(BLOCK), path, encoding).name == "utf-8"
 
 
 def _decompressed(file: BinaryIO, path: str, is_checked: bool) -> Iterator[bytes]:
     """A checksum comes last, so to check a file is to read it twice."""
     content: Any = _Content(file)
-    if (stream := xopen(content, "rb", threads=0)) is content:
+    if (stream := _unpacking(content, path)) is content:
         return iter(partial(file.read, BLOCK), b"")
     if not is_checked:
         return _expanded(stream, content, path)
@@ -86,7 +124,9 @@ def _readable(content: Any) -> int:
     return size
 
 
-def blocks(path: str, start: int = 0, is_checked: bool = False) -> Iterator[bytes]:
+def blocks(
+    path: str, start: int = 0, is_checked: bool = False, encoding: str | None = None
+) -> Iterator[bytes]:
     """The file's text as UTF-8. Only a plain file may have a `start`."""
     try:
         with storage.open_file(path) as file:
@@ -95,13 +135,13 @@ def blocks(path: str, start: int = 0, is_checked: bool = False) -> Iterator[byte
             data = plain if start else _decompressed(file, path, is_checked)
             opening = next(data, b"")
             # UTF-8 passes unchecked, so that a wrong byte costs only the document that has it.
-            if start or _is_utf8(opening):
+            if start or (own := _encoding_of(opening, path, encoding)).name == "utf-8":
                 yield from filter(None, chain([opening], data))
             else:
-                texts, _ = webencodings.iter_decode(chain([opening], data), "utf-8", "strict")
-                yield from map(str.encode, texts)
+                texts, _ = webencodings.iter_decode(chain([opening], data), own, "coref-marked")
+                yield from (text.encode(errors="surrogatepass") for text in texts)
     except UnicodeError as error:
-        raise InputError("the file begins as UTF-16 but is not valid UTF-16", path) from error
+        raise InputError(f"the file is not in {encoding}: {error}", path) from error
     except OSError as error:
         raise unreadable(path, error) from error
 
@@ -112,20 +152,24 @@ def unreadable(path: str, error: OSError) -> InputError:
     return InputError(f"the file cannot be read: {error.strerror or error}", path)
 
 
-def as_utf8(path: str) -> Utf8File:
+def as_utf8(path: str, encoding: str | None = None) -> Utf8File:
     """Of a compressed file it gives all or nothing."""
-    return Utf8File(path, partial(blocks, path, is_checked=True))
+    read = partial(blocks, path, is_checked=True, encoding=encoding)
+    return Utf8File(path, read, lambda what: _landmarks(*storage.files_at(path), what))
 
 
-class LineFinder:
-    """Line numbers for offsets. Where these come in order, it goes on from the one before."""
+def content_of(piece: Piece) -> Utf8File:
+    return as_utf8(piece.path, piece.encoding)
 
-    def __init__(self) -> None:
-        self._path, self._offset, self._line = "", 0, 1
 
-    def at(self, path: str, offset: int) -> int:
-        if path != self._path or offset < self._offset or not is_plain(path):
-            self._path, self._offset, self._line = path, 0, 1
-        self._line += Utf8File(path, partial(blocks, path)).lines_before(offset, self._offset)
-        self._offset = offset
-        return self._line
+@lru_cache(maxsize=64)
+def _landmarks(file: storage.File, what: str) -> Landmarks:
+    """What this process has counted in the file as it is now."""
+    return [(0, 0)]
+
+
+def line_at(path: str, offset: int) -> int:
+    content = as_utf8(path)
+    if is_plain(path):
+        return 1 + content.count_before(offset, "lines", content.lines_between)
+    return 1 + content.lines_between(0, offset)

@@ -9,6 +9,7 @@ from coref_schemas.stored import Manifest
 from . import storage
 
 MANIFEST = "manifest.json"
+REJECTED, PASSED_OVER = "rejected.jsonl", "passed-over.log"  # in an output, or beside it
 TEXTS = "texts"  # the kind of folder that holds plain files
 
 

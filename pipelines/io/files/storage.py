@@ -1,13 +1,17 @@
 """Files on a disk or in an object store, all through fsspec."""
 
+import io
 import os
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import lru_cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from fsspec import AbstractFileSystem
@@ -20,6 +24,7 @@ from .disk import CLOSED_FOLDER, FILE, WORK, Disk
 _READ_AHEAD, _COPIED_AT_ONCE = 256 << 10, 4 << 20
 _S3_ATTEMPTS = 8
 _WILDCARD = re.compile(r"[*?[]")
+_STRAY = re.compile(rf"\.[0-9a-f]{{12}}{re.escape(WORK)}$")
 _EXTRAS = {"gs": ("gcp", "gcsfs"), "s3": ("aws", "s3fs")}
 _DISK = Disk(auto_mkdir=True)
 
@@ -164,7 +169,28 @@ def whole_files_in(folder: str) -> list[str]:
 
 def open_file(path: str) -> BinaryIO:
     with _at(path) as (system, name):
-        return system.open(name, "rb", block_size=_READ_AHEAD, cache_type="readahead")
+        file = system.open(name, "rb", block_size=_READ_AHEAD, cache_type="readahead")
+        if (
+            path.startswith("gs://")
+            and file.details.get("contentEncoding", "identity") != "identity"
+        ):
+            import pyarrow as pa
+
+            with file:
+                whole = _transcoded(path, file.details.get("generation"))
+            return io.BufferedReader(pa.BufferReader(whole))
+        return file
+
+
+@lru_cache(maxsize=2)
+def _transcoded(path: str, generation: str | None) -> Any:
+    """An object that Cloud Storage decompresses as it sends it. Its size and ranges are false."""
+    import pyarrow as pa
+
+    with _at(path) as (system, name), tempfile.TemporaryDirectory() as folder:
+        system.get_file(name, copy := f"{folder}/whole", headers={"Accept-Encoding": "gzip"})
+        with pa.memory_map(copy) as mapped:
+            return mapped.read_buffer()
 
 
 def read(path: str) -> bytes:
@@ -188,6 +214,11 @@ def create(path: str) -> Iterator[BinaryIO]:
         if isinstance(error, OSError) and error.errno and error.filename is None:
             error.filename = path
         raise
+
+
+def strays_in(folder: str) -> list[File]:
+    """What `create` is writing there, or was when it was killed."""
+    return [file for file in files_at(folder) if _STRAY.search(file.path)]
 
 
 def write(path: str, data: bytes) -> None:
@@ -233,6 +264,14 @@ def remove(path: str) -> None:
         return
     with suppress(FileNotFoundError), _at(path) as (system, name):
         system.rm(name, recursive=True)
+
+
+def remove_empty_folders(above: str, below: str) -> None:
+    """Those between two paths of a disk. A store has no empty folders."""
+    if above.startswith(f"{below}/") and not is_remote(above) and WORK not in above[len(below) :]:
+        with suppress(OSError):
+            for folder in Path(above).relative_to(below).parents[:-1]:
+                os.rmdir(below / folder)
 
 
 def remove_files(paths: Sequence[str]) -> None:

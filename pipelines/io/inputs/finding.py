@@ -7,7 +7,15 @@ from functools import cache
 from typing import Any
 
 from coref_lib.formats.parquet_rows import is_parquet, row_ranges
-from coref_lib.formats.pieces import Piece, ending, is_named_as_text, stem
+from coref_lib.formats.pieces import (
+    UNREADABLE,
+    Piece,
+    ending,
+    is_named_as_text,
+    may_be_parquet,
+    named_as,
+    stem,
+)
 from coref_lib.formats.raw_files import is_one_text, reader_from_the_top
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import MARKUPS, PLAIN
@@ -18,7 +26,8 @@ from coref_schemas.stored import Manifest
 
 from ..files import decoding, storage
 from ..files.disk import OTHER, WORK
-from ..files.manifests import MANIFEST, TEXTS, read_manifest
+from ..files.manifests import MANIFEST, PASSED_OVER, REJECTED, TEXTS, read_manifest
+from .own_outputs import SHARDS, in_own_folders
 from .splits import Inputs, Split
 from .standoff import is_standoff, paired
 
@@ -27,11 +36,12 @@ _SPLITS_WANTED = 16
 _PIECES_FROM_THE_TOP = 32  # of a file in which each piece must read all that comes before it
 _PARSING = 16  # a byte of raw text counts for this many, since parsing it is far slower
 _PARQUET_EXPANSION = 8  # roughly, bytes of CoNLL for a byte of prepared records
-_SHARDS = "documents/"
+_OF_COLUMNS = {"id_column", "text_column", "speaker_column", "group_by"}
 
 
 def columns_of(settings: Settings) -> Columns:
-    return Columns(settings.id_column, settings.text_column, settings.markup)
+    named = (getattr(settings, name) for name in settings.model_fields_set & _OF_COLUMNS)
+    return Columns(settings.id_column, settings.text_column, settings.markup, were_named=any(named))
 
 
 def columns_of_turns(settings: Settings) -> Columns | None:
@@ -47,12 +57,28 @@ def columns_of_turns(settings: Settings) -> Columns | None:
 
 
 def find_inputs(
-    names: Sequence[str], columns: Columns | None = None, effort: int = 1, needs_chains: bool = True
+    names: Sequence[str],
+    columns: Columns | None = None,
+    effort: int = 1,
+    needs_chains: bool = True,
+    encoding: str | None = None,
+    outputs: Sequence[str] = (),
 ) -> Inputs:
-    """With `columns`, raw text is an input too. With more `effort`, splits are smaller."""
-    found = [file for name in names for file in files_named(name)]
-    files = {piece._replace(needs_chains=needs_chains): size for piece, size, _ in found}
-    stamps = [
+    """With `columns`, raw text is an input too. With more `effort`, splits are smaller.
+
+    The job's own `outputs` are left out, so that its input is the same when it is resumed.
+    """
+    lists = "", f".{REJECTED}", f".{PASSED_OVER}"
+    ours = tuple(f"{storage.absolute(path)}{end}/" for path in outputs for end in lists)
+    found = [
+        file
+        for name in names
+        for file in files_named(name, columns is not None, needs_chains, encoding)
+        if not (ours and f"{storage.absolute(file[0].path)}/".startswith(ours))
+    ]
+    files = {piece: size for piece, size, _ in found}
+    stamps: list[Any] = [encoding] * bool(encoding)
+    stamps += [
         (storage.absolute(p.path), size, time) for p, size, time in found if p.kind != "other"
     ]
     files = paired(files, wants_text_alone=columns is not None and not needs_chains)
@@ -79,7 +105,7 @@ def work_to_share(inputs: Inputs) -> int:
         return inputs.work
     first = inputs.splits[0].pieces[0]
     is_one_file = all(p.path == first.path for split in inputs.splits for p in split.pieces)
-    return 0 if is_one_file and is_one_text(first, decoding.as_utf8(first.path)) else inputs.work
+    return 0 if is_one_file and is_one_text(first, decoding.content_of(first)) else inputs.work
 
 
 def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
@@ -98,37 +124,43 @@ def _work_per_byte(file: Piece) -> int:
     return _PARSING if may_need_parsing else 1
 
 
-def _can_cut(path: str) -> bool:
+def _can_cut(file: Piece) -> bool:
+    if file.kind == "records" or is_standoff(file) or named_as(file.path) == UNREADABLE:
+        return False
     try:
-        return decoding.is_plain(path)
+        return decoding.is_plain(file.path, file.encoding)
     except PermissionError:
         return False  # the worker that reads it rejects it
 
 
 def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
-    if size <= target or file.kind == "records" or is_standoff(file) or not _can_cut(file.path):
+    if size <= target or not _can_cut(file):
         yield file, size
         return
     ranges: Sequence[tuple[int, int | None, int]]
     with storage.open_file(file.path) as content:
-        if file.columns and is_parquet(content.read(4)):
+        if file.columns and may_be_parquet(file.path) and is_parquet(content.read(64)):
             try:
                 ranges = list(row_ranges(content, file.path, target))
             except InputError:
                 ranges = [(0, None, size)]  # the worker that reads it rejects it
         else:
-            if reader_from_the_top(file, decoding.as_utf8(file.path)):
+            size = content.seek(0, os.SEEK_END)  # a store may list the size of a compressed form
+            if reader_from_the_top(file, decoding.content_of(file)):
                 target = max(target, size // _PIECES_FROM_THE_TOP + 1)
             ranges = [(at, at + target, min(target, size - at)) for at in range(0, size, target)]
     yield from ((file._replace(start=start, end=end), size) for start, end, size in ranges)
 
 
-def files_named(name: str) -> Iterator[tuple[Piece, int, float]]:
+def files_named(
+    name: str, takes_text: bool = False, needs_chains: bool = True, encoding: str | None = None
+) -> Iterator[tuple[Piece, int, float]]:
     """Each with its size, and the time when it last changed."""
     # A local path stays as it was typed, for messages; local workers share the working folder.
     path = name.rstrip("/") or "/"
     if (manifest := read_manifest(path)) is not None and manifest.kind != TEXTS:
-        yield from _published(path, manifest)
+        for piece, size, time in _published(path, manifest):
+            yield piece._replace(needs_chains=needs_chains), size, time
         return
     found = [file for file in storage.matching(path) if not _is_hidden(file.path, path)]
     found = [file for file in found if not manifest or file.path != storage.join(path, MANIFEST)]
@@ -140,21 +172,26 @@ def files_named(name: str) -> Iterator[tuple[Piece, int, float]]:
         cause = "the folder is empty" if os.path.isdir(path) else "no such file or folder"
         raise InputError(cause, name)
     _require_whole_shards(found)
+    if takes_text and not manifest:
+        ours = in_own_folders([file.path for file in found], needs_chains)
+        found = [file for file in found if file.path not in ours]
     for file in found:
+        is_ours = manifest or f"/{SHARDS}part-" in f"/{file.path}"  # and so in UTF-8
         in_folder = file.path.startswith(f"{path}/")
         own_name = file.path[len(path) + 1 :] if in_folder else os.path.basename(file.path)
         kind: Any = "other" if file.kind == OTHER else "named" if file.path == path else "found"
         size = 0 if file.kind == OTHER else file.size
-        yield Piece(file.path, kind, name=stem(own_name)), size, file.modified
+        piece = Piece(file.path, kind, name=stem(own_name), needs_chains=needs_chains)
+        yield piece._replace(encoding=None if is_ours else encoding), size, file.modified
 
 
 def _require_whole_shards(found: list[storage.File]) -> None:
     """For those of our outputs that are reached through a glob, or a folder above or below."""
     manifest_in = cache(read_manifest)
     for file in found:
-        folder, is_a_shard, rest = f"./{file.path}".rpartition(f"/{_SHARDS}part-")
+        folder, is_a_shard, rest = f"./{file.path}".rpartition(f"/{SHARDS}part-")
         if is_a_shard and (manifest := manifest_in(folder[2:] or ".")):
-            _require_size(file.path, file.size, manifest.files.get(f"{_SHARDS}part-{rest}"))
+            _require_size(file.path, file.size, manifest.files.get(f"{SHARDS}part-{rest}"))
 
 
 def _require_size(path: str, size: int | None, listed: int | None) -> None:
@@ -170,11 +207,11 @@ def _is_hidden(path: str, asked: str) -> bool:
 
 
 def _published(folder: str, manifest: Manifest) -> Iterator[tuple[Piece, int, float]]:
-    names = [name for name in manifest.files if name.startswith(_SHARDS)]
+    names = [name for name in manifest.files if name.startswith(SHARDS)]
     if not names:
         raise InputError("coref wrote this folder, but it holds no documents itself", folder)
     (written,) = storage.files_at(storage.join(folder, MANIFEST))
-    sizes = {file.path: file.size for file in storage.files_at(storage.join(folder, _SHARDS[:-1]))}
+    sizes = {file.path: file.size for file in storage.files_at(storage.join(folder, SHARDS[:-1]))}
     for name in names:
         path, size = storage.join(folder, name), manifest.files[name]
         _require_size(path, sizes.get(path), size)

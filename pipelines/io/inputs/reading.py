@@ -7,13 +7,14 @@ from coref_lib.documents.batches import Batch, batch_of
 from coref_lib.documents.document import Record
 from coref_lib.documents.rejections import Aside, Rejection
 from coref_lib.formats.parquet_rows import is_parquet, read_rows
-from coref_lib.formats.pieces import Piece, is_named_as_text
+from coref_lib.formats.pieces import Piece, may_be_parquet
 from coref_lib.formats.text_files import read_text
 from coref_lib.formats.utf8 import Utf8File
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 
 from ..files import decoding, storage
+from .own_outputs import WRITTEN_BY_US, is_own_output
 from .splits import Inputs, Split
 from .standoff import opened
 
@@ -56,7 +57,7 @@ def sample_of(
 
 def read_piece(piece: Piece) -> Iterator[Read]:
     if piece.kind == "records":
-        yield from _read_records(piece.path)
+        yield from _read_records(piece)
         return
     for found in opened(piece):
         yield from [found] if isinstance(found, Aside) else _read_file(*found)
@@ -64,8 +65,10 @@ def read_piece(piece: Piece) -> Iterator[Read]:
 
 def _read_file(piece: Piece, content: Utf8File) -> Iterator[Read]:
     try:
-        may_be_rows = piece.columns and piece.kind != "other" and not is_named_as_text(piece.path)
-        if may_be_rows and is_parquet(content.opening):
+        may_be_rows = piece.columns and piece.kind != "other" and may_be_parquet(piece.path)
+        if piece.columns and is_own_output(piece, content):
+            yield from [piece.unusable(WRITTEN_BY_US)] * (piece.start == 0)
+        elif may_be_rows and is_parquet(content.opening):
             with storage.open_file(piece.path) as file:
                 yield from read_rows(file, piece)
         else:
@@ -76,10 +79,11 @@ def _read_file(piece: Piece, content: Utf8File) -> Iterator[Read]:
         yield Rejection.of(decoding.unreadable(piece.path, error), piece.path)
 
 
-def _read_records(path: str) -> Iterator[Record]:
-    from coref_lib.formats.document_table import records_in
+def _read_records(piece: Piece) -> Iterator[Record]:
+    from coref_lib.formats.document_table import as_read_today, records_in
     from coref_schemas.records import DOCUMENTS
 
     from ..files.tables import read_table
 
-    return records_in(read_table(path, DOCUMENTS))
+    records = records_in(read_table(piece.path, DOCUMENTS))
+    return map(as_read_today, records) if piece.columns else records

@@ -40,14 +40,15 @@ def paired(files: dict[Piece, int], wants_text_alone: bool) -> dict[Piece, int]:
     }
 
 
-def _whole(path: str) -> str:
+def _whole(path: str, encoding: str | None) -> str:
     too_large = f"the file is larger than {limits.DOCUMENT_BYTES >> 20} MiB"
-    return decode_exactly(decoding.as_utf8(path).whole(limits.DOCUMENT_BYTES, too_large))
+    content = decoding.as_utf8(path, encoding)
+    return decode_exactly(content.whole(limits.DOCUMENT_BYTES, too_large))
 
 
 def opened(file: Piece) -> Iterator[tuple[Piece, Utf8File] | Aside]:
     """What to read for a piece, which is nearly always itself, and anything to say of it."""
-    content = decoding.as_utf8(file.path)
+    content = decoding.content_of(file)
     if not is_standoff(file):
         yield file, content
         return
@@ -61,18 +62,18 @@ def opened(file: Piece) -> Iterator[tuple[Piece, Utf8File] | Aside]:
         else:
             yield file.unusable("these annotations are not in brat's format")
             if file.columns and file.kind == "found":
-                yield text, decoding.as_utf8(text.path)
+                yield text, decoding.content_of(text)
     except InputError as error:
         yield Rejection.of(error, file.path, error.line)
 
 
 def _as_json_lines(file: Piece, path: str) -> Iterator[tuple[Piece, Utf8File] | Remark]:
     try:
-        text = checked_text(_whole(path))
+        text = checked_text(_whole(path, file.encoding))
     except InputError as error:
         fault = InputError(error.cause, os.path.basename(path), error.line)
         raise InputError(f"its text cannot be used: {fault}") from None
-    text, clusters, notes = brat.read(_whole(file.path), text)
+    text, clusters, notes = brat.read(_whole(file.path, file.encoding), text)
     line = json.dumps({"id": as_text(file.name), "text": text, "clusters": clusters}).encode()
     yield from (Remark(str(InputError(note, file.path))) for note in notes)
     yield file._replace(columns=None), Utf8File(file.path, lambda start: iter([line + b"\n"]))

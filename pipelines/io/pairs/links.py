@@ -18,6 +18,7 @@ from ..files.manifests import read_manifest
 class LinkFiles(NamedTuple):
     paths: Sequence[str] = ()  # a file, or the shards of a folder
     were_named: bool = False  # by the user, who must then be told if they do not fit
+    encoding: str | None = None
 
 
 class StoredLinks(NamedTuple):
@@ -45,10 +46,10 @@ def decisions_in(response: str) -> list[str]:
     return [storage.join(folder, name) for name in sorted(shards)]
 
 
-def _links_in(path: str) -> Iterator[tuple[Name, Link]]:
+def _links_in(path: str, encoding: str | None) -> Iterator[tuple[Name, Link]]:
     if not storage.is_file(path):
         raise InputError("no such file", path)
-    if not is_parquet((content := decoding.as_utf8(path)).opening):
+    if not is_parquet((content := decoding.as_utf8(path, encoding)).opening):
         return links_in_lines(content)
     from coref_schemas.records import ANTECEDENTS
 
@@ -57,8 +58,8 @@ def _links_in(path: str) -> Iterator[tuple[Name, Link]]:
     return links_in_table(read_table(path, ANTECEDENTS))
 
 
-def store_links(paths: Sequence[str], copy: str) -> dict[Name, StoredLinks]:
-    links = chain.from_iterable(map(_links_in, paths))
+def store_links(files: LinkFiles, copy: str) -> dict[Name, StoredLinks]:
+    links = chain.from_iterable(_links_in(path, files.encoding) for path in files.paths)
     offsets: dict[Name, list[int]] = {}
     with storage.create(copy) as file:
         for name, run in groupby(links, key=lambda named: named[0]):

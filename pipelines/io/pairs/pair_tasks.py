@@ -17,7 +17,7 @@ from ..files import storage
 from ..files.values import read_value, write_value
 from ..inputs import finding
 from .links import LinkFiles, StoredLinks, store_links
-from .references import Reference, ReferenceReader, references_of
+from .references import Reference, ReferenceReader, by_conversation, references_of
 
 
 class Side(NamedTuple):
@@ -76,10 +76,13 @@ def pair_up(indexed: Tally, sides: Sequence[Side], folder: str) -> Pairing:
     unpaired: list[Unpaired] = []
     remarks = [*(f"passed over {message}" for message in indexed.passed_over), *indexed.warnings]
     columns: list[list[Reference | None]] = []
+    key: list[Reference] = []
     for number, side in enumerate(sides):
         if not (references := references_of(number, folder)):
             reasons = "".join(f"; passed over {message}" for message in indexed.passed_over[:1])
             raise InputError(f"there are no documents here{reasons}", side.name)
+        if any(reference.turn for reference in references):
+            references = _as_the_key_has_them(references, key)
         _require_distinct(references)
         if side.antecedents.paths:
             references = _with_links(references, side.antecedents, f"{folder}/links/{number}")
@@ -97,6 +100,15 @@ def pair_up(indexed: Tally, sides: Sequence[Side], folder: str) -> Pairing:
     return pairing._replace(unpaired=unpaired, remarks=remarks)
 
 
+def _as_the_key_has_them(rows: list[Reference], key: list[Reference]) -> list[Reference]:
+    """Turns are scored as whole conversations, unless the key has a document for each."""
+
+    def unpaired(own: list[Reference]) -> int:
+        return len(key) + len(own) - 2 * len(pair_names(_names(key), _names(own)))
+
+    return min(by_conversation(rows), rows, key=unpaired)
+
+
 def _names(references: list[Reference]) -> list[Name]:
     return [(reference.name, reference.part) for reference in references]
 
@@ -111,12 +123,13 @@ def _require_distinct(references: list[Reference]) -> None:
 
 
 def _with_links(references: list[Reference], files: LinkFiles, copy: str) -> list[Reference]:
-    stored = store_links(files.paths, copy)
-    pairs = pair_names(_names(references), list(stored))
+    stored = store_links(files, copy)
+    # Links count in the words that the model read, which the rows of a conversation do not keep.
+    pairs = {} if references[0].turn else pair_names(_names(references), list(stored))
     if stored and not pairs:
-        if not files.were_named:  # those of a conversation, whose results went back to its rows
+        if not files.were_named:
             return references
-        cause = "none of its documents is in the response that it goes with"
+        cause = "none of its documents is in the response that it goes with, word for word"
         raise InputError(cause, files.paths[0])
     links, none = list(stored.values()), StoredLinks(copy, ())
     return [
@@ -152,7 +165,7 @@ def _read_row(row: Row, key_reader: ReferenceReader, *readers: ReferenceReader) 
         if reference is None:
             responses.append(replace(key, coreference=Coreference([])))
             continue
-        response = reader.read(reference)
+        response = reader.read(reference, key.document)
         try:
             moved = on_key_words(key.document, response.document, response.coreference)
         except InputError as error:

@@ -1,17 +1,19 @@
 """Where each document is, and reading it from there."""
 
+import json
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
 
 from coref_lib.documents.batches import Batch, batch_of
-from coref_lib.documents.document import Record, Source, document_id
+from coref_lib.documents.document import Document, Record, Source, document_id
 from coref_lib.documents.rejections import Aside
-from coref_lib.formats import FORMATS
+from coref_lib.formats import FORMATS, jsonlines
 from coref_lib.formats.pieces import Piece
 from coref_lib.formats.raw import RawDocument
 from coref_lib.formats.text_files import Located, locate
+from coref_lib.formats.turn_rows import TURN, TurnOfRow, joined, turn_of
 from coref_lib.formats.utf8 import Utf8File, decode
 from coref_lib.runtime.errors import InputError
 
@@ -33,6 +35,8 @@ class Reference(NamedTuple):
     declarations: str = ""
     links: StoredLinks | None = None
     is_nameless: bool = False  # then its name is its file's
+    turn: TurnOfRow | None = None
+    rows: tuple[tuple[str, int, int], ...] = ()  # of a conversation: each file, offset and size
 
     @property
     def id(self) -> str:
@@ -41,8 +45,8 @@ class Reference(NamedTuple):
     def error(self, cause: str, line: int | None = None) -> InputError:
         if self.format is None:
             return InputError(cause, self.path)
-        before = decoding.as_utf8(self.readable_at).lines_before(self.offset)
-        return InputError(cause, self.path, before + (line or 1))
+        first = decoding.line_at(self.readable_at, self.offset)
+        return InputError(cause, self.path, first + (line or 1) - 1)
 
 
 class SplitOfSide(NamedTuple):
@@ -68,6 +72,28 @@ def references_of(side: int, folder: str) -> list[Reference]:
     return [reference for part in parts for reference in part]
 
 
+def by_conversation(references: list[Reference]) -> list[Reference]:
+    """The rows of each conversation become one document, where its first row is."""
+    groups, latest = list[list[Reference]](), dict[str, list[Reference]]()
+    for reference in references:
+        turn = reference.turn
+        if turn and turn.number and turn.conversation in latest:
+            latest[turn.conversation].append(reference)
+            continue
+        groups.append([reference])
+        if turn:
+            latest[turn.conversation] = groups[-1]
+    return [
+        first._replace(
+            name=first.turn.conversation,
+            rows=tuple((row.readable_at, row.offset, row.size) for row in (first, *rest)),
+        )
+        if first.turn
+        else first
+        for first, *rest in groups
+    ]
+
+
 def _index_text(piece: Piece, copy: str) -> Iterator[Reference | Aside]:
     for found in opened(piece):
         yield from [found] if isinstance(found, Aside) else _index_file(*found, copy)
@@ -82,7 +108,7 @@ def _index_file(piece: Piece, content: Utf8File, copy: str) -> Iterator[Referenc
                 continue
             if readable_at is None:
                 is_as_stored = located.file.content is content and not is_standoff(piece)
-                is_in_place = is_as_stored and decoding.is_plain(piece.path)
+                is_in_place = is_as_stored and decoding.is_plain(piece.path, piece.encoding)
                 readable_at = piece.path if is_in_place else copy
                 spool = stack.enter_context(storage.create(copy)) if readable_at == copy else None
             if spool is not None:
@@ -93,7 +119,9 @@ def _index_file(piece: Piece, content: Utf8File, copy: str) -> Iterator[Referenc
                 place = piece.path, readable_at, format.name, located.offset, len(located.data)
                 name, part = format.identify(raw._replace(default_name=str))
                 own_name = name or located.default_name()
-                yield Reference(own_name, part, *place, raw.declarations, is_nameless=not name)
+                may_be_a_turn = format.name == "jsonl" and TURN in raw.text
+                turn = turn_of(jsonlines.load(raw.text)) if may_be_a_turn else None
+                yield Reference(own_name, part, *place, raw.declarations, None, not name, turn)
             except Exception as error:
                 yield located.reject(error)
 
@@ -117,24 +145,42 @@ class ReferenceReader:
         self._file: BinaryIO | None = None
         self._table: Any = None
 
-    def read(self, reference: Reference) -> Record:
-        record = self._read(reference)
+    def read(self, reference: Reference, key: Document | None = None) -> Record:
+        record = (
+            self._read_row(reference) if reference.format is None else self._read(reference, key)
+        )
         if reference.links is None:
             return record
         return replace(
             record, coreference=replace(record.coreference, links=reference.links.read())
         )
 
-    def _read(self, reference: Reference) -> Record:
-        if reference.readable_at != self._path:
+    def _turn_to(self, path: str) -> None:
+        if path != self._path:
             self.close()
-            self._path = reference.readable_at
-        if reference.format is None:
-            return self._read_row(reference)
-        self._file = self._file or storage.open_file(reference.readable_at)
-        self._file.seek(reference.offset)
+            self._path = path
+
+    def _text_at(self, path: str, offset: int, size: int) -> str:
+        self._turn_to(path)
+        self._file = self._file or storage.open_file(path)
+        self._file.seek(offset)
+        return decode(self._file.read(size))
+
+    def _conversation(self, reference: Reference, key: Document | None) -> str:
+        """With the speakers' labels only if the key has them among its words."""
+        rows = [jsonlines.load(self._text_at(*place)) for place in reference.rows]
+        fields = joined(rows, reference.name, with_labels=True)
+        if key is None or "".join(key.words) != "".join(fields["text"].split()):
+            fields = joined(rows, reference.name, with_labels=False)
+        return json.dumps(fields)
+
+    def _read(self, reference: Reference, key: Document | None) -> Record:
+        assert reference.format is not None
         try:
-            text = decode(self._file.read(reference.size))
+            if reference.rows:
+                text = self._conversation(reference, key)
+            else:
+                text = self._text_at(reference.readable_at, reference.offset, reference.size)
             raw = RawDocument(text, lambda: reference.name, reference.declarations, self._is_key)
             parsed = FORMATS[reference.format].parse(raw._replace(needs_syntax=self._needs_syntax))
         except InputError as error:
@@ -147,6 +193,7 @@ class ReferenceReader:
 
         from ..files.tables import read_table
 
+        self._turn_to(reference.readable_at)
         if self._table is None:
             self._table = read_table(reference.path, DOCUMENTS)
         return next(records_in(self._table.slice(reference.offset, 1)))

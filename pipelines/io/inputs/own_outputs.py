@@ -1,0 +1,73 @@
+"""What coref-beam wrote into an input folder, and must not resolve again."""
+
+import re
+
+from coref_lib.formats.parquet_rows import is_parquet
+from coref_lib.formats.pieces import PARQUET, Piece, ending, named_as
+from coref_lib.formats.utf8 import Utf8File
+from coref_schemas.stored import Manifest
+
+from ..files import storage
+from ..files.manifests import MANIFEST, read_manifest
+
+WRITTEN_BY_US = "coref-beam wrote this; name it to have it read"
+SHARDS = "documents/"
+
+_ENDINGS = ".html", ".htm", ".json", ".jsonl", ".csv", ".tsv", ".parquet", ".log"
+_OPENINGS = (
+    r'<!doctype html>\n(?:.*\n){4}<meta http-equiv="Content-S.*\n<title>.* · coref-beam</title>',
+    r"passed over .*: ",
+    r'\{\s*"coref_manifest": ',
+    r'\{"path": ".*", "line": .*"cause": ',
+    r'\{"document": .*?, "(?:chunk": 0, "start|entity": 0, "name)": ',
+    r'"document"[,\t]"(?:chunk"[,\t]"start|entity"[,\t]"name)"',
+    r'".*"entities"[,\t](?:"resolved_text"[,\t]"edits"[,\t])?"quotations"\r',
+)
+_OPENING = re.compile("(?:\ufeff)?(?:{})".format("|".join(_OPENINGS)).encode())
+_RESULT = re.compile(rb'"entities": \[(?:\]|\{.{0,400}?"representative": ).*"quotations": ')
+
+
+def is_own_output(file: Piece, content: Utf8File) -> bool:
+    """A file of results that has chains is still a corpus to a job that reads them."""
+    if file.kind != "found" or ending(file.path).lower() not in _ENDINGS:
+        return False
+    is_a_shard = f"/{SHARDS}part-" in f"/{file.path}"
+    if named_as(file.path) == PARQUET:
+        return not is_a_shard and is_parquet(content.opening) and _has_our_version(file.path)
+    has_results = not file.needs_chains and not is_a_shard
+    first_line = content.opening.partition(b"\n")[0]
+    return bool(_OPENING.match(content.opening) or (has_results and _RESULT.search(first_line)))
+
+
+def _has_our_version(path: str) -> bool:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    from coref_schemas.records import VERSION_KEY
+
+    with storage.open_file(path) as file:
+        try:
+            return VERSION_KEY in (pq.read_metadata(file).metadata or {})
+        except (pa.ArrowException, OSError):
+            return False  # its reader says what is wrong
+
+
+def in_own_folders(paths: list[str], needs_chains: bool) -> set[str]:
+    """Those that a manifest among them lists, which then stands for its folder.
+
+    None if the input has nothing else, since then they are what is meant.
+    """
+    folders = [path.removesuffix(MANIFEST) for path in paths if f"/{path}".endswith(f"/{MANIFEST}")]
+    listed = {
+        folder + name
+        for folder in folders
+        if (manifest := read_manifest(folder or ".")) and not _is_a_corpus(manifest, needs_chains)
+        for name in manifest.files
+    }
+    others = {*paths} - listed - {folder + MANIFEST for folder in folders}
+    return listed if others else set()
+
+
+def _is_a_corpus(manifest: Manifest, needs_chains: bool) -> bool:
+    has_chains = manifest.kind == "predictions" or any(n.endswith(".ann") for n in manifest.files)
+    return manifest.kind == "documents" or (needs_chains and has_chains)
