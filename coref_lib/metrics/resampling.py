@@ -20,14 +20,15 @@ def matrix(documents: Sequence[Statistics]) -> Floats:
     return np.fromiter(terms, np.float64).reshape(len(documents), 4 * len(COUNTED))
 
 
-def _ratio(numerator: Floats, denominator: Floats) -> Floats:
-    return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 1e-9)
+def _ratio(numerator: Floats, denominator: Floats, of_nothing: float = 0) -> Floats:
+    shares = np.full_like(numerator, of_nothing)
+    return np.divide(numerator, denominator, out=shares, where=denominator > 1e-9)
 
 
-def fractions(totals: Floats) -> Floats:
+def fractions(totals: Floats, of_nothing: float = 0) -> Floats:
     """Recall, precision and F1, on the last axis, for each four columns of each row."""
     terms = totals.reshape(len(totals), -1, 4)
-    recall, precision = _ratio(terms[..., 0], terms[..., 1]), _ratio(terms[..., 2], terms[..., 3])
+    recall, precision = (_ratio(terms[..., n], terms[..., n + 1], of_nothing) for n in (0, 2))
     return np.stack([recall, precision, _ratio(2 * recall * precision, recall + precision)], -1)
 
 

@@ -59,8 +59,9 @@ def _matrix(documents: Sequence[Counted]) -> Floats:
 
 
 def _values(totals: Floats) -> Floats:
+    """Where one side has no links of a category, none of them is wrong."""
     of_metrics, of_categories = np.hsplit(totals, [_OF_METRICS])
-    return np.hstack([resampling.scores(of_metrics), resampling.fractions(of_categories)])
+    return np.hstack([resampling.scores(of_metrics), resampling.fractions(of_categories, 1)])
 
 
 def _errors(counts: Floats | None, name: str, measure: int) -> int | None:
@@ -78,9 +79,11 @@ def _of_slice(
     p = nothing if before is None else resampling.randomise(before, counts, _values, _TRIALS, seed)
     bounds = resampling.bootstrap(counts, _values, _SAMPLES, seed)
     table = np.stack([_values(total)[0], *bounds, old, p], -1).tolist()
-    in_key = dict(zip((*COUNTED, *CATEGORIES), total[0, 1::4], strict=True))
+    in_key, made = (dict(zip((*COUNTED, *CATEGORIES), total[0, n::4], strict=True)) for n in (1, 3))
     for name, rows in zip(NAMES, table, strict=True):
-        is_measured = in_key[name if name in CATEGORIES else "mentions"] > 0
+        is_measured = in_key["mentions"] > 0 and (
+            name not in CATEGORIES or in_key[name] + made[name]
+        )
         for number, row in enumerate(rows):
             errors = _errors(counts, name, number), _errors(before, name, number)
             values = row if is_measured else [None] * len(row)

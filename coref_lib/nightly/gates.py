@@ -76,11 +76,10 @@ def check_gate(
         name, figure = title(set, slice, gate.name, gate.measure), of_gate.get(slice)
         if figure is None:
             yield Check(name, "failed", "no document is in this slice"), None
+        elif slice in empty:
+            yield Check(name, "failed", "the key has nothing to measure here"), None
         elif figure.value is None:
-            outcome: Literal["failed", "skipped"] = (
-                "skipped" if is_each and slice not in empty else "failed"
-            )
-            yield Check(name, outcome, "the key has nothing to measure here"), None
+            yield Check(name, "passed", "there are no such links, and so no errors"), None
         else:
             if gate.floor is not None:
                 yield _floor(name, gate.floor, figure.value), _errors_behind(gate, slice)

@@ -92,7 +92,7 @@ def test_a_missing_or_stale_response_fails_and_a_broken_job_is_told_apart(coref,
     [
         ("{slice: genre=poetry, floor: 1}", 4),
         ("{slice: author, floor: 1}", 4),
-        ("{category: it/they, floor: 1}", 4),
+        ("{category: it/they, floor: 100}", 0),
         ("{metric: muc, measure: recall, floor: 99}", 4),
         ("{metric: muc, measure: precision, floor: 100}", 0),
         ("{max_drop: 0}", 4),
@@ -137,3 +137,18 @@ def test_a_history_of_version_1_still_serves_as_the_baseline(coref, tmp_path):
     shutil.copytree(FIXTURES / "version-1/nightly", tmp_path / "history")
     result = coref(*set_up(tmp_path))
     assert result.status == 0 and "0 new errors, 12 fixed" in result.out
+
+
+@pytest.mark.parametrize(("pronouns_in", "status"), [((), 0), (("news",), 4)])
+@pytest.mark.parametrize("gate", ["floor: 100", "floor: 100, measure: precision"])
+def test_a_gate_on_a_category_fails_only_by_its_errors(coref, tmp_path, gate, pronouns_in, status):
+    nightly = set_up(tmp_path, f"    - {{category: he/she, {gate}}}\n")
+    write(tmp_path / "key.jsonl", pronouns_in=())
+    write(tmp_path / "response.jsonl", pronouns_in=pronouns_in)
+    assert coref(*nightly).status == status
+
+
+def test_links_that_were_never_made_are_no_errors_of_precision(coref, tmp_path):
+    nightly = set_up(tmp_path, "    - {category: he/she, measure: precision, floor: 100}\n")
+    write(tmp_path / "response.jsonl", pronouns_in=())
+    assert coref(*nightly).status == 0
