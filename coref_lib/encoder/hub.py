@@ -1,5 +1,6 @@
 """Finding an encoder's files: in a folder, in the hub's cache, or on the hub."""
 
+import errno
 import hashlib
 import shlex
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from coref_schemas.stored import Encoder
 
 FILES = "config.json", "tokenizer.json", "model.safetensors"
 _EXTRA = "torch", "transformers", "peft"
+_OF_A_DISK = errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR
 
 
 def require_extra() -> None:
@@ -52,13 +54,38 @@ def _from_hub(name: str, revision: str | None) -> Path:
 
     try:
         paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
-    except (errors.HFValidationError, errors.RepositoryNotFoundError):
-        cause = f"the encoder {quoted(name)} is no folder, and is not on the hub"
-        raise InputError(f"{cause}; name its folder with --encoder") from None
-    except (errors.EntryNotFoundError, OSError) as error:
-        cause = f"the encoder {quoted(name)} is not in the cache, and could not be downloaded"
-        raise InputError(f"{cause}. {_how_to_fetch(name, revision)}") from error
+    except Exception as error:  # also those of its HTTP client and of its Xet library
+        is_wrapped = isinstance(error, errors.LocalEntryNotFoundError)
+        cause = _why_not_downloaded((is_wrapped and error.__cause__) or error, name, revision)
+        raise InputError(f"the encoder {quoted(name)} {cause}") from error
     return Path(paths[0]).parent
+
+
+def _why_not_downloaded(error: BaseException, name: str, revision: str | None) -> str:
+    from huggingface_hub import errors
+
+    status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
+    if isinstance(error, errors.GatedRepoError):
+        return "is gated, and you have no access. Ask for it on the hub, and run: hf auth login"
+    if isinstance(error, errors.HFValidationError | errors.RepositoryNotFoundError):
+        advice = "name its folder with --encoder, or if it is private, run: hf auth login"
+        return f"is no folder, and is not on the hub; {advice}"
+    if isinstance(error, errors.RevisionNotFoundError):
+        return f"has no revision {quoted(revision or 'main')} on the hub"
+    if isinstance(error, errors.RemoteEntryNotFoundError):
+        return f"is on the hub, but does not have all of {', '.join(FILES)}"
+    if status in (401, 403):
+        return f"was refused (HTTP {status}): you have no access. Check HF_TOKEN, and any proxy"
+    if isinstance(error, OSError) and error.errno in _OF_A_DISK:
+        return f"could not be stored: {error}. HF_HOME names another place for the hub's cache"
+    if status:
+        why = f"the hub answered with HTTP {status}"
+    elif isinstance(error, errors.OfflineModeIsEnabled):
+        why = "HF_HUB_OFFLINE forbids the network"
+    else:
+        why = f"the hub cannot be reached over the network ({str(error) or type(error).__name__})"
+    cause = f"is not in the cache, and could not be downloaded, since {why}"
+    return f"{cause}. {_how_to_fetch(name, revision)}"
 
 
 def _how_to_fetch(name: str, revision: str | None) -> str:
