@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 import tempfile
 import threading
@@ -149,8 +150,12 @@ class WatchedProcess(worker_handlers.GrpcWorkerHandler):
 
     def _watch(self) -> None:
         status = self._process.wait()
-        cause = f"a worker process died with status {status}; it may have run out of memory"
-        self._cause = cause
+        why = (
+            "it may have run out of memory"
+            if status == -signal.SIGKILL
+            else "COREF_DEBUG=1 may show why"
+        )
+        self._cause = cause = f"a worker process died with status {status}; {why}"
         self._died.set()
         while not self._closed.is_set():
             for name, future in list(self.control_conn._futures_by_id.items()):

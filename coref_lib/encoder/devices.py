@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import joblib
 import torch
 
 from coref_lib.runtime.errors import InputError
@@ -22,8 +23,8 @@ def device_named(name: str) -> torch.device:
 
 
 def use_threads(count: int | None) -> None:
-    if count:
-        torch.set_num_threads(count)
+    """PyTorch's own default takes no notice of a container's limit."""
+    torch.set_num_threads(count or min(torch.get_num_threads(), joblib.cpu_count()))
 
 
 def side_by_side(

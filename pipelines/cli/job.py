@@ -40,6 +40,9 @@ class JobCommand(click.Command):
             click.Option(
                 ["--config"], metavar="FILE", multiple=True, help="Settings in YAML; flags win."
             ),
+            click.Option(
+                ["--encoding"], metavar="NAME", help="Of the input files.  [default: utf-8]"
+            ),
             click.Option(["--workers"], type=int, help="Local workers.  [default: all cores]"),
             click.Option(
                 ["--plugin"], metavar="MODULE", multiple=True, help="Allow its code to run."
@@ -75,7 +78,9 @@ class Job(NamedTuple):
     overwrite: bool
     configs: tuple[str, ...]
 
-    def spare(self, inputs: Iterable[str | None], *outputs: str) -> None:
+    def spare(
+        self, inputs: Iterable[str | None], *outputs: str, needs_chains: bool | None = None
+    ) -> None:
         """Refuse an output that would harm what the job reads. Bundled models have no path."""
         from coref_schemas import BUNDLED_NAMES
 
@@ -83,7 +88,7 @@ class Job(NamedTuple):
 
         given = (*inputs, self.settings.parser, self.settings.encoder)
         paths = (p for p in given if p and (p not in BUNDLED_NAMES or os.path.isfile(p)))
-        spare(paths, outputs, self.configs)
+        spare(paths, outputs, self.configs, needs_chains)
 
     def alone_in(self, folder: str) -> AbstractContextManager[None]:
         """For a command that keeps the results of several jobs in one folder."""

@@ -29,10 +29,26 @@ for command in (*modelling.COMMANDS, *evaluating.COMMANDS):
     coref.add_command(command)
 
 
+def _run(arguments: Sequence[str]) -> int:
+    """Only a command that has --resume advises it."""
+    try:
+        return coref.main(list(arguments), "coref", standalone_mode=False) or Status.DONE
+    except Exception as error:
+        from ..io.work.unfinished import KEPT
+
+        failure = error.__cause__ if isinstance(error, click.Abort) else error
+        command = coref.commands.get(arguments[0]) if arguments else None
+        if command and any(option.name == "resume" for option in command.params):
+            for note in getattr(failure, "__notes__", ()):
+                if note.startswith(KEPT):
+                    terminal.show(f"{note}; --resume goes on from it", err=True)
+        raise
+
+
 def execute(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status. A failure is one message."""
     try:
-        return coref.main(list(arguments), "coref", standalone_mode=False) or Status.DONE
+        return _run(arguments)
     except click.ClickException as error:
         error.show()
         return Status.UNUSABLE

@@ -17,7 +17,7 @@ _PARSER = click.option(
 _ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
 _TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
 _MARKUP = click.option(
-    "--markup", metavar="NAME", help="markdown, html, or plain for no transcript."
+    "--markup", metavar="NAME", help="markdown, html or plain, whatever a file's ending."
 )
 _DEVICE = click.option(
     "--device", metavar="NAME", help="For an encoder: auto, cpu or cuda.  [default: auto]"
@@ -69,9 +69,9 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     with open_job(**flags) as job:
         from ..jobs.prepare import prepare
 
-        job.spare(inputs, out)
+        job.spare(inputs, out, needs_chains=True)
         tally = prepare(job.runner, inputs, out, job.settings, job.overwrite)
-    show(f"Prepared {tally.describe()} in {out}")
+    show(f"Prepared {tally.describe()} in {out}{tally.describe_left_out()}")
     return status_of(tally.rejected)
 
 
@@ -181,11 +181,14 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     with open_job(**flags) as job:
         from ..jobs.predict import predict
 
-        job.spare([*inputs, model], *wanted.paths.values())
+        job.spare([*inputs, model], *wanted.paths.values(), needs_chains=job.settings.gold_mentions)
         tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
     if paths := ", ".join(wanted.paths.values()):
         written = tally.describe() + job.settings.gold_label
-        show(f"Wrote {written} to {paths}", err=wanted.show or wanted.out == "-")
+        show(
+            f"Wrote {written} to {paths}{tally.describe_left_out()}",
+            err=wanted.show or wanted.out == "-",
+        )
     return status_of(tally.rejected)
 
 

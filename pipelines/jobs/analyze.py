@@ -22,7 +22,7 @@ from coref_schemas.stored import Json
 from ..io.files import storage
 from ..io.files.tables import write_table
 from ..io.files.values import values_in, write_json, write_value
-from ..io.outputs.folders import publish_folder
+from ..io.outputs.publishing import publish_folder
 from ..io.pairs.links import LinkFiles, decisions_in
 from ..io.pairs.pair_tasks import Pairing, store_rows
 from ..io.work.progress import warn
@@ -84,7 +84,7 @@ def analyze(
 
 def _files_of_links(runner: Runner, system: System) -> LinkFiles:
     if system.antecedents:
-        return LinkFiles([runner.within_reach(system.antecedents)], were_named=True)
+        return LinkFiles([runner.within_reach(system.antecedents)], True, runner.encoding)
     return LinkFiles(list(map(runner.reachable, decisions_in(system.response))))
 
 

@@ -13,7 +13,8 @@ from ..io.inputs.splits import Inputs, Split
 from ..io.outputs.destinations import STANDARD_OUTPUT, Destinations
 from ..io.outputs.extras import print_shards
 from ..io.outputs.folders import StagedFolder, aside
-from ..io.outputs.shards import ShardWriter, check_output, format_of, publish_documents
+from ..io.outputs.publishing import Publication
+from ..io.outputs.shards import ShardWriter, format_of, stage_documents
 from ..io.work.ledger import Ledger
 from ..io.work.unfinished import unfinished_work
 from ..runners.in_process import without_beam
@@ -34,14 +35,17 @@ def convert(
     inputs, out = runner.find_inputs(paths), runner.reachable(out)
     if format and format_of(out) not in (format, None):
         raise InputError(f"--format {format} disagrees with this file's ending", out)
-    check_output(out, overwrite)
-    with unfinished_work(aside(out), {}, False, "nothing", runner.shared_folder) as work:
+    with (
+        Publication({out: not format_of(out)}, overwrite) as publication,
+        unfinished_work(aside(out), shared_like=runner.shared_folder) as work,
+    ):
         staged = StagedFolder(storage.join(work, "output"), "documents")
         style = Style(format or format_of(out), new_chains=False)
         writer = ShardWriter(staged.path, style, will_be_joined=bool(format_of(out)))
         ledger = replace(runner.ledger("Converting", inputs.size), will_be_listed=not is_printed)
         tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
-        publish_documents(staged, out, tally, ledger)
+        with publication.staging([ledger]):
+            stage_documents(staged, out, tally, publication)
     if is_printed:
         print_shards([out])
     return tally
@@ -51,11 +55,11 @@ def _convert_to_brat(runner: Runner, paths: Sequence[str], out: str, overwrite: 
     if out == STANDARD_OUTPUT or format_of(out):
         raise InputError("brat has two files for each document, so --out must be a folder")
     inputs, wanted = runner.find_inputs(paths), Destinations(None, brat=runner.reachable(out))
-    wanted.check(replace_pronouns=False, overwrite=overwrite)
-    writer = wanted.writer(runner.scratch("brat"), Style("brat", False, writes_documents=False))
-    ledger = runner.ledger("Converting", inputs.size)
-    tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
-    wanted.deliver(writer, ModelSettings(), tally, ledger)
+    with wanted.checked(replace_pronouns=False, overwrite=overwrite) as publication:
+        writer = wanted.writer(runner.scratch("brat"), Style("brat", False, writes_documents=False))
+        ledger = runner.ledger("Converting", inputs.size)
+        tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
+        wanted.deliver(writer, ModelSettings(), tally, ledger, publication)
     return tally
 
 

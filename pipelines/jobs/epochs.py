@@ -10,8 +10,9 @@ from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
+from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import Checkpoints, best_epoch
-from ..io.work.ledger import Ledger, list_what_is_left_out, warn_of
+from ..io.work.ledger import Ledger, warn_of
 from ..runners.in_process_epochs import epoch_without_beam
 from ..runners.runner import Mode, Runner
 from .corpus import Corpus
@@ -95,9 +96,10 @@ def _train(
     storage.remove(scratch)
 
 
-def publish(out: str, trained: bytes, fitted: Fitted, corpus: Corpus, dev: Corpus | None) -> int:
+def publish(
+    out: Publication, trained: bytes, fitted: Fitted, corpus: Corpus, dev: Corpus | None
+) -> int:
     """Write the file, and beside it the documents that were rejected. Returns their number."""
     read = [corpus, dev] if dev else [corpus]
-    list_what_is_left_out([*(each.ledger for each in read), fitted.ledger], f"{out}.")
-    storage.write(out, trained)
+    out.write(trained, [*(each.ledger for each in read), fitted.ledger])
     return sum(each.tally.rejected for each in read) + fitted.rejected

@@ -8,6 +8,7 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.documents.tally import Tally
 from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
+from coref_lib.formats.pieces import COLUMNS, JSON_LINES, PARQUET, named_as
 from coref_lib.formats.rendering import Style
 from coref_lib.formats.rows import Columns
 from coref_lib.models.kinds import bundled_file, require_usable
@@ -16,7 +17,6 @@ from coref_lib.models.prediction import Deciding, resolve
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import add_syntax, installed_name, parser_to_use
-from coref_schemas import VERSION
 from coref_schemas.settings import ENGLISH, Settings
 from coref_schemas.stored import Json
 
@@ -115,29 +115,33 @@ def predict(
     overwrite: bool = False,
     resume: bool = False,
 ) -> Tally:
-    wanted.check(settings.replace_pronouns, overwrite)
+    publication = wanted.checked(settings.replace_pronouns, overwrite)
     model_file = _model_file(runner, model_name, settings)
     model = _usable_model(model_file)
     style = _style(wanted, settings, model)
     turns = columns_of_turns(settings)
-    inputs = runner.find_inputs(
-        paths, turns or columns_of(settings), model.effort, settings.gold_mentions
-    )
+    columns, outputs = turns or columns_of(settings), [*wanted.paths.values()]
+    inputs = runner.find_inputs(paths, columns, model.effort, settings.gold_mentions, outputs)
     inputs = replace(inputs.read_by_kernels(), work=work_to_share(inputs))
-    runner, threads = runner.sharing_cores(model.cores_for_a_worker)
     if runner.needs_beam(inputs.work):
+        runner, threads = runner.sharing_cores(model.cores_for_a_worker)
         model_file = model_file._replace(machine=model_file.machine._replace(threads=threads))
     folder = _work_folder(runner, wanted)
     used = [begun_value(folder, "parser")] if resume else []
     parser = parser_to_use(parser_to_use(settings.parser, model.parsers), used)
     begun_with = _begun_with(inputs, wanted, model, settings, parser)
-    with unfinished_work(folder, begun_with, resume, RECEIPTS, runner.shared_folder) as work:
+    with (
+        publication,
+        unfinished_work(folder, begun_with, resume, RECEIPTS, runner.shared_folder) as work,
+    ):
         writer = wanted.writer(work, style, bool(turns), model.language)
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=work)
         # Any shard may hold turns of any conversation, so those are done again as a whole.
         ledger = replace(ledger, is_resumable=not turns)
         ledger = replace(ledger, will_be_listed=bool(wanted.paths))
         announce_compiling()
+        if not wanted.take_back(writer, publication):
+            ledger.forget_receipts()
         left, tally = ledger.resume(inputs)
         deciding = Deciding(writer.needs_links, settings.lasting_entities)
         job = _Prediction(parser, model, model_file, writer, deciding)
@@ -148,7 +152,7 @@ def predict(
         if not tally.counts["documents"]:
             ledger.forget_receipts()  # otherwise a higher max_rejected can still use the work
         tally = ledger.close(tally + _remarks(wanted, style, model), inputs)
-        wanted.deliver(writer, model.settings, tally, ledger)
+        wanted.deliver(writer, model.settings, tally, ledger, publication)
     return tally
 
 
@@ -213,5 +217,12 @@ def _begun_with(
         "calibration": model.calibration and fingerprint(model.calibration.model_dump()),
         "outputs": list(wanted.extras(settings.replace_pronouns)),
         "--out": [wanted.format, bool(wanted.out)],
-        "software": VERSION,
+        "software": _first_version_alike(inputs, settings.replace_pronouns or bool(wanted.chunks)),
     } | ({"parser": name} if name else {})
+
+
+def _first_version_alike(inputs: Inputs, makes_edits: bool) -> str:
+    """The earliest release that cut and resolved this job as we do, so that its shards hold."""
+    files = (piece for split in inputs.splits for piece in split.pieces)
+    kinds = {named_as(file.path) for file in files}
+    return "0.2.0" if makes_edits or kinds - {COLUMNS, JSON_LINES, PARQUET} else "0.1.0"

@@ -13,9 +13,10 @@ from coref_schemas.settings import Settings
 from ..io.inputs.finding import columns_of
 from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs, Split
-from ..io.outputs.folders import account_for, publish_folder
+from ..io.outputs.folders import account_for
 from ..io.outputs.prepared import stored_or_extracted, write_records
-from ..io.work.ledger import Ledger, list_what_is_left_out
+from ..io.outputs.publishing import publish_folder
+from ..io.work.ledger import Ledger
 from ..io.work.progress import announce_compiling
 from ..runners.in_process import without_beam
 from ..runners.runner import Runner, mode_for
@@ -25,12 +26,10 @@ def prepare(
     runner: Runner, paths: Sequence[str], out: str, settings: Settings, overwrite: bool = False
 ) -> Tally:
     inputs = runner.find_inputs(paths, columns_of(settings)).read_by_kernels()
-    out = runner.reachable(out)
-    with publish_folder(out, "prepared", overwrite, runner.shared_folder) as staged:
+    out, ledger = runner.reachable(out), runner.ledger("Preparing", inputs.size)
+    with publish_folder(out, "prepared", overwrite, runner.shared_folder, [ledger]) as staged:
         announce_compiling()
-        ledger = runner.ledger("Preparing", inputs.size)
         tally = ledger.close(_prepare(runner, inputs, staged.path, settings, ledger), inputs)
-        list_what_is_left_out([ledger], staged / "")
         account_for(staged.manifest, tally)
         staged.manifest.settings = dict(feature_settings(settings))
     return tally

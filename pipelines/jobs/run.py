@@ -11,7 +11,7 @@ from coref_lib.metrics.table import score_table
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.fingerprints import fingerprint
 from coref_lib.syntax.parser import installed_name, parser_to_use
-from coref_schemas import CHECKPOINT_VERSION, VERSION
+from coref_schemas import CHECKPOINT_VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json, RunState, StageOfRun
 
@@ -34,6 +34,8 @@ _STATE = "stages.json"
 _OF_REPORT = {"singletons", "match", "recall_tree", "precision_tree", "pages"}
 _OF_ENCODER = {"encoder", "fine_tuning"}
 _OF_READING = {"parser", "id_column", "text_column"}
+# The releases since which these are made alike. Raise one when they change.
+_STAGES_SINCE, _EDITS_SINCE = "0.1.0", "0.2.0"
 
 
 class _Stages:
@@ -43,8 +45,10 @@ class _Stages:
         self._folder, self._overwrite, self._reuse = folder, overwrite, reuse
         self._parser: str | None = None
         self._state = RunState(version=CHECKPOINT_VERSION, stages={})
-        if not storage.is_file(path := self / _STATE):
+        if not (is_begun := storage.is_file(path := self / _STATE)):
             folders.check_folder(folder, overwrite=False)
+        storage.remove_files([file.path for file in storage.strays_in(folder)])
+        if not is_begun:
             return
         try:
             self._state = read_value(path, RunState)
@@ -66,7 +70,7 @@ class _Stages:
         self, name: str, source: object, label: str, job: Callable[[str, bool], object]
     ) -> str:
         """Returns a fingerprint for later stages. The job takes its path, and whether to resume."""
-        wanted, stage = fingerprint([VERSION, source]), self._state.stages.get(name)
+        wanted, stage = fingerprint([_STAGES_SINCE, source]), self._state.stages.get(name)
         is_same = bool(
             self._reuse
             and stage
@@ -150,7 +154,12 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
     )
     predicted = stages.make(
         "predictions",
-        [trained, made[judged], settings.replace_pronouns, *changed({"min_confidence", "style"})],
+        [
+            trained,
+            made[judged],
+            settings.replace_pronouns and _EDITS_SINCE,
+            *changed({"min_confidence", "style"}),
+        ],
         f"Resolving {judged}",
         lambda path, resume: predict(
             runner, prepared[judged], Destinations(path), model, settings, True, resume

@@ -10,7 +10,7 @@ from coref_schemas.settings import UNDETERMINED, Settings
 from coref_schemas.stored import Provenance
 
 from ..io.files import storage
-from ..io.outputs.folders import check_file
+from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.courses import ModelCourse
 from ..io.work.progress import say, warn
@@ -36,7 +36,7 @@ def train(
         warn(["the model will not know its language; name it with --language"])
     approach_for(settings.of_model())
     inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
-    check_file(out := runner.reachable(out), overwrite)
+    publication = Publication({(out := runner.reachable(out)): False}, overwrite)
     folder = f"{storage.absolute(out)}.partial"
     used = begun_value(folder, "parser") if resume else None
     settings = settings.model_copy(update={"parser": parser_to_use(settings.parser, used or ())})
@@ -46,7 +46,7 @@ def train(
     of_model = corpus.with_shard_count(settings.of_model())
     begun = begun_with(corpus, dev, of_model) | {"--from": start and start.fingerprint}
     course = ModelCourse(of_model, settings.from_model)
-    with unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
+    with publication, unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
         checkpoints = Checkpoints(folder, course)
         fitted = fit(runner, corpus, dev, checkpoints, say)
         provenance = Provenance(
@@ -63,4 +63,4 @@ def train(
             provenance.started_from = ancestor(start, settings, start.known_syntax)
         model = replace(checkpoints.trained(fitted.epoch), training=provenance)
         model = model.with_calibration(calibrate(runner, model, course, corpus, settings))
-        return provenance, publish(out, model.to_bytes(), fitted, corpus, dev)
+        return provenance, publish(publication, model.to_bytes(), fitted, corpus, dev)

@@ -28,10 +28,10 @@ from ..io.files import storage
 from ..io.inputs.model_files import ModelFile
 from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs
-from ..io.outputs.folders import check_file
+from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, best_epoch
 from ..io.work.encoder_checkpoints import EncoderCheckpoints
-from ..io.work.ledger import Ledger, list_what_is_left_out
+from ..io.work.ledger import Ledger
 from ..io.work.progress import announce_compiling, say
 from ..io.work.unfinished import unfinished_work
 from ..runners.in_process import without_beam
@@ -68,7 +68,7 @@ def train_encoder(
     """Also returns how many documents were rejected."""
     _refuse_what_does_not_apply(runner, settings)
     hub.require_extra()
-    check_file(out, overwrite)
+    publication = Publication({out: False}, overwrite)
     further = settings.fine_tuning.further
     paths = settings.train, *(each.train for each in further)
     corpora = [_read(runner, each, settings) for each in paths]
@@ -98,15 +98,15 @@ def train_encoder(
         "'seed'": settings.seed,
         "'fine_tuning'": settings.fine_tuning.model_dump(include=_OF_ADAPTERS),
     }
-    with unfinished_work(f"{storage.absolute(out)}.partial", begun_with, resume, EPOCHS) as folder:
+    folder = f"{storage.absolute(out)}.partial"
+    with publication, unfinished_work(folder, begun_with, resume, EPOCHS):
         from coref_lib.encoder.trainer import Trainer
 
         keys = [record for corpus in dev for record in corpus.records]
         trainer = Trainer(encoder, syllabus, settings, untrained)
         trained = _fit(runner, trainer, keys, untrained, EncoderCheckpoints(folder))
         trained = _calibrated(trained, keys, settings)
-        list_what_is_left_out([corpus.ledger for corpus in corpora + dev], f"{out}.")
-        storage.write(out, trained.to_bytes())
+        publication.write(trained.to_bytes(), [corpus.ledger for corpus in corpora + dev])
     return trained.description.training, sum(corpus.tally.rejected for corpus in corpora + dev)
 
 

@@ -11,7 +11,7 @@ from coref_schemas.settings import ModelSettings, Settings
 from ..io.files import storage
 from ..io.inputs.reading import sample_of
 from ..io.inputs.splits import Inputs
-from ..io.outputs.folders import check_file
+from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.courses import ParserCourse
 from ..io.work.progress import say, warn
@@ -30,7 +30,7 @@ def train_parser(
 ) -> tuple[str, int]:
     """What to show the user, and how many documents were rejected."""
     inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
-    check_file(out := runner.reachable(out), overwrite)
+    publication = Publication({(out := runner.reachable(out)): False}, overwrite)
     corpus = store_treebank(runner, inputs)
     dev = store_treebank(runner, dev_inputs) if settings.dev else None
     say(corpus.tally.describe())
@@ -42,7 +42,7 @@ def train_parser(
     chosen["shards"] = min(shards, counts["documents"])
     course = ParserCourse(ModelSettings.model_validate(chosen))
     folder, begun = f"{storage.absolute(out)}.partial", begun_with(corpus, dev, course.settings)
-    with unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
+    with publication, unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
         checkpoints = Checkpoints(folder, course)
         fitted = fit(runner, corpus, dev, checkpoints, say)
         marks = f" (dev {checkpoints.scores(fitted.epoch)})" if dev else ""
@@ -56,7 +56,7 @@ def train_parser(
         if settings.language:
             training["language"] = settings.language
             parser = replace(parser, glossary=Glossary.of(_sample(inputs)))
-        rejected = publish(out, parser.to_bytes(), fitted, corpus, dev)
+        rejected = publish(publication, parser.to_bytes(), fitted, corpus, dev)
     return f"Wrote the parser of epoch {fitted.epoch}{marks} to {out}", rejected
 
 

@@ -20,6 +20,7 @@ from ..io.files.values import Value, read_value, write_json
 from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Split
 from ..io.outputs.folders import check_folder, tally_of
+from ..io.outputs.publishing import is_unfinished
 from ..io.work.checkpoints import Checkpoints
 from ..io.work.courses import ModelCourse
 from ..runners.runner import Runner
@@ -37,8 +38,9 @@ _NOT_OF_EXAMPLES = {*"approach parts hash_bits epochs shards seed update_rule st
 def _hash(corpora: list[list[Split]]) -> list[str]:
     digests = [xxhash.xxh3_64() for _ in corpora]
     for digest, splits in zip(digests, corpora, strict=True):
-        for path in dict.fromkeys(piece.path for split in splits for piece in split.pieces):
-            for block in decoding.blocks(path):
+        files = {piece.path: piece.encoding for split in splits for piece in split.pieces}
+        for path, encoding in files.items():
+            for block in decoding.blocks(path, encoding=encoding):
                 digest.update(block)
     return [digest.hexdigest() for digest in digests]
 
@@ -91,10 +93,12 @@ class Trials:
             self._settings = self._settings.model_copy(update={"parser": parser})
             if before.parser and before.parser != installed_name(parser_named(parser)):
                 raise InputError(f"its trials used {before.parser}; pass --overwrite", self._folder)
+        storage.remove_files([file.path for file in storage.strays_in(self._folder)])
         write_json(state, path)
 
     def _prepare(self, name: str) -> Tally:
-        if (manifest := read_manifest(folder := self.prepared[name])) is not None:
+        manifest = read_manifest(folder := self.prepared[name])
+        if manifest is not None and not is_unfinished(folder):
             return tally_of(manifest)
         storage.remove(folder)  # what an interrupted run left
         return prepare(self._runner, getattr(self._settings, name), folder, self._settings)

@@ -25,11 +25,11 @@ def tune(runner: Runner, out: str, settings: Settings, overwrite: bool = False) 
     outcomes.sort(key=lambda outcome: -mean(outcome.f1))
     winner, config = outcomes[0].settings, outcomes[0].config()
     rows = [{"point": o.point, "epochs": o.settings.epochs, "dev_conll_f1": o.f1} for o in outcomes]
+    model_path = storage.join(out, "model.coref")
+    storage.remove(model_path)  # it belongs to an earlier winner
     write_json(rows, storage.join(out, "results.json"))
     storage.write(storage.join(out, "best.yaml"), config.encode())
     text = f"{grid_table(outcomes)}\n\nbest.yaml:\n{config}"
-    model_path = storage.join(out, "model.coref")
-    storage.remove(model_path)  # it belongs to an earlier winner
     if settings.tune.final:
         both = {"train": tuple(trials.prepared.values()), "dev": ()}
         train(runner, model_path, settings.model_copy(update=dict(winner) | both))

@@ -24,6 +24,7 @@ from .. import beam_internals
 from ..io.files import storage
 from ..io.work.failures import recording
 from .shipping import FAILURE, PACKAGES, PLUGINS, SHIPPED
+from .worker import bypass_proxy
 
 
 def main() -> None:
@@ -32,6 +33,7 @@ def main() -> None:
     parser.add_argument("--provision_endpoint", required=True)
     parser.add_argument("--installed_in", help=argparse.SUPPRESS)
     given, _ = parser.parse_known_args()
+    bypass_proxy()
     own = Path(given.installed_in or tempfile.mkdtemp(prefix="coref-worker-"))
     signal.signal(signal.SIGTERM, lambda *_: _exit(own))
     threading.Thread(target=_exit_with, args=[os.getppid(), own], daemon=True).start()

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from copy import copy
+from functools import cached_property
 from math import ceil
 from typing import Any, Literal
 
@@ -27,12 +28,16 @@ from ..io.work.progress import Progress, say, warn
 from . import dataflow, forking, shipping
 from . import options as beam_options
 from .options import BeamOptions
+from .worker import bypass_proxy
 
 # Python code needs processes to use several cores; kernels release the lock, so threads will do.
 Mode = Literal["in_memory", "multi_threading", "multi_processing"]
 
 # In bytes of CoNLL to resolve. Below this, starting Beam takes longer than it saves.
 SMALL_JOB = 4 << 20
+_NOT_ON_WINDOWS = (
+    "coref does not run on native Windows; use WSL (wsl --install) or a Linux container"
+)
 
 
 def mode_for(work: int) -> Mode:
@@ -40,7 +45,10 @@ def mode_for(work: int) -> Mode:
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within a container's limit."""
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 def _has_loopback() -> bool:
@@ -58,13 +66,17 @@ def _shared_folder(options: BeamOptions) -> str | None:
 class Runner:
     def __init__(self, options: BeamOptions, settings: Settings, scratch: str) -> None:
         self._options, self._scratch, self._max_rejected = options, scratch, settings.max_rejected
+        self.encoding = settings.encoding
         self._workers_wanted = settings.workers or options.get("direct_num_workers")
-        self.workers = self._workers_wanted or _cores()
         self.is_local = beam_options.runner_name(options) == "direct"
         self._is_dataflow = beam_options.runner_name(options) == "dataflow"
         self.shared_folder = _shared_folder(options)
         # A job on Dataflow takes minutes to start.
         self.epochs_per_job = settings.epochs_per_job or (20 if self._is_dataflow else 1)
+
+    @cached_property
+    def workers(self) -> int:
+        return self._workers_wanted or _cores()
 
     def needs_beam(self, work: int) -> bool:
         """The one rule: a small job runs without Beam, unless a runner or its mode was named."""
@@ -101,11 +113,13 @@ class Runner:
         columns: Columns | None = None,
         effort: int = 1,
         needs_chains: bool = True,
+        outputs: Sequence[str] = (),
     ) -> Inputs:
         paths = [
             self._piped() if name == "-" and not os.path.exists("-") else name for name in names
         ]
-        return find_inputs(list(map(self.reachable, paths)), columns, effort, needs_chains)
+        paths = list(map(self.reachable, paths))
+        return find_inputs(paths, columns, effort, needs_chains, self.encoding, outputs)
 
     def _piped(self) -> str:
         """A copy of standard input, which workers can reach and which can be read again."""
@@ -190,6 +204,9 @@ def _wait_for(job: Any) -> None:
 
 @contextmanager
 def open_runner(settings: Settings, flags: Sequence[str] = ()) -> Iterator[Runner]:
+    if sys.platform in ("win32", "cygwin"):  # it has no fork, and no lock for a folder
+        raise InputError(_NOT_ON_WINDOWS)
+    bypass_proxy()
     options = beam_options.parse([*beam_options.as_flags(settings.beam), *flags])
     if options:
         _apply(options)
@@ -203,22 +220,24 @@ def open_runner(settings: Settings, flags: Sequence[str] = ()) -> Iterator[Runne
 def _scratch_folder(options: BeamOptions) -> Iterator[str]:
     root = options.get("temp_location") or tempfile.gettempdir()
     scratch = storage.join(storage.absolute(root), f"coref-{uuid.uuid4().hex}{WORK}")
-    try:
-        if not storage.is_remote(scratch):
-            os.makedirs(scratch, mode=0o700)
-            if shared := _shared_folder(options):
-                open_like(scratch, shared)
-        yield scratch
-    finally:
-        with suppress(OSError):
-            storage.remove(scratch)
+    with failures.naming_what_remains(scratch):
+        try:
+            if not storage.is_remote(scratch):
+                os.makedirs(scratch, mode=0o700)
+                if shared := _shared_folder(options):
+                    open_like(scratch, shared)
+            yield scratch
+        finally:
+            with suppress(OSError):
+                storage.remove(scratch)
 
 
 @contextmanager
 def _own_temporary_folder() -> Iterator[None]:
     """Beam leaves its temporary files behind, some always and some when a job fails."""
     before = tempfile.tempdir
-    with tempfile.TemporaryDirectory(prefix="coref-", ignore_cleanup_errors=True) as own:
+    folder = tempfile.TemporaryDirectory(prefix="coref-", ignore_cleanup_errors=True)
+    with failures.naming_what_remains(folder.name), folder as own:
         tempfile.tempdir = own
         try:
             yield

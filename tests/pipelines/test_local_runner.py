@@ -1,13 +1,16 @@
+import io
 import os
 import pty
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import termios
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import apache_beam as beam
 import psutil
@@ -15,9 +18,11 @@ import pytest
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
 from coref_pipelines.io.work.progress import Progress
+from coref_pipelines.runners import runner as runner_module
 from coref_pipelines.runners.runner import JobError, open_runner
 from coref_pipelines.transforms.sums import SendToDriver
 from coref_schemas.settings import Settings
+from tests.corpora import SAMPLE
 
 
 class SlowToEncode:
@@ -88,3 +93,39 @@ def test_a_terminal_shows_what_workers_report(monkeypatch):
                 with suppress(BlockingIOError):
                     shown += os.read(screen, 4096)
     assert b"Working:  40%" in shown
+
+
+@pytest.mark.parametrize("mode", ["multi_threading", "multi_processing"])
+def test_local_workers_use_no_proxy(tmp_path, mode):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        variables = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+        command = Path(sys.executable).with_name("coref"), "convert", SAMPLE / "dev.conll"
+        done = subprocess.run(
+            [*command, "--out", tmp_path / "a.jsonl", "--workers=2", "--direct_running_mode", mode],
+            env=variables | {"http_proxy": proxy, "https_proxy": proxy},
+            capture_output=True,
+            timeout=200,
+        )
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_default_workers_are_within_a_containers_limit(monkeypatch):
+    limit, exists, opened = "/sys/fs/cgroup/cpu.max", os.path.exists, open
+
+    def open_or_limit(path, *arguments, **options):
+        return (
+            io.StringIO("100000 100000") if path == limit else opened(path, *arguments, **options)
+        )
+
+    monkeypatch.setattr(os.path, "exists", lambda path: path == limit or exists(path))
+    monkeypatch.setattr("builtins.open", open_or_limit)
+    with open_runner(Settings()) as runner:
+        assert runner.workers == 1
+
+
+def test_native_windows_is_refused_with_the_way_out(coref, monkeypatch):
+    monkeypatch.setattr(runner_module, "sys", SimpleNamespace(platform="win32"))
+    refused = coref("predict", SAMPLE / "paragraph.txt", "--show")
+    assert refused.status == 2 and "WSL" in refused.err

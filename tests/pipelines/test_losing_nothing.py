@@ -86,10 +86,10 @@ def test_nor_the_file_that_is_standard_input():
     assert done.returncode == 2 and "is the standard input" in done.stderr
 
 
-@pytest.mark.parametrize("out", ["in/out.conll", "in/out"])
-def test_a_job_never_reads_what_it_wrote_before(coref, out):
+@pytest.mark.parametrize(("out", "again"), [("in/out.conll", 2), ("in/out", 0)])
+def test_a_job_never_reads_what_it_wrote_before(coref, out, again):
     statuses = [coref("predict", "in", "--out", out, "--overwrite").status for _ in range(2)]
-    assert statuses == [0, 2] and len(read(out)) == 4
+    assert statuses == [0, again] and len(read(out)) == 4
 
 
 def test_a_pipe_is_not_replaced_by_a_file(coref):
@@ -184,7 +184,7 @@ def test_a_manifest_from_windows_is_read(coref):
 def test_a_reader_that_stops_loses_no_output(closed):
     reading, writing = os.pipe()
     os.close(reading)
-    Path("in/notes.rst").write_text("It is passed over, with a warning.")
+    Path("in/notes.log").write_text("It is passed over, with a warning.")
     command = COREF, "predict", "in", "--show", "--out", "f.conll", "--entities", "e.csv"
     done = subprocess.run(command, **{"stderr": subprocess.PIPE, closed: writing})
     os.close(writing)
@@ -258,7 +258,7 @@ def test_names_in_latin_1_work_everywhere(coref, where):
     Path(f"in/{cafe}.txt").write_text(CURIE)
     Path(f"in/{cafe}.csv").write_text(f"text\n{CURIE}\n")
     Path(f"in/{cafe}.md").write_bytes(b"\xff")
-    Path(f"in/{cafe}.rst").write_text("Words.")
+    Path(f"in/{cafe}.log").write_text("Words.")
     tables = "--table", "t.parquet", "--texts", "texts", "--out", "p.jsonl"
     assert coref("predict", "in", key, *tables, *where).status == 3
     assert {row["id"] for row in lines_of("p.jsonl")[:2]} == {"caf%E9", "caf%E9.txt"}

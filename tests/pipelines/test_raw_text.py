@@ -33,9 +33,7 @@ def test_text_files_keep_their_names_and_every_character(coref, tmp_path):
     assert (curie["id"], curie["text"]) == ("v1.2/a.b", CURIE)
     named = {"start": 0, "end": 11, "text": "Marie Curie", "confidence": 1}
     assert curie["entities"][0]["representative"] == named
-    assert curie["resolved_text"].endswith(
-        "Curie studied physics, and Marie Curie's work won prizes."
-    )
+    assert curie["resolved_text"].endswith("Curie studied physics, and her work won prizes.")
     assert "[She]#1 studied" in result.out
     rows = pq.read_table(tmp_path / "m.parquet").to_pylist()
     assert [CURIE[row["start"] : row["end"]] for row in rows] == ["Marie Curie", "She", "her"]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import xxhash
 
@@ -15,7 +15,7 @@ from coref_lib.documents.tally import Tally
 from coref_lib.formats.conversations import Place, RowTurn, conversation_of, row_results
 from coref_lib.formats.rendering import with_counts
 from coref_lib.formats.result_rows import row_with
-from coref_lib.formats.rows import as_json
+from coref_lib.formats.rows import TypedRow, as_json
 from coref_schemas.stored import Json
 
 from ..inputs.reading import BATCH_WORDS
@@ -105,7 +105,7 @@ class ConversationWriter(NamedTuple):
             tally
         )
 
-    def _written(self, row: dict[str, Any], whole: Written | None) -> Written:
+    def _written(self, row: TypedRow, whole: Written | None) -> Written:
         extras = self.writer.extras.values()
         whole = whole or Written(self.writer.style.format or "jsonl", "", [[] for _ in extras])
         parts = [

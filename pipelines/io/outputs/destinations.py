@@ -10,14 +10,16 @@ from coref_schemas import results
 from coref_schemas.settings import ENGLISH, ModelSettings
 
 from ..files import storage
-from ..work.ledger import Ledger, list_what_is_left_out
+from ..work.ledger import Ledger
 from . import extras
 from .extras import Extra
-from .folders import StagedFolder, check_file, check_folder
+from .folders import StagedFolder
+from .publishing import Publication
 from .row_files import RowFile
-from .shards import ShardWriter, format_of, publish_documents
+from .shards import ShardWriter, format_of, stage_documents
 
 STANDARD_OUTPUT = "-"
+_KIND = "predictions"
 _IN_A_FOLDER = "antecedents", "mentions"
 
 
@@ -49,7 +51,7 @@ class Destinations(NamedTuple):
         """Of the documents. A folder keeps each one's own."""
         return "jsonl" if self.out == STANDARD_OUTPUT else format_of(self.out or "")
 
-    def check(self, replace_pronouns: bool, overwrite: bool) -> None:
+    def checked(self, replace_pronouns: bool, overwrite: bool) -> Publication:
         paths = self.paths
         if len({*map(storage.resolved, paths.values())}) < len(paths):
             raise InputError(f"--{', --'.join(paths)} must be different paths")
@@ -65,9 +67,8 @@ class Destinations(NamedTuple):
             )
         for path in filter(None, (self.table, self.entities, self.chunks)):
             RowFile(path, {}).check()
-        for flag, path in paths.items():
-            is_folder = flag in ("texts", "brat") or (flag == "out" and self.is_folder)
-            (check_folder if is_folder else check_file)(path, overwrite)
+        folders = self.texts, self.brat, self.is_folder and self.out
+        return Publication({path: path in folders for path in paths.values()}, overwrite)
 
     def extras(
         self, replace_pronouns: bool, are_turns: bool = False, language: str = ENGLISH
@@ -108,20 +109,27 @@ class Destinations(NamedTuple):
         needs_links = bool({"antecedents", "links"} & {*wanted})
         return ShardWriter(staged, style, by_folder, needs_links, not self.is_folder)
 
+    def take_back(self, writer: ShardWriter, publication: Publication) -> bool:
+        """Whether all finished shards are there, though a stopped job began to publish them."""
+        staged = StagedFolder(writer.folder, _KIND)
+        return not self.is_folder or publication.take_back(staged, self.paths["out"])
+
     def deliver(
-        self, writer: ShardWriter, settings: ModelSettings, tally: Tally, ledger: Ledger
+        self,
+        writer: ShardWriter,
+        settings: ModelSettings,
+        tally: Tally,
+        ledger: Ledger,
+        publication: Publication,
     ) -> None:
-        for folder, extra in writer.extras.items():
-            if extra.deliver:
-                extra.deliver(storage.whole_files_in(folder))
-        staged, paths = StagedFolder(writer.folder, "predictions"), self.paths
+        staged = StagedFolder(writer.folder, _KIND)
         staged.manifest.settings = settings.model_dump(mode="json")
-        if self.is_folder:
-            ledger.forget_receipts()  # the shards are about to move
-        if "out" in paths:
-            publish_documents(staged, paths["out"], tally, ledger)
-        elif paths:
-            list_what_is_left_out([ledger], f"{next(iter(paths.values())).rstrip('/')}.")
+        with publication.staging([ledger]):
+            for folder, extra in writer.extras.items():
+                if extra.join and extra.target:
+                    extra.join(storage.whole_files_in(folder), publication.place_for(extra.target))
+            if "out" in self.paths:
+                stage_documents(staged, self.paths["out"], tally, publication)
         # Printing comes last, since its reader may stop or keep us waiting.
         if self.show:
             extras.print_shards(storage.whole_files_in(storage.join(ledger.folder, "tagged")))

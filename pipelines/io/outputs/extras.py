@@ -21,16 +21,15 @@ from ..files import storage
 from ..files.tables import join_tables, write_table
 from ..work.progress import warn
 from .row_files import RowFile
-from .text_folder import brat_rows, publish_texts, text_rows
+from .text_folder import brat_rows, text_rows, write_texts
 
 
 class Extra(NamedTuple):
     parts_of: Callable[[Resolution], Iterable[Any]]
     write_shard: Callable[[list[Any], str], None]  # a batch's parts, and the path for them
-    deliver: Callable[[list[str]], None] | None  # None leaves the shards where they are
-    is_by_row: bool = (
-        False  # it has the input's own rows, even where they are joined to resolve them
-    )
+    join: Callable[[list[str], str], None] | None = None  # the shards, and the path for the whole
+    target: str | None = None  # without one, the shards stay where they are
+    is_by_row: bool = False  # it has the input's own rows, even where they are resolved together
 
 
 def _record(resolution: Resolution) -> Iterator[Record]:
@@ -61,31 +60,31 @@ def print_shards(shards: list[str]) -> None:
 
 
 def decisions(target: str | None) -> Extra:
-    deliver = partial(join_tables, target=target, schema=ANTECEDENTS) if target else None
-    return Extra(_record, _write_decisions, deliver)
+    return Extra(_record, _write_decisions, partial(join_tables, schema=ANTECEDENTS), target)
 
 
 def mentions(target: str | None) -> Extra:
-    deliver = partial(join_tables, target=target, schema=ENTITY_MENTIONS) if target else None
-    return Extra(mention_rows, _write_mentions, deliver)
+    return Extra(
+        mention_rows, _write_mentions, partial(join_tables, schema=ENTITY_MENTIONS), target
+    )
 
 
 def links(target: str) -> Extra:
-    return Extra(_lines_of_links, _write_text, partial(storage.concatenate, target=target))
+    return Extra(_lines_of_links, _write_text, storage.concatenate, target)
 
 
 def tagged() -> Extra:
-    return Extra(for_a_terminal, _write_text, None)
+    return Extra(for_a_terminal, _write_text)
 
 
 def rows(rows_of: Callable[[Resolution], Iterable[Any]], file: RowFile) -> Extra:
-    return Extra(rows_of, file.write_shard, file.join, is_by_row=rows_of is table_rows)
+    return Extra(rows_of, file.write_shard, file.join, file.path, is_by_row=rows_of is table_rows)
 
 
 def page(target: str, language: str) -> Extra:
     from coref_lib.report.reading import page_lines
 
-    return Extra(page_lines, _write_text, partial(_write_page, target=target, language=language))
+    return Extra(page_lines, _write_text, partial(_write_page, language=language), target)
 
 
 def _write_page(shards: list[str], target: str, language: str) -> None:
@@ -107,5 +106,5 @@ def _write_page(shards: list[str], target: str, language: str) -> None:
 
 
 def texts(folder: str, is_brat: bool = False) -> Extra:
-    deliver = partial(publish_texts, folder=folder, is_brat=is_brat)
-    return Extra(brat_rows if is_brat else text_rows, RowFile(".jsonl", {}).write_shard, deliver)
+    rows_of, join = brat_rows if is_brat else text_rows, partial(write_texts, is_brat=is_brat)
+    return Extra(rows_of, RowFile(".jsonl", {}).write_shard, join, folder)

@@ -1,10 +1,7 @@
-"""Outputs that are whole or absent: written aside, then published with the manifest last."""
+"""Where an output may go, where it waits, and the manifest that makes a folder complete."""
 
 import os
-import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from coref_lib.documents.rejections import Rejection
 from coref_lib.documents.tally import Tally
@@ -16,10 +13,9 @@ from coref_schemas.stored import Manifest
 from ..files import storage
 from ..files.disk import WORK
 from ..files.manifests import MANIFEST, TEXTS, read_manifest
-from ..files.values import write_json
-from ..work.unfinished import unfinished_work
 
-_PENDING = "manifest.json.partial"  # lists our files while they are moved in or removed
+PENDING = "manifest.json.partial"  # lists our files while they are moved in or removed
+FILE_EXISTS = "this file exists; pass --overwrite to replace it"
 
 
 def check_file(path: str, overwrite: bool) -> None:
@@ -27,7 +23,7 @@ def check_file(path: str, overwrite: bool) -> None:
     if os.path.isdir(path) or path.endswith("/"):
         raise InputError("this is a folder; name a file to write", path)
     if storage.is_file(path) and not overwrite:
-        raise InputError("this file exists; pass --overwrite to replace it", path)
+        raise InputError(FILE_EXISTS, path)
     _check_writable(path)
 
 
@@ -39,20 +35,17 @@ def check_writable_folder(path: str) -> None:
 
 def check_folder(path: str, overwrite: bool) -> None:
     check_writable_folder(path)
-    if (manifest := read_manifest(path)) is not None:
-        _spare_corrections(path, manifest)
+    spare_corrections(path)
+    if read_manifest(path) or read_manifest(path, PENDING):
         if not overwrite:
             raise InputError("this folder exists; pass --overwrite to replace it", path)
-    elif not read_manifest(path, _PENDING) and any(
-        not file.path[len(path) :].lstrip("/").partition("/")[0].endswith(WORK)
-        for file in storage.files_at(path)
-    ):
+    elif files_in(storage.absolute(path)):
         raise InputError("this folder holds files that coref did not write; name another", path)
 
 
-def _spare_corrections(folder: str, manifest: Manifest) -> None:
+def spare_corrections(folder: str) -> None:
     """Annotations are written to be corrected, which is work that no job can do again."""
-    if manifest.kind != TEXTS:
+    if (manifest := read_manifest(folder)) is None or manifest.kind != TEXTS:
         return
     files = {file.path[len(folder.rstrip("/")) + 1 :]: file for file in storage.files_at(folder)}
     published = files[MANIFEST].modified + 2  # seconds, since a copy's files differ a little
@@ -86,19 +79,6 @@ class StagedFolder:
     def __truediv__(self, name: str) -> str:
         return storage.join(self.path, name)
 
-    def publish(self, target: str) -> None:
-        files, old = files_in(self.path), _files_of_ours(target)
-        self.manifest.files = old | files
-        storage.make_folder(target)
-        write_json(self.manifest, storage.join(target, _PENDING))
-        _remove(target, [MANIFEST])
-        _remove(target, old)
-        for name in files:
-            storage.move(self / name, storage.join(target, name))
-        self.manifest.files = files
-        write_json(self.manifest, storage.join(target, MANIFEST))
-        storage.remove(storage.join(target, _PENDING))
-
 
 def new_manifest(kind: str) -> Manifest:
     written_by = f"coref-beam {VERSION}"
@@ -120,8 +100,9 @@ def tally_of(manifest: Manifest) -> Tally:
 
 
 def files_in(folder: str) -> dict[str, int]:
-    written = (file for file in storage.files_at(folder) if not file.path.endswith(WORK))
-    return {file.path[len(folder) + 1 :]: file.size for file in written}
+    """Their names and sizes, without any job's unfinished work."""
+    sizes = {file.path[len(folder) + 1 :]: file.size for file in storage.files_at(folder)}
+    return {name: size for name, size in sizes.items() if f"{WORK}/" not in f"{name}/"}
 
 
 def aside(path: str, tag: str = "") -> str:
@@ -129,29 +110,10 @@ def aside(path: str, tag: str = "") -> str:
     path = storage.absolute(path)
     inside = storage.join(path, f"{tag}{WORK}")
     beside = f"{path}{tag}{WORK}"
-    return inside if os.path.isdir(path) and not os.path.isdir(beside) else beside
+    return inside if os.path.isdir(path) and not os.path.exists(beside) else beside
 
 
-@contextmanager
-def publish_folder(
-    path: str, kind: str, overwrite: bool, shared_like: str | None = None
-) -> Iterator[StagedFolder]:
-    """A place to write files, which move to `path` only if the block succeeds."""
-    check_folder(path, overwrite)
-    # A store has no lock, so there each job has a place of its own.
-    place = aside(path, f".{uuid.uuid4().hex[:12]}" * storage.is_remote(path))
-    with unfinished_work(place, {}, False, "nothing", shared_like):
-        yield (staged := StagedFolder(storage.join(place, "output"), kind))
-        check_folder(path, overwrite)  # another job may have finished meanwhile
-        staged.publish(storage.absolute(path))
-
-
-def _files_of_ours(folder: str) -> dict[str, int]:
+def files_of_ours(folder: str) -> dict[str, int]:
     """What our manifests list, and so nothing that a user has put beside it."""
-    manifests = filter(None, (read_manifest(folder, name) for name in (MANIFEST, _PENDING)))
+    manifests = filter(None, (read_manifest(folder, name) for name in (MANIFEST, PENDING)))
     return {name: size for manifest in manifests for name, size in manifest.files.items()}
-
-
-def _remove(folder: str, names: Iterable[str]) -> None:
-    paths = [storage.join(folder, name) for name in names]
-    storage.remove_files([path for path in paths if not os.path.isdir(path)])

@@ -20,6 +20,7 @@ from coref_schemas import NIGHTLY_VERSION
 from coref_schemas.records import NIGHTLY_DOCUMENTS, NIGHTLY_SCORES
 
 from ..files import storage
+from ..files.disk import WORK
 from ..files.tables import join_tables, read_table, write_table
 from ..files.values import write_json
 
@@ -50,7 +51,7 @@ class History:
             raise InputError("this is a file; name a folder to write", folder)
         if not storage.is_file(self / _MARK):
             files = {file.path for file in storage.files_at(self.folder)}
-            if self / _MARK not in files and any(not p.endswith(".partial") for p in files):
+            if self / _MARK not in files and any(not p.endswith(WORK) for p in files):
                 raise InputError("this folder holds files that are no nightly history", folder)
             storage.make_folder(self.folder)
             write_json({"version": NIGHTLY_VERSION}, self / _MARK)
@@ -133,6 +134,9 @@ class History:
             if id < _stamp(_now() - _ABANDONED_AFTER):
                 with suppress(FileNotFoundError):
                     storage.remove(self / f"{place}/{id}")
+        abandoned = (_now() - _ABANDONED_AFTER).timestamp()
+        strays = storage.matching(self / f"*{WORK}")
+        storage.remove_files([file.path for file in strays if file.modified < abandoned])
 
     def show_latest(self, skip_damaged: bool = False) -> None:
         """Write the files at the top; again, if another run ended meanwhile."""

@@ -1,5 +1,6 @@
 """One file of rows, as Parquet, CSV, TSV or JSON Lines by its name. Workers write its shards."""
 
+import codecs
 import csv
 import io
 import json
@@ -55,8 +56,8 @@ class RowFile(NamedTuple):
             else:
                 file.writelines(_json_line(row) for row in rows)
 
-    def join(self, shards: list[str]) -> None:
-        with storage.create(self.path) as file:
+    def join(self, shards: list[str], target: str) -> None:
+        with storage.create(target) as file:
             if self._ending == ".parquet":
                 self._join_parquet(shards, file)
                 return
@@ -84,7 +85,9 @@ class RowFile(NamedTuple):
 
         found = dict.fromkeys(name for row in rows_in(shards) for name in row)
         names = [*(name for name in found if name not in self.types), *self.types]
-        yield line(names)
+        # Without the mark, Excel assumes a local encoding. With ASCII, that does no harm.
+        is_ascii = all(storage.read(shard).isascii() for shard in shards)
+        yield (b"" if is_ascii else codecs.BOM_UTF8) + line(names)
         for row in rows_in(shards):
             yield line(list(map(row.get, names)))
 

@@ -14,10 +14,10 @@ from coref_lib.formats.rendering import Rendered, Style, render_batch, with_coun
 from coref_schemas import WRITTEN_FORMATS
 
 from ..files import storage
-from ..work.ledger import Ledger, list_what_is_left_out
 from ..work.progress import warn
 from . import folders
 from .extras import Extra
+from .publishing import Publication
 
 
 def format_of(path: str) -> str | None:
@@ -76,10 +76,6 @@ class ShardWriter:
             extra.write_shard(parts, storage.join(folder, batch))
 
 
-def check_output(out: str, overwrite: bool) -> None:
-    (folders.check_file if format_of(out) else folders.check_folder)(out, overwrite)
-
-
 def _join_conllu(shards: list[str], out: str) -> None:
     whole = OneFile()
     with storage.create(out) as file:
@@ -88,13 +84,13 @@ def _join_conllu(shards: list[str], out: str) -> None:
     warn(whole.warnings())
 
 
-def publish_documents(staged: folders.StagedFolder, out: str, tally: Tally, ledger: Ledger) -> None:
-    """The staged shards become one file or a folder at `out`."""
+def stage_documents(
+    staged: folders.StagedFolder, out: str, tally: Tally, publication: Publication
+) -> None:
+    """The shards become the file or folder that will be published at `out`."""
     if format_of(out):
-        list_what_is_left_out([ledger], f"{out}.")
         join = _join_conllu if format_of(out) == "conllu" else storage.concatenate
-        join(storage.whole_files_in(staged / "documents"), out)
+        join(storage.whole_files_in(staged / "documents"), publication.place_for(out))
     else:
-        list_what_is_left_out([ledger], staged / "")
         folders.account_for(staged.manifest, tally)
-        staged.publish(storage.absolute(out))
+        publication.add_folder(staged, out)

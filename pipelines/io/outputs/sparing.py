@@ -4,16 +4,26 @@ import os
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 
+from coref_lib.formats.pieces import Piece
 from coref_lib.runtime.errors import InputError
 
-from ..files import storage
+from ..files import decoding, storage
 from ..files.disk import WORK
+from ..files.manifests import PASSED_OVER, REJECTED
 from ..inputs.finding import files_named
-from ..work.ledger import PASSED_OVER, REJECTED
+from ..inputs.own_outputs import is_own_output
 
 
-def spare(inputs: Iterable[str], outputs: Iterable[str], settings: Iterable[str] = ()) -> None:
-    """Refuse an output that is or holds an input. Files of settings may lie in a folder."""
+def spare(
+    inputs: Iterable[str],
+    outputs: Iterable[str],
+    settings: Iterable[str] = (),
+    needs_chains: bool | None = None,
+) -> None:
+    """Refuse an output that is or holds an input. Files of settings may lie in a folder.
+
+    `needs_chains` is given for a job that takes raw text, and so passes over what we wrote.
+    """
     written: dict[Hashable, str] = {}
     for output in outputs:
         name = output.rstrip("/") or "/"
@@ -21,9 +31,12 @@ def spare(inputs: Iterable[str], outputs: Iterable[str], settings: Iterable[str]
             written |= {_identity(file.path): path for file in storage.files_at(path)}
     if not written:
         return
-    for read in (read for name in inputs for read in _files_read(name)):
+    for file in (file for name in inputs for file in _files_read(name, needs_chains)):
+        read = file.path if isinstance(file, Piece) else file
         if output := written.get(_identity(read), ""):
-            _refuse(output, read)
+            is_ours = isinstance(file, Piece) and is_own_output(file, decoding.content_of(file))
+            if needs_chains is None or not is_ours:
+                _refuse(output, read)
     for path in settings:
         if (output := written.get(_identity(path), "")) and storage.is_file(output):
             _refuse(output, path)
@@ -35,12 +48,13 @@ def _refuse(output: str, path: str | int) -> None:
     raise InputError(f"this {verb} {which}; write to a place outside the inputs", output)
 
 
-def _files_read(name: str) -> Iterator[str | int]:
+def _files_read(name: str, needs_chains: bool | None) -> Iterator[Piece | str | int]:
     if name == "-" and not os.path.exists(name):
         yield 0  # the shell may have opened a file for it
         return
     try:
-        yield from (piece.path for piece, _, _ in files_named(name))
+        files = files_named(name, needs_chains is not None, needs_chains is not False)
+        yield from (piece for piece, _, _ in files)
     except InputError:  # the job will say why, unless this is another kind of input
         yield from (file.path for file in storage.matching(name))
 

@@ -1,13 +1,17 @@
-"""A worker's failure with its kind, where a runner would pass on only the text of a traceback."""
+"""What a failure says: its kind, which a runner would lose, and only places that still exist."""
 
+import os
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from coref_lib.runtime.errors import InputError, JobError
 
 from ..files import storage
+from ..files.disk import WORK
 from ..files.values import read_value, write_value
 
 
@@ -33,6 +37,33 @@ def _described(error: Exception) -> _Failure:
     if isinstance(error, JobError) and error.traceback:
         return _Failure(str(error), error.traceback)
     return _Failure(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
+
+
+@contextmanager
+def naming_what_remains(folder: str) -> Iterator[None]:
+    """For a block that may remove the folder. Its errors then name the place that held it."""
+
+    def renamed(text: Any) -> Any:
+        if not isinstance(text, str):
+            return text
+        return re.sub(rf"{re.escape(folder)}(/[^'\":]*)?", lambda it: _remaining(it[0]), text)
+
+    try:
+        yield
+    except (OSError, JobError) as error:
+        error.args = tuple(map(renamed, error.args))
+        for name in ("filename", "filename2"):
+            if path := getattr(error, name, None):
+                setattr(error, name, renamed(path))
+        raise
+
+
+def _remaining(path: str) -> str:
+    if storage.is_remote(path):
+        return f"the job's work in {os.path.dirname(path.partition(WORK)[0])}"
+    if os.path.exists(path) or (os.path.isdir(os.path.dirname(path)) and not path.endswith(WORK)):
+        return path
+    return f"the job's work in {next(filter(Path.exists, Path(path).parents))}"
 
 
 def recorded(path: str) -> InputError | JobError | None:

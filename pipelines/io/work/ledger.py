@@ -14,12 +14,13 @@ from coref_lib.documents.tally import Tally, count_rejections
 from coref_lib.runtime.errors import InputError, counted
 
 from ..files import storage
-from ..files.decoding import LineFinder, blocks
+from ..files.decoding import blocks, line_at
+from ..files.manifests import PASSED_OVER, REJECTED
 from ..files.values import read_value, write_value
 from ..inputs.splits import Inputs
 from .progress import Progress, say, warn, warn_of_all
 
-REJECTED, PASSED_OVER = "rejected.jsonl", "passed-over.log"
+LISTS = {REJECTED: b'{"path": ', PASSED_OVER: b"passed over "}  # and how each begins
 RECEIPTS, _LETTERS = "receipts", "rejected"
 
 # A receipt of the first release: counts, rejections, warnings, and a text that was not English.
@@ -40,10 +41,11 @@ class Ledger:
 
     def reject(self, name: str, rejections: Sequence[Rejection]) -> None:
         """The name is a batch's, and then perhaps a dot and a stage's."""
-        lines, located = LineFinder(), []
+        located = []
         for rejection in rejections:
-            if rejection.source and (offset := rejection.source.offset) is not None:
-                rejection = rejection._replace(line=lines.at(rejection.path, offset))
+            if (source := rejection.source) and source.offset is not None:
+                line = source.line or line_at(rejection.path, source.offset)
+                rejection = rejection._replace(line=line)
             located.append(rejection._replace(source=None))
         if located:
             write_value(storage.join(self.folder, _LETTERS, name), located)
@@ -141,20 +143,23 @@ def _read_letters(paths: list[str]) -> Iterator[Rejection]:
         yield from sorted(rejections, key=lambda rejection: (rejection.path, rejection.line or 0))
 
 
-def list_what_is_left_out(ledgers: Sequence[Ledger], prefix: str) -> None:
-    """Rejected documents and files passed over. The prefix ends in a slash or a dot."""
+def list_what_is_left_out(ledgers: Sequence[Ledger], folder: str) -> None:
+    """Rejected documents and files passed over, in a folder of the job's own."""
     rejections = (r.described() for ledger in ledgers for r in ledger.rejections())
     letters = (json.dumps(rejection.model_dump(exclude_unset=True)) for rejection in rejections)
-    _write_list(letters, prefix + REJECTED, b'{"path": ')
+    _write_list(letters, storage.join(folder, REJECTED))
     files = (message for ledger in ledgers for message in ledger.passed_over())
-    _write_list(files, prefix + PASSED_OVER, b"passed over ")
+    _write_list(files, storage.join(folder, PASSED_OVER))
 
 
-def _write_list(lines: Iterator[str], path: str, opening: bytes) -> None:
-    """Without lines, the list that an earlier run left there goes."""
+def _write_list(lines: Iterator[str], path: str) -> None:
     if first := next(lines, None):
         with storage.create(path) as file:
             for line in chain([first], lines):
                 file.write(f"{line}\n".encode())
-    elif storage.is_file(path) and next(blocks(path), b"").startswith(opening):
-        storage.remove(path)
+    else:
+        storage.remove(path)  # of an earlier attempt
+
+
+def is_our_list(path: str, name: str) -> bool:
+    return storage.is_file(path) and next(blocks(path), b"").startswith(LISTS[name])

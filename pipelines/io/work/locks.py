@@ -31,10 +31,7 @@ def alone_in(folder: str) -> Iterator[None]:
 
 @contextmanager
 def _locked(folder: str) -> Iterator[None]:
-    if os.name != "posix":
-        yield
-        return
-    import fcntl
+    import fcntl  # not at the top, so that Windows gets as far as our own refusal
 
     handle = os.open(folder, os.O_RDONLY)
     try:

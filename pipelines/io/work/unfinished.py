@@ -10,15 +10,20 @@ from coref_schemas import CHECKPOINT_VERSION
 from coref_schemas.stored import Json
 
 from ..files import storage
-from ..files.disk import open_like
+from ..files.disk import WORK, open_like
+from .failures import naming_what_remains
 from .locks import alone_in
 from .progress import say
 
-STATE = "unfinished.json"
+KEPT = "What is finished is kept in"  # how the note on an error begins
+STATE, _DISCARDED = "unfinished.json", "discarded.json"
 
 
 def _read_state(folder: str) -> Json | None:
+    """None if there is nothing to go on from."""
     path = storage.join(folder, STATE)
+    if storage.is_file(storage.join(folder, _DISCARDED)):
+        return None
     if not storage.is_file(path):
         if storage.whole_files_in(folder):
             raise InputError("coref needs this name for its work, but did not write it", folder)
@@ -44,22 +49,27 @@ def _differences(before: Json, now: Json) -> list[str]:
 
 @contextmanager
 def unfinished_work(
-    folder: str, of: Json, resume: bool, finished: str, shared_like: str | None = None
+    folder: str,
+    of: Json | None = None,
+    resume: bool = False,
+    finished: str | None = None,
+    shared_like: str | None = None,
 ) -> Iterator[str]:
     """Work that was begun for other values of `of` is refused. The folder goes with success.
 
-    After a failure it stays, if its subfolder `finished` holds anything. For workers who are
-    other users, it takes the permissions of the folder `shared_like`.
+    After a failure it stays if its subfolder `finished` holds anything, and the error gets a note
+    that says so. For workers who are other users, it takes the permissions of `shared_like`.
     """
-    of = json.loads(json.dumps(of))
-    with alone_in(folder):
+    of = json.loads(json.dumps(of or {}))
+    is_in_other_work = f"{WORK}/" in folder  # such as a job's scratch folder, which will go
+    with naming_what_remains(folder), alone_in(folder):
         state = _read_state(folder)
         if state and resume and (changed := _differences(state["of"], of)):
             cause = f"this work was begun with other {', '.join(changed)}"
             raise InputError(f"{cause}; leave out --resume to start again", folder)
-        if state and not resume:
-            if state["of"]:
-                say(f"Starting afresh; --resume would have gone on from {folder}")
+        if state and state["of"] and not resume:
+            say("Starting afresh; --resume would have gone on from the work of an earlier run")
+        if not (state and resume):
             _empty(folder)
         if shared_like and not storage.is_remote(folder):
             open_like(folder, shared_like)
@@ -67,19 +77,26 @@ def unfinished_work(
             state = {"version": CHECKPOINT_VERSION, "of": of}
             storage.write(storage.join(folder, STATE), json.dumps(state, indent=2).encode())
             yield folder
-        except BaseException:
+        except BaseException as error:
             with suppress(OSError):
-                if storage.files_at(storage.join(folder, finished)):
-                    say(f"What is finished is kept in {folder}; --resume goes on from it")
+                can_go_on = finished and storage.whole_files_in(storage.join(folder, finished))
+                if can_go_on and not is_in_other_work:
+                    error.add_note(f"{KEPT} {folder}")
                 else:
-                    storage.remove(folder)
+                    _remove(folder)
             raise
-        _empty(folder)
-        storage.remove(folder)
+        _remove(folder)
+
+
+def _remove(folder: str) -> None:
+    _empty(folder)
+    storage.remove(folder)
 
 
 def _empty(folder: str) -> None:
-    """The state goes last, so that a folder half removed is still known as ours."""
+    """Work that is half removed must be known as ours, and yet never be gone on from."""
+    if storage.is_file(state := storage.join(folder, STATE)):
+        storage.move(state, storage.join(folder, _DISCARDED))
     names = {file.path[len(folder) + 1 :].partition("/")[0] for file in storage.files_at(folder)}
-    for name in sorted(names, key=lambda name: name == STATE):
+    for name in sorted(names, key=lambda name: name == _DISCARDED):
         storage.remove(storage.join(folder, name))
