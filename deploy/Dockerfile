@@ -6,7 +6,7 @@ ARG BEAM=2.77.0
 FROM apache/beam_python${PYTHON}_sdk:${BEAM}
 ARG BEAM
 
-COPY pyproject.toml setup.py constraints.txt README.md NOTICE /src/
+COPY pyproject.toml setup.py constraints.txt README.md LICENSE NOTICE /src/
 COPY aliases/pipelines /src/aliases/pipelines
 COPY schemas /src/schemas
 COPY coref_lib /src/coref_lib

@@ -1,6 +1,6 @@
 """What is stored and what can be set: Arrow schemas, format versions and validated settings."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 WRITTEN_FORMATS = ("conll", "conllu", "jsonl")  # each is also the ending of its files
 BUNDLED_NAMES = "fast", "bundled", "accurate"  # of the bundled models; the first two are one

@@ -21,7 +21,8 @@ import pyarrow.parquet as pq
 PINNED = Path(__file__).with_name("pinned.json")
 SAMPLE = Path(__file__).parents[2] / "configs/sample"
 ITS_MODEL = "--model", Path(__file__).parents[1] / "fixtures/version-1/bundled.coref"
-LATER = "confidence", "type", "entity_type", "edits"
+# Fields that came later, and the last, which has changed on purpose.
+LATER = "confidence", "type", "entity_type", "edits", "resolved_text"
 TEXTS = [
     "Marie Curie moved to Paris in 1891. She studied physics there, and her work won prizes.",
     "The council met on Monday.\r\n\r\nIt asked Tom Baker to speak, but he said that he was ill.",
@@ -31,6 +32,7 @@ TEXTS = [
 
 def digest(value):
     data = value if isinstance(value, bytes) else json.dumps(value, sort_keys=True).encode()
+    data = re.sub(rb"coref-beam:[\d.]+", b"coref-beam:0.1.0", data)  # in the signature of a score
     return hashlib.sha256(data).hexdigest()[:20]
 
 

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pyarrow as pa
@@ -43,3 +44,15 @@ def test_shards_of_mentions_from_version_1_are_still_joined(tmp_path):
     join_tables([shard], joined := str(tmp_path / "joined"), ENTITY_MENTIONS)
     (row,) = read_table(joined, ENTITY_MENTIONS).to_pylist()
     assert (row["text"], row["confidence"]) == ("She", None)
+
+
+def test_records_whose_texts_are_now_read_otherwise_give_no_false_offsets(coref):
+    for command, have_entities in (("predict", 4), ("convert", 0)):
+        done = coref(command, OLD / "prepared-texts", "--out", "-")
+        rows = [json.loads(line) for line in done.out.splitlines()]
+        assert [row["id"] for row in rows] == ["faq", "key", "page", "talk"]
+        assert sum("entities" in row for row in rows) == have_entities
+        assert any(row["clusters"] for row in rows) and rows[2]["text"].startswith("---")
+        for row in rows:
+            for mention in (m for entity in row.get("entities", ()) for m in entity["mentions"]):
+                assert row["text"][mention["start"] : mention["end"]] == mention["text"]
