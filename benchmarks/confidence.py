@@ -12,7 +12,7 @@ from coref_lib.resolver import Resolver
 from tests.entities import judging
 
 _MODELS = "fast", "accurate"
-_LEAST = 0, 0.3, 0.4, 0.5, 0.6, 0.7, DEFAULT_CONFIDENCE, 0.8, 0.85, 0.9
+_LEAST = 0, 0.3, 0.4, 0.5, 0.6, DEFAULT_CONFIDENCE, 0.75, 0.8, 0.85, 0.9
 _PLOT = Path(__file__).parents[1] / "docs/confidence.png"
 _LIKE_OURS = {"substance": "object", "plant": "object"}
 _MARK = re.compile(r"\((\d+)-([a-z]+)[^()]*(\))?|(\d+)\)")

@@ -2,12 +2,14 @@
 
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 OWN_CASES = Path(__file__).with_name("rewriting_cases.jsonl")
 THIRD_PERSON = set("he him his she her hers it its they them their theirs".split())
+SENTENCE_END = re.compile(r"[.?!]\W*\s|\n")
 
 
 def rows_of(path):
@@ -31,15 +33,27 @@ def is_right(key, edit):
     return any(start == edit.start and end <= edit.end for start, end in pronouns)
 
 
-def coverable(key):
-    """Third-person pronouns whose chain has anything else."""
-    flags = [[key["text"][a:b].lower() in THIRD_PERSON for a, b in c] for c in key["clusters"]]
-    return sum(sum(chain) for chain in flags if not all(chain))
+def wanting_a_name(key):
+    """The starts of unquoted third-person pronouns that bring a named chain into a sentence."""
+    text, starts = key["text"], set()
+    unquoted = re.sub(r'["“][^"“”\n]*["”]?', lambda quoted: " " * len(quoted[0]), text)
+    for chain in map(sorted, key["clusters"]):
+        if all(text[start:end].lower() in THIRD_PERSON for start, end in chain):
+            continue
+        for (_, before), (start, end) in pairwise([(0, 0), *chain]):
+            is_first = not before or SENTENCE_END.search(text, before, start)
+            if is_first and unquoted[start:end].lower() in THIRD_PERSON:
+                starts.add(start)
+    return starts
 
 
 def right_and_covered(keys, edits):
-    outcomes = [is_right(key, edit) for key, own in zip(keys, edits, strict=True) for edit in own]
-    return 100 * np.mean(outcomes), 100 * sum(outcomes) / sum(map(coverable, keys))
+    outcomes, covered = [], []
+    for key, own in zip(keys, edits, strict=True):
+        outcomes += [is_right(key, edit) for edit in own]
+        right = {edit.start for edit in own if is_right(key, edit)}
+        covered += [start in right for start in wanting_a_name(key)]
+    return 100 * np.mean(outcomes), 100 * np.mean(covered)
 
 
 def mention_outcomes(key, entities):

@@ -87,6 +87,7 @@ def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
         "We like {C}++. {It} has templates.",
         '{Bill} "Buzz" Miller left. {He} ran.',
         "{Most visitors} came. {They} paid.",
+        "{Tom and his wife} left. {They} were tired.",
         "{Large numbers of crabs} came. We ate {their} claws.",
         "{Ann} resigned. We liked {her} own plan.",
         "{1Kent College} grew. {2The college} is old. {2Its} hall is new.",

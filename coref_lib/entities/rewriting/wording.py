@@ -23,22 +23,20 @@ _MOST_WORDS = 12
 
 
 def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]) -> str | None:
-    """None if it cannot be used. `owner_at` gives the words for a pronoun inside it, if it can."""
+    """None if it cannot be used. `owner_at` gives the words for a pronoun that opens it, if it can."""
     words, tags = placed.document.words, placed.document.tags or []
     if not _refers_alone(placed, name) or _is_cut_short(placed, name):
         return None
-    parts, at = [], name.start
-    for word in range(name.start, name.end):
-        # As in "Tom and his wife", where it needs no name.
-        is_bound = word > name.start and tags[word - 1 : word + 1] == ["CC", "PRP$"]
-        if _is_a_pronoun(words[word], tags[word]) and not is_bound:
-            opens_it = word == name.start < name.head
-            can_go = opens_it and not name.is_group and words[word + 1] != "own"
-            if tags[word] != "PRP$" or not (owner := owner_at(word) or "the" * can_go):
-                return None
-            parts += [placed.reading(at, word)] * (at < word) + [owner]
-            at = word + 1
-    text = " ".join(parts + [placed.reading(at, name.end)] * (at < name.end))
+    own = [_is_a_pronoun(words[word], tags[word]) for word in range(name.start, name.end)]
+    if any(own[1:]):  # to name it would give "Tom and Tom's wife"
+        return None
+    text = placed.reading(name.start, name.end)
+    if own[0]:
+        if tags[name.start] != "PRP$" or name.head == name.start or words[name.start + 1] == "own":
+            return None
+        if not (owner := owner_at(name.start) or "the" * (not name.is_group)):
+            return None
+        text = f"{owner} {placed.reading(name.start + 1, name.end)}"
     if not _PLAIN.fullmatch(text) or text.count(" ") >= _MOST_WORDS:
         return None
     return _definite(placed, name, text)
