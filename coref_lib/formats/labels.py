@@ -27,6 +27,7 @@ _HEADINGS = frozenset(
     from to cc bcc sent fwd ps todo update edit source step chapter section part figure table
     pros cons input output before after next also however first second finally key background
     decision decisions conclusion transcript location error info debug kind language
+    monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow day week
     q a question answer""".split()
 )
 _ROLES = frozenset("ai bot system moderator operator support user crowd audience all".split())

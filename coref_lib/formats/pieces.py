@@ -12,7 +12,9 @@ from coref_lib.runtime.errors import STANDARD_INPUT, as_text, on_one_line
 COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
 TEXT, SHEET, JSON, JSON_LINES, COLUMNS, PARQUET, UNREADABLE = range(1, 8)
 _ENDINGS = {
-    TEXT: f".txt .text .rst .adoc .asciidoc .vtt .srt {' '.join(MARKUP_OF_ENDING)}",
+    TEXT: " ".join(
+        [".txt .text .rst .adoc .asciidoc .org .textile .wiki .vtt .srt", *MARKUP_OF_ENDING]
+    ),
     SHEET: ".csv .tsv .tab",
     JSON: ".json",
     JSON_LINES: ".jsonl .jsonlines .ndjson",

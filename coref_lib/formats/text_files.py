@@ -218,7 +218,7 @@ def _why_unknown(opening: bytes, piece: Piece) -> str:
     if is_parquet(opening):
         return "this is Parquet, whose rows of text only `predict` and `prepare` take"
     if b"\0" in opening:
-        return BINARY
+        return BINARY if named_as(piece.path) or piece.kind == "named" else "this is a binary file"
     if b"\r" in opening and b"\n" not in opening.rstrip():
         return "lines end in a bare carriage return; save the file with LF or CRLF"
     kind, found = named_as(piece.path), formats.recognise_at_the_top(opening.decode("latin-1"))

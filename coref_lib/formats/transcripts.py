@@ -1,6 +1,7 @@
 """Finding a conversation in a text: captions, or lines of `Name: words`."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ _FORMS = (  # each has one group, the name
 )
 _TIMED = 3  # of those forms
 _LABELLED = re.compile(rf"\n(?=[\[(]|[^\n:]{{1,120}}+:)[ \t\ufeff\u200e]*+(?:{'|'.join(_FORMS)})")
+_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
 _LEAST_SHARE = 0.2  # of the text, in paragraphs that begin with a speaker
 _BLANK_LINE = re.compile(r"\S\s*?(?:\n[ \t]*\r?\n|\r[ \t]*\r)")
 
@@ -41,7 +43,7 @@ def conversation_in(text: str, marked_up: Prose | None = None) -> Prose | None:
         return None
     if marked_up is None and (captions := prose_of_captions(text)):
         return captions
-    if not (turns := _turns_in(text)):
+    if not (turns := _turns_in(text, marked_up.headings if marked_up else ())):
         return None
     found = prose_of_turns(text, turns)
     return found.within(marked_up) if marked_up else found
@@ -65,7 +67,7 @@ def _labelled_lines(text: str) -> list[_Line]:
     return lines
 
 
-def _turns_in(text: str) -> list[Turn]:
+def _turns_in(text: str, headings: Iterable[int]) -> list[Turn]:
     if len(lines := _labelled_lines(text)) < 2:
         return []
     names, sayings = zip(*((t.label.name, text[t.start : t.end]) for t, _ in lines), strict=True)
@@ -83,6 +85,11 @@ def _turns_in(text: str) -> list[Turn]:
             turns.append(turn)
         elif is_timed or is_set_as_a_name(name) or (name[0].isupper() and is_a_heading(name)):
             turns.append(Turn(turn.opening, NOBODY, turn.opening, 0))
+    # What follows a heading of the page is not the last speaker's.
+    starts = {*headings, *(match.start() for match in _HEADING.finditer(text))}
+    labelled = {at for turn in turns for at in range(turn.opening, turn.start + 1)}
+    turns += [Turn(at, NOBODY, at, 0) for at in starts - labelled]
+    turns.sort(key=lambda turn: turn.opening)
     closed = pairwise([*turns, Turn(len(text), NOBODY, 0, 0)])
     return [turn._replace(end=following.opening) for turn, following in closed]
 

@@ -24,6 +24,7 @@ _INLINE = _FORMATTING | _WITHIN_A_BLOCK | {IMAGE, "data", "math", "q", "sub", "s
 _NEED_NO_END = _FORMATTING | {"hr", "li", "p"}
 _HEADINGS = frozenset("title h1 h2 h3 h4 h5 h6".split())
 _QUOTATIONS = "blockquote", "q"
+_NAMED_AS_ONE = re.compile(r"""(?i)<(?:[\w.]*quote\b|[^<>]*\bclass=["']?[\w -]*quote)""")
 
 _MASKED_OR_NOT = re.compile(rf"{WORD}|{BLANK}+|[^{WORD}{BLANK}]+")
 _WORD = re.compile(r"""[("“'‘]*+(?:[^\W\d_]++(?:['’-][^\W\d_]++)*+|\d++)[.,;:?!)"”'’]*+""")
@@ -45,9 +46,13 @@ def prose_of_tokens(given: str, markup: str, masks: Masked, tokens: list[Token])
     """Only an element that is closed hides anything, or one stray tag would hide all after it."""
     writer, closers = ProseWriter(given, markup), _closers(tokens)
     judged = dict.fromkeys(_MAY_HIDE, 0)  # up to which token, so that nesting takes linear time
-    at = 0
+    at, ends_of_quotations = 0, set()
     while at < len(tokens):
         token, closer = tokens[at], closers.get(at)
+        writer.open_quotations -= at in ends_of_quotations
+        if closer and token.value not in _QUOTATIONS and _NAMED_AS_ONE.match(given, *token[2:4]):
+            writer.open_quotations += 1
+            ends_of_quotations.add(closer)
         _write(writer, token, closer is not None, masks)
         at += 1
         if closer is None or closer < judged.get(name := token.value, len(tokens)):

@@ -10,7 +10,7 @@ from coref_lib.runtime.errors import InputError, quoted
 
 MARKUP_OF_ENDING = {
     **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd"], MARKDOWN),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
+    **dict.fromkeys([".html", ".htm", ".xhtml", ".shtml"], HTML),
 }
 PLAIN = "plain"  # to be read as it stands, even if it looks like a transcript
 MARKUPS = MARKDOWN, HTML

@@ -12,6 +12,7 @@ from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.entities.tagging import with_tags
 from coref_lib.formats.rows import unparsed
 from coref_lib.mentions.heads import head_of
+from coref_lib.resolver import Resolver
 from coref_lib.syntax.parser import find_parser, with_syntax
 
 
@@ -46,6 +47,7 @@ def resolution(marked, markup=None, **options):
         ("{Farmers} complain. {Their} costs rose.", "Farmers' costs rose."),
         ("{French farmers} met. We know {their} costs.", "know French farmers' costs."),
         ("{The women} left. We bought {their} shop.", "bought the women's shop."),
+        ("{Quakers} met. We know {their} rules.", "know Quakers' rules."),
         ("{Inflation} rose. {It} is high.", ". Inflation is high."),
         ("{Two pilots} landed. We met {them}.", "We met the pilots."),
         ("More than {fifty workers} left. {They} sang.", "The workers sang."),
@@ -88,6 +90,7 @@ def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
         '{Bill} "Buzz" Miller left. {He} ran.',
         "{Most visitors} came. {They} paid.",
         "{Tom and his wife} left. {They} were tired.",
+        "{My father} refused. {He} left.",
         "{Large numbers of crabs} came. We ate {their} claws.",
         "{Ann} resigned. We liked {her} own plan.",
         "{1Kent College} grew. {2The college} is old. {2Its} hall is new.",
@@ -130,6 +133,8 @@ def test_a_pronoun_stays_where_a_name_would_do_harm(marked):
         ("{Tom} left. {He} said {he} had lost {his} hat.", ". Tom said he had lost his hat."),
         ("{Tom} left. When {he} came back, {Tom} slept.", "When he came back, Tom slept."),
         ("{Tom Reed} left. Reed said {he} was ill.", "Reed said he was ill."),
+        ("{Tom} left. {He} met Insp. Ray, and {he} ran.", "Tom met Insp. Ray, and he ran."),
+        ("{Tom} left. {He} joined Yahoo! and {he} stayed.", "Tom joined Yahoo! and he stayed."),
         ("{1Tom} met {2Ann}. {1He} thanked {2her}.", ". Tom thanked Ann."),
     ],
 )
@@ -145,6 +150,16 @@ QUOTED = [
     ('We called it "the day {she} left".', None),
     ("— {She} was late, said the porter.", None),
     ("> It rained.\n> {She} was late.", None),
+    ("It was blunt.\n\n    {She} was late.\n\nWe left.", None),
+    ("It was:\n  Blunt.\n\n  {She} was late.", None),
+    ("[quote, Bo]\n____\n{She} was late.\n____", None),
+    ("[quote=Bo]{She} was late.[/quote]", None),
+    ("-----Original Message-----\nFrom: Bo\n\n{She} was late.", None),
+    ("Bo told the court: {She} was late.", None),
+    ('!!! quote "Bo"\n\n    {She} was late.', "markdown"),
+    (":::quote\n{She} was late.\n:::", "markdown"),
+    ("<Quote>\n\n{She} was late.\n\n</Quote>", "markdown"),
+    ('<div class="gmail_quote"><div>Hi.</div><div>{She} was late.</div></div>', "html"),
     ("> It rained.\n{She} was late.", "markdown"),
     ("> - {She} was late.", "markdown"),
     ("<blockquote><p>{She} was late.</p></blockquote>", "html"),
@@ -157,6 +172,17 @@ QUOTED = [
 def test_nothing_quoted_is_replaced(quoted, markup):
     result = resolution(f"{{Ann Lee}} came. {{She}} sat.\n\n{quoted}", markup)
     assert [edit.start for edit in result.edits] == [len("Ann Lee came. ")]
+
+
+def test_a_templates_quotation_ends_where_it_is_closed():
+    text = "Ann Lee came.\n\n{% blockquote %}\nShe was late.\n{% endblockquote %}\n\nShe sat."
+    (edit,) = Resolver.load(markup="markdown", min_confidence=0).resolve(text).edits
+    assert edit.start == text.rindex("She")
+
+
+def test_an_indent_on_every_paragraph_is_no_quotation():
+    result = resolution("  {Ann} came.\n\n  {She} sat down by the fire.\n\n  {She} ate her supper.")
+    assert len(result.edits) == 2
 
 
 def test_an_apostrophe_opens_no_quotation():

@@ -95,6 +95,7 @@ def test_a_heading_is_no_speaker():
         "Question: Do I need a key?\nAnswer: You do.\nQuestion: Where is it?\nAnswer: I have it.",
         "Ann: could you book the room?\nBob: please send me your slides.\n\nThanks,\nCarol",
         "Cache: where we keep it.\nQueue: where you wait.\nWorker: what do I run?",
+        "Monday: I ran. Did it help?\nTuesday: I slept.\nMonday: I ran again.\nTuesday: I read.",
         "Alice: engineer\nBob: designer\nCarol: manager",
         "Gosier: you can swim here.\nDeshaies: calm.\nMarie Galante: big.\nPetit Canal: dry.",
         "Ann: did I say so?\n\n"
@@ -104,6 +105,13 @@ def test_a_heading_is_no_speaker():
 )
 def test_other_texts_with_colons_are_no_transcripts(text):
     assert speakers_in(text) is None
+
+
+@pytest.mark.parametrize("markup", [None, "markdown"])
+def test_a_turn_ends_at_a_heading(markup):
+    text = as_lines(TURNS, "{who}: {said}\n\n") + "## Afterword\n\nI wrote this later."
+    result = Resolver.load(markup=markup, style="annotate").resolve(text)
+    assert result.edits and result.resolved_text.endswith("I wrote this later.")
 
 
 def test_handles_roles_and_numbered_speakers_are_speakers():

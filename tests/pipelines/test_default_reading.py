@@ -139,7 +139,8 @@ def test_our_own_output_is_not_input_unless_it_is_named(coref, flag, name):
     save({"in/a.md": STORY})
     for again in ((), ("--overwrite",)):
         assert coref("predict", "in", flag, f"in/{name}", *again).status == 0
-        assert [result["id"] for result in results(coref, "in")] == ["a"]
+        for asked in ("in", "in/**/*.md"):
+            assert [result["id"] for result in results(coref, asked)] == ["a"]
     assert len(results(coref, f"in/{name}")) == 1
 
 

@@ -17,9 +17,22 @@ from coref_lib.runtime.arrays import Mask
 
 _LIKELY = 0.5
 _SIDE_OF_TAG = {"``": OPENS, "''": CLOSES}
-_MAIL = re.compile(r"(?m)^[ \t]*>.*(?:\n[a-z].*)*")  # with the rest of a line that was wrapped
-_INDENTED = re.compile(r"(?m)^\S.*:\r?\n((?:\r?\n|(?:\t| {2}).*\n?)+)")
-_SAID = r"(?:said|says|asked|replied|answered|cried|shouted|whispered|added)\b"
+_SAID = r"(?:said|says|asked|replied|answered|cried|shouted|whispered|added|told|wrote|writes)\b"
+_SET_OFF = (
+    r"^[ \t]*>.*(?:\n[a-z].*)*",  # in a mail, with the rest of a line that was wrapped
+    r"^[- ]{2,}(?i:original|forwarded) (?i:message)(?s:.*)",
+    r"^(?P<fence>____|----)\r?\n(?=\S)(?s:.*?)(?:^(?P=fence)\r?$|\Z)",  # AsciiDoc
+    r"\[quote\b(?s:.*?)(?:\[/quote\]|\Z)",  # BBCode
+    rf"\b{_SAID}[\w ]{{0,40}}: (?=[A-Z]).*(?:\n[a-z].*)*",
+    r"(?<=:)\r?\n(?:\r?\n)*+(?:\t| {2})(?:.*\n(?:\r?\n)*+(?:\t| {2}))*+.*",
+)
+_IN_PLAIN_TEXT = re.compile("|".join(_SET_OFF), re.MULTILINE)
+_INDENTED = re.compile(r"(?<=\n)\r?\n(?:(?:\t| {2}).*+\n?)++(?![^\r\n])")
+_OF_A_GENERATOR = re.compile(
+    r"(?im)\{[%{][-<% ]*(?:block|pull)?quote\b(?s:.*?)(?:\{[%{][-<% ]*(?:end|/)\w*quote|\Z)"
+    r"|^[ \t]*:::+[ {.]*(?:\w*quote|epigraph)(?s:.*?)(?:^[ \t]*:::|\Z)"
+    r"|^[ \t]*[!?]{3}\+? +(?:quote|cite)\b.*(?:\n(?:[ \t\r].*|$))*+"
+)
 # A hyphen begins an item of a list, unless the line says who speaks.
 _DASH = re.compile(
     rf"(?m)(?:(?:\A|[\n\r.!?…:]\n)[ \t]*|: ?)(--(?!-)|[—―–](?! ?\d))"
@@ -33,6 +46,9 @@ def quoted_words(cast: Cast) -> Mask:
     in_text = [*between_marks(placed.plain, _tagged_sides(placed)), *_set_off(placed.plain)]
     speeches = [speech[:2] for speech in cast.coreference.speeches or ()]
     spans = [*starts.searchsorted(in_text).tolist(), *speeches, *_after_dashes(placed)]
+    if placed.prose:
+        in_markup = [match.span() for match in _OF_A_GENERATOR.finditer(placed.text)]
+        spans += placed.starts.searchsorted(in_markup).tolist()
     depths = np.zeros(len(starts) + 1, np.int64)
     for start, end in spans:
         depths[start] += 1
@@ -52,7 +68,8 @@ def may_be_the_speaker(cast: Cast, member: int, source: NameSource) -> bool:
     said = (cast.quotations or [])[number]
     if (said.confidence or 0) < _LIKELY or said.speaker == cast.members.entities[member]:
         return True
-    return not source.nouns.isdisjoint((said.speaker_name or "").lower().split())
+    name = (said.speaker_name or "").lower()
+    return not name or name in PRONOUNS or not source.nouns.isdisjoint(name.split())
 
 
 def _tagged_sides(placed: Placed) -> dict[int, int]:
@@ -62,9 +79,11 @@ def _tagged_sides(placed: Placed) -> dict[int, int]:
 
 
 def _set_off(text: str) -> Iterator[tuple[int, int]]:
-    """The blockquotes of plain text: lines after >, and indented lines after a colon."""
-    yield from (match.span() for match in _MAIL.finditer(text))
-    yield from (match.span(1) for match in _INDENTED.finditer(text))
+    """What plain text has for a blockquote. An indent means nothing where most of it has one."""
+    yield from (match.span() for match in _IN_PLAIN_TEXT.finditer(text))
+    indented = [match.span() for match in _INDENTED.finditer(text)]
+    if 2 * sum(end - start for start, end in indented) < len(text) or len(indented) == 1:
+        yield from indented
 
 
 def _after_dashes(placed: Placed) -> Iterator[tuple[int, int]]:

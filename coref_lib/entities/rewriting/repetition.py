@@ -1,13 +1,16 @@
 """Keeping a sentence from naming an entity twice."""
 
+import re
 from collections import defaultdict
 
 from coref_lib.documents.document import Document
 from coref_lib.entities.cast import Cast
+from coref_lib.entities.placing import Placed
 from coref_lib.entities.rewriting.sources import NameSource
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask
 
+_MAY_BE_A_TITLE = re.compile(r"\b[A-Z][a-z]{0,3} ?\.$")
 _OTHER_GENDER = {"he": "female", "she": "male"}
 
 
@@ -15,9 +18,9 @@ class Repetitions:
     """Is told of each replacement, in the order of the text."""
 
     def __init__(self, cast: Cast, are_quoted: Mask) -> None:
-        self._cast, self._sentence_of = cast, cast.document.sentence_of
-        self._firsts = _first_pronouns(cast, are_quoted)
-        self._genders = _genders_of_nouns(cast.document)
+        self._cast, self._sentence_of = cast, _sentences_as_read(cast.placed)
+        self._firsts = _first_pronouns(cast, self._sentence_of, are_quoted)
+        self._genders = _genders_of_nouns(cast.document, self._sentence_of)
 
     def would_repeat(self, member: int, source: NameSource) -> bool:
         """By the sentence's words too, since the model may have missed a link."""
@@ -32,7 +35,19 @@ class Repetitions:
             self._genders[self._sentence_of[self._cast.members.heads[member]], noun].add("")
 
 
-def _first_pronouns(cast: Cast, are_quoted: Mask) -> set[int | None]:
+def _sentences_as_read(placed: Placed) -> list[int]:
+    """Each word's. The parser also ends one in "Yahoo! said", "Insp. Ray" and before a list."""
+    words, tags = placed.document.words, placed.document.tags or []
+    numbers, number = [], 0
+    for start, end in placed.document.sentences:
+        before = " ".join(words[max(start - 2, 0) : start])
+        is_after_a_title = tags[start] == "NNP" and _MAY_BE_A_TITLE.search(before)
+        number += not (is_after_a_title or (words[start].islower() and before[-1:] not in ".?"))
+        numbers += [number] * (end - start)
+    return numbers
+
+
+def _first_pronouns(cast: Cast, sentence_of: list[int], are_quoted: Mask) -> set[int | None]:
     """Each entity's first mention in a sentence, unless a name or a subject there says who it is.
 
     After a pronoun of its own entity, a name reads as someone else's: "He took Tom's hat".
@@ -40,7 +55,7 @@ def _first_pronouns(cast: Cast, are_quoted: Mask) -> set[int | None]:
     members, relations = cast.members, cast.document.relations
     firsts: dict[tuple[int, int], int | None] = {}
     for member, (head, kind) in enumerate(zip(members.heads, members.kinds, strict=True)):
-        place = cast.document.sentence_of[head], members.entities.item(member)
+        place = sentence_of[head], members.entities.item(member)
         is_a_subject = not relations or relations[head].startswith("nsubj")
         if kind == "name" or (kind == "noun" and is_a_subject):
             firsts[place] = None
@@ -49,12 +64,14 @@ def _first_pronouns(cast: Cast, are_quoted: Mask) -> set[int | None]:
     return {*firsts.values()}
 
 
-def _genders_of_nouns(document: Document) -> defaultdict[tuple[int, str], set[str]]:
+def _genders_of_nouns(
+    document: Document, sentence_of: list[int]
+) -> defaultdict[tuple[int, str], set[str]]:
     """By sentence and noun, what the title or first name before each use says. Or else ""."""
     genders, gender = defaultdict(set), ""
     for word, tag in enumerate(document.tags or []):
         form, is_capitalised = document.lowered[word], document.words[word][:1].isupper()
         if tag.startswith("NN") or is_capitalised:
-            genders[document.sentence_of[word], form].add(gender)
+            genders[sentence_of[word], form].add(gender)
         gender = (gender or lexicon.gender_of_name(form) or "") if tag == "NNP" else ""
     return genders

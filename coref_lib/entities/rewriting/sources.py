@@ -1,5 +1,6 @@
 """Where a pronoun gets its words: from its entity's name, or else from a surer mention nearby."""
 
+import re
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from coref_lib.mentions import lexicon
 
 DEFAULT_CONFIDENCE = 0.7
 _FURTHEST_NAME = 30  # words before a description that may stand for it
+_POSSESSIVE = re.compile(r"['’]s? ")
 _OFTEN_NAMED = "organization", "place"
 
 
@@ -90,7 +92,9 @@ class Sources:
 
     def _owner_at(self, word: int) -> str | None:
         source = self._owner(word)
-        return as_owner(self._cast.placed, source.words, word) if source else None
+        if source is None or _POSSESSIVE.search(source.words):  # no "Mary's father's daughter"
+            return None
+        return as_owner(self._cast.placed, source.words, word)
 
     def _nouns(self, name: Name) -> Set[str]:
         """Its head and proper nouns, those of a group or an owner, and no title."""

@@ -7,6 +7,7 @@ from coref_lib.entities.name_spans import PARTICLES, Name
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.word_classes import listed_words
 
 _QUANTIFIERS = frozenset(
     """no none neither either each every any some all both few fewer several many much more most
@@ -23,7 +24,7 @@ _MOST_WORDS = 12
 
 
 def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]) -> str | None:
-    """None if it cannot be used. `owner_at` gives the words for a pronoun that opens it, if it can."""
+    """None if it cannot be used. `owner_at` gives the words for a pronoun that opens it."""
     words, tags = placed.document.words, placed.document.tags or []
     if not _refers_alone(placed, name) or _is_cut_short(placed, name):
         return None
@@ -34,7 +35,9 @@ def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]
     if own[0]:
         if tags[name.start] != "PRP$" or name.head == name.start or words[name.start + 1] == "own":
             return None
-        if not (owner := owner_at(name.start) or "the" * (not name.is_group)):
+        # "The father" would not be read as my father.
+        is_kin = lexicon.noun_class(words[name.head].lower(), False) in ("male", "female")
+        if not (owner := owner_at(name.start) or "the" * (not name.is_group and not is_kin)):
             return None
         text = f"{owner} {placed.reading(name.start + 1, name.end)}"
     if not _PLAIN.fullmatch(text) or text.count(" ") >= _MOST_WORDS:
@@ -103,7 +106,11 @@ def _is_capital_by_place(placed: Placed, word: int) -> bool:
     form, tag = placed.document.words[word], (placed.document.tags or [])[word]
     if tag.startswith(("NNP", "PRP")) or not form.istitle():
         return False
-    return placed.opens_a_sentence(word) and not (tag == "JJ" and form.endswith(_OF_A_NATION))
+    if not placed.opens_a_sentence(word) or (tag == "JJ" and form.endswith(_OF_A_NATION)):
+        return False
+    small = form.lower()
+    is_common = not {small, lexicon.singular_of(small)}.isdisjoint(listed_words())
+    return is_common or tag != "NNS" or lexicon.noun_class(small, True) == "object"  # not Quakers
 
 
 def as_owner(placed: Placed, words: str, pronoun: int) -> str:

@@ -23,7 +23,7 @@ from .disk import CLOSED_FOLDER, FILE, WORK, Disk
 
 _READ_AHEAD, _COPIED_AT_ONCE = 256 << 10, 4 << 20
 _S3_ATTEMPTS = 8
-_WILDCARD = re.compile(r"[*?[]")
+WILDCARD = re.compile(r"[*?[]")
 _STRAY = re.compile(rf"\.[0-9a-f]{{12}}{re.escape(WORK)}$")
 _EXTRAS = {"gs": ("gcp", "gcsfs"), "s3": ("aws", "s3fs")}
 _DISK = Disk(auto_mkdir=True)
@@ -143,9 +143,9 @@ def files_at(path: str) -> list[File]:
 
 def matching(pattern: str) -> list[File]:
     """All at or under each match of a glob. As much of it as exists is a name, and no pattern."""
-    wildcard = _WILDCARD.search(pattern)
+    wildcard = WILDCARD.search(pattern)
     while wildcard and _kind(pattern[: (end := f"{pattern}/".index("/", wildcard.start()))]):
-        wildcard = _WILDCARD.search(pattern, end)
+        wildcard = WILDCARD.search(pattern, end)
     if wildcard is None:
         return sorted(_all_at(pattern))
     folder = pattern[: pattern.rfind("/", 0, wildcard.start()) + 1]
@@ -244,7 +244,7 @@ def make_folder(path: str) -> None:
 
 def _is_taken_as_a_pattern(path: str) -> bool:
     """A store's `mv` and `rm` would act on all that it matches."""
-    return is_remote(path) and bool(_WILDCARD.search(path))
+    return is_remote(path) and bool(WILDCARD.search(path))
 
 
 def move(source: str, target: str) -> None:

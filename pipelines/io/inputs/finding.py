@@ -173,7 +173,7 @@ def files_named(
         raise InputError(cause, name)
     _require_whole_shards(found)
     if takes_text and not manifest:
-        ours = in_own_folders([file.path for file in found], needs_chains)
+        ours = in_own_folders([file.path for file in found], path, needs_chains)
         found = [file for file in found if file.path not in ours]
     for file in found:
         is_ours = manifest or f"/{SHARDS}part-" in f"/{file.path}"  # and so in UTF-8

@@ -13,6 +13,7 @@ from ..files.manifests import MANIFEST, read_manifest
 WRITTEN_BY_US = "coref-beam wrote this; name it to have it read"
 SHARDS = "documents/"
 
+_SLASH = re.compile("/")
 _ENDINGS = ".html", ".htm", ".json", ".jsonl", ".csv", ".tsv", ".parquet", ".log"
 _OPENINGS = (
     r'<!doctype html>\n(?:.*\n){4}<meta http-equiv="Content-S.*\n<title>.* · coref-beam</title>',
@@ -52,12 +53,15 @@ def _has_our_version(path: str) -> bool:
             return False  # its reader says what is wrong
 
 
-def in_own_folders(paths: list[str], needs_chains: bool) -> set[str]:
-    """Those that a manifest among them lists, which then stands for its folder.
+def in_own_folders(paths: list[str], asked: str, needs_chains: bool) -> set[str]:
+    """Those that a manifest lists, which then stands for its folder.
 
     None if the input has nothing else, since then they are what is meant.
     """
-    folders = [path.removesuffix(MANIFEST) for path in paths if f"/{path}".endswith(f"/{MANIFEST}")]
+    folders = {path.removesuffix(MANIFEST) for path in paths if f"/{path}".endswith(f"/{MANIFEST}")}
+    if wildcard := storage.WILDCARD.search(asked):  # a glob need not match the manifests
+        ends = ((path, _SLASH.finditer(path, wildcard.start())) for path in paths)
+        folders |= {path[: slash.end()] for path, slashes in ends for slash in slashes}
     listed = {
         folder + name
         for folder in folders
