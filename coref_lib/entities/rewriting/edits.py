@@ -7,7 +7,7 @@ from coref_lib.documents.language import is_plainly_not_english
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.entity import Bounds, Edit
 from coref_lib.entities.rewriting.pronoun_slots import Slot
-from coref_lib.entities.rewriting.quoted import may_be_the_speaker, quoted_words
+from coref_lib.entities.rewriting.quoted import may_be_the_speaker
 from coref_lib.entities.rewriting.repetition import Repetitions
 from coref_lib.entities.rewriting.sources import DEFAULT_CONFIDENCE, NameSource, Sources
 from coref_lib.entities.rewriting.voices import Voices
@@ -65,10 +65,9 @@ def edits_by_member(cast: Cast, rewriting: Rewriting) -> dict[int, Edit]:
 def _replacements(cast: Cast, sources: Sources) -> Iterator[tuple[int, Edit]]:
     if not (offered := list(sources)):
         return
-    are_quoted = quoted_words(cast)
-    repetitions = Repetitions(cast, are_quoted)
+    repetitions = Repetitions(cast, sources.are_quoted)
     for word, member, source, slot in offered:
-        if are_quoted[word] or repetitions.would_repeat(member, source):
+        if sources.are_quoted[word] or repetitions.would_repeat(member, source):
             continue
         if edit := _replacement(cast, word, source, slot):
             repetitions.add(member, source)
@@ -76,9 +75,8 @@ def _replacements(cast: Cast, sources: Sources) -> Iterator[tuple[int, Edit]]:
 
 
 def _annotations(cast: Cast, sources: Sources, least: float) -> Iterator[tuple[int, Edit | None]]:
-    are_quoted = quoted_words(cast)
     for word, member, source, slot in sources:
-        if not (are_quoted[word] and may_be_the_speaker(cast, member, source)):
+        if not (sources.are_quoted[word] and may_be_the_speaker(cast, member, source.nouns)):
             bounds = _bounds(cast, source)
             yield member, _annotation(cast, word, slot.end, source.words, bounds, source.confidence)
     for voice in Voices(cast):

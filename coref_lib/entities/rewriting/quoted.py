@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from operator import itemgetter
 
 import numpy as np
@@ -11,7 +11,6 @@ from coref_lib.documents.paragraphs import paragraph_of_each_word
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.quotation_marks import CLOSES, OPENS, between_marks
-from coref_lib.entities.rewriting.sources import NameSource
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.runtime.arrays import Mask
 
@@ -57,7 +56,7 @@ def quoted_words(cast: Cast) -> Mask:
     return are_quoted | placed.prose.quoted[starts] if placed.prose else are_quoted
 
 
-def may_be_the_speaker(cast: Cast, member: int, source: NameSource) -> bool:
+def may_be_the_speaker(cast: Cast, member: int, nouns: Set[str]) -> bool:
     """Nobody calls themselves he or she, so a quoted one is named only if another is speaking."""
     word, speeches = cast.members.heads[member], cast.coreference.speeches or []
     if PRONOUNS[cast.document.lowered[word]] not in ("he", "she"):
@@ -69,7 +68,7 @@ def may_be_the_speaker(cast: Cast, member: int, source: NameSource) -> bool:
     if (said.confidence or 0) < _LIKELY or said.speaker == cast.members.entities[member]:
         return True
     name = (said.speaker_name or "").lower()
-    return not name or name in PRONOUNS or not source.nouns.isdisjoint(name.split())
+    return not name or name in PRONOUNS or not nouns.isdisjoint(name.split())
 
 
 def _tagged_sides(placed: Placed) -> dict[int, int]:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Set
+from functools import cached_property
 from typing import NamedTuple
 
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.agreement import families_for
 from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slot, Slots
+from coref_lib.entities.rewriting.quoted import quoted_words
 from coref_lib.entities.rewriting.suspect_links import is_suspect
 from coref_lib.entities.rewriting.wording import as_owner, wording_of
 from coref_lib.mentions import lexicon
+from coref_lib.runtime.arrays import Mask
 
 DEFAULT_CONFIDENCE = 0.7
 _FURTHEST_NAME = 30  # words before a description that may stand for it
@@ -40,6 +43,10 @@ class Sources:
             if members.kinds[member] == "pronoun" and words[head].lower() in REPLACED
         }
         self._offers: dict[int, _Offer | None] = {}
+
+    @cached_property
+    def are_quoted(self) -> Mask:
+        return quoted_words(self._cast)
 
     def __iter__(self) -> Iterator[tuple[int, int, NameSource, Slot]]:
         """The word and member of each pronoun that has a source and a slot, in order."""
@@ -80,7 +87,7 @@ class Sources:
         if member not in self._offers:
             self._offers[member] = None  # in case two names are inside each other
             cast, name = self._cast, self._cast.members.name_of(member)
-            words = wording_of(cast.placed, name, self._owner_at)
+            words = wording_of(cast.placed, name, self._owner_of(name))
             if words and not (self.slots.is_code(name.head) or _may_have_a_name(cast, member)):
                 source = NameSource(name, words, self._nouns(name))
                 families = families_for(cast, cast.members.entities.item(member), name)
@@ -90,11 +97,19 @@ class Sources:
     def _owner(self, word: int) -> NameSource | None:
         return self._of(self._pronouns[word]) if word in self._pronouns else None
 
-    def _owner_at(self, word: int) -> str | None:
+    def _owner_of(self, name: Name) -> str | None:
+        """What may stand for a possessive pronoun that opens it."""
+        document, word = self._cast.document, name.start
         source = self._owner(word)
-        if source is None or _POSSESSIVE.search(source.words):  # no "Mary's father's daughter"
-            return None
-        return as_owner(self._cast.placed, source.words, word)
+        if source and not _POSSESSIVE.search(source.words):  # no "Mary's father's daughter"
+            return as_owner(self._cast.placed, source.words, word)
+        if lexicon.noun_class(document.lowered[name.head], False) not in ("male", "female"):
+            return None if name.is_group else "the"
+        # "The father" would not be read as my father, and only the narrator's my is the same later.
+        is_narrated = document.lowered[word] == "my" and not (
+            document.speakers or self.are_quoted[word]
+        )
+        return "my" if is_narrated else None
 
     def _nouns(self, name: Name) -> Set[str]:
         """Its head and proper nouns, those of a group or an owner, and no title."""

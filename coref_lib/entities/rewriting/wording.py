@@ -1,7 +1,6 @@
 """An entity's name as it would be written a second time, in the middle of a sentence."""
 
 import re
-from collections.abc import Callable
 
 from coref_lib.entities.name_spans import PARTICLES, Name
 from coref_lib.entities.placing import Placed
@@ -23,8 +22,8 @@ _MORE_OF_A_NAME = PARTICLES - {"-", "–"}
 _MOST_WORDS = 12
 
 
-def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]) -> str | None:
-    """None if it cannot be used. `owner_at` gives the words for a pronoun that opens it."""
+def wording_of(placed: Placed, name: Name, owner: str | None) -> str | None:
+    """None if it cannot be used. `owner` takes the place of a pronoun that opens it."""
     words, tags = placed.document.words, placed.document.tags or []
     if not _refers_alone(placed, name) or _is_cut_short(placed, name):
         return None
@@ -33,11 +32,8 @@ def wording_of(placed: Placed, name: Name, owner_at: Callable[[int], str | None]
         return None
     text = placed.reading(name.start, name.end)
     if own[0]:
-        if tags[name.start] != "PRP$" or name.head == name.start or words[name.start + 1] == "own":
-            return None
-        # "The father" would not be read as my father.
-        is_kin = lexicon.noun_class(words[name.head].lower(), False) in ("male", "female")
-        if not (owner := owner_at(name.start) or "the" * (not name.is_group and not is_kin)):
+        is_possessive = tags[name.start] == "PRP$" and name.head > name.start
+        if not (owner and is_possessive) or words[name.start + 1] == "own":
             return None
         text = f"{owner} {placed.reading(name.start + 1, name.end)}"
     if not _PLAIN.fullmatch(text) or text.count(" ") >= _MOST_WORDS:
