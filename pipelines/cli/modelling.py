@@ -148,7 +148,7 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
     "--replace-pronouns", is_flag=True, default=None, help="Add `resolved_text` and its `edits`."
 )
 @click.option(
-    "--min-confidence", type=float, metavar="P", help="Of a pronoun to rewrite.  [default: 0.75]"
+    "--min-confidence", type=float, metavar="P", help="Of a pronoun to rewrite.  [default: 0.7]"
 )
 @click.option(
     "--style", metavar="NAME", help="replace, or annotate: She [Ada].  [default: replace]"
