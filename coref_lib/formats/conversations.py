@@ -14,7 +14,7 @@ from coref_lib.entities.rewriting.edits import edited
 from coref_lib.formats.pieces import stem
 from coref_lib.formats.result_rows import result_fields
 from coref_lib.formats.rows import Columns, as_json, checked_text, missing_column
-from coref_lib.formats.turn_rows import TURN, TurnOfRow, label_of
+from coref_lib.formats.turn_rows import TURN, TurnOfRow, line_opening
 from coref_lib.markup.prose import Label
 from coref_lib.markup.turns import Turn, prose_of_turns
 from coref_lib.runtime.errors import InputError, as_text
@@ -68,7 +68,7 @@ def turns_in(batch: Batch[Record], columns: Columns) -> Iterator[RowTurn]:
 def _lines(turns: Sequence[RowTurn]) -> Iterator[tuple[str, Turn]]:
     at = 0
     for turn in turns:
-        line = label_of(turn.speaker) + turn.text + "\n"
+        line = line_opening(turn.speaker) + turn.text + "\n"
         label, end = Label(turn.speaker, at, at + len(turn.speaker)), at + len(line) - 1
         yield line, Turn(at, label, end - len(turn.text), end)
         at += len(line)

@@ -26,7 +26,7 @@ def turn_of(fields: Fields) -> TurnOfRow | None:
     return TurnOfRow(**given) if [*map(type, given.values())] == [str, int, str, str, str] else None
 
 
-def label_of(speaker: str) -> str:
+def line_opening(speaker: str) -> str:
     return f"{speaker}: " * bool(speaker)
 
 
@@ -50,7 +50,7 @@ def joined(rows: Sequence[Fields], name: str, with_labels: bool) -> Fields:
     lines, at, chains = [], 0, dict[int, list[list[int]]]()
     for row in rows:
         turn = TurnOfRow(**row[TURN])
-        label = label_of(turn.speaker) * with_labels
+        label = line_opening(turn.speaker) * with_labels
         for entity, spans in _chains(row).items():
             moved = ([at + len(label) + offset for offset in span] for span in spans)
             chains.setdefault(entity, []).extend(moved)

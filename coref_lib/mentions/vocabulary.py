@@ -29,7 +29,7 @@ DETERMINERS = {
     "all": "all both",
 }
 _DETERMINER = {word: kind for kind, words in DETERMINERS.items() for word in words.split()}
-_REPORTING = frozenset(
+REPORTING_VERBS = frozenset(
     """say says said saying tell tells told ask asks asked add adds added reply replied answer
     answered write writes wrote explain explains explained state states stated note notes noted
     cry cried shout shouted whisper whispered mutter muttered call called continue continued
@@ -110,7 +110,7 @@ def _describe_word(word: str, by_class: bool = False) -> dict[str, int]:
         "parent": parent,
         "grandparent": grandparent,
         "is_be": form in lexicon.BE or form in ("become", "became"),
-        "reports": form in _REPORTING,
+        "reports": form in REPORTING_VERBS,
     }
 
 

@@ -12,11 +12,12 @@ from coref_lib.entities.cast import Cast
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.quotation_marks import CLOSES, OPENS, between_marks
 from coref_lib.mentions.lexicon import PRONOUNS
+from coref_lib.mentions.vocabulary import REPORTING_VERBS
 from coref_lib.runtime.arrays import Mask
 
 _LIKELY = 0.5
 _SIDE_OF_TAG = {"``": OPENS, "''": CLOSES}
-_SAID = r"(?:said|says|asked|replied|answered|cried|shouted|whispered|added|told|wrote|writes)\b"
+_SAID = rf"(?:{'|'.join(sorted(REPORTING_VERBS))})\b"
 _SET_OFF = (
     r"^[ \t]*>.*(?:\n[a-z].*)*",  # in a mail, with the rest of a line that was wrapped
     r"^[- ]{2,}(?i:original|forwarded) (?i:message)(?s:.*)",

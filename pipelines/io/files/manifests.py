@@ -10,6 +10,8 @@ from . import storage
 
 MANIFEST = "manifest.json"
 REJECTED, PASSED_OVER = "rejected.jsonl", "passed-over.log"  # in an output, or beside it
+# How each of those lists begins.
+LISTS = {REJECTED: r'\{"path": ".*", "line": .*"cause": ', PASSED_OVER: r"passed over .*: "}
 TEXTS = "texts"  # the kind of folder that holds plain files
 
 

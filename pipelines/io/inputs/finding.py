@@ -27,7 +27,7 @@ from coref_schemas.stored import Manifest
 from ..files import decoding, storage
 from ..files.disk import OTHER, WORK
 from ..files.manifests import MANIFEST, PASSED_OVER, REJECTED, TEXTS, read_manifest
-from .own_outputs import SHARDS, in_own_folders
+from .own_outputs import SHARDS, in_own_folders, is_a_shard
 from .splits import Inputs, Split
 from .standoff import is_standoff, paired
 
@@ -176,7 +176,7 @@ def files_named(
         ours = in_own_folders([file.path for file in found], path, needs_chains)
         found = [file for file in found if file.path not in ours]
     for file in found:
-        is_ours = manifest or f"/{SHARDS}part-" in f"/{file.path}"  # and so in UTF-8
+        is_ours = manifest or is_a_shard(file.path)  # and so in UTF-8
         in_folder = file.path.startswith(f"{path}/")
         own_name = file.path[len(path) + 1 :] if in_folder else os.path.basename(file.path)
         kind: Any = "other" if file.kind == OTHER else "named" if file.path == path else "found"
@@ -189,8 +189,8 @@ def _require_whole_shards(found: list[storage.File]) -> None:
     """For those of our outputs that are reached through a glob, or a folder above or below."""
     manifest_in = cache(read_manifest)
     for file in found:
-        folder, is_a_shard, rest = f"./{file.path}".rpartition(f"/{SHARDS}part-")
-        if is_a_shard and (manifest := manifest_in(folder[2:] or ".")):
+        folder, is_inside, rest = f"./{file.path}".rpartition(f"/{SHARDS}part-")
+        if is_inside and (manifest := manifest_in(folder[2:] or ".")):
             _require_size(file.path, file.size, manifest.files.get(f"{SHARDS}part-{rest}"))
 
 

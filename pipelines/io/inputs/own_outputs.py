@@ -8,7 +8,7 @@ from coref_lib.formats.utf8 import Utf8File
 from coref_schemas.stored import Manifest
 
 from ..files import storage
-from ..files.manifests import MANIFEST, read_manifest
+from ..files.manifests import LISTS, MANIFEST, read_manifest
 
 WRITTEN_BY_US = "coref-beam wrote this; name it to have it read"
 SHARDS = "documents/"
@@ -17,9 +17,8 @@ _SLASH = re.compile("/")
 _ENDINGS = ".html", ".htm", ".json", ".jsonl", ".csv", ".tsv", ".parquet", ".log"
 _OPENINGS = (
     r'<!doctype html>\n(?:.*\n){4}<meta http-equiv="Content-S.*\n<title>.* · coref-beam</title>',
-    r"passed over .*: ",
+    *LISTS.values(),
     r'\{\s*"coref_manifest": ',
-    r'\{"path": ".*", "line": .*"cause": ',
     r'\{"document": .*?, "(?:chunk": 0, "start|entity": 0, "name)": ',
     r'"document"[,\t]"(?:chunk"[,\t]"start|entity"[,\t]"name)"',
     r'".*"entities"[,\t](?:"resolved_text"[,\t]"edits"[,\t])?"quotations"\r',
@@ -28,14 +27,21 @@ _OPENING = re.compile("(?:\ufeff)?(?:{})".format("|".join(_OPENINGS)).encode())
 _RESULT = re.compile(rb'"entities": \[(?:\]|\{.{0,400}?"representative": ).*"quotations": ')
 
 
+def is_a_shard(path: str) -> bool:
+    return f"/{SHARDS}part-" in f"/{path}"
+
+
 def is_own_output(file: Piece, content: Utf8File) -> bool:
     """A file of results that has chains is still a corpus to a job that reads them."""
     if file.kind != "found" or ending(file.path).lower() not in _ENDINGS:
         return False
-    is_a_shard = f"/{SHARDS}part-" in f"/{file.path}"
     if named_as(file.path) == PARQUET:
-        return not is_a_shard and is_parquet(content.opening) and _has_our_version(file.path)
-    has_results = not file.needs_chains and not is_a_shard
+        return (
+            not is_a_shard(file.path)
+            and is_parquet(content.opening)
+            and _has_our_version(file.path)
+        )
+    has_results = not file.needs_chains and not is_a_shard(file.path)
     first_line = content.opening.partition(b"\n")[0]
     return bool(_OPENING.match(content.opening) or (has_results and _RESULT.search(first_line)))
 

@@ -14,9 +14,9 @@ import xxhash
 from coref_lib.runtime.errors import InputError
 
 from ..files import storage
-from ..files.manifests import MANIFEST, TEXTS, read_manifest
+from ..files.manifests import LISTS, MANIFEST, TEXTS, read_manifest
 from ..files.values import read_value, write_json, write_value
-from ..work.ledger import LISTS, Ledger, is_our_list, list_what_is_left_out
+from ..work.ledger import Ledger, is_our_list, list_what_is_left_out
 from ..work.progress import say
 from ..work.unfinished import unfinished_work
 from .folders import (

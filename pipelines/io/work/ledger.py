@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,12 +16,11 @@ from coref_lib.runtime.errors import InputError, counted
 
 from ..files import storage
 from ..files.decoding import blocks, line_at
-from ..files.manifests import PASSED_OVER, REJECTED
+from ..files.manifests import LISTS, PASSED_OVER, REJECTED
 from ..files.values import read_value, write_value
 from ..inputs.splits import Inputs
 from .progress import Progress, say, warn, warn_of_all
 
-LISTS = {REJECTED: b'{"path": ', PASSED_OVER: b"passed over "}  # and how each begins
 RECEIPTS, _LETTERS = "receipts", "rejected"
 
 # A receipt of the first release: counts, rejections, warnings, and a text that was not English.
@@ -162,4 +162,4 @@ def _write_list(lines: Iterator[str], path: str) -> None:
 
 
 def is_our_list(path: str, name: str) -> bool:
-    return storage.is_file(path) and next(blocks(path), b"").startswith(LISTS[name])
+    return storage.is_file(path) and bool(re.match(LISTS[name].encode(), next(blocks(path), b"")))
