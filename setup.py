@@ -10,7 +10,6 @@ FOLDERS = {
     "coref_configs": "configs",
     "coref_pipelines": "pipelines",
     "coref_schemas": "schemas",
-    "pipelines": "aliases/pipelines",
 }
 
 setup(

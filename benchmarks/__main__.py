@@ -12,7 +12,6 @@ from benchmarks import (
     confidence,
     evaluation,
     pronouns,
-    release,
     resolver,
     scale,
     speed,
@@ -25,7 +24,6 @@ from benchmarks.harness import Bench
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        release.release,
         resolver.training,
         speed.prediction,
         speed.stages,

@@ -15,7 +15,7 @@ from tests.entities.judging import rows_of
 from tests.lasting.casts import CASTS, kept
 
 _MODELS = "fast", "accurate"
-_STAGE = "--no-lasting-entities", "--lasting-entities"
+_STAGE = "--no-consolidate-entities", "--consolidate-entities"
 
 
 def novels(bench: Bench) -> None:

@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.harness import Bench
-from coref_lib.entities.rewriting.edits import Rewriting
-from coref_lib.entities.rewriting.sources import DEFAULT_CONFIDENCE
 from coref_lib.resolver import Resolver
+from coref_schemas.settings import DEFAULT_CONFIDENCE, Options
 from tests.entities import judging
 
 _MODELS = "fast", "accurate"
@@ -29,7 +28,9 @@ def confidence(bench: Bench) -> None:
     for model in _MODELS:
         results = list(Resolver.load(model).resolve_many(key["text"] for key in keys))
         edits = {
-            least: [replace(r._resolution, rewriting=Rewriting(True, least)).edits for r in results]
+            least: [
+                replace(r._resolution, options=Options(min_confidence=least)).edits for r in results
+            ]
             for least in _LEAST
         }
         points = {least: judging.right_and_covered(keys, edits[least]) for least in _LEAST}

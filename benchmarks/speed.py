@@ -12,8 +12,8 @@ from coref_lib.approaches import approach_for
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.preparation import prepare
 from coref_lib.formats.conversion import render
+from coref_lib.models.kinds import ModelFile
 from coref_lib.models.prediction import chains_of
-from coref_pipelines.io.inputs.model_files import ModelFile
 from tests.corpora import read
 
 

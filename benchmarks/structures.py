@@ -19,9 +19,8 @@ from coref_lib.formats.config_files import changed
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.perceptron import make_pass
-from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result
-from coref_lib.models.prediction import chains_of
+from coref_lib.models.prediction import score_against
 from coref_lib.models.sparse import SparseModel
 from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Json
@@ -43,8 +42,7 @@ def fitted(examples: list[Example], settings: ModelSettings) -> SparseModel:
 
 
 def judged(model: SparseModel, record: Record, features: Features) -> Result:
-    response = chains_of(model.decode(features), model.settings, with_links=False)
-    return score_document(record.document, record.coreference, response, "keep", "exact")
+    return score_against(record, model.decode(features), model.settings)
 
 
 class _Laboratory:

@@ -12,16 +12,18 @@ from unittest import mock
 
 from benchmarks.harness import Bench, conll_f1, coref, write_rows
 from benchmarks.plain_text import texts_in
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Record
+from coref_lib.entities.resolution import describe
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.formats.rendering import Style, render_batch
 from coref_lib.formats.rows import Columns, record_of
-from coref_lib.models.prediction import resolve
+from coref_lib.models.kinds import ModelFile
+from coref_lib.steps import deciding_steps
 from coref_lib.syntax.builtin import parsing
 from coref_lib.syntax.parser import add_syntax, find_parser
-from coref_pipelines.io.inputs.model_files import ModelFile
 from coref_pipelines.runners.worker import collect_garbage_rarely
+from coref_schemas.settings import Options
 from tests.corpora import read
 
 _PARSERS = "builtin", "en_core_web_md"
@@ -133,8 +135,9 @@ def _by_stage(batches: list[list[Record]]) -> dict[str, float]:
         for records in batches:
             batch = timed("syntax", add_syntax)(Batch("", records, is_strict=True), parser)
             batch = timed("mentions", extract_mentions)(batch, model.settings)
-            batch = timed("decoding", resolve)(batch, model)
-            timed("writing", render_batch)(batch, Style("jsonl"))
+            decided = run_steps(deciding_steps(model, lambda: model, Options()), [batch])
+            batch = timed("decoding", next)(decided)
+            timed("writing", render_batch)(describe(batch, Options()), Style("jsonl"))
             words += sum(len(record.document.words) for record in batch.items)
     return {name: round(1e6 * taken / words, 2) for name, taken in seconds.items()}
 

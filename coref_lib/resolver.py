@@ -1,40 +1,57 @@
 """Resolving text from Python. This module is public."""
 
+import json
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import InitVar, dataclass
+from functools import lru_cache, partial
 from itertools import islice
-from pathlib import Path
+from typing import Any
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Coreference, Record, Source, syntax_made_by
-from coref_lib.entities.entity import Chunk, Edit, Entity, Mention, Quotation
+from coref_lib.entities.entity import Bounds, Chunk, Edit, Entity, Mention, Quotation
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
 from coref_lib.entities.tagging import in_colour, with_tags
-from coref_lib.features.preparation import extract_mentions
-from coref_lib.formats.rows import checked_text, unparsed
-from coref_lib.markup.languages import checked_markup
-from coref_lib.models.kinds import bundled_file, read_model, require_usable
-from coref_lib.models.model import Machine, Model
-from coref_lib.models.prediction import resolve
-from coref_lib.runtime import plugins as allowed_plugins
+from coref_lib.formats.composing import as_fields
+from coref_lib.formats.config_files import options_from
+from coref_lib.formats.rows import text_in, unparsed
+from coref_lib.models.kinds import ModelFile, bundled_file
 from coref_lib.runtime.errors import InputError
-from coref_lib.syntax.parser import Parser, add_syntax, find_parser, parser_to_use
-from coref_schemas.settings import CHUNK_WORDS
+from coref_lib.runtime.plugins import allow
+from coref_lib.runtime.stored_files import read_local
+from coref_lib.steps import cautions, is_parsed, resolving_steps
+from coref_lib.syntax.parser import find_parser, parser_to_use
+from coref_schemas.settings import Options
+from coref_schemas.stored import Json
 
-__all__ = ["Chunk", "Edit", "Entity", "InputError", "Mention", "Quotation", "Resolved", "Resolver"]
+__all__ = [
+    "Bounds",
+    "Chunk",
+    "Edit",
+    "Entity",
+    "InputError",
+    "Mention",
+    "Quotation",
+    "Resolved",
+    "Resolver",
+]
 
 _BATCH = 64
 
 
+@dataclass(frozen=True, repr=False)
 class Resolved:
-    """A text and its entities, in order of their first mention."""
+    """A text and its entities, in order of their first mention. The rest is made on demand."""
 
-    def __init__(self, resolution: Resolution) -> None:
-        self._resolution = resolution
-        self.text: str = resolution.cast.placed.text
-        self.entities: list[Entity] = resolution.cast.entities
+    text: str
+    entities: list[Entity]
+    resolution: InitVar[Resolution]
+
+    def __post_init__(self, resolution: Resolution) -> None:
+        self._resolution: Resolution
+        object.__setattr__(self, "_resolution", resolution)
 
     @property
     def resolved_text(self) -> str:
@@ -61,6 +78,11 @@ class Resolved:
         """The text with each mention as [mention]#N."""
         return with_tags(self.text, self.entities)
 
+    def to_dict(self) -> Json:
+        """As a line of `coref predict`'s JSON Lines has it, without an id."""
+        fields = as_fields(self._resolution)
+        return {name: value for name, value in fields.items() if name not in ("id", "doc_key")}
+
     def _repr_html_(self) -> str:
         return in_colour(self.text, self.entities)
 
@@ -69,66 +91,70 @@ class Resolved:
 
 
 class Resolver:
-    """Make one with `load`."""
+    """Make one with `load`. Threads may share it, and it can be pickled."""
 
     def __init__(
-        self, model: Model, parser: Parser, rewriting: Rewriting, markup: str | None
+        self, name: str | None, content: bytes | None, allowed: tuple[str, ...], options: Options
     ) -> None:
-        self._model, self._parser, self._rewriting, self._markup = model, parser, rewriting, markup
+        """The content of a model's own file travels with it. A bundled one has none."""
+        self._made_from = name, content, allowed, options
+        file = ModelFile(name, partial(_read, name, content), options)
+        file.checked(allow(allowed))
+        self._steps, self._markup, model = resolving_steps(file), options.markup, file.load()
+        warned = list(cautions(model, options.replace_pronouns))
+        if is_parsed(model):
+            (parser := find_parser(parser_to_use(options.parser, model.parsers))).load()
+            warned += filter(None, [model.unfamiliar(syntax_made_by(parser.name))])
+        model.load()
+        for warning in warned:
+            warnings.warn(warning, stacklevel=3)
 
     @classmethod
     def load(
         cls,
         model: str | os.PathLike[str] | None = None,
         *,
-        parser: str | None = None,
         plugins: Iterable[str] = (),
-        encoder: str | None = None,
-        device: str = "auto",
-        markup: str | None = None,
-        min_confidence: float | None = None,
-        style: str = "replace",
-        chunk_words: int = CHUNK_WORDS,
+        **options: Any,
     ) -> "Resolver":
-        """By default `fast` and the built-in parser. `encoder` and `device` are for `accurate`."""
-        given = None if model is None else os.fspath(model)
-        path = bundled_file(given) or Path(given or "")
-        if not path.is_file():
-            raise InputError("no such model file", str(path))
-        machine = Machine(device, encoder=encoder and os.fspath(encoder))
-        loaded = read_model(path.read_bytes(), str(path)).used_on(machine)
-        found = find_parser(parser_to_use(parser and os.fspath(parser), loaded.parsers))
-        allowed_plugins.allow(list(plugins))
-        require_usable(loaded, str(path), on_raw_text=True)
-        rewriting = Rewriting(True, min_confidence, style, chunk_words)
-        resolver = cls(
-            loaded, found, rewriting.checked(bool(loaded.calibration)), checked_markup(markup)
-        )
-        found.load()
-        loaded.load()
-        if warning := loaded.unfamiliar(syntax_made_by(found.name)):
-            warnings.warn(warning, stacklevel=2)
-        if not loaded.calibration:
-            warnings.warn(UNCALIBRATED, stacklevel=2)
-        return resolver
+        """`fast`, `accurate` or a model's file. The options are the flags of `coref predict`."""
+        name = None if model is None else os.fspath(model)
+        chosen = options_from({"replace_pronouns": True} | options)
+        if chosen.parser and os.path.exists(chosen.parser):  # wherever a copy may be unpickled
+            chosen = chosen.model_copy(update={"parser": os.path.abspath(chosen.parser)})
+        content = None if bundled_file(name) else ModelFile(name).content()
+        return cls(name, content, allow(plugins), chosen)
 
-    def resolve(self, text: str) -> Resolved:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, self._made_from
+
+    def resolve(self, text: str | None) -> Resolved:
         return next(self.resolve_many([text]))
 
-    def resolve_many(self, texts: Iterable[str]) -> Iterator[Resolved]:
-        """In order, and quicker than one at a time."""
+    def resolve_many(self, texts: Iterable[str | None]) -> Iterator[Resolved]:
+        """In order, and quicker than one at a time. None or NaN gives an empty result."""
         if isinstance(texts, str):
             raise InputError("resolve_many takes several texts; use resolve for one")
-        remaining = iter(texts)
-        while records := list(map(self._unparsed, islice(remaining, _BATCH))):
-            parsed = add_syntax(Batch("", records, is_strict=True), self._parser)
-            resolved = resolve(extract_mentions(parsed, self._model.settings), self._model)
-            if resolved.tally.not_english:
+        for batch in run_steps(self._steps, self._batches(iter(texts))):
+            if batch.tally.not_english:
                 warnings.warn("a text does not look like English", stacklevel=2)
-            yield from (Resolved(Resolution(record, self._rewriting)) for record in resolved.items)
+            yield from (Resolved(it.cast.placed.text, it.cast.entities, it) for it in batch.items)
 
-    def _unparsed(self, text: str) -> Record:
-        if not isinstance(text, str):
-            raise InputError(f"a text should be a string, not {type(text).__name__}")
-        document = unparsed("text", checked_text(text), self._markup, {})
-        return Record(document, Coreference([]), Source("", "text", text))
+    def _batches(self, texts: Iterator[str | None]) -> Iterator[Batch[Record]]:
+        while records := list(map(self._unparsed, islice(texts, _BATCH))):
+            yield Batch("", records, is_strict=True)
+
+    def _unparsed(self, given: object) -> Record:
+        text = text_in({"text": given}, "text")
+        source = Source("", "jsonl", json.dumps({"text": text}))
+        return Record(unparsed("text", text or "", self._markup, {}), Coreference([]), source)
+
+
+def _read(name: str | None, content: bytes | None, path: str) -> bytes | None:
+    return content if content and path == name else read_local(path)
+
+
+@lru_cache(maxsize=2)
+def _unpickled(*made_from: Any) -> Resolver:
+    """A pool sends a resolver with every chunk of work, and its workers should load it once."""
+    return Resolver(*made_from)

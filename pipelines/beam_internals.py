@@ -13,7 +13,6 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
-from unittest import mock
 
 import grpc
 from apache_beam.io.filesystems import FileSystems
@@ -63,9 +62,20 @@ def _as_dict(options: Any) -> Options:
     return options.get_all_options() if options else {}
 
 
-def without_printed_tracebacks() -> AbstractContextManager[Any]:
+@contextmanager
+def _replaced(names: dict[str, Any], name: str, value: object) -> Iterator[None]:
+    before, names[name] = names.get(name), value
+    try:
+        yield
+    finally:
+        names[name] = before
+        if before is None:
+            del names[name]
+
+
+def without_printed_tracebacks() -> AbstractContextManager[None]:
     """A local worker shares the user's terminal, and its failure reaches the driver anyway."""
-    return mock.patch.object(sdk_worker, "print", lambda *_, **__: None, create=True)
+    return _replaced(vars(sdk_worker), "print", lambda *_, **__: None)
 
 
 def run_worker() -> None:
@@ -178,7 +188,8 @@ class WatchedProcess(worker_handlers.GrpcWorkerHandler):
 def confined(start: StartProcess) -> Iterator[None]:
     """Within this block, local pipelines listen on loopback alone and watch their workers."""
     deaths: list[str] = []
-    handlers = {python_urns.SUBPROCESS_SDK: (partial(WatchedProcess, start, deaths), bytes)}
+    handlers = worker_handlers.WorkerHandler._registered_environments
+    watched = partial(WatchedProcess, start, deaths), bytes
     loopback_grpc = SimpleNamespace(**vars(grpc) | {"server": loopback_server})
     report = threading.excepthook
 
@@ -187,12 +198,12 @@ def confined(start: StartProcess) -> Iterator[None]:
             report(failure)
 
     with (
-        mock.patch.object(threading, "excepthook", unless_broken_stream),
-        mock.patch.object(worker_handlers, "grpc", loopback_grpc),
+        _replaced(vars(threading), "excepthook", unless_broken_stream),
+        _replaced(vars(worker_handlers), "grpc", loopback_grpc),
         # Its timer can flush half an element, after which the reader takes any bytes for a length.
-        mock.patch.object(worker_handlers, "DATA_BUFFER_TIME_LIMIT_MS", 0),
+        _replaced(vars(worker_handlers), "DATA_BUFFER_TIME_LIMIT_MS", 0),
         without_printed_tracebacks(),
-        mock.patch.dict(worker_handlers.WorkerHandler._registered_environments, handlers),
+        _replaced(handlers, python_urns.SUBPROCESS_SDK, watched),
     ):
         try:
             yield

@@ -2,26 +2,20 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 
-from coref_lib.entities.rewriting.edits import UNCALIBRATED, Rewriting
+from coref_lib.documents.batches import Step
+from coref_lib.formats.config_files import options_from
+from coref_lib.formats.elements import as_elements, read_elements
 from coref_lib.formats.rows import Columns
-from coref_lib.markup.languages import checked_markup
-from coref_lib.models.kinds import require_usable
-from coref_lib.models.model import Machine
-from coref_lib.runtime import plugins as allowed_plugins
-from coref_lib.syntax.parser import parser_to_use
-
-# By their installed names, which workers have, even if a checkout gave this module another.
-from coref_pipelines.io.inputs.model_files import ModelFile
-from coref_pipelines.transforms.add_syntax import AddSyntax
-from coref_pipelines.transforms.dead_letters import DeadLetters, ErrorHandler
-from coref_pipelines.transforms.extract_mentions import ExtractMentions
-from coref_pipelines.transforms.resolve import Resolve
-from coref_pipelines.transforms.user_rows import FromRows, ToRows
-from coref_schemas.settings import CHUNK_WORDS
+from coref_lib.models.kinds import ModelFile
+from coref_lib.runtime.plugins import allow
+from coref_lib.steps import cautions, resolving_steps
+from coref_pipelines.io.files import storage
+from coref_pipelines.transforms.stage import DeadLetters, ErrorHandler, Stage
 
 __all__ = ["FlattenMentions", "Resolutions", "ResolveTexts"]
 
@@ -34,50 +28,35 @@ class Resolutions(NamedTuple):
 
 
 class ResolveTexts(beam.PTransform):
-    """From rows with a text, or from strings, to `Resolutions`."""
+    """From rows with a text, or from strings, to `Resolutions`. The options are `Resolver`'s."""
 
     def __init__(
         self,
         model: str | None = None,
         *,
-        parser: str | None = None,
         id_column: str | None = None,
         text_column: str = "text",
-        replace_pronouns: bool = False,
         plugins: Iterable[str] = (),
-        encoder: str | None = None,
-        device: str = "auto",
-        markup: str | None = None,
-        min_confidence: float | None = None,
-        style: str = "replace",
-        chunk_words: int | None = None,
+        **options: Any,
     ) -> None:
         super().__init__()
-        machine = Machine(device, encoder=encoder and str(encoder))
-        self._model = ModelFile(None if model is None else str(model), machine=machine)
-        allowed_plugins.allow(list(plugins))
-        require_usable(trained := self._model.as_trained(), self._model.given, on_raw_text=True)
-        self._settings, self._parser = trained.settings, parser_to_use(parser, trained.parsers)
-        self._columns = Columns(id_column, text_column, checked_markup(markup))
-        self._with_chunks = chunk_words is not None
-        most_words = CHUNK_WORDS if chunk_words is None else chunk_words
-        rewriting = Rewriting(replace_pronouns, min_confidence, style, most_words)
-        self._rewriting = rewriting.checked(bool(trained.calibration))
-        if not trained.calibration:
-            warnings.warn(UNCALIBRATED, stacklevel=2)
+        chosen, with_chunks = options_from(options), options.get("chunk_words") is not None
+        self._file = ModelFile(model and str(model), storage.read_if_file, chosen)
+        trained = self._file.checked(allow(plugins))
+        resolving_steps(self._file)  # which refuses what the model cannot do
+        self._read = Step("FromRows", read_elements, Columns(id_column, text_column, chosen.markup))
+        self._write = Step("ToRows", as_elements, with_chunks)
+        for caution in cautions(trained, chosen.replace_pronouns or with_chunks):
+            warnings.warn(caution, stacklevel=2)
 
     def expand(self, rows):  # type: ignore[no-untyped-def]  # Beam would enforce annotations
-        errors, model = ErrorHandler(), self._model
+        errors, file = ErrorHandler(), self._file
         if type(rows.pipeline.runner).__name__ in _WITH_A_CALL_FOR_EACH_CORE:
-            model = model._replace(machine=model.machine._replace(threads=1))
-        resolved = (
-            rows
-            | FromRows(self._columns, errors)
-            | AddSyntax(self._parser, errors)
-            | ExtractMentions(self._settings, errors)
-            | Resolve(model, errors)
-            | ToRows(self._rewriting, self._with_chunks, errors)
-        )
+            file = replace(file, threads=1)
+        batches = rows | beam.BatchElements(min_batch_size=16, max_batch_size=256)
+        for step in (self._read, *resolving_steps(file), self._write):
+            batches |= Stage(step, errors)
+        resolved = batches | "Rows" >> beam.FlatMap(lambda it: it.items).with_output_types(dict)
         letters = errors.outputs | beam.Flatten()
         return Resolutions(resolved, letters | beam.FlatMap(_rejected_rows).with_output_types(dict))
 

@@ -8,14 +8,12 @@ from typing import Any
 
 from coref_lib.formats.config_files import with_flags
 from coref_lib.metrics.result import Result
-from coref_lib.models.kinds import read_model
+from coref_lib.models.kinds import ModelFile, read_model
 from coref_lib.resolver import Resolver
-from coref_lib.runtime import plugins as allowed_plugins
 from coref_lib.runtime.errors import InputError, JobError
 from coref_schemas.settings import Settings
 
 from .io.files import storage
-from .io.inputs.model_files import ModelFile
 from .io.outputs.destinations import Destinations
 from .io.outputs.folders import check_file
 from .jobs.predict import predict
@@ -39,7 +37,7 @@ class TrainedModel:
     @classmethod
     def load(cls, model: Place = "fast") -> "TrainedModel":
         """A file, or the name of a bundled model."""
-        file = ModelFile(os.fspath(model))
+        file = ModelFile(os.fspath(model), storage.read_if_file)
         return cls(file.content(), file.path)
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
@@ -51,8 +49,8 @@ class TrainedModel:
     def evaluate(self, corpus: Place, *, plugins: Iterable[str] = (), **settings: Any) -> Result:
         """As `coref predict` and then `coref score`, with the parser that `train` was given."""
         usual = {"parser": self._parser, "gold_mentions": self._gold_mentions}
-        chosen, key = _settings(plugins, usual | settings), _path(corpus)
-        with open_runner(chosen) as runner:
+        chosen, key = _settings(usual | settings), _path(corpus)
+        with open_runner(chosen, plugins=plugins) as runner:
             storage.write(model := runner.scratch("model"), self._content)
             predict(runner, [key], Destinations(out := runner.scratch("response")), model, chosen)
             return scores_of(runner, key, out, chosen)
@@ -81,11 +79,11 @@ def train(
     if not (paths := _paths(corpus)):
         raise InputError("name a corpus to train on")
     settings |= {"train": paths, "dev": _paths(dev)}
-    with open_runner(_settings(plugins, settings)) as runner:
+    with open_runner(_settings(settings), plugins=plugins) as runner:
         if isinstance(from_model, TrainedModel):
             from_model.save(saved := runner.scratch("model"))
             from_model = saved
-        chosen = _settings(plugins, settings | {"from_model": from_model, "beam": {}})
+        chosen = _settings(settings | {"from_model": from_model, "beam": {}})
         train(runner, out := runner.scratch("model"), chosen)
         return TrainedModel(storage.read(out), out, chosen.parser)
 
@@ -101,9 +99,6 @@ def _paths(corpus: Corpus) -> list[str]:
     return list(map(_path, places))
 
 
-def _settings(plugins: Iterable[str], given: dict[str, Any]) -> Settings:
+def _settings(given: dict[str, Any]) -> Settings:
     paths = {name: os.fspath(it) for name, it in given.items() if isinstance(it, os.PathLike)}
-    settings = with_flags(given | paths, {})
-    allowed_plugins.allow(list(plugins))
-    allowed_plugins.require_allowed(settings.plugin_names())
-    return settings
+    return with_flags(given | paths, {})

@@ -169,7 +169,6 @@ ENTITY_MENTIONS = _versioned(
     entity_type=pa.string(),
     confidence=pa.float64(),
 )
-LATER_COLUMNS = "entity_type", "confidence"  # which files of the first release lack
 
 # A row per error. Distances run from the start of the antecedent to that of the anaphor.
 ERRORS = _versioned(

@@ -1,16 +1,47 @@
 """Everything that a config file or a flag can set."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from .encoder_settings import FineTuning
-from .nightly_settings import Nightly
-from .sections import Paths, Section
-
-CHUNK_WORDS = 200
 ENGLISH, UNDETERMINED = "en", "und"
+DEFAULT_CONFIDENCE = 0.7
+INPUT, MODEL, REWRITING, RUNNING = "Input", "Model", "Rewriting", "Running"  # headings in --help
+
+
+def _flag(default: Any, group: str, value: str | None, help: str, **limits: Any) -> Any:
+    """A setting that is a flag too. `value` is what --help shows after its name."""
+    about: dict[str, Any] = {"group": group, "metavar": value}
+    return Field(default, description=help, json_schema_extra=about, **limits)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Paths = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class FurtherCorpus(Section):
+    """It is learned beside the main one, in a scheme of annotation of its own."""
+
+    train: Paths = Field(min_length=1)
+    share: float = Field(default=1.0, gt=0, le=10)  # of it, in each epoch
+    is_partial: bool = False  # it has the main scheme, but lists only some of the mentions
+
+
+class FineTuning(Section):
+    learning_rate: float = Field(default=5e-4, gt=0)
+    rank: int = Field(default=16, ge=1, le=256)  # of the adapters
+    layers: int = Field(default=9, ge=1)  # that get adapters, from the top
+    further: tuple[FurtherCorpus, ...] = Field(default=(), max_length=15)
+    sparse_model: str | None = None  # its scores are mixed in at prediction
+    sparse_share: float = Field(default=0.15, gt=0, le=1)
 
 
 def one_of(*names: str) -> AfterValidator:
@@ -41,6 +72,7 @@ def _text_encoding(name: str) -> str:
 
 
 Plugin = Annotated[str, one_of()]
+Encoding = Annotated[str, AfterValidator(_text_encoding)]
 # YAML reads the code of Norwegian as false.
 Language = Annotated[
     str, BeforeValidator(lambda it: "no" if it is False else it), AfterValidator(_language_code)
@@ -89,23 +121,23 @@ class Parts(Section):
 class ModelSettings(Section):
     """What a model depends on, besides its data."""
 
-    approach: str = "ranking-latent"
+    approach: str = _flag("ranking-latent", MODEL, "NAME", "Which structure.")
     parts: Parts = Parts()
     cost: Cost = Cost()
-    features: Literal["classic", "extended", "lean", "universal"] = "extended"
-    update_rule: Literal["perceptron", "adagrad"] | None = (
-        None  # by default, as the features have it
+    features: Literal["classic", "extended", "lean", "universal"] = _flag(
+        "lean", MODEL, "NAME", "classic, extended, lean or universal."
     )
+    update_rule: Literal["perceptron", "adagrad"] | None = None  # by default, as suits the features
     step_size: float = Field(default=5.0, gt=0)  # of AdaGrad
     mention_features: tuple[Plugin, ...] = ()
     pair_features: tuple[Plugin, ...] = ()
-    gold_mentions: bool = False
+    gold_mentions: bool = _flag(False, MODEL, None, "Take the mentions from the input's chains.")
     with_singletons: bool = False
     window: int | None = Field(default=None, ge=1)
     hash_bits: int = Field(default=22, ge=10, le=26)
-    epochs: int = Field(default=5, ge=1)
-    shards: int | None = Field(default=None, ge=1)
-    seed: int = Field(default=0, ge=0, lt=2**63)
+    epochs: int = _flag(5, MODEL, "N", "Passes over the corpus.", ge=1)
+    shards: int | None = _flag(None, MODEL, "N", "Parts trained apart.  [default: by size]", ge=1)
+    seed: int = _flag(0, RUNNING, "N", "Fixes all that is drawn at random.", ge=0, lt=2**63)
 
     @property
     def is_extended(self) -> bool:
@@ -135,45 +167,144 @@ class ModelSettings(Section):
         return [n for n in (*single, *self.mention_features, *self.pair_features) if n and ":" in n]
 
 
+SetName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]  # it names a folder
+Percentage = Annotated[float, Field(ge=0, le=100)]
+Metric = Literal["conll", "mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea"]
+Category = Literal["both name", "mixed", "both noun", "I/you/we", "he/she", "it/they", "misc"]
+
+
+class Candidate(Section):
+    model: str | None = None  # a file, or one of BUNDLED_NAMES
+    train: str | None = None  # a config file
+    responses: dict[SetName, str] | None = None
+    max_age_hours: float | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if sum(given is not None for given in (self.model, self.train, self.responses)) != 1:
+            raise ValueError("give exactly one of model, train and responses")
+        if self.max_age_hours and self.responses is None:
+            raise ValueError("max_age_hours is for responses")
+        return self
+
+
+class Gate(Section):
+    metric: Metric | None = None  # by default conll
+    category: Category | None = None
+    measure: Literal["recall", "precision", "f1"] = "f1"
+    set: SetName | None = None  # by default each
+    slice: str | None = None  # FIELD=VALUE, or FIELD for each of its values
+    floor: Percentage | None = None
+    max_drop: Percentage | None = None
+    significant: bool = False
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if self.metric and self.category:
+            raise ValueError("give a metric or a category, not both")
+        if self.floor is None and self.max_drop is None:
+            raise ValueError("a gate needs a floor or a max_drop")
+        if self.floor is not None and self.floor < 1:
+            raise ValueError("a floor is a percentage, such as 60.5")
+        if self.significant and self.max_drop is None:
+            raise ValueError("significant needs a max_drop, which may be 0")
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.category or self.metric or "conll"
+
+
+class Nightly(Section):
+    """Figures in it are percentages."""
+
+    sets: dict[SetName, Annotated[Paths, Field(min_length=1)]] = Field(min_length=1)
+    candidate: Candidate
+    slices: Paths = ()
+    gates: tuple[Gate, ...] = ()
+    baseline: str | None = None  # a run to pin
+    keep: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="after")
+    def _names_its_sets(self) -> Self:
+        responses = self.candidate.responses
+        if responses is not None and responses.keys() != self.sets.keys():
+            raise ValueError(f"candidate.responses must name exactly: {', '.join(self.sets)}")
+        for gate in self.gates:
+            if gate.set is not None and gate.set not in self.sets:
+                raise ValueError(f"a gate names the set {gate.set!r}, which is not in sets")
+        return self
+
+    @property
+    def inputs(self) -> list[str | None]:
+        keys, given = (path for key in self.sets.values() for path in key), self.candidate
+        return [*keys, given.model, given.train, *(given.responses or {}).values()]
+
+    @property
+    def fields(self) -> list[str]:
+        """The metadata by which documents are sliced."""
+        of_gates = (gate.slice.partition("=")[0] for gate in self.gates if gate.slice)
+        return list(dict.fromkeys([*self.slices, *of_gates]))
+
+
 class Tuning(Section):
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
     seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field(default=(0,), min_length=1)
     final: bool = False
 
 
-class Settings(ModelSettings):
-    """A job's settings: those of the model, then the corpora and how to run."""
+class Options(Section):
+    """How text is resolved.
+
+    Each is a flag of `predict`, and a keyword of `Resolver.load`, `ResolveTexts` and spaCy.
+    """
+
+    markup: Literal["markdown", "html", "plain"] | None = _flag(
+        None, INPUT, "NAME", "markdown, html or plain, whatever a file's ending."
+    )
+    parser: str | None = _flag(None, MODEL, "NAME", "builtin (default), spaCy's, or a file.")
+    encoder: str | None = _flag(
+        None, MODEL, "FOLDER", "A copy of the encoder that the model names."
+    )
+    device: Literal["auto", "cpu", "cuda"] = _flag("auto", MODEL, "NAME", "auto, cpu or cuda.")
+    with_singletons: bool = _flag(False, MODEL, None, "Also find entities of one mention.")
+    consolidate_entities: bool | None = _flag(
+        None, MODEL, None, "Join mentions by name and speaker.  [default: in raw English text]"
+    )
+    replace_pronouns: bool = _flag(False, REWRITING, None, "Add `resolved_text` and its `edits`.")
+    min_confidence: float = _flag(
+        DEFAULT_CONFIDENCE, REWRITING, "P", "Of a pronoun to rewrite.", ge=0, le=1
+    )
+    style: Literal["replace", "annotate"] = _flag(
+        "replace", REWRITING, "NAME", "replace, or annotate: She [Ada]."
+    )
+    chunk_words: int = _flag(200, REWRITING, "N", "The most words in a chunk.", ge=1)
+
+
+class Settings(ModelSettings, Options):
+    """A job's settings: those of the model and of resolving, then the corpora and how to run."""
 
     train: Paths = ()
     dev: Paths = ()
     test: Paths = ()
     from_model: str | None = None
-    language: Language | None = None
+    language: Language | None = _flag(None, INPUT, "CODE", "Of the corpus, such as cs or de.")
     calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = None
     calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all
-    parser: str | None = None
-    encoder: str | None = None
     fine_tuning: FineTuning = FineTuning()
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    id_column: str | None = None
-    text_column: str = "text"
-    speaker_column: str | None = None
-    group_by: str | None = None
-    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
-    markup: Literal["markdown", "html", "plain"] | None = None
-    lasting_entities: bool | None = None  # by default, in the texts that we parse
-    replace_pronouns: bool = False
-    min_confidence: float | None = Field(default=None, ge=0, le=1)
-    style: Literal["replace", "annotate"] = "replace"
-    chunk_words: int = Field(default=CHUNK_WORDS, ge=1)
-    singletons: Literal["keep", "drop"] = "keep"
-    match: Literal["exact", "head"] = "exact"
+    id_column: str | None = _flag(None, INPUT, "NAME", "Of rows of text.  [default: id]")
+    text_column: str = _flag("text", INPUT, "NAME", "Of rows of text.")
+    speaker_column: str | None = _flag(None, INPUT, "NAME", "Rows are turns, and this says whose.")
+    group_by: str | None = _flag(None, INPUT, "COLUMN", "Rows that share it are one conversation.")
+    encoding: Encoding | None = _flag(None, INPUT, "NAME", "Of the input files.  [default: utf-8]")
+    singletons: Literal["keep", "drop"] = _flag("keep", "Scoring", "keep|drop", "Lone mentions.")
+    match: Literal["exact", "head"] = _flag("exact", "Scoring", "exact|head", "Equal mentions.")
     recall_tree: Annotated[str, one_of("scores", "accessibility", "distance")] = "scores"
     precision_tree: Annotated[str, one_of("links", "scores", "accessibility", "distance")] = "links"
-    pages: int = Field(default=100, ge=1, le=2000)
+    pages: int = _flag(100, "Report", "N", "The most documents that get a page.", ge=1, le=2000)
     tune: Tuning = Tuning()
     nightly: Nightly | None = None
-    workers: int | None = Field(default=None, ge=1)
+    workers: int | None = _flag(None, RUNNING, "N", "Local workers.  [default: all cores]", ge=1)
     beam: dict[str, str | int | float | bool | list[str]] = Field(default_factory=dict)
     epochs_per_job: int | None = Field(default=None, ge=1, le=50)
     max_rejected: float = Field(default=0.2, ge=0, le=1)

@@ -17,7 +17,7 @@ from scipy.sparse import csr_matrix
 
 from coref_lib.documents.document import Record
 from coref_lib.features.preparation import prepare
-from coref_lib.lasting.following import follow
+from coref_lib.lasting.following import Linked, consolidated, scene_in
 from coref_lib.mentions.columns import NONE
 from coref_lib.models.kinds import BUNDLED, read_model
 from coref_lib.models.prediction import clustered
@@ -48,7 +48,9 @@ def books(corpora: Path) -> Iterator[Book]:
             (document,) = with_syntax([key.document], find_parser(None))
             evidence = prepare(document, model.settings, [])
             linked = clustered(*model.link([evidence]), model.settings)
-            if scene := follow(document, evidence.text, linked, UNTAUGHT).scene:
+            found = consolidated(Linked(Record.unlabelled(document), linked, evidence.text))
+            if found.consolidation and len(found.consolidation.quotations):
+                scene = scene_in(found.consolidation)
                 said = litbank.quotations_in(key, corpora)
                 chains = litbank.chain_of_each_word(key)[scene.heads]
                 yield Book(scene, chains, labels(scene, said), len(said))

@@ -106,7 +106,7 @@ def as_a_wheel(driver: Path) -> list[str]:
     (installed := driver / "installed").mkdir()
     (driver / "shipped_package.py").rename(installed / "shipped_package.py")
     sys.path.append(str(installed))
-    from coref_pipelines.runners.wheels import wheel_of
+    from coref_pipelines.runners.shipping import wheel_of
 
     wheel = wheel_of("shipped_package", ["shipped_package"], str(driver))
     return ["--extra_package", os.path.basename(wheel)]

@@ -14,7 +14,7 @@ from coref_lib.documents.document import Document
 from coref_lib.encoder.ranking import Ranking, decide
 from coref_lib.entities.placing import Placed
 from coref_lib.features.preparation import prepare
-from coref_lib.models.adapted import AdaptedEncoder
+from coref_lib.models.encoder import AdaptedEncoder
 from coref_lib.models.prediction import chains_of
 from coref_lib.syntax.parser import find_parser, with_syntax
 

@@ -1,11 +1,9 @@
 """How the code is laid out and installed, beyond what import-linter checks."""
 
-import ast
 import os
 import re
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -29,12 +27,6 @@ with beam.Pipeline("FnApiRunner") as pipeline:
 """
 
 
-def test_no_two_classes_share_a_name():
-    nodes = (node for path in SOURCES for node in ast.parse(path.read_bytes()).body)
-    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
-
-
 def test_one_module_reaches_into_beam():
     private = re.compile(
         r"apache_beam\.(runners\.|portability|internal)|(beam|FileSystems)\._|coder_impl"
@@ -56,14 +48,6 @@ def test_the_library_and_the_transforms_live_beside_a_users_folders(tmp_path, ar
     (tmp_path / "main.py").write_text(USERS_PROGRAM)
     done = subprocess.run([sys.executable, "main.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.splitlines() == ["Marie Curie"] * 2, done.stderr
-
-
-def test_the_first_name_of_the_transforms_works_where_nothing_hides_it(tmp_path):
-    code = "import pipelines.text_transforms as a, coref_pipelines.text_transforms as b\n"
-    code += (
-        "from pipelines.text_transforms import ResolveTexts; assert ResolveTexts is b.ResolveTexts"
-    )
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 
 
 def test_the_command_and_its_workers_live_beside_them(tmp_path):

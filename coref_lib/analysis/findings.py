@@ -127,10 +127,8 @@ def _chooser(asked: str, output: SystemOutput) -> tuple[str, trees.Chooser]:
 
 
 def _checked(name: str) -> trees.Chooser:
-    choose = plugins.load(name)
-
     def checked(anaphor: Described, earlier: trees.Earlier) -> Described:
-        chosen = choose(anaphor, tuple(earlier.mentions))
+        chosen = plugins.call(name, anaphor, tuple(earlier.mentions))
         if not isinstance(chosen, Described) or earlier.at.get(chosen.span) != chosen:
             raise InputError(f"the tree {quoted(name)} must return one of the earlier mentions")
         return chosen

@@ -17,18 +17,21 @@ from coref_lib.analysis.findings import SystemOutput, scores_of_links
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.antecedents import Antecedents
 from coref_lib.approaches.pair import Pair
+from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Record, Span
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedents_of, find_candidates
 from coref_lib.features.layout import DUMMY
-from coref_lib.features.preparation import prepare
 from coref_lib.features.slots import BIAS
 from coref_lib.formats.rows import unparsed
+from coref_lib.lasting.following import Linked
 from coref_lib.metrics.key_words import Move, move_to_key_words
-from coref_lib.models.model import Model
-from coref_lib.models.prediction import Deciding, coreference_of, followed_in
+from coref_lib.models.model import Model, evidence_for
+from coref_lib.models.prediction import clustered
 from coref_lib.models.sparse import SparseModel
+from coref_lib.steps import deciding_steps
 from coref_lib.syntax.parser import Parser, find_parser, parser_to_use, with_syntax
+from coref_schemas.settings import Options
 
 _NEARLY_ALL = 0.9  # an encoder rounds otherwise in another batch, which turns a few near ties
 
@@ -48,11 +51,11 @@ class ModelView:
         document: Document,
         key: Chains,
         move: Move | None = None,
-        lasting_entities: bool | None = False,
+        consolidates: bool | None = False,
     ) -> None:
         """`move` puts a span of this document on the key's words, where those are others."""
         self._model, move = model, move or (lambda span: span)
-        evidence = prepare(document, model.settings, key)
+        evidence = evidence_for(model, document, key)
         self._features, self._memo = evidence.features, new_memo(len(evidence.mentions))
         self.terms = ArcTerms(evidence, model) if isinstance(model, SparseModel) else None
         model.load()
@@ -65,10 +68,12 @@ class ModelView:
         self._arcs = defaultdict[int, list[Option]](list)
         for arc in zip(*(column.tolist() for column in linked.arcs), strict=True):
             self._arcs[arc[0]].append(Option(*arc))
-        # Following entities writes into these.
+        # Consolidation writes into these.
         self._rivals = deepcopy(linked.rivals)
-        followed = followed_in(document, linked, model, Deciding(lasting_entities=lasting_entities))
-        own = coreference_of(followed, model.settings, with_links=True, calibration=None)
+        options = Options(consolidate_entities=consolidates)
+        _, *later = deciding_steps(model, lambda: model, options, with_links=True)
+        item = Linked(Record.unlabelled(document), clustered(linked, model.settings))
+        own = next(run_steps(later, [Batch("", [item], is_strict=True)])).items[0].coreference
         links = [Link(move(a), b and move(b), score) for a, b, score in own.links or ()]
         self.own = Coreference([sorted(map(move, chain)) for chain in own.chains], links=links)
         self._link_scores = scores_of_links(self.own)
@@ -178,10 +183,10 @@ def view_of(model: Model, key: Record, response: Record, parser_name: str | None
         own = _parsed_from_text(key.document, response.document, parser)
     move = move_to_key_words(key.document, response.document) if own else None
     own = own or with_syntax([key.document], parser)[0]
-    usual = ModelView(model, own, gold, move, lasting_entities=None)
+    usual = ModelView(model, own, gold, move, consolidates=None)
     if not model.calibration or usual.made(response.coreference):
         return usual
-    return ModelView(model, own, gold, move, lasting_entities=not own.parser)
+    return ModelView(model, own, gold, move, consolidates=not own.parser)
 
 
 def _parsed_from_text(key: Document, response: Document, parser: Parser) -> Document | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from coref_lib.analysis.changes import CHANGES, Fate
 from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Error
 from coref_lib.analysis.mending import ErrorClass
-from coref_lib.documents.tally import first_messages
+from coref_lib.documents.batches import first_messages
 from coref_lib.metrics.counts import Statistics
 from coref_lib.metrics.result import NO_VALUE, Result, ScoredDocument
 from coref_lib.metrics.table import Detail, score_summary

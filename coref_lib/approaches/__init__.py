@@ -29,7 +29,7 @@ APPROACHES: dict[str, Callable[[ModelSettings], Approach]] = {
 @lru_cache(maxsize=8)
 def approach_for(settings: ModelSettings) -> Approach:
     if plugins.is_plugin(settings.approach):
-        return plugins.load(settings.approach)(settings)
+        return plugins.call(settings.approach, settings)
     if settings.approach not in APPROACHES:
         known = ", ".join(APPROACHES)
         raise InputError(f"there is no approach {quoted(settings.approach)}; choose from {known}")

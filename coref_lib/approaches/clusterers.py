@@ -29,7 +29,7 @@ CLUSTERERS: dict[str, Callable[[Arcs], Arcs]] = {
 def cluster(arcs: Arcs, name: str | None) -> Arcs:
     if name is None:
         return arcs
-    return plugins.load(name)(arcs) if plugins.is_plugin(name) else CLUSTERERS[name](arcs)
+    return plugins.call(name, arcs) if plugins.is_plugin(name) else CLUSTERERS[name](arcs)
 
 
 @kernel

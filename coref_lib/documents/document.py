@@ -90,7 +90,7 @@ class Document:
     has_own_words: bool = True  # false where a reader cut `raw_text` only to place spans in it
     prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
     layout: Layout | None = field(default=None, compare=False)  # where a parser had it at hand
-    # Made on demand, since only the universal features want it.
+    # Made on demand, since only the universal features and plug-ins want it.
     morphology: Callable[[], list[WordAnalysis]] | None = field(
         default=None, compare=False, repr=False
     )
@@ -114,6 +114,14 @@ class Document:
     @cached_property
     def lowered(self) -> list[str]:
         return list(map(str.lower, self.words))
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        """Where neither the input nor the parser gives one, the word in lower case."""
+        if not self.morphology:
+            return self.lowered
+        given = zip(self.lowered, self.morphology(), strict=True)
+        return [word if analysis.lemma == "_" else analysis.lemma for word, analysis in given]
 
     @property
     def syntax(self) -> str | None:
@@ -165,6 +173,10 @@ class Record:
     document: Document
     coreference: Coreference
     source: Source
+
+    @classmethod
+    def unlabelled(cls, document: Document) -> Record:
+        return cls(document, Coreference([]), Source("", "", ""))
 
 
 def syntax_made_by(parser: str) -> str:

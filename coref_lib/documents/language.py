@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import islice
 from math import ceil
 
+from coref_lib.documents.batches import Tally
 from coref_lib.documents.document import Document
-from coref_lib.documents.tally import Tally
 
 _NOT_LATIN = re.compile(r"[^\0-ɏ]")
 _ENGLISH = frozenset(

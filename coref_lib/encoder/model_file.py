@@ -7,13 +7,20 @@ import numpy as np
 import xxhash
 
 from coref_lib.encoder.hub import require_extra
-from coref_lib.runtime.errors import InputError
-from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.runtime.stored_files import fingerprint, refusing_damage, require_version
 from coref_schemas import ENCODER_MODEL_VERSION
 from coref_schemas.stored import EncoderDescription
 
-OPENING = rb".{8}\{"  # the header's length, and then the header
 _KEY, _SPARSE = "coref_model", "sparse_model"
+
+
+def _header(data: bytes) -> bytes:
+    return data[8 : 8 + int.from_bytes(data[:8], "little")]
+
+
+def has_adapters(data: bytes) -> bool:
+    """Another network's safetensors keep their description under another key."""
+    return data[8:9] == b"{" and f'"{_KEY}":'.encode() in _header(data)
 
 
 class TrainedHeads(NamedTuple):
@@ -40,24 +47,17 @@ class TrainedHeads(NamedTuple):
     @classmethod
     def from_bytes(cls, data: bytes, path: str) -> "TrainedHeads":
         require_extra()
-        from safetensors import SafetensorError
         from safetensors.numpy import load
 
-        try:
-            header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-            fields = json.loads(header["__metadata__"][_KEY])
-            if fields["format_version"] > ENCODER_MODEL_VERSION:
-                raise InputError("a later coref-beam wrote this model; upgrade to read it", path)
+        with refusing_damage(path):
+            fields = json.loads(json.loads(_header(data))["__metadata__"][_KEY])
+            require_version(fields["format_version"], ENCODER_MODEL_VERSION, "this model", path)
             checksum = fields.pop("checksum")
             weights = load(data)
             sparse_model = bytes(weights.pop(_SPARSE, b""))
             trained = cls(EncoderDescription(**fields), weights, sparse_model)
             if checksum != _checksum(fields, trained):
                 raise ValueError("wrong checksum")
-        except InputError:
-            raise
-        except (SafetensorError, ValueError, LookupError, TypeError) as error:
-            raise InputError("this is not a coref model, or it is damaged", path) from error
         return trained
 
 

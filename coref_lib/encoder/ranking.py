@@ -7,7 +7,7 @@ import numpy as np
 from coref_lib.approaches.approach import Arcs
 from coref_lib.documents.doubts import MOST_RIVALS, Rivals
 from coref_lib.features.layout import DUMMY
-from coref_lib.runtime.arrays import Floats, Integers
+from coref_lib.runtime.arrays import Floats, Integers, Mask
 
 IMPOSSIBLE = -1e4
 
@@ -20,6 +20,9 @@ class Ranking(NamedTuple):
     logits: Floats  # for each scheme, the odds that it is a mention
     antecedents: Integers
     scores: Floats  # of those antecedents
+
+    def spans(self, wanted: Mask) -> Integers:
+        return self.bounds
 
 
 def without_doubles(ranking: Ranking) -> Ranking:

@@ -35,7 +35,8 @@ def chunks_of(cast: Cast, edits: dict[int, Edit], most_words: int) -> list[Chunk
         held[bisect_right(cuts, placed.starts.item(members.heads[member])) - 1].append(member)
     chunks = []
     for (start, end), own in zip(pairwise([*cuts, len(placed.text)]), held, strict=True):
-        changes = sorted([*_needed(cast, own, edits), *_deletions(placed, start, end)])
+        changes = [*_needed(cast, own, edits), *_deletions(placed, start, end)]
+        changes.sort(key=lambda edit: (edit.start, edit.end))
         resolved = edited(placed.text, changes, start, end)
         entities = dict.fromkeys(members.entities[own].tolist())
         named = (e for e in entities if cast.namings[e].name.kind in ("name", "noun"))
@@ -61,8 +62,8 @@ def _deletions(placed: Placed, start: int, end: int) -> Iterator[Edit]:
     directives = placed.prose.directives if placed.prose else ()
     since, until = (bisect_right(directives, at, key=itemgetter(1)) for at in (start, end))
     for first, last in directives[since : until + 1]:
-        if (bounds := Bounds(max(first, start), min(last, end))).start < bounds.end:
-            yield Edit(*bounds, placed.text[slice(*bounds)], "", bounds, None)
+        if (first := max(first, start)) < (last := min(last, end)):
+            yield Edit(first, last, placed.text[first:last], "", Bounds(first, last), None)
 
 
 def _first_words(placed: Placed, most_words: int) -> Iterator[int]:

@@ -1,62 +1,53 @@
-"""What users are given. `Mention` and `Entity` unpack to the fields of their first release."""
+"""What users are given. Offsets count characters, and an end is excluded."""
 
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+
+from coref_schemas.stored import Json
 
 
-class _MentionFields(NamedTuple):
+class _Result:
+    def to_dict(self) -> Json:
+        """As JSON Lines has it."""
+        return dict(vars(self))
+
+
+@dataclass(frozen=True)
+class Mention(_Result):
     start: int
     end: int
     text: str
     kind: str  # name, noun, verb, demonstrative or pronoun
-
-
-class Mention(_MentionFields):
-    """`text` is the document's text from `start` up to but not including `end`."""
-
     confidence: float | None = None  # that it refers to what its entity's representative does
 
-    def __new__(
-        cls, start: int, end: int, text: str, kind: str, confidence: float | None = None
-    ) -> Self:
-        mention = tuple.__new__(cls, (start, end, text, kind))
-        mention.confidence = confidence
-        return mention
-
-    def __repr__(self) -> str:
-        return f"{super().__repr__()[:-1]}, confidence={self.confidence})"
+    def to_dict(self) -> Json:
+        return {name: value for name, value in vars(self).items() if name != "kind"}
 
 
-class _EntityFields(NamedTuple):
+@dataclass(frozen=True)
+class Entity(_Result):
     name: str  # the words of the representative mention that name it
     representative: Mention
     mentions: tuple[Mention, ...]
-
-
-class Entity(_EntityFields):
     type: str | None = None
 
-    def __new__(
-        cls,
-        name: str,
-        representative: Mention,
-        mentions: tuple[Mention, ...],
-        type: str | None = None,
-    ) -> Self:
-        entity = tuple.__new__(cls, (name, representative, mentions))
-        entity.type = type
-        return entity
-
-    def __repr__(self) -> str:
-        return f"{super().__repr__()[:-1]}, type={self.type!r})"
+    def to_dict(self) -> Json:
+        return {
+            "name": self.name,
+            "type": self.type,
+            "representative": self.representative.to_dict(),
+            "mentions": [mention.to_dict() for mention in self.mentions],
+        }
 
 
-class Bounds(NamedTuple):
+@dataclass(frozen=True)
+class Bounds(_Result):
     start: int
     end: int
 
 
-class Edit(NamedTuple):
-    """`replacement` takes the place of `text`, which is the document's from `start` to `end`."""
+@dataclass(frozen=True)
+class Edit(_Result):
+    """`replacement` takes the place of `text`."""
 
     start: int
     end: int
@@ -65,8 +56,12 @@ class Edit(NamedTuple):
     source: Bounds  # where its words came from
     confidence: float | None
 
+    def to_dict(self) -> Json:
+        return vars(self) | {"source": self.source.to_dict()}
 
-class Quotation(NamedTuple):
+
+@dataclass(frozen=True)
+class Quotation(_Result):
     start: int
     end: int
     text: str  # with its marks
@@ -75,7 +70,8 @@ class Quotation(NamedTuple):
     confidence: float | None
 
 
-class Chunk(NamedTuple):
+@dataclass(frozen=True)
+class Chunk(_Result):
     start: int
     end: int
     text: str

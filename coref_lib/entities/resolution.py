@@ -1,19 +1,21 @@
 """All that can be made of one resolved document, each part once and only if it is wanted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.chunks import chunks_of
 from coref_lib.entities.entity import Chunk, Edit
-from coref_lib.entities.rewriting.edits import Rewriting, edited, edits_by_member
+from coref_lib.entities.rewriting.edits import edited, edits_by_member
+from coref_schemas.settings import Options
 
 
 @dataclass(frozen=True)
 class Resolution:
     record: Record
-    rewriting: Rewriting = Rewriting()  # noqa: RUF009
+    options: Options = field(default_factory=Options)
 
     @cached_property
     def cast(self) -> Cast:
@@ -21,7 +23,7 @@ class Resolution:
 
     @cached_property
     def _edits(self) -> dict[int, Edit]:
-        return edits_by_member(self.cast, self.rewriting)
+        return edits_by_member(self.cast, self.options)
 
     @property
     def edits(self) -> list[Edit]:
@@ -33,4 +35,8 @@ class Resolution:
 
     @cached_property
     def chunks(self) -> list[Chunk]:
-        return chunks_of(self.cast, self._edits, self.rewriting.chunk_words)
+        return chunks_of(self.cast, self._edits, self.options.chunk_words)
+
+
+def describe(batch: Batch[Record], options: Options) -> Batch[Resolution]:
+    return batch.holding([Resolution(record, options) for record in batch.items])

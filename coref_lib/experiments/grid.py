@@ -1,6 +1,7 @@
 """The grid search and choice of epoch of §8.1.4.3."""
 
 import json
+from collections.abc import Collection
 from itertools import product
 from statistics import mean, stdev
 from typing import NamedTuple
@@ -41,7 +42,7 @@ class GridPoint(NamedTuple):
         return [*values, str(self.settings.epochs), f1, spread]
 
 
-def grid_of(settings: Settings) -> list[tuple[Json, ModelSettings]]:
+def grid_of(settings: Settings, allowed: Collection[str]) -> list[tuple[Json, ModelSettings]]:
     """Every point is checked before any is trained."""
     grid = settings.tune.grid
     if fixed := {"seed", "epochs"} & grid.keys():
@@ -49,7 +50,7 @@ def grid_of(settings: Settings) -> list[tuple[Json, ModelSettings]]:
     points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     models = [changed(settings.of_model(), point, "tune.grid") for point in points]
     for model in models:
-        plugins.require_allowed(model.plugin_names())
+        plugins.require_allowed(model.plugin_names(), allowed)
         approach_for(model)
     return list(zip(points, models, strict=True))
 

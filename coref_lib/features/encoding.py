@@ -53,7 +53,7 @@ def mention_values(
     """The value of each feature in `feature_names`."""
     values = () if settings.is_extended else classic.mention_values(document, mention)
     for name in settings.mention_features:
-        values += (str(plugins.load(name)(document, mention)),)
+        values += (str(plugins.call(name, document, mention)),)
     return values
 
 

@@ -71,3 +71,8 @@ class Features(NamedTuple):
     extension: Extension = NO_EXTENSION
     relations: bool = True  # whether an arc has the yes/no pairwise features
     likeness: Likeness = NO_LIKENESS
+
+
+NO_FEATURES = Features(
+    np.zeros(0, ROW), np.zeros((0, 0), np.uint32), np.zeros(0, np.int32), np.zeros(0, np.bool_)
+)

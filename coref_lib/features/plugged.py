@@ -28,7 +28,7 @@ def pair_tables(
     places = np.zeros((len(mentions), len(names), 2), np.int64)
     cells, numeric = [np.zeros(0)], []
     for number, name in enumerate(names if mentions else ()):
-        keys, table = map(np.asarray, plugins.load(name)(document, mentions))
+        keys, table = map(np.asarray, plugins.call(name, document, mentions))
         fits = keys.shape == (len(mentions),) and keys.dtype.kind in "biu" and table.ndim == 2
         if not (fits and table.dtype.kind in "biuf" and np.isfinite(table).all()) or not (
             0 <= keys.min() <= keys.max() < min(table.shape)

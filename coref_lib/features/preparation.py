@@ -1,17 +1,21 @@
-"""The stage from parsed documents to their mentions and features."""
+"""The step from parsed documents to their mentions and features."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Chains, Document, Record
 from coref_lib.documents.language import count_foreign
 from coref_lib.features import extended
 from coref_lib.features.encoding import encode, with_values
-from coref_lib.features.layout import Features
+from coref_lib.features.layout import NO_FEATURES, Features
+from coref_lib.features.records import features_in, is_made_with, mentions_in_table
 from coref_lib.mentions.columns import Text
 from coref_lib.mentions.extraction import classic_mentions, gold_spans, with_dependencies
 from coref_lib.mentions.mention import ExtractedMention
 from coref_lib.mentions.morphology import about_bare_words
+from coref_lib.runtime import plugins
 from coref_schemas.settings import ModelSettings
 
 
@@ -19,8 +23,8 @@ class Evidence(NamedTuple):
     """All that a model may know of a document."""
 
     document: Document  # with dependencies, wherever the mentions are listed
-    mentions: list[ExtractedMention]  # kernels need no list, so it is empty unless it is wanted
-    features: Features
+    mentions: Sequence[ExtractedMention] = ()  # kernels need no list, so only if it is wanted
+    features: Features = NO_FEATURES
     text: Text | None = None  # if the features were made from one, which saves making it again
 
 
@@ -51,9 +55,41 @@ def prepare(
 def extract_mentions(
     batch: Batch[Record], settings: ModelSettings, list_mentions: bool = False
 ) -> Batch[Prepared]:
+    plugins.load_all(settings.plugin_names())
+    if stored := _as_stored(batch, settings, list_mentions):
+        return stored
+
     def prepared(record: Record) -> Prepared:
         gold = record.coreference.chains
         return Prepared(record, prepare(record.document, settings, gold, list_mentions))
 
     notice = count_foreign if settings.needs_english else about_bare_words
     return batch.noting(notice(record.document for record in batch.items)).map(prepared)
+
+
+def _as_stored(
+    batch: Batch[Record], settings: ModelSettings, list_mentions: bool
+) -> Batch[Prepared] | None:
+    """None unless these very settings made the tables. A plug-in may have changed since."""
+
+    def current(kind: str) -> Any:
+        table = batch.stored(kind) if batch.stored else None
+        return table if table is not None and is_made_with(table, settings) else None
+
+    has_plugins = settings.mention_features or settings.pair_features
+    if has_plugins or (stored := current("features")) is None:
+        return None
+    features = list(features_in(stored, settings.features))
+    documents = [record.document for record in batch.items]
+    if not (list_mentions or settings.cost.function):
+        evidence = map(Evidence, documents, repeat(()), features)
+    elif (listed := current("mentions")) is not None:
+        mentions = mentions_in_table(listed, (len(f.rows) for f in features))
+        evidence = map(Evidence, map(with_dependencies, documents), mentions, features)
+    else:
+        return None
+    return batch.holding(list(map(Prepared, batch.items, evidence)))
+
+
+def without_features(batch: Batch[Record]) -> Batch[Prepared]:
+    return batch.holding([Prepared(record, Evidence(record.document)) for record in batch.items])

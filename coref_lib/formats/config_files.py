@@ -11,9 +11,7 @@ from pydantic import ValidationError
 from coref_lib.formats.utf8 import Utf8File
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas import BUNDLED_NAMES
-from coref_schemas.encoder_settings import FineTuning
-from coref_schemas.nightly_settings import Nightly
-from coref_schemas.settings import ENGLISH, ModelSettings, Settings
+from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Nightly, Options, Settings
 from coref_schemas.stored import Json
 
 
@@ -21,6 +19,8 @@ def read_settings(file: Utf8File) -> Settings:
     from coref_lib.formats.yaml_files import read_yaml
 
     values, lines = read_yaml(file)
+    if values.get("min_confidence", 0) is None:  # the default, as for the other settings
+        del values["min_confidence"]
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -46,6 +46,18 @@ def with_flags(values: Json, flags: Mapping[str, object]) -> Settings:
     if settings.language in (None, ENGLISH) or has_features:
         return settings
     return settings.model_copy(update={"features": "universal"})
+
+
+def options_from(keywords: Mapping[str, object]) -> Options:
+    """Of a call in Python, where None stands for the default."""
+    given = {n: os.fspath(it) if isinstance(it, os.PathLike) else it for n, it in keywords.items()}
+    try:
+        known = {
+            n: it for n, it in given.items() if it is not None or n not in Options.model_fields
+        }
+        return Options.model_validate(known)
+    except ValidationError as error:
+        raise InputError(_explain(error, Options)) from None
 
 
 def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:

@@ -4,6 +4,7 @@ import json
 import os
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -112,7 +113,7 @@ def row_results(resolution: Resolution, turns: Sequence[RowTurn]) -> list[Json]:
         edits: list[list[Any]] = [[] for _ in turns]
         for edit, (row, fields) in zip(resolution.edits, map(within, whole["edits"]), strict=True):
             rows[row]["edits"].append(fields | {"source": anywhere(fields["source"])})
-            edits[row].append(edit._replace(start=fields["start"], end=fields["end"]))
+            edits[row].append(replace(edit, start=fields["start"], end=fields["end"]))
         for fields, turn, own in zip(rows, turns, edits, strict=True):
             fields["resolved_text"] = edited(turn.text, own)
     for number, (fields, turn) in enumerate(zip(rows, turns, strict=True)):

@@ -20,14 +20,12 @@ _UNREAD = {
 }
 
 
-def render(
-    record: Record, target: str, new_chains: bool, resolution: Resolution | None = None
-) -> tuple[str, list[str]]:
+def render(resolution: Resolution, target: str, new_chains: bool) -> tuple[str, list[str]]:
     """In the record's own format all is kept, apart from the chains if they are new."""
-    text, lost = _render(resolution or Resolution(record), target, new_chains)
+    text, lost = _render(resolution, target, new_chains)
     if target != "jsonl" and text:
         text = text.replace(GOLD_MENTIONS, "")
-        if record.coreference.gold_mentions:
+        if resolution.record.coreference.gold_mentions:
             # In CoNLL-2012 it goes after the document, where the reference scorer reads nothing.
             first, _, rest = text.partition("\n")
             text = text + GOLD_MENTIONS if target == "conll" else f"{first}\n{GOLD_MENTIONS}{rest}"

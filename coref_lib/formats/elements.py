@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Rejection
 from coref_lib.documents.document import Record, Source
-from coref_lib.documents.rejections import Rejection
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.formats.composing import as_fields
 from coref_lib.formats.rows import Columns, record_of
 from coref_lib.runtime.errors import InputError
@@ -37,11 +35,9 @@ def _as_row(element: Any, columns: Columns) -> Mapping[str, Any]:
     return row
 
 
-def as_elements(batch: Batch[Record], rewriting: Rewriting, with_chunks: bool) -> Batch[Json]:
-    def element(record: Record) -> Json:
-        fields = as_fields(resolution := Resolution(record, rewriting))
-        if with_chunks:
-            fields["chunks"] = [chunk._asdict() for chunk in resolution.chunks]
-        return fields
+def as_elements(batch: Batch[Resolution], with_chunks: bool) -> Batch[Json]:
+    def element(resolution: Resolution) -> Json:
+        chunks = {"chunks": [it.to_dict() for it in resolution.chunks]} if with_chunks else {}
+        return as_fields(resolution) | chunks
 
     return batch.map(element)

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from coref_lib.documents import limits
+from coref_lib.documents.batches import Aside, Rejection
 from coref_lib.documents.document import Record, Source
-from coref_lib.documents.rejections import Aside, Rejection
 from coref_lib.formats import jsonlines
 from coref_lib.formats.pieces import Piece, ending, is_piped
 from coref_lib.formats.raw import RawDocument

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
+from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import Rejection
 from coref_lib.formats.pieces import Piece
 from coref_lib.formats.rows import TypedRow, missing_column, name_in, record_of
 from coref_lib.runtime.errors import InputError

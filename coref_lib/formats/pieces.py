@@ -4,7 +4,7 @@ import os
 import re
 from typing import Literal, NamedTuple
 
-from coref_lib.documents.rejections import PassedOver, Rejection
+from coref_lib.documents.batches import PassedOver, Rejection
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_lib.runtime.errors import STANDARD_INPUT, as_text, on_one_line

@@ -6,8 +6,8 @@ from functools import partial
 
 from coref_lib import formats
 from coref_lib.documents import limits
+from coref_lib.documents.batches import Aside, Rejection, Remark
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import Aside, Rejection, Remark
 from coref_lib.formats import pieces
 from coref_lib.formats.json_arrays import is_json_array, read_array
 from coref_lib.formats.pieces import Piece, ending, is_piped, markup_named_by, named_as

@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Tally, first_messages
 from coref_lib.documents.document import Record
-from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.entities.tagging import with_tags
 from coref_lib.formats.conversion import lost_in_standoff, render
 from coref_lib.runtime.errors import quoted
@@ -21,7 +19,6 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 class Style(NamedTuple):
     format: str | None  # None keeps the format of each input, or is JSON Lines if we only read it
     new_chains: bool = True
-    rewriting: Rewriting = Rewriting()
     writes_documents: bool = True
 
 
@@ -32,14 +29,14 @@ class Rendered(NamedTuple):
     text: str
 
 
-def render_batch(batch: Batch[Record], style: Style) -> Batch[Rendered]:
+def render_batch(batch: Batch[Resolution], style: Style) -> Batch[Rendered]:
     warnings: set[str] = set()
 
-    def rendered(record: Record) -> Rendered:
-        own, resolution, text = record.source.format, Resolution(record, style.rewriting), ""
+    def rendered(resolution: Resolution) -> Rendered:
+        record, own, text = resolution.record, resolution.record.source.format, ""
         name = style.format or (own if own in WRITTEN_FORMATS else "jsonl")
         if style.writes_documents:
-            text, lost = render(record, name, style.new_chains, resolution)
+            text, lost = render(resolution, name, style.new_chains)
             warnings.update(f".{name} output leaves out {loss}" for loss in lost)
         elif name == "brat":
             warnings.update(f"brat leaves out {loss}" for loss in lost_in_standoff(record))

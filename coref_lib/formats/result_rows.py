@@ -24,6 +24,7 @@ def given_id(record: Record) -> Any:
 
 
 def _entities(cast: Cast) -> list[Json]:
+    """As `Entity.to_dict` gives them, without the time that making those takes."""
     text = cast.placed.text
     mentions = [
         {"start": start, "end": end, "text": text[start:end], "confidence": confidence}
@@ -46,11 +47,11 @@ def result_fields(resolution: Resolution, is_null: bool) -> Json:
     fields: Json = {}
     if resolution.record.document.raw_text is not None and resolution.cast.placed.is_exact:
         fields["entities"] = _entities(resolution.cast)
-    if resolution.rewriting.replaces_pronouns:
+    if resolution.options.replace_pronouns:
         fields["resolved_text"] = None if is_null else resolution.resolved_text
-        fields["edits"] = [e._asdict() | {"source": e.source._asdict()} for e in resolution.edits]
+        fields["edits"] = [edit.to_dict() for edit in resolution.edits]
     if "entities" in fields and (quotations := resolution.cast.quotations) is not None:
-        fields["quotations"] = [quotation._asdict() for quotation in quotations]
+        fields["quotations"] = [quotation.to_dict() for quotation in quotations]
     return fields
 
 
@@ -117,7 +118,7 @@ def aliases_of(cast: Cast, entity: int) -> list[str]:
 def chunk_rows(resolution: Resolution) -> Iterator[Json]:
     document = given_id(resolution.record)
     for number, chunk in enumerate(resolution.chunks):
-        yield {"document": document, "chunk": number} | chunk._asdict()
+        yield {"document": document, "chunk": number} | chunk.to_dict()
 
 
 def mention_rows(resolution: Resolution) -> Iterator[Json]:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from coref_lib.documents import limits
+from coref_lib.documents.batches import Remark
 from coref_lib.documents.document import Coreference, Document, Record, Source
 from coref_lib.documents.escapes import AS_WRITTEN
-from coref_lib.documents.rejections import Remark
 from coref_lib.formats import jsonlines
 from coref_lib.markup.languages import MARKUPS, PLAIN, prose_of
 from coref_lib.runtime.errors import InputError, printable, quoted
@@ -92,7 +92,7 @@ def checked_text(text: str) -> str:
     return text
 
 
-def _text(row: Mapping[str, Any], column: str) -> str | None:
+def text_in(row: Mapping[str, Any], column: str) -> str | None:
     value = row.get(column)
     if isinstance(value, bytes):
         try:
@@ -132,7 +132,7 @@ def record_of(
     given_id = default_name() if id_column is None else as_json(row[id_column])
     if isinstance(given_id, list | dict):
         raise InputError("a document's id should be a string or an integer")
-    text = _text(row, columns.text)
+    text = text_in(row, columns.text)
     fields = {"id": given_id, "text": text}
     for name, value in row.items():
         if name not in jsonlines.WRITTEN_FIELDS:

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import islice
 
 from coref_lib.documents import limits
+from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import Rejection
 from coref_lib.formats.pieces import Piece
 from coref_lib.formats.rows import name_in, record_of
 from coref_lib.formats.sheet_headers import NO_DELIMITER, SheetHeader

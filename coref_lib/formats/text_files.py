@@ -9,8 +9,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from coref_lib import formats
+from coref_lib.documents.batches import Aside, Rejection, Remark
 from coref_lib.documents.document import Record, Source, document_id
-from coref_lib.documents.rejections import Aside, Rejection, Remark
 from coref_lib.formats import jsonlines, pieces, rows, s2e
 from coref_lib.formats.parquet_rows import is_parquet
 from coref_lib.formats.pieces import Piece, markup_named_by, named_as

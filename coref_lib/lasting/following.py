@@ -1,11 +1,15 @@
-"""The stage itself: names first, then the model's links that agree with them, then the voices."""
+"""Entity consolidation: names first, then the model's links that agree with them, then speech."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from coref_lib.approaches.approach import Arcs
 from coref_lib.approaches.linked_mentions import LinkedMentions
-from coref_lib.documents.document import Document
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Document, Layout, Record
 from coref_lib.documents.doubts import BY_NAME, Rulings
 from coref_lib.lasting.joining import UNLABELLED, Known, Voiced, join
 from coref_lib.lasting.named import Named, with_names
@@ -17,57 +21,95 @@ from coref_lib.lasting.turns import (
     is_plainly_said_to,
 )
 from coref_lib.lasting.voices import give_voices, voiced_in
-from coref_lib.mentions.columns import NONE, Text
+from coref_lib.mentions.columns import NONE, Text, text_of
+from coref_lib.mentions.extraction import with_dependencies
 from coref_lib.names.occurrences import find_names
-from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.arrays import Floats, Integers
 from coref_lib.speech.attribution import Attributor, bundled_attributor
 from coref_lib.speech.clues import FIRST_PERSON, SECOND_PERSON, Scene, scene_of
 from coref_lib.speech.quotations import find_quotations
 
 
-class Followed(NamedTuple):
-    """People are given by one of their mentions."""
+class Consolidation(NamedTuple):
+    """The entities so far, and what speech attribution needs to go on from them."""
 
-    linked: LinkedMentions
-    are_mentions: Mask | bool = True
-    rulings: Rulings | None = None
+    text: Text
+    named: Named
+    voiced: Voiced
+    quotations: NDArray[Any]
+    layout: Layout
+    entities: Integers  # for each mention
+    chances: Floats  # that keys agree with it; NaN where the model decided
+
+
+class Linked(NamedTuple):
+    """A document between the model and its chains. People are given by one of their mentions."""
+
+    record: Record
+    mentions: LinkedMentions  # with only those arcs that make the model's entities
+    text: Text | None = None  # if the model's features were made from one
+    consolidation: Consolidation | None = None
     speeches: list[tuple[int, int, int, float]] | None = None  # start, end, speaker and chance
-    speakers: dict[int, str] = {}  # noqa: RUF012
-    scene: Scene | None = None  # for training
 
 
-def follow(
-    document: Document, text: Text, linked: LinkedMentions, attributor: Attributor | None = None
-) -> Followed:
-    """`linked` has its rivals, and only those arcs that make its entities."""
+def consolidate_entities(batch: Batch[Linked], is_asked_for: bool) -> Batch[Linked]:
+    """Unless it is asked for, only in what we parsed: a corpus is judged by its own mentions."""
+    return batch.map(
+        lambda it: consolidated(it) if is_asked_for or it.record.document.parser else it
+    )
+
+
+def consolidated(item: Linked) -> Linked:
+    document, linked = item.record.document, item.mentions
+    text = item.text or text_of(with_dependencies(document))
     names, (quotations, layout) = find_names(document, text), find_quotations(document, text)
     if not (len(linked.heads) and (len(names) > 1 or len(quotations) or document.speakers)):
-        return Followed(linked, speeches=[])
+        return item._replace(speeches=[])
     linked = linked._replace(heads=linked.heads.astype(int))
     named = with_names(document, text, linked, names, quotations)
-    linked, heads = named.linked, named.linked.heads
-    voiced = Voiced(*voiced_in(text.words, quotations, heads, bool(named.about.of_speaker)))
+    has_speakers = bool(named.about.of_speaker)
+    voiced = Voiced(*voiced_in(text.words, quotations, named.linked.heads, has_speakers))
     are_known = named.about.are_people | named.about.are_declared
     chances = np.where(named.are_tied & are_known[named.bearers], BY_NAME, np.nan)
     chances[voiced.are_narrators] = BY_NAME
-    if named.about.of_speaker:
+    if has_speakers:
         entities = _joined_in_turns(document, named, voiced, chances)
     else:
         entities = _joined(named, voiced)
-    speeches, scene = [], None
-    if len(quotations):
-        scene = scene_of(text, quotations, layout, heads, entities, named.are_parts)
-        said = (attributor or bundled_attributor()).attribute(scene)
-        entities = give_voices(scene, voiced, said, named.bearers, chances)
-        columns = quotations["start"], quotations["end"], said.speakers, said.chances
-        speeches = list(zip(*(column[said.is_speech].tolist() for column in columns), strict=True))
+    found = Consolidation(text, named, voiced, quotations, layout, entities, chances)
+    return Linked(item.record, named.linked, text, found, [])
+
+
+def attribute_speech(batch: Batch[Linked]) -> Batch[Linked]:
+    """Who says each quotation, and so who its I and you are."""
+    return batch.map(partial(attributed, attributor=bundled_attributor()))
+
+
+def scene_in(found: Consolidation) -> Scene:
+    text, named, _, quotations, layout, entities, _ = found
+    return scene_of(text, quotations, layout, named.linked.heads, entities, named.are_parts)
+
+
+def attributed(item: Linked, attributor: Attributor) -> Linked:
+    if not (found := item.consolidation) or not len(found.quotations):
+        return item
+    said = attributor.attribute(scene := scene_in(found))
+    chances = found.chances.copy()
+    entities = give_voices(scene, found.voiced, said, found.named.bearers, chances)
+    columns = found.quotations["start"], found.quotations["end"], said.speakers, said.chances
+    speeches = list(zip(*(column[said.is_speech].tolist() for column in columns), strict=True))
+    found = found._replace(entities=entities, chances=chances)
+    return item._replace(consolidation=found, speeches=speeches)
+
+
+def revised_arcs(found: Consolidation) -> tuple[Arcs, Rulings]:
+    (linked, *_), chances = found.named, found.chances.copy()
     assert linked.rivals is not None
-    are_fixed = (chances == BY_NAME) & (voiced.voices == NONE)
-    arcs, rulings = relinked(
-        entities, linked.arcs, linked.rivals, chances, are_fixed, named.are_parts
+    are_fixed, left_out = (
+        (chances == BY_NAME) & (found.voiced.voices == NONE),
+        found.named.are_parts,
     )
-    linked, speakers = linked._replace(arcs=arcs), _speakers(named)
-    return Followed(linked, ~named.are_parts, rulings, speeches, speakers, scene)
+    return relinked(found.entities, linked.arcs, linked.rivals, chances, are_fixed, left_out)
 
 
 def _joined(named: Named, voiced: Voiced) -> Integers:
@@ -111,7 +153,8 @@ def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: 
     return entities
 
 
-def _speakers(named: Named) -> dict[int, str]:
+def speaker_labels(named: Named) -> dict[int, str]:
+    """For a mention of each speaker in a transcript."""
     if not named.about.of_speaker:
         return {}
     mentions = np.flatnonzero(named.are_tied & ~named.are_parts)

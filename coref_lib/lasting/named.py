@@ -97,7 +97,7 @@ def _with_more(named: Named, text: Text, occurrences: NDArray[Any], bearers: Int
     (anaphors, antecedents, scores), rivals = linked.arcs, linked.rivals
     more = LinkedMentions(
         grown(linked.heads, ends - 1),
-        lambda wanted: grown(linked.spans(wanted[moved[:-1]]), bounds),
+        partial(_spans_with, linked.spans, moved[:-1], places, bounds),
         grown(linked.singletons, False),
         Arcs(moved[anaphors], moved[antecedents], scores),
         linked.compared,
@@ -105,3 +105,13 @@ def _with_more(named: Named, text: Text, occurrences: NDArray[Any], bearers: Int
     )
     marks = grown(named.are_tied, True), grown(named.are_parts, False)
     return Named(more, grown(named.bearers, bearers), *marks, named.about)
+
+
+def _spans_with(
+    choose: Callable[[Mask], Integers],
+    own: Integers,
+    places: Integers,
+    more: Integers,
+    wanted: Mask,
+) -> Integers:
+    return np.insert(choose(wanted[own]), places, more, axis=0)

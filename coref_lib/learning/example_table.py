@@ -8,8 +8,8 @@ import pyarrow as pa
 from coref_lib.approaches.approach import Example
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
 from coref_lib.features.candidates import find_candidates
-from coref_lib.features.feature_table import features_in, features_table
 from coref_lib.features.layout import Tables
+from coref_lib.features.records import features_in, features_table
 from coref_lib.learning.examples import Labelled
 from coref_lib.runtime.arrow_lists import lists_of, split_rows, split_values, value_lists, values_of
 from coref_schemas.records import EXAMPLES

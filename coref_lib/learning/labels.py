@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from coref_lib.documents.batches import Tally
 from coref_lib.documents.document import Chains, Record
-from coref_lib.documents.tally import Tally
 from coref_lib.features.layout import Features
 from coref_lib.runtime.arrays import Integers
 

@@ -12,6 +12,7 @@ from coref_lib.features.slots import new_learner
 from coref_lib.learning.examples import Labelled
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.learning.spans import learn_boundaries, learn_mentions
+from coref_lib.runtime import plugins
 
 
 class LessonError(Exception):
@@ -50,7 +51,8 @@ def make_pass(
     mentions = sum(len(example.entities) for example in examples)
     for number, lesson in lessons:
         try:
-            lesson(learner)
+            with plugins.blamed(approach.settings.approach):
+                lesson(learner)
         except Exception as error:
             raise LessonError(number) from error
         advance(mentions / len(lessons))

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import xxhash
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import Record
-from coref_lib.documents.tally import Tally
 from coref_lib.features.slots import new_learner
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.runtime.arrow_lists import (

@@ -6,7 +6,6 @@ import re
 import webencodings
 
 from coref_lib.markup.prose import HTML, IN_HTML, IN_MARKDOWN, IN_PLAIN, MARKDOWN, Prose
-from coref_lib.runtime.errors import InputError, quoted
 
 MARKUP_OF_ENDING = {
     **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd"], MARKDOWN),
@@ -26,12 +25,6 @@ def declared_encoding(page: str) -> webencodings.Encoding | None:
     label = next((found[1] for found in _CHARSET.finditer(page, 0, 1 << 14) if found[1]), "")
     encoding = webencodings.lookup(label)
     return webencodings.UTF8 if encoding and encoding.name.startswith("utf-16") else encoding
-
-
-def checked_markup(markup: str | None) -> str | None:
-    if markup is not None and markup not in (*MARKUPS, PLAIN):
-        raise InputError(f"the markup should be markdown, html or plain, not {quoted(str(markup))}")
-    return markup
 
 
 def prose_of(given: str, markup: str | None) -> Prose | None:

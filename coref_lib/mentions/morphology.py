@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from coref_lib.documents.batches import Tally
 from coref_lib.documents.document import Document, WordAnalysis
-from coref_lib.documents.tally import Tally
 from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.head_rules import PENN_NAMES

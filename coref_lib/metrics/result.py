@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from coref_lib.documents.tally import first_messages
+from coref_lib.documents.batches import first_messages
 from coref_lib.metrics.counts import Score, Statistics
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas import VERSION

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from coref_lib.documents.tally import first_messages
+from coref_lib.documents.batches import first_messages
 from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.pairing import Paired
 from coref_lib.metrics.result import Result, ScoredDocument

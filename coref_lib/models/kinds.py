@@ -1,27 +1,27 @@
-"""The kinds of model, each known by a pattern for the opening of its file."""
+"""The kinds of model, and a model by its name or path."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from coref_lib.approaches import approach_for
-from coref_lib.encoder import model_file
-from coref_lib.models.adapted import AdaptedEncoder
-from coref_lib.models.model import Model
+from coref_lib.models.encoder import AdaptedEncoder
+from coref_lib.models.model import Machine, Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.stored_files import ReadFile, read_local, read_required
 from coref_schemas import BUNDLED_NAMES
+from coref_schemas.settings import Options
 
 # docs/model-card.md describes them, and scripts/build_bundled.py trains them.
 BUNDLED = Path(__file__).with_name("english.coref")
 ACCURATE = Path(__file__).with_name("accurate.safetensors")
 
-# A reader takes a file's content, and its path for messages. It must run no code from the file.
-READERS: dict[bytes, Callable[[bytes, str], Model]] = {
-    b"PAR1": SparseModel.from_bytes,
-    model_file.OPENING: AdaptedEncoder.from_bytes,
-}
+# Each has a trainer too, in pipelines/jobs/train.py.
+KINDS: list[type[Model]] = [SparseModel, AdaptedEncoder]
 
 
 def bundled_file(given: str | None) -> Path | None:
@@ -32,18 +32,51 @@ def bundled_file(given: str | None) -> Path | None:
 
 
 def read_model(data: bytes, path: str) -> Model:
-    for opening, read in READERS.items():
-        if re.match(opening, data, re.DOTALL):
-            return read(data, path)
+    for kind in KINDS:
+        if kind.recognises(data):
+            return kind.from_bytes(data, path)
     raise InputError("this is not a coref model, or it is damaged", path)
 
 
-def require_usable(model: Model, path: str | None, on_raw_text: bool = False) -> None:
-    """Call this before a model does anything, since it may name plug-ins that were not allowed."""
-    if on_raw_text and model.settings.gold_mentions:
-        raise InputError("this model needs gold mentions, which raw text lacks", path)
-    try:
-        plugins.require_allowed(model.settings.plugin_names())
-        approach_for(model.settings)
-    except InputError as error:
-        raise InputError(error.cause, path) from None
+@dataclass(frozen=True)
+class ModelFile:
+    """What a job's graph holds in place of weights. Each process reads the file itself."""
+
+    given: str | None  # a path or a name; workers find a bundled model where they have it installed
+    read: ReadFile = read_local
+    options: Options = field(default_factory=Options)
+    gold_mentions: bool = False
+    threads: int | None = None
+
+    @property
+    def path(self) -> str:
+        return str(bundled_file(self.given) or self.given)
+
+    def content(self) -> bytes:
+        return read_required(self.path, "model", self.read)
+
+    @cached_property
+    def as_trained(self) -> Model:
+        model = read_model(self.content(), self.path)
+        model.machine = Machine(self.options.device, self.threads, self.options.encoder)
+        return model
+
+    @cached_property
+    def _in_use(self) -> Model:
+        return self.as_trained.used_with(self.gold_mentions, self.options.with_singletons)
+
+    def load(self) -> Model:
+        return self._in_use
+
+    def checked(self, allowed_plugins: Collection[str]) -> Model:
+        """Call this before a model does anything, since it may name code that was not allowed."""
+        model = self.as_trained
+        try:
+            plugins.require_allowed(model.settings.plugin_names(), allowed_plugins)
+            approach_for(model.settings)
+        except InputError as error:
+            raise InputError(error.cause, self.given) from None
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ModelFile, tuple(getattr(self, each.name) for each in fields(self))

@@ -1,63 +1,113 @@
-"""The seam for models. All that follows from a model's arcs is in prediction.py, once."""
+"""The seam for models: each says what it needs, and gives mentions with scored arcs."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import KW_ONLY, dataclass, field, replace
+from enum import IntEnum
+from typing import ClassVar, NamedTuple, Self
 
 from coref_lib.approaches.linked_mentions import LinkedMentions
-from coref_lib.features.preparation import Evidence
+from coref_lib.documents.document import BUILTIN, SPACY, Chains, Document
+from coref_lib.features.preparation import Evidence, prepare
 from coref_schemas.settings import ModelSettings
-from coref_schemas.stored import Calibration
+from coref_schemas.stored import Calibration, Provenance
+
+SYNTAX = {
+    "constituents": "constituent trees",
+    "dependencies": "given dependencies",
+    SPACY: "spaCy's parses",
+    BUILTIN: "the parses of coref-beam's own parsers",
+}
+
+
+class Needs(IntEnum):
+    """What a model is given of a document. Each includes those before it."""
+
+    WORDS = 1
+    SYNTAX = 2
+    FEATURES = 3  # of the mentions that rules find
 
 
 class Machine(NamedTuple):
-    """Where a model runs. A sparse one needs none of this."""
+    """Where a network runs."""
 
     device: str = "auto"
     threads: int | None = None  # for each call; by default, all cores
     encoder: str | None = None  # in place of the one that the model names
 
 
-class Model(Protocol):
-    """Threads share one. To add a kind, write this and list its reader in kinds.py."""
+@dataclass
+class Model(ABC):
+    """Threads share one. To add a kind, subclass this and list it in kinds.py."""
+
+    kind: ClassVar[str]
+    effort: ClassVar[int] = 1  # its splits are this many times smaller than a sparse model's
+
+    settings: ModelSettings
+    _: KW_ONLY
+    training: Provenance = field(default_factory=Provenance)
+    calibration: Calibration | None = None  # without one, its mentions have no confidence
+    knows_singletons: bool = True  # false where they are asked of a model trained without them
+    machine: Machine = field(default_factory=Machine)
+
+    @staticmethod
+    @abstractmethod
+    def recognises(data: bytes) -> bool:
+        """Whether a file is of this kind."""
+
+    @classmethod
+    @abstractmethod
+    def from_bytes(cls, data: bytes, path: str) -> Self:
+        """It must run no code from the file. The path is for messages."""
 
     @property
-    def settings(self) -> ModelSettings:
-        """Among them, how the mentions and features of its `Evidence` are to be made."""
-
-    @property
+    @abstractmethod
     def fingerprint(self) -> str:
         """Of its weights, so that work is never resumed with others."""
 
+    @abstractmethod
+    def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]:
+        """Each document's mentions and arcs."""
+
+    @property
+    def needs(self) -> Needs:
+        return Needs.WORDS
+
     @property
     def language(self) -> str:
-        """The code of the one that it was trained on."""
+        return self.training.language
 
     @property
-    def calibration(self) -> Calibration | None:
-        """Without one, its mentions have no confidence."""
-
-    def with_calibration(self, calibration: Calibration | None) -> "Model": ...
+    def known_syntax(self) -> list[str]:
+        """The kinds that it was trained on; none if any will do."""
+        return []
 
     @property
     def parsers(self) -> list[str]:
-        """Those whose parses it was trained on, which decide the default for raw text."""
-
-    @property
-    def effort(self) -> int:
-        """Its splits are this many times smaller than a sparse model's."""
-
-    def cores_for_a_worker(self) -> int:
-        """How many of this machine's cores one copy of it keeps busy."""
-
-    def used_on(self, machine: Machine) -> "Model": ...
-
-    def load(self) -> None:
-        """Called before each `link`. A failure here is the job's, and no document's."""
-
-    def used_with(self, gold_mentions: bool, with_singletons: bool) -> "Model":
-        """The model under these two flags of `predict`."""
+        return [kind for kind in (BUILTIN, SPACY) if kind in self.known_syntax]
 
     def unfamiliar(self, syntax: str | None) -> str | None:
         """A warning, if it was not trained on this kind of syntax."""
+        if syntax is None or syntax in (known := self.known_syntax) or not known:
+            return None
+        trained_on = " and ".join(SYNTAX[kind] for kind in known)
+        return f"the model was trained on {trained_on}, and will do worse on {SYNTAX[syntax]}"
 
-    def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]: ...
+    def cores_for_a_worker(self) -> int:
+        """How many of this machine's cores one copy of it keeps busy."""
+        return 1
+
+    def load(self) -> None:  # noqa: B027
+        """Called before each `link`. A failure here is the job's, and no document's."""
+
+    def used_with(self, gold_mentions: bool, with_singletons: bool = False) -> Self:
+        known = self.settings.with_singletons
+        update = {"gold_mentions": gold_mentions, "with_singletons": with_singletons or known}
+        settings = self.settings.model_copy(update=update)
+        return replace(self, settings=settings, knows_singletons=known)
+
+
+def evidence_for(model: Model, document: Document, gold: Chains) -> Evidence:
+    """With a list of any mentions that rules find."""
+    has_features = model.needs == Needs.FEATURES
+    return prepare(document, model.settings, gold) if has_features else Evidence(document)

@@ -1,11 +1,10 @@
-"""The stage from a model's arcs to chains, whatever the kind of model."""
+"""The steps from a model's arcs to chains, whatever the kind of model."""
 
 import math
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 from itertools import repeat
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Arcs
 from coref_lib.approaches.clusterers import closure, cluster
 from coref_lib.approaches.linked_mentions import LinkedMentions
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import (
     NODE_STEP,
     Coreference,
@@ -26,120 +25,91 @@ from coref_lib.documents.document import (
 )
 from coref_lib.documents.doubts import Doubts
 from coref_lib.documents.language import count_foreign
-from coref_lib.documents.tally import Tally
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
-from coref_lib.lasting.following import Followed, follow
+from coref_lib.lasting.following import Linked, revised_arcs, speaker_labels
 from coref_lib.markup.prose import CODE
-from coref_lib.mentions.columns import Text, text_of
-from coref_lib.mentions.extraction import with_dependencies
-from coref_lib.models.model import Model
-from coref_lib.runtime.arrays import Integers
+from coref_lib.metrics.document_score import score_document
+from coref_lib.metrics.result import Result
+from coref_lib.models.model import Model, Needs
+from coref_lib.runtime.arrays import Integers, Mask
 from coref_schemas.settings import ENGLISH, ModelSettings
 from coref_schemas.stored import Calibration
 
 
-class _Decoded(NamedTuple):
-    record: Record
-    linked: LinkedMentions
-    text: Text | None
-
-
-class _Settled(NamedTuple):
-    record: Record
-    followed: Followed
-
-
-class Deciding(NamedTuple):
-    with_links: bool = False
-    lasting_entities: bool | None = None  # by default, in the English texts that we parsed
-
-    def follows(self, document: Document, model: Model) -> bool:
-        """Only a model with a calibration gives the rivals that take a refused link's place."""
-        is_wanted = self.lasting_entities
-        if is_wanted is None:
-            is_wanted = bool(document.parser) and model.language == ENGLISH
-        return is_wanted and model.calibration is not None and not model.settings.gold_mentions
-
-
-AS_USUAL = Deciding()
-
-
-def resolve(batch: Batch[Prepared], model: Model, deciding: Deciding = AS_USUAL) -> Batch[Record]:
-    """Each record with the model's chains in place of its own."""
-    counts = Counter[str]()
-
-    def decoded(documents: list[Prepared]) -> list[_Decoded]:
+def link(batch: Batch[Prepared], model: Model) -> Batch[Linked]:
+    def linked(documents: list[Prepared]) -> list[Linked]:
         found = model.link([evidence for _, evidence in documents])
-        pairs = zip(documents, found, strict=True)
-        return [_Decoded(record, linked, evidence.text) for (record, evidence), linked in pairs]
-
-    def followed(decoded: _Decoded) -> _Settled:
-        record, linked, text = decoded
-        counts.update(mentions=len(linked.heads), arcs=linked.compared)
-        return _Settled(record, followed_in(record.document, linked, model, deciding, text))
-
-    def resolved(settled: _Settled) -> Record:
-        found = coreference_of(
-            settled.followed, model.settings, deciding.with_links, model.calibration
-        )
-        return replace(settled.record, coreference=found)
+        return [
+            Linked(record, clustered(mentions, model.settings), evidence.text)
+            for (record, evidence), mentions in zip(documents, found, strict=True)
+        ]
 
     model.load()
-    if model.language == ENGLISH and not model.settings.needs_english:  # or it is counted by now
+    is_counted = model.needs == Needs.FEATURES and model.settings.needs_english
+    if model.language == ENGLISH and not is_counted:
         batch = batch.noting(count_foreign(record.document for record, _ in batch.items))
     kinds = {record.document.syntax for record, _ in batch.items}
     warnings = list(filter(None, map(model.unfamiliar, kinds)))
     if not model.calibration and any(record.document.raw_text for record, _ in batch.items):
         warnings.append(UNCALIBRATED)
-    return batch.map_together(decoded).map(followed).map(resolved).noting(Tally(counts, warnings))
-
-
-def followed_in(
-    document: Document,
-    linked: LinkedMentions,
-    model: Model,
-    deciding: Deciding,
-    text: Text | None = None,
-) -> Followed:
-    followed = Followed(clustered(linked, model.settings))
-    if deciding.follows(document, model):
-        text = text or text_of(with_dependencies(document))
-        followed = follow(document, text, followed.linked)
-    if document.prose and (placed := Placed(document)).prose:
-        are_prose = document.prose.kinds[placed.plain_starts[followed.linked.heads]] != CODE
-        followed = followed._replace(are_mentions=are_prose & followed.are_mentions)
-    return followed
-
-
-def chains_of(linked: LinkedMentions, settings: ModelSettings, with_links: bool) -> Coreference:
-    """Those of the model's own decisions, by which training and experiments judge it."""
-    return coreference_of(Followed(clustered(linked, settings)), settings, with_links, None)
+    done = batch.map_together(linked)
+    found = [item.mentions for item in done.items]
+    mentions, arcs = sum(len(it.heads) for it in found), sum(it.compared for it in found)
+    return done.noting(Tally(Counter(mentions=mentions, arcs=arcs), warnings))
 
 
 def clustered(linked: LinkedMentions, settings: ModelSettings) -> LinkedMentions:
     return linked._replace(arcs=cluster(linked.arcs, approach_for(settings).parts.clusterer))
 
 
+def make_chains(
+    batch: Batch[Linked], settings: ModelSettings, calibration: Calibration | None, with_links: bool
+) -> Batch[Record]:
+    """Each record with the model's chains in place of its own."""
+    chains = partial(coreference_of, settings=settings, calibration=calibration)
+    return batch.map(lambda it: replace(it.record, coreference=chains(it, with_links=with_links)))
+
+
+def chains_of(linked: LinkedMentions, settings: ModelSettings, with_links: bool) -> Coreference:
+    """Those of the model's own decisions, by which training and experiments judge it."""
+    item = Linked(Record.unlabelled(Document("", [], [])), clustered(linked, settings))
+    return coreference_of(item, settings, None, with_links)
+
+
+def score_against(key: Record, linked: LinkedMentions, settings: ModelSettings) -> Result:
+    response = chains_of(linked, settings, with_links=False)
+    return score_document(key.document, key.coreference, response, "keep", "exact")
+
+
+def _are_mentions(item: Linked) -> Mask:
+    """Neither a part of a name nor the stand-in for a piece of code is one."""
+    document, heads = item.record.document, item.mentions.heads
+    found = ~it.named.are_parts if (it := item.consolidation) else np.ones(len(heads), np.bool_)
+    if document.prose and (placed := Placed(document)).prose:
+        found &= document.prose.kinds[placed.plain_starts[heads]] != CODE
+    return found
+
+
 def coreference_of(
-    followed: Followed, settings: ModelSettings, with_links: bool, calibration: Calibration | None
+    item: Linked, settings: ModelSettings, calibration: Calibration | None, with_links: bool
 ) -> Coreference:
-    linked = followed.linked
-    entities = closure(linked.arcs.anaphors, linked.arcs.antecedents, len(linked.heads))
+    linked, found, are_mentions = item.mentions, item.consolidation, _are_mentions(item)
+    arcs, rulings = revised_arcs(found) if found else (linked.arcs, None)
+    entities = closure(arcs.anaphors, arcs.antecedents, len(linked.heads))
     wanted = (np.bincount(entities, minlength=1)[entities] > 1) | linked.singletons
-    wanted &= followed.are_mentions
+    wanted &= are_mentions
     shown = wanted | with_links
-    if followed.speeches:
-        shown[[speaker for _, _, speaker, _ in followed.speeches if speaker != DUMMY]] = True
+    if item.speeches:
+        shown[[speaker for _, _, speaker, _ in item.speeches if speaker != DUMMY]] = True
     bounds = linked.spans(shown)
     backwards = wanted.nonzero()[0][::-1]  # where two heads chose one span, the first has it
     spans = _spans(bounds[backwards])
     rows = dict(zip(spans, backwards.tolist(), strict=True))
-    nodes = dict(
-        zip(spans, (linked.heads[backwards].astype(int) * NODE_STEP).tolist(), strict=True)
-    )
+    heads = linked.heads[backwards].astype(int) * NODE_STEP
+    nodes = dict(zip(spans, heads.tolist(), strict=True))
     chains: defaultdict[int, list[Span]] = defaultdict(list)
     for span, entity in sorted(zip(rows, entities[[*rows.values()]].tolist(), strict=True)):
         chains[entity].append(span)
@@ -149,15 +119,18 @@ def coreference_of(
     doubts = None
     if calibration and linked.rivals:
         members = [rows[span] for chain in kept for span in chain]
-        doubts = Doubts(linked.rivals, members, calibration, followed.rulings)
+        doubts = Doubts(linked.rivals, members, calibration, rulings)
+    if rulings and with_links:  # a part of a name has the span of the whole, and must not speak
+        arcs = Arcs._make(column[are_mentions] for column in arcs)
+    labels = speaker_labels(found.named) if found else {}
     return Coreference(
         kept,
         nodes,
-        _links(followed, bounds) if with_links else None,
+        _links(arcs, bounds) if with_links else None,
         gold_mentions=settings.gold_mentions,
         doubts=doubts,
-        speeches=_speeches(followed, bounds),
-        speakers={Span(*bounds[row].tolist()): label for row, label in followed.speakers.items()},
+        speeches=_speeches(item, bounds),
+        speakers={Span(*bounds[row].tolist()): label for row, label in labels.items()},
     )
 
 
@@ -167,22 +140,18 @@ def _spans(bounds: Integers) -> list[Span]:
     return list(map(partial(tuple.__new__, Span), fields))
 
 
-def _speeches(followed: Followed, bounds: Integers) -> list[Speech] | None:
-    if followed.speeches is None:
+def _speeches(item: Linked, bounds: Integers) -> list[Speech] | None:
+    if item.speeches is None:
         return None
     return [
         Speech(start, end, None, None)
         if speaker == DUMMY
         else Speech(start, end, Span(*bounds[speaker].tolist()), chance)
-        for start, end, speaker, chance in followed.speeches
+        for start, end, speaker, chance in item.speeches
     ]
 
 
-def _links(followed: Followed, bounds: Integers) -> list[Link]:
-    arcs = followed.linked.arcs
-    if followed.rulings:  # a part of a name has the span of the whole, and must not speak for it
-        kept = followed.are_mentions
-        arcs = Arcs(arcs.anaphors[kept], arcs.antecedents[kept], arcs.scores[kept])
+def _links(arcs: Arcs, bounds: Integers) -> list[Link]:
     spans = _spans(bounds)
     scores = [None if math.isnan(score) else score for score in arcs.scores.tolist()]
     return [

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -12,95 +12,58 @@ import xxhash
 
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.linked_mentions import LinkedMentions
-from coref_lib.documents.document import BUILTIN, SPACY
 from coref_lib.documents.doubts import no_rivals
 from coref_lib.features.candidates import find_candidates
-from coref_lib.features.feature_sets import feature_settings
 from coref_lib.features.layout import Features
 from coref_lib.features.preparation import Evidence
+from coref_lib.features.records import feature_settings
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.spans import are_mentions, choose_spans
 from coref_lib.mentions.heads_first import COORDINATION, PHRASE
-from coref_lib.models.model import Machine
+from coref_lib.models.model import SYNTAX, Model, Needs
+from coref_lib.runtime import plugins
 from coref_lib.runtime.arrays import Mask, Weights
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.stored_files import refusing_damage, require_version
 from coref_schemas import MODEL_VERSION, VERSION
 from coref_schemas.records import WEIGHTS
 from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Calibration, Provenance
 
 _SLIGHT = 0.2
-_SYNTAX = {
-    "constituents": "constituent trees",
-    "dependencies": "given dependencies",
-    SPACY: "spaCy's parses",
-    BUILTIN: "the parses of coref-beam's own parsers",
-}
 _DESCRIPTION, _CHECKSUM = b"coref_model", b"coref_checksum"
 
 
-@dataclass(frozen=True)
-class SparseModel:
-    settings: ModelSettings
+@dataclass
+class SparseModel(Model):
+    kind = "sparse"
+
     weights: Weights
-    training: Provenance
-    knows_singletons: bool = True  # false where they are asked of a model trained without them
-    calibration: Calibration | None = None
+
+    @staticmethod
+    def recognises(data: bytes) -> bool:
+        return data.startswith(b"PAR1")
+
+    @property
+    def needs(self) -> Needs:
+        return Needs.FEATURES
 
     @classmethod
     def trained(cls, settings: ModelSettings, weights: Weights) -> "SparseModel":
         """AdaGrad leaves a trace on every rare feature; dropping those costs no accuracy."""
         if settings.uses_adagrad:
             weights = np.where(np.abs(weights) < _SLIGHT * settings.step_size, 0, weights)
-        return cls(settings, weights, Provenance())
+        return cls(settings, weights)
 
     @property
     def fingerprint(self) -> str:
         return xxhash.xxh3_64_hexdigest(self.weights.data)
 
     @property
-    def language(self) -> str:
-        return self.training.language
-
-    @property
-    def effort(self) -> int:
-        return 1
-
-    def cores_for_a_worker(self) -> int:
-        return 1
-
-    def with_calibration(self, calibration: Calibration | None) -> "SparseModel":
-        return replace(self, calibration=calibration)
-
-    def used_on(self, machine: Machine) -> "SparseModel":
-        return self
-
-    def load(self) -> None:
-        """Its file was all of it."""
-
-    def used_with(self, gold_mentions: bool, with_singletons: bool = False) -> "SparseModel":
-        known = self.settings.with_singletons
-        update = {"gold_mentions": gold_mentions, "with_singletons": with_singletons or known}
-        return replace(
-            self, settings=self.settings.model_copy(update=update), knows_singletons=known
-        )
-
-    @property
     def known_syntax(self) -> list[str]:
         counts, before = self.training.counts, self.training.started_from
         inherited = before.syntax if before else []
-        return [kind for kind in _SYNTAX if counts.get(f"with_{kind}") or kind in inherited]
-
-    @property
-    def parsers(self) -> list[str]:
-        return [kind for kind in (BUILTIN, SPACY) if kind in self.known_syntax]
-
-    def unfamiliar(self, syntax: str | None) -> str | None:
-        known = self.known_syntax
-        if syntax is None or syntax in known:
-            return None
-        trained_on = " and ".join(_SYNTAX[kind] for kind in known)
-        return f"the model was trained on {trained_on}, and will do worse on {_SYNTAX[syntax]}"
+        return [kind for kind in SYNTAX if counts.get(f"with_{kind}") or kind in inherited]
 
     def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]:
         return [self.decode(evidence.features) for evidence in documents]
@@ -108,19 +71,15 @@ class SparseModel:
     def decode(self, features: Features) -> LinkedMentions:
         candidates = find_candidates(features, self.settings.candidate_window)
         approach, rivals = approach_for(self.settings), None
-        if self.calibration:
-            rivals = no_rivals(len(features.rows))
-            arcs = approach._decode_with_rivals(features, candidates, self.weights, rivals)
-        else:
-            arcs = approach.decode(features, candidates, self.weights)
-        return LinkedMentions(
-            features.rows["head_word"],
-            partial(choose_spans, features, self.weights),
-            self._singletons(features),
-            arcs,
-            candidates.arcs(),
-            rivals,
-        )
+        with plugins.blamed(self.settings.approach):
+            if self.calibration:
+                rivals = no_rivals(len(features.rows))
+                arcs = approach._decode_with_rivals(features, candidates, self.weights, rivals)
+            else:
+                arcs = approach.decode(features, candidates, self.weights)
+        heads, spans = features.rows["head_word"], partial(choose_spans, features, self.weights)
+        singletons = self._singletons(features)
+        return LinkedMentions(heads, spans, singletons, arcs, candidates.arcs(), rivals)
 
     def _singletons(self, features: Features) -> Mask:
         """A model that has not learned which phrases count takes all of them."""
@@ -156,12 +115,11 @@ class SparseModel:
 
     @classmethod
     def from_bytes(cls, data: bytes, path: str) -> "SparseModel":
-        try:
+        with refusing_damage(path):
             table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
             metadata = table.schema.metadata
             description = json.loads(metadata[_DESCRIPTION])
-            if description["format_version"] > MODEL_VERSION:
-                raise InputError("a later coref-beam wrote this model; upgrade to read it", path)
+            require_version(description["format_version"], MODEL_VERSION, "this model", path)
             if metadata[_CHECKSUM] != _checksum(metadata[_DESCRIPTION], table):
                 raise ValueError("wrong checksum")
             settings = ModelSettings(**description["settings"])
@@ -169,13 +127,9 @@ class SparseModel:
             weights[table["slot"].to_numpy()] = table["weight"].to_numpy()
             if description["feature_set"] != feature_settings(settings):
                 raise InputError("the model needs features that this version lacks", path)
-            model = cls(settings, weights, Provenance(**description["training"]))
-            stored = description.get("calibration")
-            return model.with_calibration(Calibration(**stored) if stored else None)
-        except InputError:
-            raise
-        except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-            raise InputError("this is not a coref model, or it is damaged", path) from error
+            training, stored = Provenance(**description["training"]), description.get("calibration")
+            calibration = Calibration(**stored) if stored else None
+            return cls(settings, weights, training=training, calibration=calibration)
 
 
 def _checksum(description: bytes, table: pa.Table) -> bytes:

@@ -14,7 +14,7 @@ from coref_lib.documents.document import Document
 from coref_lib.documents.escapes import as_shown
 from coref_lib.nightly.figures import Counted, Figure, counts_of, figures_of
 from coref_lib.nightly.outcome import ChangedError, Changes
-from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.runtime.stored_files import fingerprint
 
 _EXAMPLES, _OF_A_DOCUMENT, _CONTEXT, _LONGEST = 200, 20, 20, 80
 _LISTED = "new", "changed", "fixed"

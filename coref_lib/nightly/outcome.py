@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from coref_lib.nightly.figures import WHOLE, Figure
 from coref_lib.nightly.gates import Check, check_gate
-from coref_schemas.nightly_settings import Nightly
+from coref_schemas.settings import Nightly
 
 _CHANGES_SHOWN = 5
 

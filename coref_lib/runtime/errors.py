@@ -1,4 +1,4 @@
-"""Three kinds of failure: of the input, of the machine, and of our own code."""
+"""The kinds of failure, and how messages show the user's text."""
 
 import re
 import sys
@@ -28,6 +28,10 @@ class JobError(RuntimeError):
     def __init__(self, message: str, traceback: str | None = None) -> None:
         super().__init__(message)
         self.traceback = traceback  # from the worker, where there is one
+
+
+class PluginError(RuntimeError):
+    """A user's own code failed on a document."""
 
 
 def is_of_the_environment(error: Exception) -> bool:

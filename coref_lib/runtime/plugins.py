@@ -1,16 +1,24 @@
 """A user's own code, named as `module:attribute`. Nothing is imported unless the user allows it."""
 
 import importlib
+import json
 import os
 import sys
-from collections.abc import Collection, Iterable
+import traceback
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, ClassVar
 
-from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.errors import (
+    InputError,
+    JobError,
+    PluginError,
+    is_of_the_environment,
+    quoted,
+)
 
-FOLDER_VARIABLE = "COREF_PLUGIN_FOLDER"  # how local workers learn where to look
-_allowed: set[str] = set()
+FOLDER_VARIABLE = "COREF_PLUGIN_FOLDER"  # how local workers learn which folders to look in
 _further: list[str] = []
 
 
@@ -19,14 +27,18 @@ class _FolderFinder:
 
     @classmethod
     def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        folders = list(filter(None, [os.environ.get(FOLDER_VARIABLE), *_further]))
+        folders = [*_working_folders(), *_further]
         if spec := PathFinder.find_spec(name, folders) if path is None else None:
             cls.found.add(name)
         return spec
 
 
+def _working_folders() -> list[str]:
+    return json.loads(os.environ.get(FOLDER_VARIABLE, "[]"))
+
+
 def search_folders(*further: str) -> None:
-    """Look for modules in the variable's folder and these too, but after the installed ones."""
+    """Look for modules in the variable's folders and these too, but after the installed ones."""
     _further[:] = further
     if _FolderFinder not in sys.meta_path:
         sys.meta_path.append(_FolderFinder)
@@ -34,29 +46,29 @@ def search_folders(*further: str) -> None:
 
 def from_the_working_folder() -> list[str]:
     """The plug-ins that are not installed, and the modules beside them that they have imported."""
-    return sorted(_FolderFinder.found & sys.modules.keys()) if _allowed else []
+    return sorted(_FolderFinder.found & sys.modules.keys())
 
 
 def is_plugin(name: str) -> bool:
     return ":" in name
 
 
-def allow(modules: Collection[str]) -> None:
-    """From now on, settings may name code in these modules and no others."""
-    _allowed.clear()
-    _allowed.update(modules)
-    if modules:
-        os.environ[FOLDER_VARIABLE] = os.getcwd()
+def allow(modules: Iterable[str]) -> tuple[str, ...]:
+    """Import the modules in which a job or a resolver may then name code."""
+    if allowed := (modules,) if isinstance(modules, str) else tuple(modules):
+        os.environ[FOLDER_VARIABLE] = json.dumps(
+            [*dict.fromkeys([os.getcwd(), *_working_folders()])]
+        )
         search_folders()
-    for module in modules:
-        load(module)
+    load_all(allowed)
+    return allowed
 
 
-def require_allowed(names: Iterable[str]) -> None:
+def require_allowed(names: Iterable[str], allowed: Collection[str]) -> None:
     """Call this on the driver before anything loads a name from a config or a model."""
     for name in names:
         module = name.partition(":")[0]
-        if module not in _allowed:
+        if module not in allowed:
             cause = f"{quoted(name)} is a plug-in, which would run code"
             raise InputError(f"{cause}; if you trust it, pass --plugin {quoted(module)[1:-1]}")
         load(name)
@@ -75,3 +87,22 @@ def load(name: str) -> Any:
         return getattr(imported, attribute) if attribute else imported
     except Exception as error:
         raise InputError(f"the plug-in {quoted(name)} cannot be loaded: {error}") from error
+
+
+@contextmanager
+def blamed(name: str) -> Iterator[None]:
+    """If the name is a plug-in's, a failure in this block says so."""
+    try:
+        yield
+    except Exception as error:
+        if not is_plugin(name) or isinstance(error, InputError):
+            raise
+        cause = f"the plug-in {quoted(name)} raised {type(error).__name__}: {error}"
+        if is_of_the_environment(error):
+            raise JobError(cause, "".join(traceback.format_exception(error))) from error
+        raise PluginError(cause) from error
+
+
+def call(name: str, *arguments: object) -> Any:
+    with blamed(name):
+        return load(name)(*arguments)

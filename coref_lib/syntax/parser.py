@@ -1,23 +1,25 @@
-"""The seam for parsers: what one must do, how it is found, and the stage that calls it."""
+"""The seam for parsers: what one must do, how it is found, and the step that calls it."""
 
 import os
+import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Protocol
 
 import numpy as np
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Tally, first_messages
 from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
-from coref_lib.documents.tally import Tally, first_messages
 from coref_lib.entities.placing import Placed
 from coref_lib.formats.tags import foreign_tags
 from coref_lib.formats.transcripts import conversation_in
 from coref_lib.runtime.errors import InputError, quoted
-from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
-from coref_lib.syntax.builtin_parser import BuiltinParser
+from coref_lib.runtime.stored_files import ReadFile, read_local, read_required
+from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER, TrainedParser, checksum_of
+from coref_lib.syntax.builtin.parsing import parse
+from coref_lib.syntax.builtin.running_text import tokenised
 from coref_lib.syntax.spacy_parser import SpacyParser
 
 
@@ -35,14 +37,48 @@ class Parser(Protocol):
         """Each with its syntax, and with `name` as its parser. Words that were given are kept."""
 
 
-def find_parser(given: str | None) -> Parser:
+class BuiltinParser:
+    def __init__(self, path: str, read: ReadFile = read_local) -> None:
+        self._path, self._read = path, partial(read_required, path, "parser", read)
+        self._trained: TrainedParser | None = None
+        self._lock = threading.Lock()
+
+    @cached_property
+    def name(self) -> str:
+        return f"{BUILTIN} {checksum_of(self._read(), self._path)}"
+
+    def load(self) -> None:
+        with self._lock:
+            if self._trained is None:
+                self._trained = TrainedParser.from_bytes(self._read(), self._path)
+
+    def parse(self, documents: Sequence[Document]) -> list[Document]:
+        assert self._trained is not None
+        return [parse(document, self._trained, self.name) for document in documents]
+
+
+class Tokeniser:
+    """Words and sentences alone, for a model that needs no more."""
+
+    name = "none"
+
+    def load(self) -> None:
+        """It has no weights."""
+
+    def parse(self, documents: Sequence[Document]) -> list[Document]:
+        return [document if document.words else tokenised(document) for document in documents]
+
+
+def find_parser(given: str | None, read: ReadFile = read_local) -> Parser:
     """The one that `--parser` names; the same one throughout a process."""
     if given is None or given == BUILTIN:
         given = str(BUNDLED_PARSER)
+    if "://" in given:
+        return _from_file(given, None, read)
     if given == SPACY or not os.path.isfile(given):
         return _spacy_parser(given)
     stamp = os.stat(given)
-    return _from_file(given, (stamp.st_ino, stamp.st_size, stamp.st_mtime_ns))
+    return _from_file(given, (stamp.st_ino, stamp.st_size, stamp.st_mtime_ns), read_local)
 
 
 @cache
@@ -51,8 +87,8 @@ def _spacy_parser(given: str) -> Parser:
 
 
 @lru_cache(maxsize=4)
-def _from_file(path: str, stamp: object) -> Parser:
-    return BuiltinParser(path)
+def _from_file(path: str, stamp: object, read: ReadFile) -> Parser:
+    return BuiltinParser(path, read)
 
 
 def parser_to_use(given: str | None, used: Iterable[str | None]) -> str | None:
@@ -140,4 +176,8 @@ def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
         documents = with_syntax([_as_given(record.document) for record in records], parser)
         return list(map(_with_document, records, documents))
 
-    return replace(batch, stored_at=None).map_together(parsed)
+    return replace(batch, stored=None).map_together(parsed)
+
+
+def tokenise_only(batch: Batch[Record]) -> Batch[Record]:
+    return add_syntax(batch, Tokeniser())

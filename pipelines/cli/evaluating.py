@@ -1,7 +1,6 @@
 """The subcommands for any system's output."""
 
 import json
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,22 +8,11 @@ import click
 
 from coref_schemas import WRITTEN_FORMATS
 
-from .job import INPUTS, JobCommand, Status, open_job, status_of
+from .job import INPUTS, JobCommand, Status, open_job, option, status_of
 from .terminal import show
 
-
-def scoring_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    options = (
-        click.option("--json", "as_json", is_flag=True, help="Print unrounded fractions of 1."),
-        click.option(
-            "--singletons", metavar="keep|drop", help="One-mention chains.  [default: keep]"
-        ),
-        click.option("--match", metavar="exact|head", help="Equal mentions.  [default: exact]"),
-        click.option("--seed", type=int, help="Fixes the random draws.  [default: 0]"),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+_SCORING = "singletons match seed"
+_JSON = option("--json", "as_json", is_flag=True, help="Print unrounded fractions of 1.")
 
 
 def _as_fraction(context: click.Context, option: click.Parameter, f1: float | None) -> float | None:
@@ -33,20 +21,20 @@ def _as_fraction(context: click.Context, option: click.Parameter, f1: float | No
     return f1 / 100 if f1 is not None and f1 > 1 else f1
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings=_SCORING)
 @click.argument("key")
 @click.argument("response")
-@scoring_options
-@click.option("--by", metavar="FIELD", multiple=True, help="Also score each slice, such as genre.")
-@click.option("--per-document", is_flag=True, help="Also score each document.")
-@click.option(
+@_JSON
+@option("--by", metavar="FIELD", multiple=True, help="Also score each slice, such as genre.")
+@option("--per-document", is_flag=True, help="Also score each document.")
+@option(
     "--bootstrap",
     metavar="N",
     type=click.IntRange(0, 1_000_000),
     default=0,
     help="Give 95% intervals from N samples, such as 1000.",
 )
-@click.option(
+@option(
     "--fail-under",
     metavar="F1",
     type=float,
@@ -81,14 +69,12 @@ def score(
     return Status.DONE
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings=_SCORING)
 @click.argument("key")
 @click.argument("response_a")
 @click.argument("response_b")
-@scoring_options
-@click.option(
-    "--trials", type=click.IntRange(1), default=10_000, show_default=True, help="Random swaps."
-)
+@_JSON
+@option("--trials", type=click.IntRange(1), default=10_000, show_default=True, help="Random swaps.")
 def compare(
     key: str, response_a: str, response_b: str, as_json: bool, trials: int, **flags: Any
 ) -> Status:
@@ -106,12 +92,10 @@ def compare(
 
 @click.command(cls=JobCommand)
 @INPUTS
-@click.option(
+@option(
     "--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file, a folder, or -."
 )
-@click.option(
-    "--format", type=click.Choice([*WRITTEN_FORMATS, "brat"]), help="For a folder, or for -."
-)
+@option("--format", type=click.Choice([*WRITTEN_FORMATS, "brat"]), help="For a folder, or for -.")
 def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any) -> Status:
     """Write documents and their chains in another format."""
     with open_job(**flags) as job:
@@ -124,15 +108,14 @@ def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any)
     return status_of(tally.rejected)
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings="pages")
 @click.argument("paths", metavar="KEY RESPONSE...", nargs=-1, required=True)
-@click.option("--out", metavar="DIR", required=True, help="The folder for the report.")
-@click.option("--antecedents", metavar="FILE", multiple=True, help="A response's own links.")
-@click.option("--model", metavar="MODEL", multiple=True, help="The model that made a response.")
-@click.option("--recall-tree", metavar="NAME", help="scores (default), accessibility or distance.")
-@click.option("--precision-tree", metavar="NAME", help="links (default), or as --recall-tree.")
-@click.option("--by", metavar="FIELD", multiple=True, help="Slices to show.  [default: genre]")
-@click.option("--pages", type=int, help="The most documents that get a page.  [default: 100]")
+@option("--out", metavar="DIR", required=True, help="The folder for the report.")
+@option("--antecedents", metavar="FILE", multiple=True, help="A response's own links.")
+@option("--model", metavar="MODEL", multiple=True, help="The model that made a response.")
+@option("--recall-tree", metavar="NAME", help="scores (default), accessibility or distance.")
+@option("--precision-tree", metavar="NAME", help="links (default), or as --recall-tree.")
+@option("--by", metavar="FIELD", multiple=True, help="Slices to show.  [default: genre]")
 def analyze(
     paths: tuple[str, ...],
     out: str,
@@ -161,8 +144,8 @@ def analyze(
 
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="CONFIG")
-@click.option("--out", metavar="DIR", required=True, help="The history; the same every night.")
-@click.option("--accept", is_flag=True, help="Make this run the baseline though gates fail.")
+@option("--out", metavar="DIR", required=True, help="The history; the same every night.")
+@option("--accept", is_flag=True, help="Make this run the baseline though gates fail.")
 def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags: Any) -> Status:
     """Evaluate a candidate against the last run that passed."""
     from coref_lib.nightly.messages import markdown

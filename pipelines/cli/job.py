@@ -2,14 +2,14 @@
 
 import difflib
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from enum import IntEnum
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
-
-from coref_lib.runtime import plugins
 
 if TYPE_CHECKING:
     from coref_schemas.settings import Settings
@@ -32,23 +32,61 @@ def status_of(rejected: int) -> Status:
     return Status.REJECTIONS if rejected else Status.DONE
 
 
+class Flag(click.Option):
+    def __init__(self, *args: Any, group: str = "Options", **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.group = group
+
+
+option = partial(click.option, cls=Flag)
+
+
+def _flag_of(name: str, field: Any) -> Flag:
+    """Its value is checked with all other settings, and None stands for one not given."""
+    flag, about = "--" + name.replace("_", "-"), field.json_schema_extra
+    default = (
+        "" if field.default is None or field.default is False else f"  [default: {field.default}]"
+    )
+    both = f"{flag}/--no-{flag[2:]}" if field.annotation == bool | None else flag
+    help = field.description + default
+    return Flag([both], is_flag=not about["metavar"], default=None, help=help, **about)
+
+
 class JobCommand(click.Command):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    """`settings` names those that it has as flags. `*` stands for all of `Options`."""
+
+    def __init__(self, *args: Any, settings: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.epilog = "Beam's own options, such as --runner, work too."
+        self._settings = [*settings.split(), "encoding", "workers"]
+        running = partial(Flag, group="Running")
         self.params += [
-            click.Option(
+            running(
                 ["--config"], metavar="FILE", multiple=True, help="Settings in YAML; flags win."
             ),
-            click.Option(
-                ["--encoding"], metavar="NAME", help="Of the input files.  [default: utf-8]"
-            ),
-            click.Option(["--workers"], type=int, help="Local workers.  [default: all cores]"),
-            click.Option(
-                ["--plugin"], metavar="MODULE", multiple=True, help="Allow its code to run."
-            ),
-            click.Option(["--overwrite"], is_flag=True, help="Replace what coref wrote before."),
+            running(["--plugin"], metavar="MODULE", multiple=True, help="Allow its code to run."),
+            running(["--overwrite"], is_flag=True, help="Replace what coref wrote before."),
         ]
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        """Only the command that runs imports the settings, which keeps `coref --help` quick."""
+        from coref_schemas.settings import Options, Settings
+
+        known = Settings.model_fields | Options.model_fields
+        for given in self._settings:
+            names = Options.model_fields if given == "*" else [given]
+            self.params += [_flag_of(name, known[name]) for name in names]
+        self._settings = []
+        return super().get_params(ctx)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups = defaultdict(list)
+        for param in self.get_params(ctx):
+            if record := isinstance(param, click.Option) and param.get_help_record(ctx):
+                groups[getattr(param, "group", "Running")].append(record)
+        for group in sorted(groups, key=lambda group: group == "Running"):
+            with formatter.section(group):
+                formatter.write_dl(groups[group])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Take Beam's flags out first; only Beam knows which of them are followed by a value."""
@@ -93,7 +131,7 @@ class Job(NamedTuple):
     def alone_in(self, folder: str) -> AbstractContextManager[None]:
         """For a command that keeps the results of several jobs in one folder."""
         from ..io.outputs.folders import check_writable_folder
-        from ..io.work.locks import alone_in
+        from ..io.work.unfinished import alone_in
 
         check_writable_folder(folder := self.runner.reachable(folder))
         return alone_in(folder)
@@ -107,9 +145,7 @@ def open_job(
     from ..runners.runner import open_runner
 
     settings = load_settings(*config, **flags)
-    plugins.allow(plugin)
-    plugins.require_allowed(settings.plugin_names())
-    with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS]) as runner:
+    with open_runner(settings, click.get_current_context().meta[_BEAM_FLAGS], plugin) as runner:
         # Settings travel to the workers, and the runner's options may name local files.
         changes: dict[str, Any] = {"beam": {}}
         if settings.parser and os.path.isfile(settings.parser):

@@ -1,43 +1,22 @@
 """The subcommands that prepare, train and predict."""
 
+from functools import partial
 from typing import Any
 
 import click
 
-from .job import INPUTS, JobCommand, Status, open_job, status_of
+from .job import INPUTS, JobCommand, Status, open_job, option, status_of
 from .terminal import show
 
-_FEATURES = click.option(
-    "--features", metavar="NAME", help="classic, extended, lean or universal.  [default: extended]"
-)
-_LANGUAGE = click.option("--language", metavar="CODE", help="Of the corpus, such as cs or de.")
-_PARSER = click.option(
-    "--parser", metavar="NAME", help="A spaCy pipeline, or a parser's file.  [default: builtin]"
-)
-_ID_COLUMN = click.option("--id-column", metavar="NAME", help="Of rows of text.  [default: id]")
-_TEXT_COLUMN = click.option("--text-column", metavar="NAME", help="[default: text]")
-_MARKUP = click.option(
-    "--markup", metavar="NAME", help="markdown, html or plain, whatever a file's ending."
-)
-_DEVICE = click.option(
-    "--device", metavar="NAME", help="For an encoder: auto, cpu or cuda.  [default: auto]"
-)
-_RESUME = click.option("--resume", is_flag=True, help="Go on from where a run was stopped.")
-_SHARDS = click.option(
-    "--shards", type=int, help="Parts trained apart.  [default: by the corpus's size]"
-)
-_SEED = click.option("--seed", type=int, help="Fixes the shards and their order.  [default: 0]")
-_SINGLETONS = click.option(
-    "--with-singletons", is_flag=True, default=None, help="Also find entities of one mention."
-)
-_GOLD_MENTIONS = click.option(
-    "--gold-mentions", is_flag=True, default=None, help="Take the mentions from the input's chains."
-)
+_ROWS = "id_column text_column"
+_OF_TRAINING = "approach features epochs shards parser device with_singletons gold_mentions"
+_RESUME = option("--resume", is_flag=True, group="Running", help="Go on from where a run stopped.")
+_output = partial(option, group="Outputs")
 
 
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="[CONFIG]", required=False)
-@click.option("--out", metavar="DIR", required=True, help="The folder for every result.")
+@option("--out", metavar="DIR", required=True, help="The folder for every result.")
 def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     """Prepare, train, predict, score and analyse.
 
@@ -56,14 +35,9 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
     return status_of(rejected)
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings=f"{_ROWS} markup parser features")
 @INPUTS
-@click.option("--out", metavar="DIR", required=True, help="The folder for the records.")
-@_FEATURES
-@_ID_COLUMN
-@_TEXT_COLUMN
-@_MARKUP
-@_PARSER
+@option("--out", metavar="DIR", required=True, help="The folder for the records.")
 def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     """Store documents, mentions and features as Parquet."""
     with open_job(**flags) as job:
@@ -75,22 +49,12 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     return status_of(tally.rejected)
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings=f"{_OF_TRAINING} language seed")
 @INPUTS
-@click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
-@click.option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
-@click.option("--approach", metavar="NAME", help="Which structure.  [default: ranking-latent]")
-@click.option("--from", "from_model", metavar="MODEL", help="Go on from fast, accurate or a file.")
-@_FEATURES
-@_LANGUAGE
-@click.option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
-@_DEVICE
-@click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
-@_SHARDS
-@_SEED
-@_PARSER
-@_SINGLETONS
-@_GOLD_MENTIONS
+@option("--out", metavar="MODEL", required=True, help="The model file to write.")
+@option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
+@option("--from", "from_model", metavar="MODEL", help="Go on from fast, accurate or a file.")
+@option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
 @_RESUME
 def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
     """Train a model on annotated documents."""
@@ -104,14 +68,11 @@ def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Stat
     return status_of(rejected)
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings="language shards seed")
 @click.argument("inputs", metavar="TREEBANK...", nargs=-1, required=True)
-@click.option("--out", metavar="PARSER", required=True, help="The file to write, for --parser.")
-@click.option("--dev", metavar="TREEBANK", multiple=True, help="Score each epoch, keep the best.")
-@click.option("--epochs", type=int, help="Passes over the treebank.  [default: 10]")
-@_LANGUAGE
-@_SHARDS
-@_SEED
+@option("--out", metavar="PARSER", required=True, help="The file to write, for --parser.")
+@option("--dev", metavar="TREEBANK", multiple=True, help="Score each epoch, keep the best.")
+@option("--epochs", type=int, help="Passes over the treebank.  [default: 10]")
 @_RESUME
 def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
     """Train a parser for raw text on CoNLL-U."""
@@ -124,48 +85,19 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
     return status_of(rejected)
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings=f"* gold_mentions {_ROWS} speaker_column group_by")
 @INPUTS
-@click.option("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, a folder, or -.")
-@click.option("--model", metavar="MODEL", help="fast, accurate or a file.  [default: fast]")
-@click.option("--encoder", metavar="FOLDER", help="A copy of the encoder that the model names.")
-@_DEVICE
-@click.option("--show", is_flag=True, help="Print each text with its entities tagged.")
-@click.option("--mentions", metavar="FILE", help="Also write a row per mention, as .parquet.")
-@click.option("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
-@click.option(
-    "--table", metavar="FILE", help="The input's rows with results: .parquet, .csv, .tsv, .jsonl."
-)
-@click.option("--entities", metavar="FILE", help="A row per entity, with its aliases and count.")
-@click.option(
-    "--chunks", metavar="FILE", help="A row per chunk, with names for its first pronouns."
-)
-@click.option("--chunk-words", type=int, help="The most in a chunk.  [default: 200]")
-@click.option("--html", metavar="FILE", help="A page to read: the cast, and the text with one lit.")
-@click.option("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
-@click.option("--brat", metavar="DIR", help="Each text with its entities, to correct in brat.")
-@click.option(
-    "--replace-pronouns", is_flag=True, default=None, help="Add `resolved_text` and its `edits`."
-)
-@click.option(
-    "--min-confidence", type=float, metavar="P", help="Of a pronoun to rewrite.  [default: 0.7]"
-)
-@click.option(
-    "--style", metavar="NAME", help="replace, or annotate: She [Ada].  [default: replace]"
-)
-@click.option(
-    "--lasting-entities/--no-lasting-entities",
-    default=None,
-    help="Follow names and speakers.  [default: in text that coref parses]",
-)
-@_ID_COLUMN
-@_TEXT_COLUMN
-@click.option("--speaker-column", metavar="NAME", help="Rows are turns, and this says whose.")
-@click.option("--group-by", metavar="COLUMN", help="Rows that share it are one conversation.")
-@_MARKUP
-@_PARSER
-@_SINGLETONS
-@_GOLD_MENTIONS
+@_output("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, a folder, or -.")
+@_output("--show", is_flag=True, help="Print each text with its entities tagged.")
+@_output("--table", metavar="FILE", help="Each row with its results: .parquet, .csv, .tsv, .jsonl.")
+@_output("--entities", metavar="FILE", help="A row per entity, with its aliases and count.")
+@_output("--chunks", metavar="FILE", help="A row per chunk, with names for its first pronouns.")
+@_output("--mentions", metavar="FILE", help="A row per mention, as .parquet.")
+@_output("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
+@_output("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
+@_output("--html", metavar="FILE", help="A page to read: the text, with any one entity lit.")
+@_output("--brat", metavar="DIR", help="Each text with its entities, to correct in brat.")
+@option("--model", metavar="MODEL", group="Model", help="fast (default), accurate or a file.")
 @_RESUME
 def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: Any) -> Status:
     """Find the entities in raw text or in annotated documents. The input - is standard input."""
@@ -194,7 +126,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
 
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="CONFIG")
-@click.option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
+@option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
 def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     """Search a grid of settings for the best on dev."""
     with open_job((file, *config), **flags) as job:
@@ -207,13 +139,12 @@ def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     return status_of(rejected)
 
 
-@click.command(cls=JobCommand)
+@click.command(cls=JobCommand, settings="epochs")
 @click.argument("train")
 @click.argument("dev")
-@click.option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
-@click.option("--only", metavar="PATTERN", multiple=True, help="Some variants, as in 'pair-*'.")
-@click.option("--epochs", type=int, help="Passes over the corpus.  [default: 5]")
-@click.option("--features", metavar="NAME", default="classic", show_default=True)
+@option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
+@option("--only", metavar="PATTERN", multiple=True, help="Some variants, as in 'pair-*'.")
+@option("--features", metavar="NAME", default="classic", show_default=True)
 def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     """Train and compare every variant, as the thesis's chapter 8 does."""
     with open_job(**flags) as job:

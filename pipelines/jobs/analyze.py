@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from coref_lib.analysis.analyser import Analyser
 from coref_lib.analysis.error_table import errors_table
@@ -15,7 +16,7 @@ from coref_lib.report.document_pages import Page, make_page
 from coref_lib.report.front_pages import front_pages
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import as_text
-from coref_schemas import BUNDLED_NAMES, SUMMARY_VERSION
+from coref_schemas import SUMMARY_VERSION
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
@@ -49,20 +50,21 @@ def analyze(
     links = [_files_of_links(runner, system) for system in systems]
     if key:
         inputs, links = [runner.find_inputs(key), *inputs], [LinkFiles(), *links]
-    systems = [_with_reachable_model(runner, system) for system in systems]
-    _check_models(systems, settings)
+    models = {
+        it.name: runner.model_file(it.model, settings) if it.model else None for it in systems
+    }
+    analyser = partial(_analyser, models, settings)
     out = runner.reachable(out)
     with publish_folder(out, "analysis", overwrite, runner.shared_folder) as staged:
         pairing = pair_documents(runner, inputs, links)
-        counting = _Counting(
-            systems, settings, staged.path, runner.scratch("analysis"), pairing, by, preferred
-        )
+        places = staged.path, runner.scratch("analysis")
+        counting = _Counting(systems, analyser, settings, *places, pairing, by, preferred)
         # Without a key there is nothing to count, but the pages must still be chosen.
         found = evaluate(runner, pairing if key else Pairing(pairing.folder), counting)
         unpaired = [as_text(f"{systems[it.response].response} {it}") for it in pairing.unpaired]
         warn(unpaired)
         warn(found.warnings)
-        paging = _Paging(systems, settings, staged.path, found, dashboard)
+        paging = _Paging(analyser, staged.path, found, dashboard)
         pages = evaluate(runner, found.shown, paging)
         selection = "those that changed, " * bool(preferred)
         selection += "those with the most errors, and others " * bool(key) + "drawn at random"
@@ -88,34 +90,9 @@ def _files_of_links(runner: Runner, system: System) -> LinkFiles:
     return LinkFiles(list(map(runner.reachable, decisions_in(system.response))))
 
 
-def _with_reachable_model(runner: Runner, system: System) -> System:
-    if not system.model or system.model in BUNDLED_NAMES:
-        return system
-    return system._replace(model=runner.reachable(system.model))
-
-
-def _check_models(systems: Sequence[System], settings: Settings) -> None:
-    """In the driver, which alone knows the allowed plug-ins."""
-    for system, model in zip(systems, _analyser(systems, settings).systems.values(), strict=True):
-        if model:
-            from coref_lib.models.kinds import require_usable
-
-            require_usable(model, system.model)
-
-
-def _analyser(systems: Sequence[System], settings: Settings, explains: bool = False) -> Analyser:
+def _analyser(files: dict[str, Any], settings: Settings, explains: bool) -> Analyser:
     plugins.load_all(settings.plugin_names())
-    if not any(system.model for system in systems):  # then no kernel need be loaded
-        return Analyser({system.name: None for system in systems}, settings)
-    from coref_lib.models.model import Machine
-
-    from ..io.inputs.model_files import ModelFile
-
-    machine = Machine(settings.device, encoder=settings.encoder)
-    files = {s.name: s.model and ModelFile(s.model, machine=machine) for s in systems}
-    return Analyser(
-        {n: f.as_trained() if f else None for n, f in files.items()}, settings, explains
-    )
+    return Analyser({name: it and it.as_trained for name, it in files.items()}, settings, explains)
 
 
 class _Concluded(NamedTuple):
@@ -130,6 +107,7 @@ class _Concluded(NamedTuple):
 @dataclass(frozen=True)
 class _Counting:
     systems: Sequence[System]
+    analyser: Callable[..., Analyser]
     settings: Settings
     out: str
     scratch: str
@@ -140,7 +118,7 @@ class _Counting:
     summary_type = _Concluded
 
     def load(self) -> Callable[[Paired], Analysed]:
-        analyser = _analyser(self.systems, self.settings)
+        analyser = self.analyser(explains=False)
         return lambda paired: Analysed.of(analyser.examine(paired), self.settings)
 
     def add_up(self, batch: Batch[Analysed]) -> Analysis:
@@ -171,8 +149,7 @@ class _Counting:
 
 @dataclass(frozen=True)
 class _Paging:
-    systems: Sequence[System]
-    settings: Settings
+    analyser: Callable[..., Analyser]
     out: str
     found: _Concluded
     dashboard: str
@@ -180,7 +157,7 @@ class _Paging:
     summary_type = list[Page]
 
     def load(self) -> Callable[[Paired], Page]:
-        analyser = _analyser(self.systems, self.settings, explains=True)
+        analyser = self.analyser(explains=True)
         numbers = {name: number for number, name in enumerate(self.found.names)}
 
         def write_page(paired: Paired) -> Page:

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from coref_lib.documents.tally import Tally
+from coref_lib.documents.batches import Step, Tally
+from coref_lib.entities.resolution import describe
 from coref_lib.formats.rendering import Style
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ModelSettings
+from coref_schemas.settings import ModelSettings, Options
 
+from ..flows import over_documents
 from ..io.files import storage
-from ..io.inputs.splits import Inputs, Split
+from ..io.inputs.splits import Inputs
 from ..io.outputs.destinations import STANDARD_OUTPUT, Destinations
 from ..io.outputs.extras import print_shards
 from ..io.outputs.folders import StagedFolder, aside
@@ -17,8 +19,7 @@ from ..io.outputs.publishing import Publication
 from ..io.outputs.shards import ShardWriter, format_of, stage_documents
 from ..io.work.ledger import Ledger
 from ..io.work.unfinished import unfinished_work
-from ..runners.in_process import without_beam
-from ..runners.runner import Runner, mode_for
+from ..runners.runner import Runner
 
 
 def convert(
@@ -43,7 +44,7 @@ def convert(
         style = Style(format or format_of(out), new_chains=False)
         writer = ShardWriter(staged.path, style, will_be_joined=bool(format_of(out)))
         ledger = replace(runner.ledger("Converting", inputs.size), will_be_listed=not is_printed)
-        tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
+        tally = _convert(runner, inputs, writer, ledger)
         with publication.staging([ledger]):
             stage_documents(staged, out, tally, publication)
     if is_printed:
@@ -56,24 +57,14 @@ def _convert_to_brat(runner: Runner, paths: Sequence[str], out: str, overwrite: 
         raise InputError("brat has two files for each document, so --out must be a folder")
     inputs, wanted = runner.find_inputs(paths), Destinations(None, brat=runner.reachable(out))
     with wanted.checked(replace_pronouns=False, overwrite=overwrite) as publication:
-        writer = wanted.writer(runner.scratch("brat"), Style("brat", False, writes_documents=False))
+        style = Style("brat", new_chains=False, writes_documents=False)
+        writer = wanted.writer(runner.scratch("brat"), style, wanted.extras(False))
         ledger = runner.ledger("Converting", inputs.size)
-        tally = ledger.close(_convert(runner, inputs, writer, ledger), inputs)
+        tally = _convert(runner, inputs, writer, ledger)
         wanted.deliver(writer, ModelSettings(), tally, ledger, publication)
     return tally
 
 
 def _convert(runner: Runner, inputs: Inputs, writer: ShardWriter, ledger: Ledger) -> Tally:
-    if not runner.needs_beam(inputs.work):
-        return without_beam(inputs, ledger, writer.write)
-    from ..transforms.dead_letters import WriteErrors
-    from ..transforms.read import ReadDocuments
-    from ..transforms.sums import SendToDriver, SumTallies
-    from ..transforms.write import WriteDocuments
-
-    splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
-    tally = runner.place_for(Tally)
-    with runner.pipeline(ledger, mode_for(inputs.work)) as pipeline:
-        documents = pipeline | ReadDocuments(splits, ledger.progress, errors)
-        documents | WriteDocuments(writer, errors) | SumTallies(ledger) | SendToDriver(tally)
-    return tally.read()
+    steps = [Step("Describe", describe, Options()), Step("WriteDocuments", writer.write)]
+    return ledger.close(runner.run(over_documents(inputs, steps, ledger)), inputs)

@@ -1,21 +1,45 @@
 """The two passes of `score`, `analyze` and `nightly`: pairing the documents, and measuring them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-from coref_lib.metrics.measure import Measure, Summary
+from coref_lib.documents.batches import Batch, Step
+from coref_lib.metrics.pairing import Paired
 
+from ..flows import Flow
 from ..io.inputs.splits import Inputs
 from ..io.pairs.links import LinkFiles
 from ..io.pairs.pair_tasks import Pairing, Side, pair_up, read_pairs
 from ..io.pairs.references import SplitOfSide, index_split
 from ..io.work.progress import warn_of_all
-from ..runners.in_process import sum_tallies
-from ..runners.runner import Runner, mode_for
+from ..runners.runner import Runner
 
 _LIGHTER = 8  # a byte to evaluate counts for this many times less work than one to resolve
+Found = TypeVar("Found")
+Total = TypeVar("Total")
+Summary = TypeVar("Summary", covariant=True)
+
+
+class Measure(Protocol[Found, Total, Summary]):
+    """What a job does with the paired documents."""
+
+    @property
+    def zero(self) -> Callable[[], Total]:
+        """Totals add with `+=`."""
+
+    @property
+    def summary_type(self) -> type[Summary]: ...
+
+    def load(self) -> Callable[[Paired], Found]:
+        """What is done with each document, with any models that it needs."""
+
+    def add_up(self, batch: Batch[Found]) -> Total:
+        """A total must stay small, so what grows with the corpus is written to a file."""
+
+    def conclude(self, total: Total) -> Summary:
+        """From the total of all batches, on one worker, to what the driver gets."""
 
 
 def pair_documents(
@@ -24,64 +48,28 @@ def pair_documents(
     """The first input is the key. Each may have files of antecedents."""
     folder, ledger = runner.scratch("pairs"), runner.ledger("Pairing", 0, is_strict=True)
     sides = [Side(str(each), it or LinkFiles()) for each, it in zip_longest(inputs, antecedents)]
-    tasks = [SplitOfSide(n, split) for n, each in enumerate(inputs) for split in each.splits]
-    work, pair = (
-        sum(each.size for each in inputs) // _LIGHTER,
-        partial(pair_up, sides=sides, folder=folder),
-    )
-    if runner.needs_beam(work):
-        import apache_beam as beam
-
-        from ..transforms.dead_letters import WriteErrors
-        from ..transforms.deal import Deal
-        from ..transforms.evaluate import IndexDocuments
-        from ..transforms.sums import SendToDriver, SumTallies
-
-        splits, errors = runner.place_for(list[SplitOfSide], tasks), WriteErrors(ledger)
-        paired = runner.place_for(Pairing)
-        with runner.pipeline(ledger, mode_for(work), is_followed=True) as pipeline:
-            (
-                pipeline
-                | Deal(splits.read, errors)
-                | IndexDocuments(folder, errors)
-                | SumTallies(ledger)
-                | "PairUp" >> beam.Map(errors.guard(pair))
-                | SendToDriver(paired)
-            )
-        pairing = paired.read()
-    else:
-        indexed = (index_split(task._replace(split=task.split.uncut()), folder) for task in tasks)
-        pairing = pair(sum_tallies(indexed, ledger))
+    work = sum(each.size for each in inputs) // _LIGHTER
+    tasks = [SplitOfSide(n, s) for n, it in enumerate(inputs) for s in runner.splits_for(it, work)]
+    steps = [Step("IndexDocuments", index_split, folder)]
+    pair = partial(pair_up, sides=sides, folder=folder)
+    pairing = runner.run(Flow(tasks, steps, ledger, work, Pairing, conclude=pair, is_followed=True))
     warn_of_all(pairing.remarks)
     return pairing
 
 
 def evaluate(runner: Runner, pairing: Pairing, measure: Measure[Any, Any, Summary]) -> Summary:
     ledger = runner.ledger("Evaluating", pairing.documents, "doc", is_strict=True)
-    if not runner.needs_beam(work := pairing.size // _LIGHTER):
-        total, of_document = measure.zero(), measure.load()
-        with ledger.progress.shown():
-            for task in pairing.numbers():
-                measured = read_pairs(task, pairing, ledger.progress.advance).map(of_document)
-                ledger.reject(measured.name, measured.rejections)
-                total += measure.add_up(measured)
-        return measure.conclude(total)
-    import apache_beam as beam
+    steps = [
+        Step("ReadPairs", read_pairs, pairing, ledger.progress.advance),
+        Step("Evaluate", _measured, measure, load=measure.load),
+    ]
+    tasks, work = list(pairing.numbers()), pairing.size // _LIGHTER
+    sums = measure.summary_type, measure.zero, measure.conclude
+    return runner.run(Flow(tasks, steps, ledger, work, *sums))
 
-    from ..transforms.dead_letters import WriteErrors
-    from ..transforms.deal import Deal
-    from ..transforms.evaluate import Evaluate, ReadPairs
-    from ..transforms.sums import AddUp, SendToDriver
 
-    errors, summary = WriteErrors(ledger), runner.place_for(measure.summary_type)
-    with runner.pipeline(ledger, mode_for(work)) as pipeline:
-        (
-            pipeline
-            | Deal(pairing.numbers, errors)
-            | ReadPairs(pairing, ledger.progress, errors)
-            | Evaluate(measure, errors)
-            | beam.CombineGlobally(AddUp(measure.zero))
-            | "Conclude" >> beam.Map(errors.guard(measure.conclude))
-            | SendToDriver(summary)
-        )
-    return summary.read()
+def _measured(
+    batch: Batch[Paired], of_document: Callable[[Paired], Any], measure: Measure[Any, Any, Any]
+) -> Batch[object]:
+    measured = batch.map(of_document)
+    return measured.holding([measure.add_up(measured)])

@@ -8,7 +8,7 @@ from coref_lib.analysis.systems import System
 from coref_lib.nightly.gates import BASELINE, TONIGHT, Check
 from coref_lib.nightly.outcome import Fingerprints, Run
 from coref_lib.runtime.errors import InputError
-from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas import VERSION
 from coref_schemas.settings import Settings
 

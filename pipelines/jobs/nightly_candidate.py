@@ -8,8 +8,7 @@ import xxhash
 from coref_lib.nightly.gates import Check
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError, counted
-from coref_schemas.nightly_settings import Candidate
-from coref_schemas.settings import Settings
+from coref_schemas.settings import Candidate, Options, Settings
 
 from ..io.files import storage
 from ..io.files.manifests import MANIFEST, read_manifest
@@ -21,8 +20,6 @@ from ..runners.runner import Runner
 
 def model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | None, str]:
     """The model's path or name, and a fingerprint of its file."""
-    from ..io.inputs.model_files import ModelFile
-
     path = candidate.model
     if candidate.train:
         from .train import train
@@ -30,9 +27,9 @@ def model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | N
         settings = load_settings(candidate.train)
         if not settings.train:
             raise InputError("a training config must set 'train'", candidate.train)
-        plugins.require_allowed(settings.plugin_names())
+        plugins.require_allowed(settings.plugin_names(), runner.plugins)
         train(runner, path := storage.join(folder, "model.coref"), settings)
-    return path, xxhash.xxh3_64_hexdigest(ModelFile(path).content())
+    return path, xxhash.xxh3_64_hexdigest(runner.model_file(path, Options()).content())
 
 
 def resolve_set(

@@ -1,25 +1,22 @@
-"""`coref prepare`: documents, mentions and features as Parquet."""
+"""`coref prepare`: documents, and beside them their mentions and features, as Parquet."""
 
 from collections.abc import Sequence
 
-from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import Record
-from coref_lib.documents.tally import Tally
-from coref_lib.features.feature_sets import feature_settings
+from coref_lib.documents.batches import Batch, Step, Tally
 from coref_lib.features.preparation import Prepared
-from coref_lib.syntax.parser import add_syntax
-from coref_schemas.settings import Settings
+from coref_lib.features.records import feature_settings
+from coref_lib.learning.examples import prepared_tables
+from coref_lib.steps import feature_steps
+from coref_schemas.settings import ModelSettings, Settings
 
+from ..flows import over_documents
+from ..io.files import storage
+from ..io.files.tables import write_table
 from ..io.inputs.finding import columns_of
-from ..io.inputs.parser_files import parser_named
-from ..io.inputs.splits import Inputs, Split
 from ..io.outputs.folders import account_for
-from ..io.outputs.prepared import stored_or_extracted, write_records
 from ..io.outputs.publishing import publish_folder
-from ..io.work.ledger import Ledger
 from ..io.work.progress import announce_compiling
-from ..runners.in_process import without_beam
-from ..runners.runner import Runner, mode_for
+from ..runners.runner import Runner
 
 
 def prepare(
@@ -27,44 +24,21 @@ def prepare(
 ) -> Tally:
     inputs = runner.find_inputs(paths, columns_of(settings)).read_by_kernels()
     out, ledger = runner.reachable(out), runner.ledger("Preparing", inputs.size)
+    of_model = settings.of_model()
     with publish_folder(out, "prepared", overwrite, runner.shared_folder, [ledger]) as staged:
         announce_compiling()
-        tally = ledger.close(_prepare(runner, inputs, staged.path, settings, ledger), inputs)
+        steps = feature_steps(of_model, settings.parser, storage.read_if_file, list_mentions=True)
+        steps.append(Step("StoreRecords", _write_records, staged.path, of_model))
+        tally = ledger.close(runner.run(over_documents(inputs, steps, ledger)), inputs)
         account_for(staged.manifest, tally)
         staged.manifest.settings = dict(feature_settings(settings))
     return tally
 
 
-def _prepare(
-    runner: Runner, inputs: Inputs, folder: str, settings: Settings, ledger: Ledger
-) -> Tally:
-    parser, of_model = settings.parser, settings.of_model()
-
-    def stages(batch: Batch[Record]) -> Batch[Prepared]:
-        parsed = add_syntax(batch, parser_named(parser))
-        return write_records(
-            stored_or_extracted(parsed, of_model, list_mentions=True), folder, of_model
-        )
-
-    if not runner.needs_beam(inputs.work):
-        return without_beam(inputs, ledger, stages)
-    from ..transforms.add_syntax import AddSyntax
-    from ..transforms.dead_letters import WriteErrors
-    from ..transforms.extract_mentions import ExtractMentions
-    from ..transforms.read import ReadDocuments
-    from ..transforms.store import StoreRecords
-    from ..transforms.sums import SendToDriver, SumTallies
-
-    splits, errors = runner.place_for(list[Split], inputs.splits), WriteErrors(ledger)
-    tally = runner.place_for(Tally)
-    with runner.pipeline(ledger, mode_for(inputs.work)) as pipeline:
-        (
-            pipeline
-            | ReadDocuments(splits, ledger.progress, errors)
-            | AddSyntax(parser, errors)
-            | ExtractMentions(of_model, errors, list_mentions=True)
-            | StoreRecords(folder, of_model, errors)
-            | SumTallies(ledger)
-            | SendToDriver(tally)
-        )
-    return tally.read()
+def _write_records(batch: Batch[Prepared], folder: str, settings: ModelSettings) -> Batch[Prepared]:
+    if not batch.items:
+        return batch
+    tables, tally = prepared_tables(batch.items, settings)
+    for kind, table in tables.items():
+        write_table(table, storage.join(folder, kind, f"{batch.name}.parquet"))
+    return batch.noting(tally)

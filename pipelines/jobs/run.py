@@ -5,21 +5,20 @@ from collections.abc import Callable
 from coref_lib.analysis.summary import ReportSummary
 from coref_lib.analysis.systems import System
 from coref_lib.approaches import approach_for
-from coref_lib.documents.tally import Tally
-from coref_lib.features.feature_sets import feature_settings
+from coref_lib.documents.batches import Tally
+from coref_lib.features.records import feature_settings
 from coref_lib.metrics.table import score_table
 from coref_lib.runtime.errors import InputError
-from coref_lib.runtime.fingerprints import fingerprint
-from coref_lib.syntax.parser import installed_name, parser_to_use
+from coref_lib.runtime.stored_files import fingerprint
+from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
 from coref_schemas import CHECKPOINT_VERSION
-from coref_schemas.settings import Settings
+from coref_schemas.settings import ModelSettings, Options, Settings
 from coref_schemas.stored import Json, RunState, StageOfRun
 
 from ..io.files import storage
 from ..io.files.manifests import MANIFEST, read_manifest
 from ..io.files.values import read_value, write_json
 from ..io.inputs.finding import columns_of
-from ..io.inputs.parser_files import parser_named
 from ..io.outputs import folders
 from ..io.outputs.destinations import Destinations
 from ..io.work.progress import say
@@ -27,13 +26,18 @@ from ..runners.runner import Runner
 from .analyze import analyze
 from .predict import predict
 from .prepare import prepare
-from .starting_point import starting_point
-from .train import train
+from .train import starting_point, train
 
 _STATE = "stages.json"
 _OF_REPORT = {"singletons", "match", "recall_tree", "precision_tree", "pages"}
 _OF_ENCODER = {"encoder", "fine_tuning"}
 _OF_READING = {"parser", "id_column", "text_column"}
+_OF_RESULTS = Options.model_fields.keys() - {
+    *_OF_READING,
+    *_OF_ENCODER,
+    *ModelSettings.model_fields,
+}
+_OF_RESULTS -= {"markup", "device", "replace_pronouns", "chunk_words"}
 # The releases since which these are made alike. Raise one when they change.
 _STAGES_SINCE, _EDITS_SINCE = "0.1.0", "0.2.0"
 
@@ -63,7 +67,7 @@ class _Stages:
     def choose_parser(self, given: str | None) -> str | None:
         used = [stage.parser for stage in self._state.stages.values() if not self._overwrite]
         chosen = parser_to_use(given, used)
-        self._parser = installed_name(parser_named(chosen))
+        self._parser = installed_name(find_parser(chosen, storage.read_if_file))
         return chosen
 
     def make(
@@ -158,7 +162,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             trained,
             made[judged],
             settings.replace_pronouns and _EDITS_SINCE,
-            *changed({"min_confidence", "style"}),
+            *changed(_OF_RESULTS),
         ],
         f"Resolving {judged}",
         lambda path, resume: predict(

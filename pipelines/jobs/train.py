@@ -1,26 +1,29 @@
-"""`coref train`: a pipeline that stores the examples, then one for each epoch or several."""
+"""`coref train`: which kind of model, and the one that training goes on from."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from coref_lib.approaches import approach_for
-from coref_lib.models.adapted import AdaptedEncoder
+from coref_lib.models.encoder import AdaptedEncoder
+from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
-from coref_lib.syntax.parser import parser_to_use
-from coref_schemas.settings import UNDETERMINED, Settings
-from coref_schemas.stored import Provenance
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import Settings
+from coref_schemas.stored import Json, Provenance
 
-from ..io.files import storage
-from ..io.outputs.publishing import Publication
-from ..io.work.checkpoints import EPOCHS, Checkpoints
-from ..io.work.courses import ModelCourse
-from ..io.work.progress import say, warn
-from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.runner import Runner
-from .calibrate import calibrate
-from .corpus import store_corpus
-from .epochs import begun_with, fit, publish
-from .starting_point import ancestor, starting_point
-from .train_encoder import train_encoder
+from .train_encoder import inherited_from_encoder, train_encoder
+from .train_sparse import inherited_from_sparse, train_sparse
+
+
+class Trainer(NamedTuple):
+    train: Callable[..., tuple[Provenance, int]]
+    inherited: Callable[[Any, Settings], Json]  # the settings that a model brings under --from
+
+
+TRAINERS = {
+    SparseModel.kind: Trainer(train_sparse, inherited_from_sparse),
+    AdaptedEncoder.kind: Trainer(train_encoder, inherited_from_encoder),
+}
 
 
 def train(
@@ -28,39 +31,17 @@ def train(
 ) -> tuple[Provenance, int]:
     """Also returns how many documents were rejected."""
     start, settings = starting_point(runner, settings)
-    if settings.encoder:
-        assert not isinstance(start, SparseModel)
-        return train_encoder(runner, out, settings, start, overwrite, resume)
-    assert not isinstance(start, AdaptedEncoder)
-    if settings.model_language == UNDETERMINED:
-        warn(["the model will not know its language; name it with --language"])
-    approach_for(settings.of_model())
-    inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
-    publication = Publication({(out := runner.reachable(out)): False}, overwrite)
-    folder = f"{storage.absolute(out)}.partial"
-    used = begun_value(folder, "parser") if resume else None
-    settings = settings.model_copy(update={"parser": parser_to_use(settings.parser, used or ())})
-    corpus = store_corpus(runner, inputs, settings)
-    dev = store_corpus(runner, dev_inputs, settings) if settings.dev else None
-    say(corpus.tally.describe())
-    of_model = corpus.with_shard_count(settings.of_model())
-    begun = begun_with(corpus, dev, of_model) | {"--from": start and start.fingerprint}
-    course = ModelCourse(of_model, settings.from_model)
-    with publication, unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
-        checkpoints = Checkpoints(folder, course)
-        fitted = fit(runner, corpus, dev, checkpoints, say)
-        provenance = Provenance(
-            counts=corpus.tally.counts,
-            fingerprint=corpus.fingerprint,
-            inputs=inputs.base_names,
-            epoch=fitted.epoch,
-            dev_conll_f1=fitted.on_dev,
-            language=settings.model_language,
-        )
-        if corpus.tally.parsers:
-            provenance.parsers = corpus.tally.parsers
-        if start:
-            provenance.started_from = ancestor(start, settings, start.known_syntax)
-        model = replace(checkpoints.trained(fitted.epoch), training=provenance)
-        model = model.with_calibration(calibrate(runner, model, course, corpus, settings))
-        return provenance, publish(publication, model.to_bytes(), fitted, corpus, dev)
+    kind = (start or (AdaptedEncoder if settings.encoder else SparseModel)).kind
+    return TRAINERS[kind].train(runner, out, settings, start, overwrite, resume)
+
+
+def starting_point(runner: Runner, settings: Settings) -> tuple[Model | None, Settings]:
+    """Whatever the settings leave unsaid is as the model has it."""
+    if not (name := settings.from_model):
+        return None, settings
+    model = (file := runner.model_file(name, settings)).as_trained
+    if model.settings.needs_english and settings.language not in (None, model.language):
+        raise InputError("this model's features are for English; train without --from", name)
+    inherited = TRAINERS[model.kind].inherited(model, settings)
+    inherited |= {"from_model": file.given, "language": settings.language or model.language}
+    return model, settings.model_copy(update=inherited)

@@ -6,27 +6,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from coref_lib.documents.batches import Batch
+from coref_lib.calibration import fit_calibration, observe
+from coref_lib.documents.batches import Batch, Step, Tally
 from coref_lib.documents.document import Record
-from coref_lib.documents.tally import Tally
 from coref_lib.encoder import hub
 from coref_lib.encoder.lessons import Subject, Syllabus
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.features.preparation import extract_mentions
-from coref_lib.models.adapted import AdaptedEncoder
-from coref_lib.models.calibration import fit_calibration, observe
-from coref_lib.models.encoder_dev import best_on_dev
+from coref_lib.models.encoder import AdaptedEncoder, best_on_dev
+from coref_lib.models.kinds import ModelFile
 from coref_lib.models.model import Machine
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
-from coref_lib.runtime.fingerprints import fingerprint
-from coref_lib.syntax.parser import add_syntax
+from coref_lib.runtime.stored_files import fingerprint
+from coref_lib.steps import parse_step
 from coref_schemas.settings import ENGLISH, ModelSettings, Settings
-from coref_schemas.stored import EncoderDescription, Provenance
+from coref_schemas.stored import EncoderDescription, Json, Provenance
 
+from ..flows import over_documents
 from ..io.files import storage
-from ..io.inputs.model_files import ModelFile
-from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Inputs
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, best_epoch
@@ -34,10 +32,9 @@ from ..io.work.encoder_checkpoints import EncoderCheckpoints
 from ..io.work.ledger import Ledger
 from ..io.work.progress import announce_compiling, say
 from ..io.work.unfinished import unfinished_work
-from ..runners.in_process import without_beam
+from ..runners import in_process
 from ..runners.runner import Runner
-from .calibrate import or_a_warning
-from .starting_point import ancestor
+from .epochs import ancestor, or_a_warning, require_the_same
 
 if TYPE_CHECKING:
     from coref_lib.encoder.trainer import Trainer
@@ -57,6 +54,16 @@ class _HeldCorpus(NamedTuple):
         return fingerprint([(r.document.words, r.coreference.chains) for r in self.records])
 
 
+def inherited_from_encoder(model: AdaptedEncoder, settings: Settings) -> Json:
+    description, tuning = model.trained.description, settings.fine_tuning
+    require_the_same(description, tuning, ("rank", "layers"), settings.from_model)
+    unsaid = {"rank", "layers", "sparse_share"} - tuning.model_fields_set
+    return {
+        "fine_tuning": tuning.model_copy(update=description.model_dump(include=unsaid)),
+        "encoder": settings.encoder or description.encoder.name,
+    }
+
+
 def train_encoder(
     runner: Runner,
     out: str,
@@ -65,7 +72,6 @@ def train_encoder(
     overwrite: bool,
     resume: bool,
 ) -> tuple[Provenance, int]:
-    """Also returns how many documents were rejected."""
     _refuse_what_does_not_apply(runner, settings)
     hub.require_extra()
     publication = Publication({out: False}, overwrite)
@@ -115,9 +121,10 @@ def _calibrated(trained: TrainedHeads, dev: list[Record], settings: Settings) ->
     if not settings.folds:
         return trained
     machine = Machine(settings.device, encoder=settings.encoder)
-    model = AdaptedEncoder(trained, trained.description.settings, "", machine)
+    model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
     seen = observe(extract_mentions(Batch("", dev), model.settings), model) if dev else []
-    return model.with_calibration(or_a_warning(fit_calibration(seen))).trained
+    trained.description.calibration = or_a_warning(fit_calibration(seen))
+    return trained
 
 
 def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
@@ -133,15 +140,15 @@ def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
 def _read(runner: Runner, paths: Sequence[str], settings: Settings) -> _HeldCorpus:
     inputs, records = runner.find_inputs(paths), list[Record]()
 
-    def keep(batch: Batch[Record]) -> Batch[Record]:
-        parsed = add_syntax(batch, parser_named(settings.parser))
+    def keep(parsed: Batch[Record]) -> Batch[Record]:
         records.extend(parsed.items)
         words = sum(len(record.document.words) for record in parsed.items)
         return parsed.noting(Tally(Counter(documents=len(parsed.items), words=words)))
 
     announce_compiling()
     ledger = runner.ledger("Reading", inputs.size)
-    tally = ledger.close(without_beam(inputs, ledger, keep), inputs)
+    steps = [parse_step(settings.parser, storage.read_if_file), Step("Keep", keep)]
+    tally = ledger.close(in_process.run(over_documents(inputs, steps, ledger)), inputs)
     if not any(chain[1:] for record in records for chain in record.coreference.chains):
         cause = "there are no coreference chains here; training needs annotated documents"
         raise InputError(cause, str(inputs))
@@ -153,7 +160,8 @@ def _untrained(
 ) -> TrainedHeads:
     shared, sparse_model = settings.model_dump(include=_SHARED_SETTINGS) | {"features": "lean"}, b""
     if given := settings.fine_tuning.sparse_model:
-        own = SparseModel.from_bytes(sparse_model := ModelFile(given).content(), given).settings
+        sparse_model = ModelFile(given, storage.read_if_file).content()
+        own = SparseModel.from_bytes(sparse_model, given).settings
         if own.plugin_names() or not own.is_extended:
             raise InputError("to be mixed in, a model needs extended or lean features alone", given)
         shared["features"] = own.features
@@ -203,7 +211,7 @@ def _fit(
         trained = untrained._replace(weights=trainer.trained())
         if dev:
             with trainer.averaged() as network:
-                model = AdaptedEncoder(trained, settings, "", network=network)
+                model = AdaptedEncoder(settings, trained, network)
                 f1, description.threshold = best_on_dev(model, dev)
             on_dev.append(f1)
             figures += f", dev CoNLL F1 {100 * f1:.2f}"

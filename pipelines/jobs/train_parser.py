@@ -17,8 +17,7 @@ from ..io.work.courses import ParserCourse
 from ..io.work.progress import say, warn
 from ..io.work.unfinished import unfinished_work
 from ..runners.runner import Runner
-from .corpus import store_treebank
-from .epochs import begun_with, fit, publish
+from .epochs import begun_with, fit, publish, store_treebank
 
 _DEFAULTS = {"epochs": 10, "hash_bits": 24, "step_size": 12.0, "seed": 0, "shards": None}
 _WORDS_PER_SHARD = 500_000
@@ -40,7 +39,8 @@ def train_parser(
     chosen = _DEFAULTS | settings.model_dump(include=settings.model_fields_set & _DEFAULTS.keys())
     shards = chosen["shards"] or default_shard_count(counts["words"], _WORDS_PER_SHARD)
     chosen["shards"] = min(shards, counts["documents"])
-    course = ParserCourse(ModelSettings.model_validate(chosen))
+    # A parser has no such features, but its checkpoints name them.
+    course = ParserCourse(ModelSettings.model_validate(chosen | {"features": "extended"}))
     folder, begun = f"{storage.absolute(out)}.partial", begun_with(corpus, dev, course.settings)
     with publication, unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
         checkpoints = Checkpoints(folder, course)
@@ -61,5 +61,5 @@ def train_parser(
 
 
 def _sample(inputs: Inputs) -> Iterator[Document]:
-    for batch in sample_of(inputs, _WORDS_FOR_GLOSSARY, lambda batch: batch):
+    for batch in sample_of(inputs, _WORDS_FOR_GLOSSARY):
         yield from (record.document for record in batch.items)

@@ -2,32 +2,28 @@
 
 import time
 
-import apache_beam as beam
 import xxhash
 
 from coref_lib.approaches import approach_for
-from coref_lib.documents.tally import Tally
+from coref_lib.documents.batches import Batch, Step, Tally
 from coref_lib.runtime.errors import InputError
-from coref_lib.runtime.fingerprints import fingerprint
-from coref_lib.syntax.parser import installed_name, parser_to_use
+from coref_lib.runtime.stored_files import fingerprint
+from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
 from coref_schemas import TRIALS_VERSION
 from coref_schemas.settings import ModelSettings, Settings
 from coref_schemas.stored import StoredTrial, TrialsState
 
+from ..flows import Flow
 from ..io.files import decoding, storage
 from ..io.files.manifests import read_manifest
 from ..io.files.values import Value, read_value, write_json
-from ..io.inputs.parser_files import parser_named
 from ..io.inputs.splits import Split
 from ..io.outputs.folders import check_folder, tally_of
 from ..io.outputs.publishing import is_unfinished
 from ..io.work.checkpoints import Checkpoints
 from ..io.work.courses import ModelCourse
 from ..runners.runner import Runner
-from ..transforms.dead_letters import WriteErrors
-from ..transforms.sums import SendToDriver
-from .corpus import Corpus, store_corpus
-from .epochs import fit
+from .epochs import Corpus, fit, store_corpus
 from .prepare import prepare
 
 _STATE = "trials.json"
@@ -35,27 +31,21 @@ _STATE = "trials.json"
 _NOT_OF_EXAMPLES = {*"approach parts hash_bits epochs shards seed update_rule step_size".split()}
 
 
-def _hash(corpora: list[list[Split]]) -> list[str]:
+def _hash(corpora: list[list[Split]]) -> Batch[list[str]]:
     digests = [xxhash.xxh3_64() for _ in corpora]
     for digest, splits in zip(digests, corpora, strict=True):
         files = {piece.path: piece.encoding for split in splits for piece in split.pieces}
         for path, encoding in files.items():
             for block in decoding.blocks(path, encoding=encoding):
                 digest.update(block)
-    return [digest.hexdigest() for digest in digests]
+    return Batch("", [[digest.hexdigest() for digest in digests]])
 
 
 def _contents(runner: Runner, settings: Settings) -> list[str]:
     """A hash of each corpus's text."""
     corpora = [runner.find_inputs(paths) for paths in (settings.train, settings.dev)]
-    if not runner.needs_beam(sum(inputs.work for inputs in corpora)):
-        return _hash([inputs.splits for inputs in corpora])
-    splits = runner.place_for(list[list[Split]], [inputs.splits for inputs in corpora])
-    ledger, hashes = runner.ledger("Hashing", 0), runner.place_for(list[str])
-    with runner.pipeline(ledger, "in_memory") as pipeline:
-        hashing = WriteErrors(ledger).guard(lambda _: _hash(splits.read()))
-        pipeline | beam.Impulse() | "Hash" >> beam.Map(hashing) | SendToDriver(hashes)
-    return hashes.read()
+    task, steps = [inputs.splits for inputs in corpora], [Step("Hash", _hash)]
+    return runner.run(Flow([task], steps, runner.ledger("Hashing", 0), 0, list[str], list))
 
 
 class Trials:
@@ -76,7 +66,7 @@ class Trials:
         tally = self._prepare("train") + self._prepare("dev")
         self.rejected = tally.rejected
         if tally.parsers:
-            state.parser = installed_name(parser_named(self._settings.parser))
+            state.parser = installed_name(find_parser(self._settings.parser, storage.read_if_file))
             write_json(state, storage.join(self._folder, _STATE))
 
     def _claim(self, state: TrialsState, overwrite: bool) -> None:
@@ -91,7 +81,9 @@ class Trials:
                 raise InputError("its trials are for other data; pass --overwrite", self._folder)
             parser = parser_to_use(self._settings.parser, [before.parser])
             self._settings = self._settings.model_copy(update={"parser": parser})
-            if before.parser and before.parser != installed_name(parser_named(parser)):
+            if before.parser and before.parser != installed_name(
+                find_parser(parser, storage.read_if_file)
+            ):
                 raise InputError(f"its trials used {before.parser}; pass --overwrite", self._folder)
         storage.remove_files([file.path for file in storage.strays_in(self._folder)])
         write_json(state, path)

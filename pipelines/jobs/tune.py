@@ -14,7 +14,7 @@ from .trials import Trials
 
 
 def tune(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -> tuple[str, int]:
-    grid, outcomes = grid_of(settings), []
+    grid, outcomes = grid_of(settings, runner.plugins), []
     trials = Trials(runner, out, settings, overwrite)
     for number, (point, model) in enumerate(grid, 1):
         say(f"{number} of {len(grid)}: {point}")

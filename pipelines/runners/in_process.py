@@ -1,28 +1,68 @@
-"""A pass over the documents without Beam, through the functions that the transforms wrap."""
+"""A small job's work without Beam, whose import would take longer than the job."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import Any
 
-from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import Record
-from coref_lib.documents.tally import Tally
+from coref_lib.documents.batches import Batch, run_steps
 
-from ..io.inputs.reading import read_documents
-from ..io.inputs.splits import Inputs
-from ..io.work.ledger import Ledger
+from ..flows import Flow, Regroup, Training
 
 
-def sum_tallies(batches: Iterable[Batch[Any]], ledger: Ledger) -> Tally:
-    tally = Tally()
-    with ledger.progress.shown():
+def run(flow: Flow[Any]) -> Any:
+    total, batches = flow.new_total(), iter(flow.tasks)
+    with flow.ledger.progress.shown():
+        for step in flow.steps:
+            if isinstance(step, Regroup):
+                batches = _regrouped(step, list(batches))
+            else:
+                batches = run_steps([step], batches)
         for batch in batches:
-            ledger.reject(batch.name, batch.rejections)
-            tally += ledger.sign_off(batch)
-    return tally
+            flow.ledger.reject(batch.name, batch.rejections)
+            for amount in flow.amounts(batch):
+                total += amount
+    return flow.conclude(total)
 
 
-def without_beam(
-    inputs: Inputs, ledger: Ledger, stages: Callable[[Batch[Record]], Batch[Any]]
-) -> Tally:
-    batches = (b for split in inputs.splits for b in read_documents(split, ledger.progress.advance))
-    return sum_tallies(map(stages, batches), ledger)
+def _regrouped(step: Regroup, batches: list[Batch[Any]]) -> Iterator[Batch[Any]]:
+    groups, shares = defaultdict(list), defaultdict(list)
+    for key, part in chain.from_iterable(map(step.scatter, batches)):
+        groups[key].append(part)
+    for batch in run_steps(step.steps, groups.values()):
+        for share in batch.items:
+            shares[share.batch].append(share)
+    return run_steps([step.gather], ((batch, shares[batch.name]) for batch in batches))
+
+
+def train(training: Training, threads: int) -> None:
+    """Kernels release the interpreter's lock, so threads serve as workers."""
+    from coref_lib.learning.mixing import Change
+
+    _, dev, checkpoints, epochs, ledger, _ = training
+
+    def summed(
+        stage: str, work: Callable[..., Batch[Any]], shards: Iterable[Any], total: Any
+    ) -> Any:
+        pool = ThreadPoolExecutor(threads)
+        try:
+            for batch in pool.map(work, shards):
+                ledger.reject(f"{batch.name}.{stage}", batch.rejections)
+                for item in batch.items:
+                    total += item
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no shard
+        return total
+
+    with ledger.progress.shown():
+        for epoch in epochs:
+            course, start = checkpoints.course, checkpoints.load(epoch - 1)
+            learn = partial(training.learn, start=start, epoch=epoch)
+            mixture = start.after([summed("TrainShard", learn, training.shards(), Change.zero())])
+            checkpoints.save(epoch, mixture)
+            if dev:
+                examine = partial(course.examine, trained=course.trained(mixture.averaged()))
+                scores = summed("ScoreEpoch", examine, dev.as_stored(), course.zero())
+                checkpoints.save_scores(epoch, scores)

@@ -6,29 +6,34 @@ import socket
 import sys
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from copy import copy
 from functools import cached_property
 from math import ceil
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from coref_lib.formats.rows import Columns
 from coref_lib.runtime.errors import STANDARD_INPUT, InputError, JobError, quoted
-from coref_schemas.settings import Settings
+from coref_lib.runtime.plugins import allow, require_allowed
+from coref_schemas.settings import Options, Settings
 
+from ..flows import Flow, Outcome, Training
 from ..io.files import storage
 from ..io.files.disk import WORK, open_like
-from ..io.files.values import StoredValue, Value
+from ..io.files.values import StoredValue, write_value
 from ..io.inputs.finding import find_inputs
-from ..io.inputs.splits import Inputs
+from ..io.inputs.splits import Inputs, Split
 from ..io.work import failures
 from ..io.work.ledger import Ledger
 from ..io.work.progress import Progress, say, warn
-from . import dataflow, forking, shipping
+from . import dataflow, forking, in_process, shipping
 from . import options as beam_options
 from .options import BeamOptions
 from .worker import bypass_proxy
+
+if TYPE_CHECKING:
+    from coref_lib.models.kinds import ModelFile
 
 # Python code needs processes to use several cores; kernels release the lock, so threads will do.
 Mode = Literal["in_memory", "multi_threading", "multi_processing"]
@@ -38,10 +43,6 @@ SMALL_JOB = 4 << 20
 _NOT_ON_WINDOWS = (
     "coref does not run on native Windows; use WSL (wsl --install) or a Linux container"
 )
-
-
-def mode_for(work: int) -> Mode:
-    return "multi_processing" if work > SMALL_JOB else "in_memory"
 
 
 def _cores() -> int:
@@ -64,9 +65,11 @@ def _shared_folder(options: BeamOptions) -> str | None:
 
 
 class Runner:
-    def __init__(self, options: BeamOptions, settings: Settings, scratch: str) -> None:
+    def __init__(
+        self, options: BeamOptions, settings: Settings, scratch: str, plugins: tuple[str, ...] = ()
+    ) -> None:
         self._options, self._scratch, self._max_rejected = options, scratch, settings.max_rejected
-        self.encoding = settings.encoding
+        self.encoding, self.plugins = settings.encoding, plugins
         self._workers_wanted = settings.workers or options.get("direct_num_workers")
         self.is_local = beam_options.runner_name(options) == "direct"
         self._is_dataflow = beam_options.runner_name(options) == "dataflow"
@@ -78,15 +81,51 @@ class Runner:
     def workers(self) -> int:
         return self._workers_wanted or _cores()
 
-    def needs_beam(self, work: int) -> bool:
+    def _needs_beam(self, work: int) -> bool:
         """The one rule: a small job runs without Beam, unless a runner or its mode was named."""
         return work > SMALL_JOB or bool(self._options.keys() & {"runner", "direct_running_mode"})
 
-    def sharing_cores(self, cores_for_a_worker: Callable[[], int]) -> tuple["Runner", int]:
+    def run(self, flow: Flow[Outcome]) -> Outcome:
+        if not (flow.tasks and self._needs_beam(flow.work)):
+            return in_process.run(flow)
+        from ..transforms.flow import add_flow
+
+        tasks, result = self.scratch("tasks"), StoredValue(self.scratch("result"), flow.gives)
+        write_value(tasks, flow.tasks)
+        mode: Mode = "multi_processing" if flow.work > SMALL_JOB else "in_memory"
+        with self.pipeline(flow.ledger, mode, flow.is_followed) as pipeline:
+            add_flow(pipeline, flow, tasks, result)
+        return result.read()
+
+    def train(self, training: Training) -> None:
+        if not self._needs_beam(training.work):
+            return in_process.train(training, self.workers)
+        from ..transforms.epoch import TrainEpoch
+
+        is_sharded, scratch = (
+            (training.checkpoints.settings.shards or 1) > 1,
+            self.scratch("changes"),
+        )
+        with self.pipeline(
+            training.ledger, "multi_threading" if is_sharded else "in_memory"
+        ) as done:
+            for epoch in training.epochs:
+                done |= TrainEpoch(training, epoch, scratch)
+        storage.remove(scratch)
+
+    def splits_for(self, inputs: Inputs, work: int) -> list[Split]:
+        """One process that takes them all reads each file quicker in one piece."""
+        return inputs.splits if self._needs_beam(work) else list(map(Split.uncut, inputs.splits))
+
+    def sharing_cores(
+        self, work: int, cores_for_a_worker: Callable[[], int]
+    ) -> tuple["Runner", int | None]:
         """A runner with fewer workers if each can use several cores, and each one's threads.
 
         A cluster's runner already makes one call at a time for each core.
         """
+        if not self._needs_beam(work):
+            return self, None
         if not self.is_local:
             return self, 1
         shared = copy(self)
@@ -98,6 +137,17 @@ class Runner:
         if self._is_dataflow and not storage.is_remote(path):
             raise InputError("Dataflow's workers cannot reach a local path; use gs://", path)
         return path if self.is_local else storage.absolute(path)
+
+    def model_file(
+        self, name: str | None, options: Options, gold_mentions: bool = False
+    ) -> "ModelFile":
+        """One that workers can reach, and that names no code but what was allowed."""
+        from coref_lib.models.kinds import ModelFile, bundled_file
+
+        path = name if name is None or bundled_file(name) else self.reachable(name)
+        file = ModelFile(path, storage.read_if_file, options, gold_mentions)
+        file.checked(self.plugins)
+        return file
 
     def within_reach(self, path: str) -> str:
         """A file that only the driver need have: a cluster's workers get a copy."""
@@ -131,13 +181,6 @@ class Runner:
     def scratch(self, purpose: str) -> str:
         """A new path that workers can reach, removed when the job ends."""
         return storage.join(self._scratch, f"{purpose}-{uuid.uuid4().hex[:8]}")
-
-    def place_for(self, kind: type[Value], value: Value | None = None) -> StoredValue[Value]:
-        """For what goes to the workers, or what one of them sends back."""
-        place = StoredValue(self.scratch("value"), kind)
-        if value is not None:
-            place.write(value)
-        return place
 
     def progress(self, label: str, total: int, unit: str) -> Progress:
         return Progress(label, total, unit, live=self.is_local and total > 0)
@@ -203,17 +246,21 @@ def _wait_for(job: Any) -> None:
 
 
 @contextmanager
-def open_runner(settings: Settings, flags: Sequence[str] = ()) -> Iterator[Runner]:
+def open_runner(
+    settings: Settings, flags: Sequence[str] = (), plugins: Iterable[str] = ()
+) -> Iterator[Runner]:
+    """`flags` are Beam's, and `plugins` the modules whose code the job may run."""
     if sys.platform in ("win32", "cygwin"):  # it has no fork, and no lock for a folder
         raise InputError(_NOT_ON_WINDOWS)
+    require_allowed(settings.plugin_names(), allowed := allow(plugins))
     bypass_proxy()
     options = beam_options.parse([*beam_options.as_flags(settings.beam), *flags])
     if options:
         _apply(options)
     with _scratch_folder(options) as scratch, _own_temporary_folder():
         if beam_options.runner_name(options) != "direct":
-            options = shipping.with_what_workers_need(options, scratch)
-        yield Runner(options, settings, scratch)
+            options = shipping.with_what_workers_need(options, scratch, bool(allowed))
+        yield Runner(options, settings, scratch, allowed)
 
 
 @contextmanager

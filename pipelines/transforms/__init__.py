@@ -1,1 +1,1 @@
-"""A module for each stage: a typed transform around a plain function."""
+"""Beam transforms: a stage for any step, a whole flow, and an epoch of training."""

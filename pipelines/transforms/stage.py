@@ -1,74 +1,114 @@
-"""What all stages share: batches as their main output, and dead letters beside them."""
+"""Any step as a named, typed stage: batches are its main output, with dead letters beside them."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from inspect import signature
-from typing import Any, get_args, get_type_hints
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import apache_beam as beam
+from apache_beam.utils.shared import Shared
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Rejection, Step
 
 from ..io.work.failures import recording
-from .dead_letters import DeadLetters, ErrorHandler
+from ..io.work.ledger import Ledger
 
 _REJECTED = "rejected"
 
 
-class Stage(beam.PTransform):
-    """A `DoFn` that yields batches, typed by its annotations."""
+class DeadLetters(NamedTuple):
+    """What one stage rejected of one batch."""
 
-    def __init__(self, fn: beam.DoFn, errors: ErrorHandler) -> None:
-        super().__init__()
-        self._fn, self._errors = fn, errors
+    name: str
+    rejections: Sequence[Rejection]
+
+
+class ErrorHandler:
+    """Collects each stage's dead-letter output, for a pipeline to use as it likes."""
+
+    failure: str | None = None  # the path at which a worker records why it failed the job
+
+    def __init__(self) -> None:
+        self.outputs: list[beam.PCollection[DeadLetters]] = []
+
+    def add(self, dead_letters: beam.PCollection[DeadLetters]) -> None:
+        self.outputs.append(dead_letters)
+
+    def guard(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """For a plain `Map`, so that its failure is recorded as a stage's is."""
+        failure = self.failure
+
+        def guarded(*arguments: Any) -> Any:
+            with recording(failure):
+                return function(*arguments)
+
+        return guarded
+
+
+class WriteErrors(ErrorHandler):
+    """Writes dead letters at once. A `Flatten` would hold them back until the pass had ended."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.failure, self._ledger = ledger.failure, ledger
+
+    def add(self, dead_letters: beam.PCollection[DeadLetters]) -> None:
+        dead_letters | "WriteDeadLetters" >> beam.Map(self.guard(_write), self._ledger)
+
+
+def _write(letters: DeadLetters, ledger: Ledger) -> None:
+    beam.metrics.Metrics.counter("coref", "rejections").inc(len(letters.rejections))
+    ledger.reject(*letters)
+
+
+class Stage(beam.PTransform):
+    """Without `errors`, what it rejects stays in its batches."""
+
+    def __init__(self, step: Step, errors: ErrorHandler | None, failure: str | None = None) -> None:
+        super().__init__(step.name)
+        self._step, self._errors, self._failure = (
+            step,
+            errors,
+            errors.failure if errors else failure,
+        )
 
     def expand(self, elements: beam.PCollection) -> beam.PCollection:
-        takes, gives = _types_of(self._fn)
+        takes, gives = element_types(self._step)
         beam.coders.registry.register_coder(gives, _BatchCoder)
-        guarded = beam.ParDo(_Guarded(self._fn, type(self).__name__, self._errors.failure))
-        typed = guarded.with_input_types(takes).with_output_types(gives)
+        process = beam.ParDo(_StepFn(self._step, self._failure, self._errors is not None))
+        typed = process.with_input_types(takes).with_output_types(gives)
         outputs = elements | "Process" >> typed.with_outputs(_REJECTED, main="batches")
-        self._errors.add(outputs[_REJECTED])
+        if self._errors:
+            self._errors.add(outputs[_REJECTED])
         return outputs.batches
 
 
-class MapFn(beam.DoFn):
-    """For a stage with nothing to load: a function that gives a batch, as in `beam.Map`."""
-
-    def __init__(self, function: Callable[..., Batch[Any]], *arguments: object) -> None:
-        self.function, self._arguments = function, arguments
-
-    def process(self, element: Any) -> Iterator[Batch[Any]]:
-        yield self.function(element, *self._arguments)
-
-
-def _types_of(fn: beam.DoFn) -> tuple[Any, Any]:
-    function = fn.function if isinstance(fn, MapFn) else fn.process
-    hints, element = get_type_hints(function), next(iter(signature(function).parameters))
+def element_types(step: Step) -> tuple[Any, Any]:
+    """Of what it takes, and of the batches that it gives."""
+    hints, element = get_type_hints(step.function), next(iter(signature(step.function).parameters))
     if not {element, "return"} <= hints.keys():
-        raise TypeError(f"{function.__qualname__} must annotate its element and its result")
+        raise TypeError(f"{step.function.__qualname__} must annotate its element and its result")
     gives = hints["return"]
-    return hints[element], gives if isinstance(fn, MapFn) else get_args(gives)[0]
+    return hints[element], get_args(gives)[0] if get_origin(gives) is Iterator else gives
 
 
-class _Guarded(beam.DoFn):
-    """Sends rejections to the dead-letter output, and records a failure of the whole job."""
-
-    def __init__(self, fn: beam.DoFn, stage: str, failure: str | None) -> None:
-        self._fn, self._stage, self._failure = fn, stage, failure
+class _StepFn(beam.DoFn):
+    def __init__(self, step: Step, failure: str | None, has_dead_letters: bool) -> None:
+        self._step, self._failure, self._has_dead_letters = step, failure, has_dead_letters
+        self._shared = Shared()  # one model for all threads of a process
 
     def setup(self) -> None:
         with recording(self._failure):
-            self._fn.setup()
+            self._loaded = self._step.load and self._shared.acquire(self._step.load)
 
     def process(self, element: Any) -> Iterator[Any]:
         with recording(self._failure):
-            for batch in self._fn.process(element):
-                if batch.rejections:
-                    name = f"{batch.name}.{self._stage}"
-                    yield beam.pvalue.TaggedOutput(_REJECTED, DeadLetters(name, batch.rejections))
-                yield replace(batch, rejections=())
+            for batch in self._step.apply(element, self._loaded):
+                if batch.rejections and self._has_dead_letters:
+                    letters = DeadLetters(f"{batch.name}.{self._step.name}", batch.rejections)
+                    yield beam.pvalue.TaggedOutput(_REJECTED, letters)
+                    batch = replace(batch, rejections=())
+                yield batch
 
 
 class _BatchCoder(beam.coders.Coder):

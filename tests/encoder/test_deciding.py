@@ -6,9 +6,9 @@ from coref_lib.documents.document import Document
 from coref_lib.encoder.ranking import Ranking, decide, without_doubles
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import prepare
-from coref_lib.models.blending import blended
+from coref_lib.models.encoder import blended
+from coref_lib.models.kinds import ModelFile
 from coref_lib.syntax.parser import find_parser, with_syntax
-from coref_pipelines.io.inputs.model_files import ModelFile
 
 
 def ranking_of(bounds, scores, logits=None):

@@ -8,12 +8,12 @@ import pytest
 from coref_lib.documents.document import NODE_STEP, Coreference, Record, Source, Span
 from coref_lib.entities.placing import Placed
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.entities.tagging import with_tags
 from coref_lib.formats.rows import unparsed
 from coref_lib.mentions.heads import head_of
 from coref_lib.resolver import Resolver
 from coref_lib.syntax.parser import find_parser, with_syntax
+from coref_schemas.settings import Options
 
 
 def resolution(marked, markup=None, **options):
@@ -36,7 +36,7 @@ def resolution(marked, markup=None, **options):
     chains = sorted(sorted(span(*each) for each in chain) for chain in bounds.values())
     heads = {s: head_of(s, document.heads, document.tags) * NODE_STEP for c in chains for s in c}
     record = Record(document, Coreference(chains, heads), Source("", "text", text))
-    return Resolution(record, Rewriting(True, 0, **options))
+    return Resolution(record, Options(min_confidence=0, **options))
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,13 @@ def test_an_apostrophe_opens_no_quotation():
 @pytest.mark.parametrize("stage", [True, False])
 def test_a_quoted_he_is_not_named_as_its_speaker(coref, tmp_path, stage):
     (path := tmp_path / "a.txt").write_text('Ivan Roos testified. "He broke the lock," Roos said.')
-    flags = "--style", "annotate", "--min-confidence", 0, f"--{'no-' * (not stage)}lasting-entities"
+    flags = (
+        "--style",
+        "annotate",
+        "--min-confidence",
+        0,
+        f"--{'no-' * (not stage)}consolidate-entities",
+    )
     assert json.loads(coref("predict", path, *flags, "--out", "-").out)["edits"] == []
 
 

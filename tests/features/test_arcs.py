@@ -4,9 +4,9 @@ import pytest
 from coref_lib.features import pairs
 from coref_lib.features.arcs import new_memo, score_arcs, update_arc
 from coref_lib.features.candidates import antecedents_of, find_candidates
-from coref_lib.features.feature_table import features_in, features_table
 from coref_lib.features.layout import NO_LIKENESS
 from coref_lib.features.preparation import prepare
+from coref_lib.features.records import features_in, features_table
 from coref_lib.features.slots import weight_count
 from tests.corpora import CLASSIC, from_trees
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores

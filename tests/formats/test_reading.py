@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Coreference, Span
-from coref_lib.documents.rejections import Rejection
 from coref_lib.formats import conll, conll_rows
 from coref_lib.formats.conversion import render
 from coref_lib.formats.document_table import documents_table, records_in

@@ -124,5 +124,5 @@ def test_the_stage_can_be_left_out_and_its_links_make_the_entities(coref, tmp_pa
     joined = [(entity[link[:2]], entity[link[2:]]) for link in made if link[2] is not None]
     assert all(a == b for a, b in joined)
     assert len(joined) == len(entity) - len(result["clusters"])
-    plain = json.loads(coref("predict", text, "--out", "-", "--no-lasting-entities").out)
+    plain = json.loads(coref("predict", text, "--out", "-", "--no-consolidate-entities").out)
     assert "quotations" not in plain

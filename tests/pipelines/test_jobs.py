@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.features import preparation
-from coref_lib.learning import prepared_tables
+from coref_lib.learning.examples import prepared_tables
 from coref_lib.models.sparse import SparseModel
 from coref_pipelines.io.inputs import finding
 from tests.corpora import SAMPLE, read, weights

@@ -17,10 +17,11 @@ import psutil
 import pytest
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
+from coref_lib.runtime.errors import JobError
+from coref_pipelines.io.files.values import StoredValue
 from coref_pipelines.io.work.progress import Progress
 from coref_pipelines.runners import runner as runner_module
-from coref_pipelines.runners.runner import JobError, open_runner
-from coref_pipelines.transforms.sums import SendToDriver
+from coref_pipelines.runners.runner import open_runner
 from coref_schemas.settings import Settings
 from tests.corpora import SAMPLE
 
@@ -36,9 +37,14 @@ class SlowToEncode:
 
 def on_a_worker(function, mode):
     with open_runner(Settings(workers=2)) as runner:
-        result = runner.place_for(object)
+        result = StoredValue(runner.scratch("result"), object)
         with runner.pipeline(runner.ledger("", 0), mode) as pipeline:
-            pipeline | beam.Create([os.getpid()]) | beam.Map(function) | SendToDriver(result)
+            (
+                pipeline
+                | beam.Create([os.getpid()])
+                | "Run" >> beam.Map(function)
+                | beam.Map(result.write)
+            )
         return result.read()
 
 
@@ -71,11 +77,11 @@ def test_a_stream_into_a_shuffle_is_never_flushed_in_mid_element(monkeypatch):
     """Beam's timer, here made to fire at once, would cut these elements in two."""
     monkeypatch.setattr(worker_handlers, "DATA_BUFFER_TIME_LIMIT_MS", 1)
     with open_runner(Settings(workers=2)) as runner:
-        result = runner.place_for(list[int])
+        result = StoredValue(runner.scratch("result"), list[int])
         with runner.pipeline(runner.ledger("", 0), "multi_threading") as pipeline:
             slow = pipeline | beam.Create(range(50)) | beam.Map(lambda n: (0, SlowToEncode(n)))
             groups = slow | beam.GroupByKey() | beam.MapTuple(lambda _, numbers: sorted(numbers))
-            groups | SendToDriver(result)
+            groups | beam.Map(result.write)
         assert result.read() == list(range(50))
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib.syntax import builtin_parser, spacy_pipelines
+from coref_lib.syntax import parser, spacy_pipelines
 from coref_lib.syntax import parser as parsers
 from coref_pipelines.io.inputs import finding
 from tests.corpora import FIXTURES, ROOT, SAMPLE, read
@@ -75,9 +75,9 @@ def test_nanoseconds_and_a_column_named_clusters_are_carried(coref, tmp_path):
 def test_the_bundled_model_has_names_and_a_file_wins(coref, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.txt").write_text(CURIE)
-    (tmp_path / "bundled").write_text("no model")
+    (tmp_path / "fast").write_text("no model")
     assert "[She]#1" in coref("predict", "a.txt", "--show", "--model", "fast").out
-    assert "not a coref model" in coref("predict", "a.txt", "--show", "--model", "bundled").err
+    assert "not a coref model" in coref("predict", "a.txt", "--show", "--model", "fast").err
 
 
 def test_singletons_come_on_request(coref, tmp_path):
@@ -171,10 +171,8 @@ def test_a_model_that_knows_only_spacys_parses_asks_for_spacy(coref, tmp_path, m
 
 
 def test_a_document_that_the_parser_fails_on_is_set_aside_alone(coref, tmp_path, monkeypatch):
-    parse = builtin_parser.parse
-    monkeypatch.setattr(
-        builtin_parser, "parse", lambda d, *a: 1 / 0 if d.id == "2" else parse(d, *a)
-    )
+    parse = parser.parse
+    monkeypatch.setattr(parser, "parse", lambda d, *a: 1 / 0 if d.id == "2" else parse(d, *a))
     rows = (json.dumps({"id": n, "text": CURIE}) + "\n" for n in range(6))
     (tmp_path / "a.jsonl").write_text("".join(rows))
     assert coref("predict", tmp_path / "a.jsonl", "--out", tmp_path / "o.jsonl").status == 3

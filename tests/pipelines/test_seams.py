@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -14,11 +14,13 @@ from coref_lib.documents.document import Coreference, Document
 from coref_lib.formats import FORMATS
 from coref_lib.formats.raw import Format
 from coref_lib.models import kinds
+from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.resolver import Resolver
 from coref_lib.syntax import parser as parsers
 from coref_pipelines.io.outputs.destinations import Destinations
 from coref_schemas.settings import ModelSettings
+from coref_schemas.stored import Provenance
 from tests.corpora import SAMPLE, read
 
 TEXT = "Ada met Bo and Ada left"
@@ -27,7 +29,7 @@ TEXT = "Ada met Bo and Ada left"
 class SplittingParser:
     name = "builtin 1"
 
-    def __init__(self, given):
+    def __init__(self, *given):
         pass
 
     def load(self):
@@ -43,31 +45,22 @@ class SplittingParser:
         return replace(document, words=words, sentence_starts=[0], parser=self.name, **syntax)
 
 
-@dataclass(frozen=True)
-class SameWordModel:
-    settings = ModelSettings()
+class SameWordModel(Model):
+    """It needs words alone."""
+
+    kind = "same words"
     fingerprint = "same words"
-    language = "en"
-    parsers = ()
-    effort = 1
-    calibration = None
 
-    def cores_for_a_worker(self):
-        return 1
+    @staticmethod
+    def recognises(data):
+        return data.startswith(b"same")
 
-    def used_on(self, machine):
-        return self
-
-    def load(self):
-        pass
-
-    def used_with(self, gold_mentions, with_singletons):
-        return self
-
-    def unfamiliar(self, syntax):
-        return None
+    @classmethod
+    def from_bytes(cls, data, path):
+        return cls(ModelSettings(), training=Provenance(language=data.decode().split()[-1]))
 
     def link(self, documents):
+        assert not any(len(evidence.features.rows) for evidence in documents)
         return [self._link(evidence.document.words) for evidence in documents]
 
     def _link(self, words):
@@ -96,8 +89,8 @@ WORDS = Format(
 def others(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(parsers, "BuiltinParser", SplittingParser)
-    monkeypatch.setitem(kinds.READERS, b"same", lambda data, path: SameWordModel())
-    (tmp_path / "same.model").write_text("same words")
+    monkeypatch.setattr(kinds, "KINDS", [*kinds.KINDS, SameWordModel])
+    (tmp_path / "same.model").write_text("same words in en")
     (tmp_path / "a.txt").write_text(TEXT)
     parsers._from_file.cache_clear()
     yield
@@ -111,6 +104,26 @@ def test_all_that_follows_the_seams_serves_them_too(coref, where):
     assert pq.read_table("out/antecedents")["anaphor_start"].to_pylist() == [4]
     with pytest.warns(UserWarning, match="no calibration"):
         assert Resolver.load("same.model").resolve(TEXT).tagged_text in result.out
+
+
+def test_a_model_that_needs_only_words_runs_without_any_parser(coref, tmp_path, monkeypatch):
+    monkeypatch.setattr(SplittingParser, "load", lambda self: 1 / 0)
+    (tmp_path / "same.model").write_text("same words in nl")
+    (tmp_path / "a.txt").write_text("Ada zag Bo bij de tram. Toen ging Ada weg")
+    predict = "predict", "a.txt", "--model", "same.model", "--out", "-"
+    row = json.loads((done := coref(*predict, "--replace-pronouns")).out)
+    assert [len(words) for words in row["sentences"]] == [7, 4]
+    assert [(it["name"], len(it["mentions"])) for it in row["entities"]] == [("Ada", 2)]
+    assert "only English pronouns are rewritten" in done.err
+    refused = coref(*predict, "--consolidate-entities")
+    assert refused.status == 2 and "entity consolidation needs" in refused.err
+
+
+def test_the_safetensors_of_another_network_are_left_to_their_own_kind(monkeypatch):
+    header = json.dumps({"__metadata__": {"coref_small": "{}"}}).encode()
+    monkeypatch.setattr(SameWordModel, "recognises", lambda data: b"coref_small" in data)
+    data = len(header).to_bytes(8, "little") + header + b" en"
+    assert isinstance(kinds.read_model(data, ""), SameWordModel)
 
 
 def test_a_format_that_is_only_read_serves_every_command(coref, tmp_path, monkeypatch):

@@ -5,18 +5,17 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from coref_lib.documents.batches import Step
+from coref_lib.formats.elements import read_elements
 from coref_lib.formats.rows import Columns
 from coref_lib.learning.mixing import RANGE, Change
+from coref_lib.models.kinds import ModelFile
+from coref_lib.steps import resolving_steps
 from coref_pipelines.io.files import storage
-from coref_pipelines.io.inputs.model_files import ModelFile
 from coref_pipelines.io.work.changes import StoredChange, store_changes
 from coref_pipelines.runners import runner
-from coref_pipelines.transforms.add_syntax import AddSyntax
-from coref_pipelines.transforms.dead_letters import ErrorHandler
-from coref_pipelines.transforms.mix import MixByRange
-from coref_pipelines.transforms.resolve import Resolve
-from coref_pipelines.transforms.stage import MapFn, Stage
-from coref_pipelines.transforms.user_rows import FromRows
+from coref_pipelines.transforms.epoch import MixByRange
+from coref_pipelines.transforms.stage import ErrorHandler, Stage
 from tests.corpora import SAMPLE
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
@@ -24,16 +23,21 @@ TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
 
 def test_stages_in_the_wrong_order_are_refused_before_anything_runs():
     errors, rows = ErrorHandler(), beam.Pipeline("FnApiRunner") | beam.Create(["Hi."])
-    parsed = rows | FromRows(Columns(), errors) | AddSyntax(None, errors)
+    parse, _, link, *_ = resolving_steps(ModelFile(None))
+    parsed = rows | Stage(Step("Read", read_elements, Columns()), errors) | Stage(parse, errors)
     with pytest.raises(beam.typehints.TypeCheckError, match="Prepared"):
-        parsed | Resolve(ModelFile(None), errors)
+        parsed | Stage(link, errors)
 
 
 def test_a_stage_without_annotations_is_told_what_it_lacks():
     def shout(batch, times: int) -> str: ...
 
     with pytest.raises(TypeError, match="shout must annotate its element and its result"):
-        beam.Pipeline("FnApiRunner") | beam.Create([1]) | Stage(MapFn(shout, 2), ErrorHandler())
+        (
+            beam.Pipeline("FnApiRunner")
+            | beam.Create([1])
+            | Stage(Step("Shout", shout, 2), ErrorHandler())
+        )
 
 
 def test_mixing_by_range_equals_adding_whole_changes(tmp_path):
@@ -78,7 +82,7 @@ def test_scratch_files_are_arrow_or_json(coref, tmp_path, monkeypatch):
     ):
         result = coref(*command, *on_beam)
         assert result.status == 0, result.err
-    assert kinds == {"examples", "changes", "value", "pairs", "analysis"}
+    assert kinds == {"examples", "changes", "tasks", "result", "pairs", "analysis"}
 
 
 @pytest.mark.parametrize(("small_job", "pipelines"), [(4 << 20, 0), (100, 3)])

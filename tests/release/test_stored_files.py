@@ -1,10 +1,6 @@
 import json
 import shutil
 
-import pyarrow as pa
-
-from coref_pipelines.io.files.tables import join_tables, read_table, write_table
-from coref_schemas.records import ENTITY_MENTIONS
 from tests.corpora import FIXTURES, SAMPLE, weights
 
 OLD = FIXTURES / "version-1"
@@ -36,14 +32,6 @@ def test_trials_of_version_1_are_not_trained_again(coref, tmp_path):
     for kept in (OLD / "tuned").rglob("*.*"):
         assert (out / kept.relative_to(OLD / "tuned")).read_text() == kept.read_text()
     assert len(list((out / "trials").iterdir())) == 2
-
-
-def test_shards_of_mentions_from_version_1_are_still_joined(tmp_path):
-    old = pa.schema(list(ENTITY_MENTIONS)[:-2], ENTITY_MENTIONS.metadata)
-    write_table(pa.Table.from_pylist([{"text": "She"}], old), shard := str(tmp_path / "shard"))
-    join_tables([shard], joined := str(tmp_path / "joined"), ENTITY_MENTIONS)
-    (row,) = read_table(joined, ENTITY_MENTIONS).to_pylist()
-    assert (row["text"], row["confidence"]) == ("She", None)
 
 
 def test_records_whose_texts_are_now_read_otherwise_give_no_false_offsets(coref):

@@ -1,7 +1,6 @@
 """Writing entities' names into a text: in place of pronouns, or beside them."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from coref_lib.documents.language import is_plainly_not_english
 from coref_lib.entities.cast import Cast
@@ -9,34 +8,14 @@ from coref_lib.entities.entity import Bounds, Edit
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.entities.rewriting.quoted import may_be_the_speaker
 from coref_lib.entities.rewriting.repetition import Repetitions
-from coref_lib.entities.rewriting.sources import DEFAULT_CONFIDENCE, NameSource, Sources
+from coref_lib.entities.rewriting.sources import NameSource, Sources
 from coref_lib.entities.rewriting.voices import Voices
 from coref_lib.entities.rewriting.wording import fitted
 from coref_lib.markup.languages import bracketed, escaped
-from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import CHUNK_WORDS
+from coref_schemas.settings import Options
 
 NO_CONFIDENCE = "the model has no calibration, so it gives no confidence"
 UNCALIBRATED = f"{NO_CONFIDENCE}, and rewrites nothing unless --min-confidence is 0"
-
-
-class Rewriting(NamedTuple):
-    replaces_pronouns: bool = False  # whether results list their edits
-    min_confidence: float | None = None  # by default, DEFAULT_CONFIDENCE
-    style: str = "replace"
-    chunk_words: int = CHUNK_WORDS
-
-    def checked(self, has_confidence: bool) -> "Rewriting":
-        least = self.min_confidence
-        if least is not None and not (isinstance(least, int | float) and 0 <= least <= 1):
-            raise InputError("min_confidence should be a number from 0 to 1")
-        if least and not has_confidence:
-            raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for a least confidence of 0")
-        if self.style not in ("replace", "annotate"):
-            raise InputError("style should be replace or annotate")
-        if not (isinstance(self.chunk_words, int) and self.chunk_words > 0):
-            raise InputError("chunk_words should be a whole number above 0")
-        return self
 
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
@@ -48,14 +27,14 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
     return "".join([*parts, text[start:end]])
 
 
-def edits_by_member(cast: Cast, rewriting: Rewriting) -> dict[int, Edit]:
+def edits_by_member(cast: Cast, options: Options) -> dict[int, Edit]:
     """In the order of the text. That of a pronoun which is in no chain has a negative key."""
-    least = DEFAULT_CONFIDENCE if rewriting.min_confidence is None else rewriting.min_confidence
+    least = options.min_confidence
     can_be_sure = least == 0 or cast.coreference.doubts is not None
     if cast.document.tags is None or not can_be_sure or is_plainly_not_english(cast.document):
         return {}
     sources = Sources(cast, least)
-    if rewriting.style == "replace":
+    if options.style == "replace":
         return dict(_replacements(cast, sources))
     found = dict(_annotations(cast, sources, least))
     edits = ((member, edit) for member, edit in found.items() if edit)

@@ -14,8 +14,8 @@ from coref_lib.entities.rewriting.suspect_links import is_suspect
 from coref_lib.entities.rewriting.wording import as_owner, wording_of
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask
+from coref_schemas.settings import DEFAULT_CONFIDENCE
 
-DEFAULT_CONFIDENCE = 0.7
 _FURTHEST_NAME = 30  # words before a description that may stand for it
 _POSSESSIVE = re.compile(r"['’]s? ")
 _OFTEN_NAMED = "organization", "place"

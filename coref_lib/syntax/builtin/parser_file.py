@@ -1,8 +1,6 @@
 """A trained parser as one file: Parquet, with a single row. Loading it runs no code."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +13,7 @@ from numpy.typing import NDArray
 
 from coref_lib.features.slots import MARGIN
 from coref_lib.runtime.arrays import Weights
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.stored_files import refusing_damage, require_version
 from coref_lib.syntax.builtin.glossary import Glossary
 from coref_lib.syntax.builtin.steps import Grammar
 from coref_schemas import PARSER_VERSION, VERSION
@@ -25,6 +23,7 @@ from coref_schemas.stored import Json
 # docs/model-card.md describes it, and scripts/build_bundled.py trains it.
 BUNDLED_PARSER = Path(__file__).with_name("english.parser")
 UNIT = 4.0  # weights are rounded to this, so that each is a byte and most stay in the cache
+_A_PARSER = "a parser from `coref train-parser`"
 _DESCRIPTION, _CHECKSUM = b"coref_parser", b"coref_parser_checksum"
 
 
@@ -62,12 +61,11 @@ class TrainedParser:
 
     @classmethod
     def from_bytes(cls, data: bytes, path: str) -> "TrainedParser":
-        with _refusing_damage(path):
+        with refusing_damage(path, _A_PARSER):
             table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
             text, checksum = (table.schema.metadata[key] for key in (_DESCRIPTION, _CHECKSUM))
             description = json.loads(text)
-            if description["format_version"] > PARSER_VERSION:
-                raise InputError("a later coref-beam wrote this parser; upgrade to read it", path)
+            require_version(description["format_version"], PARSER_VERSION, "this parser", path)
             weights = table["weights"][0].as_py()
             glossary = table["glossary"][0].as_py() if "glossary" in table.column_names else b""
             # The kernels do not check that a slot is within the weights.
@@ -83,26 +81,8 @@ class TrainedParser:
 
 def checksum_of(data: bytes, path: str) -> str:
     """Of a parser's file, without loading it."""
-    with _refusing_damage(path):
+    with refusing_damage(path, _A_PARSER):
         return f"{int(pq.read_schema(pa.BufferReader(data)).metadata[_CHECKSUM], 16):016x}"
-
-
-@contextmanager
-def _refusing_damage(path: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (
-        pa.ArrowException,
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-    ) as error:
-        cause = "this is not a parser from `coref train-parser`, or it is damaged"
-        raise InputError(cause, path) from error
 
 
 def _checksum(description: bytes, weights: bytes) -> bytes:

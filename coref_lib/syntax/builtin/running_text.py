@@ -1,12 +1,13 @@
 """A whole text as words, with what its layout says of each."""
 
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.documents.document import Document
+from coref_lib.documents.document import Document, Layout
 from coref_lib.documents.paragraphs import LIST_MARKER, paragraphs_of
 from coref_lib.formats.raw import check_length
 from coref_lib.runtime.arrays import Mask
@@ -63,3 +64,13 @@ def given_words(document: Document) -> Words:
     opens = np.zeros(len(document.words), np.int32)
     opens[document.sentence_starts], opens[0] = SENTENCE, PARAGRAPH
     return Words(document.words, None, opens, np.zeros(len(opens), np.bool_))
+
+
+def tokenised(document: Document) -> Document:
+    """Without a parser, a sentence ends at a full stop, unless a small letter follows."""
+    words, spaced, opens, _ = words_in(document.raw_text or "")
+    assert spaced is not None
+    stops = (n for n, word in enumerate(words[:-1], 1) if word[0] in ".?!" and spaced[n])
+    starts = {*np.flatnonzero(opens).tolist(), *(n for n in stops if not words[n].islower())}
+    layout = Layout(np.cumsum(opens == PARAGRAPH) - 1, spaced)
+    return replace(document, words=words, sentence_starts=sorted(starts), layout=layout)

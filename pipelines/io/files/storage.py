@@ -198,6 +198,10 @@ def read(path: str) -> bytes:
         return system.cat_file(name)
 
 
+def read_if_file(path: str) -> bytes | None:
+    return read(path) if is_file(path) else None
+
+
 @contextmanager
 def create(path: str) -> Iterator[BinaryIO]:
     """A file that appears whole or not at all, so that a retried bundle does no harm."""

@@ -3,10 +3,10 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coref_lib.formats.arrow_rows import fitted_to
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.stored_files import require_version
 from coref_schemas import RECORDS_VERSION
-from coref_schemas.records import LATER_COLUMNS, VERSION_KEY
+from coref_schemas.records import VERSION_KEY
 
 from . import storage
 
@@ -20,10 +20,9 @@ def write_table(table: pa.Table, path: str) -> None:
 def read_table(path: str, schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
     try:
         file = pq.ParquetFile(pa.BufferReader(storage.read(path)), page_checksum_verification=True)
-        if int((file.schema_arrow.metadata or {})[VERSION_KEY]) > RECORDS_VERSION:
-            raise InputError("a later coref-beam wrote these records; upgrade to read them", path)
-        first_names = [name for name in schema.names if name not in LATER_COLUMNS]
-        if file.schema_arrow.names not in (schema.names, first_names):
+        version = int((file.schema_arrow.metadata or {})[VERSION_KEY])
+        require_version(version, RECORDS_VERSION, "this file of records", path)
+        if file.schema_arrow.names != schema.names:
             raise KeyError(path)
         return file.read(columns, use_threads=False)
     except (pa.ArrowException, OSError, KeyError) as error:
@@ -33,4 +32,4 @@ def read_table(path: str, schema: pa.Schema, columns: list[str] | None = None) -
 def join_tables(shards: list[str], target: str, schema: pa.Schema) -> None:
     with storage.create(target) as file, pq.ParquetWriter(file, schema) as writer:
         for shard in shards:
-            writer.write_table(fitted_to(read_table(shard, schema), schema))
+            writer.write_table(read_table(shard, schema))

@@ -20,7 +20,7 @@ from coref_lib.formats.raw_files import is_one_text, reader_from_the_top
 from coref_lib.formats.rows import Columns
 from coref_lib.markup.languages import MARKUPS, PLAIN
 from coref_lib.runtime.errors import InputError, as_text
-from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Manifest
 

@@ -1,17 +1,26 @@
 """From a split to batches of documents."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count
+from typing import Any
 
-from coref_lib.documents.batches import Batch, batch_of
+from coref_lib.documents.batches import (
+    Aside,
+    Batch,
+    Rejection,
+    Step,
+    StoredTables,
+    batch_of,
+    run_steps,
+)
 from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import Aside, Rejection
 from coref_lib.formats.parquet_rows import is_parquet, read_rows
 from coref_lib.formats.pieces import Piece, may_be_parquet
 from coref_lib.formats.text_files import read_text
 from coref_lib.formats.utf8 import Utf8File
 from coref_lib.runtime.errors import InputError
-from coref_lib.runtime.fingerprints import fingerprint
+from coref_lib.runtime.stored_files import fingerprint
 
 from ..files import decoding, storage
 from .own_outputs import WRITTEN_BY_US, is_own_output
@@ -32,25 +41,37 @@ def read_documents(split: Split, advance: Callable[[float], None]) -> Iterator[B
         place = piece.path if piece.kind == "records" else None
         for item in read_piece(piece):
             if has_records and (place != stored_at or words >= BATCH_WORDS):
-                yield batch_of(next(names), found, is_last=False, stored_at=stored_at)
+                yield batch_of(next(names), found, False, _beside(stored_at))
                 found, words, has_records = [], 0, False
             found.append(item)
             if isinstance(item, Record):
                 has_records, stored_at = True, place
                 words += 0 if place else len(item.document.words) or len(item.source.text) // 6
                 advance(len(item.source.text))
-    yield batch_of(next(names), found, stored_at=stored_at if has_records else None)
+    yield batch_of(next(names), found, True, _beside(stored_at if has_records else None))
 
 
-def sample_of(
-    inputs: Inputs, most_words: int, with_words: Callable[[Batch[Record]], Batch[Record]]
-) -> Iterator[Batch[Record]]:
+def _beside(documents: str | None) -> StoredTables | None:
+    return partial(_derived_table, documents) if documents else None
+
+
+def _derived_table(documents: str, kind: str) -> Any:
+    from coref_schemas.records import FEATURES, MENTIONS
+
+    from ..files.tables import read_table
+
+    path = f"/{kind}/".join(documents.rsplit("/documents/", 1))
+    schema = FEATURES if kind == "features" else MENTIONS
+    return read_table(path, schema) if storage.is_file(path) else None
+
+
+def sample_of(inputs: Inputs, most_words: int, steps: Sequence[Step] = ()) -> Iterator[Batch[Any]]:
     """From all over a corpus whose rejected documents have been reported."""
     words = 0
     for split in sorted(inputs.splits, key=lambda split: fingerprint(split.number)):
-        for batch in map(with_words, read_documents(split, lambda amount: None)):
+        for batch in run_steps(steps, read_documents(split, lambda amount: None)):
             yield batch
-            words += sum(len(record.document.words) for record in batch.items)
+            words += sum(len(getattr(it, "record", it).document.words) for it in batch.items)
             if words > most_words:
                 return
 

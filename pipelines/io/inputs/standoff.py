@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from coref_lib.documents import limits
-from coref_lib.documents.rejections import Aside, Rejection, Remark
+from coref_lib.documents.batches import Aside, Rejection, Remark
 from coref_lib.formats import brat
 from coref_lib.formats.pieces import Piece, ending, stem
 from coref_lib.formats.rows import checked_text

@@ -1,21 +1,21 @@
 """Results by conversation, on their way back to the batches that their rows came in."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
-from typing import NamedTuple
+from itertools import chain, groupby
+from typing import Any, NamedTuple
 
 import xxhash
 
-from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import Record
-from coref_lib.documents.rejections import Rejection
-from coref_lib.documents.tally import Tally
-from coref_lib.formats.conversations import Place, RowTurn, conversation_of, row_results
+from coref_lib.documents.batches import Aside, Batch, Rejection, Tally, batch_of
+from coref_lib.documents.document import Record, Source
+from coref_lib.entities.resolution import Resolution
+from coref_lib.formats.conversations import Place, RowTurn, conversation_of, row_results, turns_in
 from coref_lib.formats.rendering import with_counts
 from coref_lib.formats.result_rows import row_with
-from coref_lib.formats.rows import TypedRow, as_json
+from coref_lib.formats.rows import Columns, TypedRow, as_json
 from coref_schemas.stored import Json
 
 from ..inputs.reading import BATCH_WORDS
@@ -30,9 +30,36 @@ class Share(NamedTuple):
     whole: Written | None = None
     tally: Tally | None = None
 
+    @property
+    def batch(self) -> str:
+        return self.place[0]
 
-def bucket_of(turn: RowTurn, buckets: int) -> int:
-    return xxhash.xxh32_intdigest(turn.conversation.encode(errors="replace")) % buckets
+
+def by_bucket(
+    batch: Batch[Record], columns: Columns, buckets: int
+) -> list[tuple[int, list[RowTurn]]]:
+    """A batch's turns for one bucket travel together."""
+    found = defaultdict(list)
+    for turn in turns_in(batch, columns):
+        key = xxhash.xxh32_intdigest(turn.conversation.encode(errors="replace"))
+        found[key % buckets].append(turn)
+    return list(found.items())
+
+
+def join_turns(parts: list[Any]) -> Iterator[Batch[Record]]:
+    """From all turns of some conversations, in any order. Each source keeps its turns."""
+    found: list[Record | Aside] = []
+    size, turns = 0, sorted(chain(*parts), key=lambda turn: (turn.conversation, turn.place))
+    for own in (list(each) for _, each in groupby(turns, lambda turn: turn.conversation)):
+        try:
+            record = conversation_of(own)
+            found.append(replace(record, source=record.source._replace(element=own)))
+        except Exception as error:
+            found.append(Rejection.of(error, "")._replace(source=Source("", "", "", element=own)))
+        if (size := size + sum(len(turn.text) // 6 for turn in own)) >= BATCH_WORDS:
+            yield batch_of("", found)
+            found, size = [], 0
+    yield batch_of("", found)
 
 
 class ConversationWriter(NamedTuple):
@@ -44,51 +71,27 @@ class ConversationWriter(NamedTuple):
     def _writes_rows(self) -> bool:
         return self.writer.style.writes_documents and self.writer.style.format in (None, "jsonl")
 
-    def shares(
-        self, turns: Iterable[RowTurn], resolve: Callable[[Batch[Record]], Batch[Record]]
-    ) -> Iterator[Share]:
-        """`turns` are all those of their conversations, in any order."""
-        waiting: list[list[RowTurn]] = []
-        size, ordered = 0, sorted(turns, key=lambda turn: (turn.conversation, turn.place))
-        for _, own in groupby(ordered, lambda turn: turn.conversation):
-            waiting.append(list(own))
-            size += sum(len(turn.text) // 6 for turn in waiting[-1])
-            if size >= BATCH_WORDS:
-                yield from self._of_batch(waiting, resolve)
-                waiting, size = [], 0
-        yield from self._of_batch(waiting, resolve)
-
-    def _of_batch(
-        self, conversations: list[list[RowTurn]], resolve: Callable[[Batch[Record]], Batch[Record]]
-    ) -> Iterator[Share]:
-        """A conversation's path is its number here, which leads back from a record or rejection."""
-        records, rejections = [], []
-        for number, turns in enumerate(conversations):
-            try:
-                record = conversation_of(turns)
-                records.append(replace(record, source=record.source._replace(path=str(number))))
-            except Exception as error:
-                rejections.append(Rejection.of(error, str(number)))
+    def shares(self, batch: Batch[Resolution]) -> Batch[Share]:
+        writer, shares = self.writer, []
         if self._writes_rows:
-            writer = replace(self.writer, style=self.writer.style._replace(writes_documents=False))
-        else:
-            writer = self.writer
-        done = writer.rendered(resolve(Batch("", records, rejections=tuple(rejections))))
+            writer = replace(writer, style=writer.style._replace(writes_documents=False))
+        done = writer.rendered(batch)
         tally = with_counts(done.holding([item.record for item in done.items])).tally
-        del tally.counts["documents"]  # which are the rows
+        del tally.counts["read"], tally.counts["documents"]  # which are the rows
         for position, (record, resolution, whole) in enumerate(done.items):
-            turns = conversations[int(record.source.path)]
-            first, *rest = map(
-                Share, (turn.place for turn in turns), row_results(resolution, turns)
-            )
-            yield first._replace(whole=whole, tally=None if position else tally)
-            yield from rest
+            turns: Any = record.source.element
+            first, *rest = map(Share, (it.place for it in turns), row_results(resolution, turns))
+            shares += [first._replace(whole=whole, tally=None if position else tally), *rest]
         for rejection in done.rejections:
-            cause = f"its conversation failed: {rejection.cause}"
-            for turn in conversations[int(rejection.path)]:
-                yield Share(turn.place, rejection._replace(cause=cause))
+            turns = rejection.source and rejection.source.element
+            own = rejection._replace(
+                cause=f"its conversation failed: {rejection.cause}", source=None
+            )
+            shares += [Share(turn.place, own) for turn in turns]
+        return Batch("", shares)
 
-    def write(self, batch: Batch[Record], shares: Iterable[Share]) -> Batch[Record]:
+    def write(self, gathered: tuple[Any, Any]) -> Batch[Record]:
+        batch, shares = gathered
         kept, written, rejections, tally = [], [], [], Tally()
         for record, share in zip(batch.items, sorted(shares, key=lambda s: s.place), strict=True):
             if isinstance(share.results, Rejection):
@@ -101,9 +104,7 @@ class ConversationWriter(NamedTuple):
         tally.counts["documents"] = len(kept)
         if written:
             self.writer.store(batch.name, written)
-        return replace(batch.holding(kept), rejections=(*batch.rejections, *rejections)).noting(
-            tally
-        )
+        return replace(batch, items=kept, rejections=(*batch.rejections, *rejections)).noting(tally)
 
     def _written(self, row: TypedRow, whole: Written | None) -> Written:
         extras = self.writer.extras.values()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from coref_lib.documents.tally import Tally
+from coref_lib.documents.batches import Tally
 from coref_lib.formats.rendering import Style
 from coref_lib.formats.result_rows import chunk_rows, entity_rows, table_rows
 from coref_lib.runtime.errors import InputError
@@ -98,11 +98,8 @@ class Destinations(NamedTuple):
             found["page"] = extras.page(self.html, language)
         return found
 
-    def writer(
-        self, work: str, style: Style, are_turns: bool = False, language: str = ENGLISH
-    ) -> ShardWriter:
+    def writer(self, work: str, style: Style, wanted: dict[str, Extra]) -> ShardWriter:
         staged = storage.join(work, "output")
-        wanted = self.extras(style.rewriting.replaces_pronouns, are_turns, language)
         by_folder = {
             storage.join(staged if n in _IN_A_FOLDER else work, n): wanted[n] for n in wanted
         }

@@ -3,8 +3,7 @@
 import os
 from collections import Counter
 
-from coref_lib.documents.rejections import Rejection
-from coref_lib.documents.tally import Tally
+from coref_lib.documents.batches import Rejection, Tally
 from coref_lib.formats.brat import ANNOTATIONS
 from coref_lib.runtime.errors import InputError
 from coref_schemas import MANIFEST_VERSION, VERSION

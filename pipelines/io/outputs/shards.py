@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import Record
-from coref_lib.documents.tally import Tally
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.conllu_files import OneFile
 from coref_lib.formats.rendering import Rendered, Style, render_batch, with_counts
@@ -48,15 +47,15 @@ class ShardWriter:
     needs_links: bool = False
     will_be_joined: bool = False  # otherwise each shard is a file in its own right
 
-    def write(self, batch: Batch[Record]) -> Batch[Record]:
+    def write(self, batch: Batch[Resolution]) -> Batch[Record]:
         """A document is in every output or, if one of them fails on it, in none."""
         if not batch.items:
-            return batch
+            return batch.holding([])
         done = self.rendered(batch)
         self.store(batch.name, [item.written for item in done.items])
         return with_counts(done.holding([item.record for item in done.items]))
 
-    def rendered(self, batch: Batch[Record]) -> Batch[_Ready]:
+    def rendered(self, batch: Batch[Resolution]) -> Batch[_Ready]:
         def ready(item: Rendered) -> _Ready:
             parts = [list(extra.parts_of(item.resolution)) for extra in self.extras.values()]
             return _Ready(item.record, item.resolution, Written(item.format, item.text, parts))

@@ -5,10 +5,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Rejection, Tally
 from coref_lib.documents.document import Coreference
-from coref_lib.documents.rejections import Rejection
-from coref_lib.documents.tally import Tally
 from coref_lib.metrics.key_words import on_key_words
 from coref_lib.metrics.pairing import Name, Paired, Unpaired, left_over, pair_in_order, pair_names
 from coref_lib.runtime.errors import InputError, quoted

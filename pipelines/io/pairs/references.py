@@ -6,9 +6,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
 
-from coref_lib.documents.batches import Batch, batch_of
+from coref_lib.documents.batches import Aside, Batch, batch_of
 from coref_lib.documents.document import Document, Record, Source, document_id
-from coref_lib.documents.rejections import Aside
 from coref_lib.formats import FORMATS, jsonlines
 from coref_lib.formats.pieces import Piece
 from coref_lib.formats.raw import RawDocument

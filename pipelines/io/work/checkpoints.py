@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from coref_lib.features.slots import weight_count
 from coref_lib.learning.mixing import Mixture
+from coref_lib.models.kinds import ModelFile
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings
 
 from ..files import storage
 from ..files.values import read_value, write_value
-from ..inputs.model_files import ModelFile
 from .courses import Course
 
 EPOCHS = "epochs"
@@ -42,7 +42,7 @@ class Checkpoints(NamedTuple):
         zero = Mixture.zero(weight_count(self.settings.hash_bits), self.settings.uses_adagrad)
         if not epoch:
             if self.course.from_model:
-                file = ModelFile(self.course.from_model)
+                file = ModelFile(self.course.from_model, storage.read_if_file)
                 zero.weights[:] = SparseModel.from_bytes(file.content(), file.path).weights
             return zero
         path = self._path(epoch, "npz")

@@ -1,7 +1,9 @@
 """What is trained: a model or a parser. Shards, mixing and checkpoints are the same for both."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Protocol
 
 from coref_lib.approaches import approach_for
@@ -13,7 +15,7 @@ from coref_lib.learning.perceptron import train_shard
 from coref_lib.learning.treebanks import SyntaxMarks, marks_of, train_parser_shard, treebank_in
 from coref_lib.metrics.counts import Counts
 from coref_lib.metrics.result import Result
-from coref_lib.models.held_out import score_held_out
+from coref_lib.models.prediction import score_against
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.arrays import Weights
 from coref_lib.syntax.builtin.parser_file import TrainedParser, rounded
@@ -76,7 +78,11 @@ class ModelCourse:
         return SparseModel.trained(self.settings, weights)
 
     def examine(self, shard: Shard, trained: SparseModel) -> Batch[Result]:
-        return score_held_out(self._read(shard), trained)
+        def scored(it: Labelled) -> Result:
+            return score_against(it.record, trained.decode(it.example.features), trained.settings)
+
+        done = self._read(shard).map(scored)
+        return done.holding([reduce(operator.iadd, done.items, Result())])
 
     def to_keep(self, total: Result) -> DevScores:
         return DevScores(total.conll_f1, [row.statistics.counts for row in total._by_name()])

@@ -3,15 +3,13 @@
 import json
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from typing import Any
 
-from coref_lib.documents.batches import Batch
-from coref_lib.documents.rejections import Rejection
-from coref_lib.documents.tally import Tally, count_rejections
+from coref_lib.documents.batches import Batch, Rejection, Tally, count_rejections
 from coref_lib.runtime.errors import InputError, counted
 
 from ..files import storage
@@ -22,9 +20,6 @@ from ..inputs.splits import Inputs
 from .progress import Progress, say, warn, warn_of_all
 
 RECEIPTS, _LETTERS = "receipts", "rejected"
-
-# A receipt of the first release: counts, rejections, warnings, and a text that was not English.
-_FirstReceipt = tuple[Counter[str], list[Any], list[str], str]
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,7 @@ class Ledger:
         finished, left = Tally(), []
         for split in inputs.splits:
             paths = receipts[split.name]
-            tally = sum(map(_read_receipt, paths), Tally())
+            tally = sum((read_value(path, Tally) for path in paths), Tally())
             # Dead letters have a branch of their own, which may have lagged behind the receipts.
             rejected = sum(1 for _ in _read_letters(letters[split.name]))
             is_signed = paths and paths[-1].endswith(f"-{len(paths) - 1:05d}.last")
@@ -126,14 +121,6 @@ def warn_of(tally: Tally, read: int) -> None:
 def _warn_of_the_rest(tally: Tally, read: int) -> None:
     for messages in tally.warnings_by_kind(read):
         warn(messages)
-
-
-def _read_receipt(path: str) -> Tally:
-    receipt: Any = read_value(path, Tally | _FirstReceipt)  # type: ignore[arg-type]
-    if isinstance(receipt, Tally):
-        return receipt
-    counts, _, warnings, not_english = receipt
-    return Tally(counts, warnings, not_english=[not_english] if not_english else [])
 
 
 def _read_letters(paths: list[str]) -> Iterator[Rejection]:

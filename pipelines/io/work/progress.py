@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from coref_lib.documents.tally import MOST_MESSAGES
+from coref_lib.documents.batches import MOST_MESSAGES
 from coref_lib.runtime.errors import printable
 
 _INTERVAL, _WARNINGS_SHOWN = 0.2, 8

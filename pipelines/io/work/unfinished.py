@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from coref_lib.runtime.errors import InputError
@@ -12,11 +14,38 @@ from coref_schemas.stored import Json
 from ..files import storage
 from ..files.disk import WORK, open_like
 from .failures import naming_what_remains
-from .locks import alone_in
 from .progress import say
 
 KEPT = "What is finished is kept in"  # how the note on an error begins
 STATE, _DISCARDED = "unfinished.json", "discarded.json"
+_LOCK = f"lock{WORK}"
+
+
+@contextmanager
+def alone_in(folder: str) -> Iterator[None]:
+    """One job at a time, where a disk has locks. Folders that it makes go again if empty."""
+    if storage.is_remote(folder):
+        yield
+        return
+    from filelock import FileLock, Timeout
+
+    path = Path(storage.absolute(folder))
+    made = list(takewhile(lambda each: not each.exists(), [path, *path.parents]))
+    storage.make_folder(folder)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(path / _LOCK, blocking=False))
+        except Timeout:
+            raise InputError("another coref is writing this output now", folder) from None
+        except (OSError, NotImplementedError):
+            pass  # some network file systems have no locks
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                (path / _LOCK).unlink(missing_ok=True)
+                for each in made:
+                    each.rmdir()
 
 
 def _read_state(folder: str) -> Json | None:
@@ -98,5 +127,5 @@ def _empty(folder: str) -> None:
     if storage.is_file(state := storage.join(folder, STATE)):
         storage.move(state, storage.join(folder, _DISCARDED))
     names = {file.path[len(folder) + 1 :].partition("/")[0] for file in storage.files_at(folder)}
-    for name in sorted(names, key=lambda name: name == _DISCARDED):
+    for name in sorted(names - {_LOCK}, key=lambda name: name == _DISCARDED):
         storage.remove(storage.join(folder, name))

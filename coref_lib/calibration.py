@@ -1,19 +1,21 @@
 """Fitting a model's confidence to how often it is right on documents that it never saw."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Chains, Record
 from coref_lib.entities.cast import Cast
 from coref_lib.entities.confidence import could_be_replaced
 from coref_lib.entities.signs import SIGNS, SORTS, signs_of
 from coref_lib.features.preparation import Prepared
 from coref_lib.models.model import Model
-from coref_lib.models.prediction import resolve
 from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.steps import deciding_steps
+from coref_schemas.settings import Options
 from coref_schemas.stored import Calibration
 
 _TEMPERATURES = 1, 2, 5, 15, 50, 200, 600  # each kind of model has a scale of its own
@@ -34,8 +36,10 @@ class Observations(NamedTuple):
 
 
 def observe(batch: Batch[Prepared], model: Model) -> list[Observations]:
+    """As it resolves by default."""
     keys = {id(record.document): record.coreference.chains for record, _ in batch.items}
-    responses = resolve(batch, model.with_calibration(Calibration(temperature=1))).items
+    model = replace(model, calibration=Calibration(temperature=1))
+    responses = next(run_steps(deciding_steps(model, lambda: model, Options()), [batch])).items
     annotated = (r for r in responses if r.coreference.chains and keys[id(r.document)])
     return [_observed(response, keys[id(response.document)]) for response in annotated]
 

@@ -1,0 +1,151 @@
+"""An adapted encoder as a `Model`. PyTorch is imported only once it is to run."""
+
+import os
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from coref_lib.approaches.linked_mentions import LinkedMentions
+from coref_lib.documents.document import Record
+from coref_lib.encoder import hub
+from coref_lib.encoder.model_file import TrainedHeads, has_adapters
+from coref_lib.encoder.ranking import Ranking, decide, rivals_in, without_doubles
+from coref_lib.features.arcs import new_memo, score_arcs
+from coref_lib.features.layout import Features
+from coref_lib.features.preparation import Evidence
+from coref_lib.learning.spans import choose_spans
+from coref_lib.metrics.result import Result
+from coref_lib.models.model import Model, Needs, evidence_for
+from coref_lib.models.prediction import score_against
+from coref_lib.models.sparse import SparseModel
+from coref_lib.runtime.arrays import Integers
+
+if TYPE_CHECKING:
+    from coref_lib.encoder.network import Network
+
+_THREADS = 4  # more gain less than another process does
+_LOADING = threading.Lock()
+_SCALE = 50.0  # of sparse scores, against log-odds
+_STRONGEST = 8.0  # among links that it rates above this, the encoder chooses alone
+_UNKNOWN = -4.0  # for a span that the rules lack
+_HOPELESS = -6.0
+_NONE = -1
+_THRESHOLDS = 0, -0.5, 0.5, -1, 1, -1.5, 1.5
+
+
+@dataclass
+class AdaptedEncoder(Model):
+    kind = "encoder"
+    effort = 4  # it is far more, but a split must still be worth its files
+    recognises = staticmethod(has_adapters)
+
+    trained: TrainedHeads
+    network: "Network | None" = None
+
+    @classmethod
+    def from_bytes(cls, data: bytes, path: str) -> "AdaptedEncoder":
+        trained = TrainedHeads.from_bytes(data, path)
+        about = trained.description
+        return cls(about.settings, trained, training=about.training, calibration=about.calibration)
+
+    @property
+    def needs(self) -> Needs:
+        has_rules = self.trained.sparse_model or self.settings.gold_mentions
+        return Needs.FEATURES if has_rules else Needs.WORDS
+
+    @property
+    def fingerprint(self) -> str:
+        return self.trained.checksum
+
+    def cores_for_a_worker(self) -> int:
+        from coref_lib.encoder.devices import device_named
+
+        has_gpu = device_named(self.machine.device).type == "cuda"
+        return (os.cpu_count() or 1) if has_gpu else _THREADS
+
+    def load(self) -> None:
+        with _LOADING:
+            if self.network is None:
+                self.network = self._loaded()
+
+    def _loaded(self) -> "Network":
+        folder = hub.checked_folder(self.trained.description.encoder, self.machine.encoder)
+        from coref_lib.encoder.devices import device_named, use_threads
+        from coref_lib.encoder.loading import merged_network, quickened
+
+        device = device_named(self.machine.device)
+        use_threads(self.machine.threads)
+        return quickened(merged_network(self.trained, folder), device)
+
+    def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]:
+        threshold = self.trained.description.threshold
+        return [self.decode(ranking, threshold) for ranking in self.rank(documents)]
+
+    def rank(self, documents: Sequence[Evidence]) -> list[Ranking]:
+        from coref_lib.encoder.inference import rank
+
+        assert self.network is not None
+        features, given = [evidence.features for evidence in documents], None
+        if self.settings.gold_mentions:
+            given = [
+                np.column_stack([f.rows["start"], f.rows["end"]]).astype(int) for f in features
+            ]
+        rankings = rank(self.network, [evidence.document for evidence in documents], given)
+        if given is None:
+            rankings = list(map(without_doubles, rankings))
+        if self._sparse is None:
+            return rankings
+        mixed_in = self._sparse, self.trained.description.sparse_share
+        return [blended(*pair, *mixed_in) for pair in zip(rankings, features, strict=True)]
+
+    @cached_property
+    def _sparse(self) -> SparseModel | None:
+        data = self.trained.sparse_model
+        return SparseModel.from_bytes(data, "") if data else None
+
+    def decode(self, ranking: Ranking, threshold: float) -> LinkedMentions:
+        singletons = np.full(len(ranking.heads), self.settings.with_singletons)
+        if not self.settings.gold_mentions:
+            singletons &= ranking.logits[:, self.trained.description.singleton_scheme or 0] > 0
+        arcs, compared = decide(ranking, threshold), ranking.scores.size
+        rivals = rivals_in(ranking, threshold)
+        return LinkedMentions(ranking.heads, ranking.spans, singletons, arcs, compared, rivals)
+
+
+def blended(ranking: Ranking, features: Features, sparse: SparseModel, share: float) -> Ranking:
+    """With a sparse model's scores mixed in. The two make different mistakes."""
+    own = _counterparts(ranking, features, sparse)
+    scores, memo = np.full(ranking.scores.shape, _UNKNOWN), new_memo(len(features.rows))
+    for span in np.flatnonzero((own != _NONE) & (ranking.scores.max(1) > _HOPELESS)):
+        others = own[ranking.antecedents[span]]
+        known = (others != _NONE) & (others < own[span]) & (ranking.antecedents[span] < span)
+        found = score_arcs(features, sparse.weights, int(own[span]), others[known], memo)
+        scores[span, known] = np.clip(found / _SCALE, -_STRONGEST, _STRONGEST)
+    return ranking._replace(scores=(1 - share) * ranking.scores + share * scores)
+
+
+def _counterparts(ranking: Ranking, features: Features, sparse: SparseModel) -> Integers:
+    """For each span, the sparse model's mention with its bounds, or else one with its head."""
+    bounds = choose_spans(features, sparse.weights, np.ones(len(features.rows), np.bool_))
+    by_bounds = {(start, end): mention for mention, (start, end) in enumerate(bounds.tolist())}
+    heads = enumerate(features.rows["head_word"].tolist())
+    by_head = {head: mention for mention, head in reversed(list(heads))}
+    spans = zip(ranking.bounds.tolist(), ranking.heads.tolist(), strict=True)
+    return np.array([by_bounds.get(tuple(b), by_head.get(h, _NONE)) for b, h in spans], np.int64)
+
+
+def best_on_dev(model: AdaptedEncoder, keys: Sequence[Record]) -> tuple[float, float]:
+    """CoNLL F1, and the threshold that gave it."""
+    rankings = [model.rank([evidence_for(model, key.document, [])])[0] for key in keys]
+
+    def conll_f1(threshold: float) -> float:
+        total = Result()
+        for key, ranking in zip(keys, rankings, strict=True):
+            total += score_against(key, model.decode(ranking, threshold), model.settings)
+        return total.conll_f1
+
+    return max(((conll_f1(each), each) for each in _THRESHOLDS), key=lambda pair: pair[0])

@@ -1,0 +1,96 @@
+"""The one line of steps from documents to results. Every way of resolving text runs this list."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from coref_lib.documents.batches import Step
+from coref_lib.entities.resolution import describe
+from coref_lib.entities.rewriting.edits import NO_CONFIDENCE, UNCALIBRATED
+from coref_lib.features.preparation import extract_mentions, without_features
+from coref_lib.lasting.following import attribute_speech, consolidate_entities
+from coref_lib.models.kinds import ModelFile
+from coref_lib.models.model import Model, Needs
+from coref_lib.models.prediction import link, make_chains
+from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.stored_files import ReadFile
+from coref_lib.syntax.parser import add_syntax, find_parser, parser_to_use, tokenise_only
+from coref_schemas.settings import ENGLISH, ModelSettings, Options
+
+
+def resolving_steps(file: ModelFile, with_links: bool = False) -> list[Step]:
+    """From records to `Resolution`s, by the file's model and with its options."""
+    model, options = file.load(), file.options
+    _require_possible(file)
+    return [
+        *preparing_steps(model, options.parser, file.read),
+        *deciding_steps(model, file.load, options, with_links),
+        Step("Describe", describe, options),
+    ]
+
+
+def preparing_steps(model: Model, parser: str | None, read: ReadFile) -> list[Step]:
+    """From records to all that the model needs."""
+    parser = parser_to_use(parser, model.parsers)
+    if model.needs == Needs.FEATURES:
+        return feature_steps(model.settings, parser, read)
+    words = parse_step(parser, read) if is_parsed(model) else Step("Tokenise", tokenise_only)
+    return [words, Step("GatherEvidence", without_features)]
+
+
+def deciding_steps(
+    model: Model, load: Callable[[], Model], options: Options, with_links: bool = False
+) -> list[Step]:
+    """From what the model needs to records with its chains."""
+    steps, is_asked = [Step("LinkMentions", link, load=load)], options.consolidate_entities
+    is_wanted = model.language == ENGLISH if is_asked is None else is_asked
+    if is_wanted and not _against_consolidation(model):
+        steps.append(Step("ConsolidateEntities", consolidate_entities, bool(is_asked)))
+        steps.append(Step("AttributeSpeech", attribute_speech))
+    return [*steps, Step("MakeChains", make_chains, model.settings, model.calibration, with_links)]
+
+
+def parse_step(parser: str | None, read: ReadFile) -> Step:
+    return Step("Parse", add_syntax, load=partial(find_parser, parser, read))
+
+
+def feature_steps(
+    settings: ModelSettings, parser: str | None, read: ReadFile, list_mentions: bool = False
+) -> list[Step]:
+    extracting = Step("ExtractMentions", extract_mentions, settings, list_mentions)
+    return [parse_step(parser, read), extracting]
+
+
+def is_parsed(model: Model) -> bool:
+    """English always is, since the steps after the model read its syntax."""
+    return model.needs >= Needs.SYNTAX or model.language == ENGLISH
+
+
+def _against_consolidation(model: Model) -> str | None:
+    if not model.calibration:  # only then does it keep candidates to take a refused link's place
+        return "a model with a calibration"
+    if model.settings.gold_mentions:
+        return "the model's own mentions, and no gold ones"
+    return None if is_parsed(model) else "a parse, which this model's language does not get"
+
+
+def _require_possible(file: ModelFile) -> None:
+    """A step that was asked for by name is never left out in silence."""
+    model, options = file.load(), file.options
+    if file.as_trained.settings.gold_mentions and not file.gold_mentions:
+        cause = (
+            "this model needs gold mentions, which raw text lacks; a corpus needs --gold-mentions"
+        )
+        raise InputError(cause, file.given)
+    if options.consolidate_entities and (lack := _against_consolidation(model)):
+        raise InputError(f"entity consolidation needs {lack}", file.given)
+    is_asked = "min_confidence" in options.model_fields_set and options.min_confidence
+    if is_asked and not model.calibration:
+        raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for a least confidence of 0")
+
+
+def cautions(model: Model, rewrites: bool) -> Iterator[str]:
+    """What the results will lack."""
+    if not model.calibration:
+        yield UNCALIBRATED
+    if rewrites and model.language != ENGLISH:
+        yield f"only English pronouns are rewritten, and the model is for {model.language}"

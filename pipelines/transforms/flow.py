@@ -1,0 +1,112 @@
+"""A `Flow` as a Beam pipeline."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial, reduce
+from types import GenericAlias
+from typing import Any
+
+import apache_beam as beam
+
+from coref_lib.documents.batches import Batch, Step, Tally
+
+from ..flows import Flow, Regroup
+from ..io.files.values import StoredValue, read_value
+from .stage import ErrorHandler, Stage, WriteErrors, element_types
+
+# Beam's name for each count, which a runner's console shows while the job goes on.
+COUNTERS = {"documents": "documents", "tokens": "words", "mentions": "mentions", "arcs": "arcs"}
+
+
+def add_flow(
+    pipeline: beam.Pipeline, flow: Flow[Any], tasks: str, result: StoredValue[Any]
+) -> None:
+    """The tasks and the result go through files, which keeps the graph small."""
+    errors, flow = WriteErrors(flow.ledger), replace(flow, tasks=())
+    first: Any = flow.steps[0]
+    listed: Any = GenericAlias(list, element_types(first)[0])
+    batches = pipeline | Deal(partial(read_value, tasks, listed), errors)
+    for step in flow.steps:
+        batches |= Stage(step, errors) if isinstance(step, Step) else Regrouped(step, errors)
+    amounts = partial(_amounts, amounts=replace(flow, steps=()).amounts)
+    (
+        batches
+        | "SignOff" >> beam.FlatMap(errors.guard(amounts))
+        | "AddUp" >> beam.CombineGlobally(AddUp(flow.zero or Tally))
+        | "Conclude" >> beam.Map(errors.guard(flow.conclude))
+        | "SendToDriver" >> beam.Map(errors.guard(result.write))
+    )
+
+
+def _amounts(batch: Batch[Any], amounts: Callable[[Batch[Any]], list[Any]]) -> list[Any]:
+    for counter, name in COUNTERS.items():
+        beam.metrics.Metrics.counter("coref", counter).inc(batch.tally.counts[name])
+    beam.metrics.Metrics.counter("coref", "rejections").inc(0)  # shown even if there are none
+    return amounts(batch)
+
+
+class Deal(beam.PTransform):
+    """Lists tasks on a worker and deals them out, at the start or after one element has come."""
+
+    def __init__(self, tasks: Callable[[], Iterable[Any]], errors: ErrorHandler) -> None:
+        super().__init__()
+        self._numbered = errors.guard(lambda _: list(enumerate(tasks())))
+
+    def expand(self, start: Any) -> beam.PCollection:
+        if not isinstance(start, beam.PCollection):
+            start |= beam.Impulse()
+        # Beam's Reshuffle draws random keys, which can leave one of two workers with all the work.
+        numbered = start | "List" >> beam.FlatMap(self._numbered).with_output_types(tuple[int, Any])
+        return numbered | beam.GroupByKey() | "Tasks" >> beam.FlatMapTuple(lambda _, tasks: tasks)
+
+
+class Regrouped(beam.PTransform):
+    """One shuffle brings a group's parts together, and one sends its results back."""
+
+    def __init__(self, step: Regroup, errors: ErrorHandler) -> None:
+        super().__init__(step.name)
+        self._step, self._errors = step, errors
+
+    def expand(self, batches: beam.PCollection) -> beam.PCollection:
+        (_, scatter, steps, gather), errors = self._step, self._errors
+        parts = batches | "Scatter" >> beam.FlatMap(scatter).with_output_types(tuple[int, Any])
+        done = parts | beam.GroupByKey() | "Groups" >> beam.MapTuple(lambda _, it: list(it))
+        for step in steps:
+            done |= Stage(step, None, errors.failure)
+        shares, named = done | beam.FlatMap(_shares), batches | beam.Map(_named)
+        joined = (named, shares) | beam.CoGroupByKey() | beam.Map(_with_its_shares)
+        return joined | Stage(gather, errors)
+
+
+def _shares(done: Batch[Any]) -> Iterator[tuple[str, Any]]:
+    return ((share.batch, share) for share in done.items)
+
+
+def _named(batch: Batch[Any]) -> tuple[str, Any]:
+    return batch.name, batch
+
+
+def _with_its_shares(joined: Any) -> Any:
+    _, ((batch,), shares) = joined
+    return batch, list(shares)
+
+
+class AddUp(beam.CombineFn):
+    """Sums values that have a zero and `+=`."""
+
+    def __init__(self, zero: Callable[[], Any]) -> None:
+        self._zero = zero
+
+    def create_accumulator(self) -> Any:
+        return self._zero()
+
+    def add_input(self, total: Any, value: Any) -> Any:
+        total += value
+        return total
+
+    def merge_accumulators(self, totals: Iterable[Any]) -> Any:
+        return reduce(operator.iadd, totals, self._zero())
+
+    def extract_output(self, total: Any) -> Any:
+        return total
