@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.harness import Bench, coref
 from coref_lib.approaches import approach_for
 from coref_lib.features.preparation import prepare
-from coref_lib.features.slots import new_learner, weight_count
+from coref_lib.features.weights import new_learner, weight_count
 from coref_lib.learning.examples import make_example
 from tests.corpora import CLASSIC, SAMPLE, read
 from tests.reference_ranker import ReferenceRanker, Text

@@ -11,7 +11,7 @@ from benchmarks.harness import COREF, Bench, coref, yardstick
 from coref_lib.approaches import approach_for
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.preparation import prepare
-from coref_lib.formats.conversion import render
+from coref_lib.formats.output.rendering import render
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.prediction import chains_of
 from tests.corpora import read

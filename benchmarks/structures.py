@@ -11,11 +11,11 @@ from benchmarks.harness import Bench
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
 from coref_lib.documents.document import Record
-from coref_lib.experiments.variants import choose_variants
+from coref_lib.experiments import choose_variants
 from coref_lib.features.layout import Features
 from coref_lib.features.preparation import Prepared, prepare
-from coref_lib.features.slots import weight_count
-from coref_lib.formats.config_files import changed
+from coref_lib.features.weights import weight_count
+from coref_lib.formats.config import changed
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.perceptron import make_pass

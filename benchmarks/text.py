@@ -16,13 +16,14 @@ from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Record
 from coref_lib.entities.resolution import describe
 from coref_lib.features.preparation import extract_mentions
-from coref_lib.formats.rendering import Style, render_batch
-from coref_lib.formats.rows import Columns, record_of
+from coref_lib.formats.files import Columns
+from coref_lib.formats.output.rendering import Style, render_batch
+from coref_lib.formats.raw_text.rows import record_of
 from coref_lib.models.kinds import ModelFile
 from coref_lib.steps import deciding_steps
 from coref_lib.syntax.builtin import parsing
 from coref_lib.syntax.parser import add_syntax, find_parser
-from coref_pipelines.runners.worker import collect_garbage_rarely
+from coref_pipelines.runners.local_workers import collect_garbage_rarely
 from coref_schemas.settings import Options
 from tests.corpora import read
 

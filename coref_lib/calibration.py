@@ -8,9 +8,8 @@ import numpy as np
 
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Chains, Record
-from coref_lib.entities.cast import Cast
-from coref_lib.entities.confidence import could_be_replaced
-from coref_lib.entities.signs import SIGNS, SORTS, signs_of
+from coref_lib.entities.confidence import SIGNS, SORTS, could_be_replaced, signs_of
+from coref_lib.entities.entities import Cast
 from coref_lib.features.preparation import Prepared
 from coref_lib.models.model import Model
 from coref_lib.runtime.arrays import Floats, Integers, Mask

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
 
-from coref_lib.analysis.findings import CATEGORIES, CAUSES, KINDS, Error
+from coref_lib.analysis.errors import CATEGORIES, CAUSES, KINDS, Error
 from coref_lib.runtime.errors import InputError
 from coref_schemas import RECORDS_VERSION
 from coref_schemas.records import VERSION_KEY
@@ -88,8 +89,6 @@ def save_chart(
     stack: str = "cause",
 ) -> None:
     """A bar for each set and each value of `by`, divided by `stack`, as .svg or .png."""
-    from coref_lib.report.chart import save_stacked_bars
-
     if Path(path).suffix not in (".svg", ".png"):
         raise InputError("a chart's name should end in .svg or .png", str(path))
     bars = {}
@@ -97,4 +96,37 @@ def save_chart(
         for name, errors in sets.items():
             parts = errors.filter(**{by: value}).group_by(stack)
             bars[str(value), name] = {str(part): len(found) for part, found in parts.items()}
-    save_stacked_bars(bars, Path(path), legend=stack)
+    _save_stacked_bars(bars, Path(path), legend=stack)
+
+
+_HATCHES = ("", "///", "...", "xx", "\\\\\\", "oo", "--")  # so that colour is not the only signal
+
+
+def _save_stacked_bars(
+    bars: Mapping[tuple[str, str], Mapping[str, int]], path: Path, legend: str
+) -> None:
+    """`bars` maps a group and a series within it to the size of each part of one bar."""
+    try:
+        from matplotlib import rc_context
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise InputError("charts need Matplotlib: pip install '.[plot]' in a clone") from None
+
+    groups = list(dict.fromkeys(group for group, _ in bars))
+    several = len(bars) > len(groups)
+    places = [row + 0.6 * groups.index(group) for row, (group, _) in enumerate(bars)]
+    parts = dict.fromkeys(part for sizes in bars.values() for part in sizes)
+    with rc_context({"text.parse_math": False, "svg.fonttype": "none"}):
+        figure = Figure(figsize=(8, 1.2 + 0.3 * max(places, default=1)), layout="constrained")
+        axes, lefts = figure.subplots(), [0] * len(bars)
+        for part, hatch in zip(parts, cycle(_HATCHES)):
+            widths = [sizes.get(part, 0) for sizes in bars.values()]
+            axes.barh(places, widths, left=lefts, label=part, hatch=hatch, edgecolor="white")
+            lefts = [left + width for left, width in zip(lefts, widths, strict=True)]
+        axes.set_yticks(places, [f"{g} · {s}" if several else g for g, s in bars])
+        axes.set_xlabel("errors")
+        axes.invert_yaxis()
+        axes.spines[["top", "right"]].set_visible(False)
+        if parts:
+            figure.legend(title=legend, loc="outside right upper", frameon=False)
+        figure.savefig(path, dpi=150)

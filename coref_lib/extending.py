@@ -6,7 +6,7 @@ from coref_lib.features import arcs
 from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.layout import DUMMY, Features
 from coref_lib.features.plugged import PairTable
-from coref_lib.features.slots import Learner, take_step
+from coref_lib.features.weights import Learner, take_step
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 
 __all__ = [

@@ -11,12 +11,20 @@ from typing import Any
 
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Coreference, Record, Source, syntax_made_by
-from coref_lib.entities.entity import Bounds, Chunk, Edit, Entity, Mention, Quotation
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.tagging import in_colour, with_tags
-from coref_lib.formats.composing import as_fields
-from coref_lib.formats.config_files import options_from
-from coref_lib.formats.rows import text_in, unparsed
+from coref_lib.entities.results import (
+    Bounds,
+    Chunk,
+    Edit,
+    Entity,
+    Mention,
+    Quotation,
+    in_colour,
+    with_tags,
+)
+from coref_lib.formats.config import options_from
+from coref_lib.formats.output.rows import as_fields
+from coref_lib.formats.raw_text.rows import text_in, unparsed
 from coref_lib.models.kinds import ModelFile, bundled_file
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.plugins import allow

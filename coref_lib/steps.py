@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from coref_lib.consolidation.steps import attribute_speech, consolidate_entities
 from coref_lib.documents.batches import Step
 from coref_lib.entities.resolution import describe
 from coref_lib.entities.rewriting.edits import NO_CONFIDENCE, UNCALIBRATED
 from coref_lib.features.preparation import extract_mentions, without_features
-from coref_lib.lasting.following import attribute_speech, consolidate_entities
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.model import Model, Needs
 from coref_lib.models.prediction import link, make_chains

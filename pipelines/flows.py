@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from coref_lib.documents.batches import Batch, Step, Tally
 
+from .io.inputs.finding import Inputs
 from .io.inputs.reading import read_documents
-from .io.inputs.splits import Inputs
 from .io.work.ledger import Ledger
 
 if TYPE_CHECKING:  # scoring imports no kernels

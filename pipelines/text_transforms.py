@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from coref_lib.documents.batches import Step
-from coref_lib.formats.config_files import options_from
-from coref_lib.formats.elements import as_elements, read_elements
-from coref_lib.formats.rows import Columns
+from coref_lib.formats.config import options_from
+from coref_lib.formats.files import Columns
+from coref_lib.formats.output.rows import as_elements
+from coref_lib.formats.raw_text.rows import read_elements
 from coref_lib.models.kinds import ModelFile
 from coref_lib.runtime.plugins import allow
 from coref_lib.steps import cautions, resolving_steps

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from coref_lib.formats.config_files import with_flags
+from coref_lib.formats.config import with_flags
 from coref_lib.metrics.result import Result
 from coref_lib.models.kinds import ModelFile, read_model
 from coref_lib.resolver import Resolver

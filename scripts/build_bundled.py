@@ -17,8 +17,8 @@ import click
 import gap
 from teaching import model_labelled_rows
 
-from coref_lib.formats.conversion import render
-from coref_lib.learning.folds import Fold
+from coref_lib.formats.output.rendering import render
+from coref_lib.learning.sharding import Fold
 from coref_lib.mentions import word_classes
 from coref_lib.models.kinds import ACCURATE, BUNDLED, read_model
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER

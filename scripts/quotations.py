@@ -15,14 +15,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
+from coref_lib.consolidation.steps import Linked, consolidated, scene_in
 from coref_lib.documents.document import Record
 from coref_lib.features.preparation import prepare
-from coref_lib.lasting.following import Linked, consolidated, scene_in
 from coref_lib.mentions.columns import NONE
 from coref_lib.models.kinds import BUNDLED, read_model
 from coref_lib.models.prediction import clustered
 from coref_lib.speech.attribution import NO_SPEECH, UNNAMED, WEIGHTS, Attributor
-from coref_lib.speech.clues import CLUES, FIRST_PERSON, SECOND_PERSON, VALUES, Scene
+from coref_lib.speech.speaker_features import CLUES, FIRST_PERSON, SECOND_PERSON, VALUES, Scene
 from coref_lib.syntax.parser import find_parser, with_syntax
 from coref_pipelines.io.inputs.finding import find_inputs
 from coref_pipelines.io.inputs.reading import read_piece

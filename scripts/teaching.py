@@ -11,8 +11,8 @@ from scipy.special import softmax
 
 from coref_lib.approaches.clusterers import closure
 from coref_lib.documents.document import Document
+from coref_lib.documents.offsets import Placed
 from coref_lib.encoder.ranking import Ranking, decide
-from coref_lib.entities.placing import Placed
 from coref_lib.features.preparation import prepare
 from coref_lib.models.encoder import AdaptedEncoder
 from coref_lib.models.prediction import chains_of

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from coref_lib import formats
 from coref_lib.documents.document import Document, Record, Source, Span
-from coref_lib.formats.raw import RawDocument
-from coref_lib.formats.rows import Columns
-from coref_lib.mentions.attributes import Describer
+from coref_lib.formats import annotated
+from coref_lib.formats.annotated.format import RawDocument
+from coref_lib.formats.files import Columns
+from coref_lib.mentions.attributes import CandidateSpan, Describer
 from coref_lib.mentions.extraction import classic_mentions
-from coref_lib.mentions.mention import CandidateSpan
 from coref_lib.models.prediction import chains_of
 from coref_lib.models.sparse import SparseModel
 from coref_pipelines.io.inputs.finding import find_inputs
@@ -50,7 +49,7 @@ def mentions_of(document):
 
 
 def parse(text):
-    format = formats.recognise(text)
+    format = annotated.recognise(text)
     return Record(*format.parse(RawDocument(text, lambda: "test")), Source("", format.name, text))
 
 

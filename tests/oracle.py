@@ -8,11 +8,11 @@ import numpy as np
 from coref_lib.documents.document import Span
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import antecedents_of
-from coref_lib.features.contrasts import NAMES, contrasts
-from coref_lib.features.encoding import encode
+from coref_lib.features.classic import encode
+from coref_lib.features.pair_features import NAMES, contrasts
 from coref_lib.features.preparation import Evidence, prepare
-from coref_lib.features.slots import Learner, weight_count
 from coref_lib.features.templates import GROUPS
+from coref_lib.features.weights import Learner, weight_count
 from coref_lib.learning.examples import make_example
 from tests.corpora import CLASSIC, random_document
 from tests.reference_ranker import DUMMY, Text

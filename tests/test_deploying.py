@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from coref_lib.nightly.messages import junit
-from coref_pipelines.io.outputs.history import new_run
+from coref_pipelines.io.outputs.nightly_history import new_run
 from coref_pipelines.runners import options
 from tests.corpora import ROOT, unavailable
 

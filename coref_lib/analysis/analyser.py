@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from coref_lib.analysis.findings import Findings, SystemOutput, find_errors
+from coref_lib.analysis.errors import Findings, SystemOutput, find_errors
 from coref_lib.documents.document import Record
+from coref_lib.metrics.document_score import score_responses
 from coref_lib.metrics.pairing import Paired
 from coref_lib.metrics.result import Result
-from coref_lib.metrics.system_results import score_responses
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import Settings
 

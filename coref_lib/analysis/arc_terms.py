@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from coref_lib.analysis import wording
-from coref_lib.features import arc_keys, contrasts, extended, extended_arcs, pairs
-from coref_lib.features.encoding import feature_names, mention_values
+from coref_lib.analysis import feature_wording
+from coref_lib.features import arc_keys, classic_pairs, extended, pair_features
+from coref_lib.features.classic import feature_names, mention_values
 from coref_lib.features.preparation import Evidence
-from coref_lib.features.slots import BIAS, weigh
+from coref_lib.features.weights import BIAS, weigh
 from coref_lib.mentions import morphology, vocabulary
 from coref_lib.models.sparse import SparseModel
 
@@ -32,7 +32,7 @@ class ArcTerms:
         own, other = self._phrases(anaphor), self._phrases(antecedent)
         # In the order of `pair_keys`.
         labels = [
-            (f"{name} of both", wording.clause([], [x], [y]))
+            (f"{name} of both", feature_wording.clause([], [x], [y]))
             for name, x, y in zip(names, own, other, strict=True)
         ]
         of_pair = self._templates if self._settings.is_extended else self._classic
@@ -41,11 +41,13 @@ class ArcTerms:
         keys = buffer[: arc_keys.pair_keys(features, anaphor, antecedent, buffer)].tolist()
         for template in range(len(extension.masks), len(extension.rates)):
             mention = antecedent if template < extension.shared else anaphor
-            keys.append(extended_arcs.own_key(extension, mention, template))
+            keys.append(arc_keys.template_key(extension, mention, template))
         alone = range(len(names) + extension.shared, len(names) + len(extension.rates))
         for number, name in enumerate(names):
-            labels.append((f"{name} of anaphor", wording.clause([], [own[number]], [])))
-            labels.append((f"{name} of antecedent", wording.clause([], [], [other[number]])))
+            labels.append((f"{name} of anaphor", feature_wording.clause([], [own[number]], [])))
+            labels.append(
+                (f"{name} of antecedent", feature_wording.clause([], [], [other[number]]))
+            )
             keys.append(arc_keys.own_key(features, anaphor, number, arc_keys.OF_ANAPHOR))
             keys.append(arc_keys.own_key(features, antecedent, number, arc_keys.OF_ANTECEDENT))
         terms = {
@@ -67,23 +69,27 @@ class ArcTerms:
     def _phrases(self, mention: int) -> list[str]:
         names = feature_names(self._settings)
         values = mention_values(self._document, self._mentions[mention], self._settings)
-        return [wording.trait_in_words(*named, {}) for named in zip(names, values, strict=True)]
+        return [
+            feature_wording.trait_in_words(*named, {}) for named in zip(names, values, strict=True)
+        ]
 
     def _classic(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
         a, b = self._features.rows[anaphor], self._features.rows[antecedent]
         sentences, words = a["sentence"] - b["sentence"], a["start"] - b["end"] + 1
         yield "sentence distance", f"distance in sentences: {sentences}"
         yield "word distance", f"distance in words: {words}"
-        bits = pairs.relations(self._features, anaphor, antecedent)
+        bits = classic_pairs.relations(self._features, anaphor, antecedent)
         yield from (
-            (n, wording.RELATIONS[n]) for bit, n in enumerate(pairs.NAMES) if bits >> bit & 1
+            (n, feature_wording.RELATIONS[n])
+            for bit, n in enumerate(classic_pairs.NAMES)
+            if bits >> bit & 1
         )
 
     def _templates(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
-        found = contrasts.contrasts(self._features, anaphor, antecedent)
+        found = pair_features.contrasts(self._features, anaphor, antecedent)
         of_pair = {
-            name: wording.contrast_in_words(name, found >> contrasts.BITS * place & 15)
-            for place, name in enumerate(contrasts.NAMES)
+            name: feature_wording.contrast_in_words(name, found >> pair_features.BITS * place & 15)
+            for place, name in enumerate(pair_features.NAMES)
         }
         for template in extended.template_arrays(self._settings.features).names:
             own, other = (
@@ -91,9 +97,9 @@ class ArcTerms:
                 for mention, prefix in ((anaphor, "a."), (antecedent, "b."))
             )
             shared = [of_pair[term] for term in template.split() if term in of_pair]
-            yield template, wording.clause(shared, own, other)
+            yield template, feature_wording.clause(shared, own, other)
 
     def _trait(self, mention: int, name: str) -> str:
         traits = self._features.extension.traits[mention]
         value = traits["head"] if name in _CLASSES and traits[name] else traits[name]
-        return wording.trait_in_words(name, int(value), self._spellings)
+        return feature_wording.trait_in_words(name, int(value), self._spellings)

@@ -6,10 +6,10 @@ from math import fsum
 from typing import NamedTuple
 
 from coref_lib.analysis.arc_terms import Term
-from coref_lib.analysis.findings import Error
+from coref_lib.analysis.errors import Error
 from coref_lib.analysis.model_view import ModelView, Option
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Span
-from coref_lib.documents.escapes import as_shown
+from coref_lib.documents.treebank_notation import as_shown
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime.errors import counted
 

@@ -13,18 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.analysis.arc_terms import ArcTerms
-from coref_lib.analysis.findings import SystemOutput, scores_of_links
+from coref_lib.analysis.errors import SystemOutput, scores_of_links
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.antecedents import Antecedents
 from coref_lib.approaches.pair import Pair
+from coref_lib.consolidation.steps import Linked
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Record, Span
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedents_of, find_candidates
 from coref_lib.features.layout import DUMMY
-from coref_lib.features.slots import BIAS
-from coref_lib.formats.rows import unparsed
-from coref_lib.lasting.following import Linked
+from coref_lib.features.weights import BIAS
+from coref_lib.formats.raw_text.rows import unparsed
 from coref_lib.metrics.key_words import Move, move_to_key_words
 from coref_lib.models.model import Model, evidence_for
 from coref_lib.models.prediction import clustered

@@ -1,5 +1,6 @@
 """All systems' totals together, and the summary that follows from them."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,15 +10,46 @@ from typing import NamedTuple
 import xxhash
 
 from coref_lib.analysis.analyser import Examined
-from coref_lib.analysis.changes import changes_between
-from coref_lib.analysis.findings import links_fit, shared_spans
-from coref_lib.analysis.mending import gains_of_mending
-from coref_lib.analysis.systems import System
-from coref_lib.analysis.totals import Assessed, Totals
+from coref_lib.analysis.errors import changes_between, links_fit, shared_spans
+from coref_lib.analysis.totals import Assessed, Totals, gains_of_mending
 from coref_lib.metrics.result import compare
-from coref_lib.runtime.errors import counted
+from coref_lib.runtime.errors import InputError, as_text, counted
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
+
+
+class System(NamedTuple):
+    """A name, and the paths of what is known of its work."""
+
+    name: str
+    response: str
+    antecedents: str | None = None
+    model: str | None = None
+
+
+def name_systems(
+    responses: Sequence[str], antecedents: Sequence[str], models: Sequence[str]
+) -> list[System]:
+    """Antecedent files go with the responses in order, and `-` skips one.
+
+    So do models, except that a short list of them first serves the responses without antecedents.
+    """
+    if max(len(antecedents), len(models)) > len(responses):
+        raise InputError("there are more --antecedents or --model flags than responses")
+    links = {n: path for n, path in enumerate(antecedents) if path != "-"}
+    order = list(range(len(responses)))
+    if len(models) < len(responses) and "-" not in models:
+        order.sort(key=lambda n: n in links)
+    model_of = {n: path for n, path in zip(order, models, strict=False) if path != "-"}
+    names = [os.path.basename(response.rstrip("/")) or response for response in responses]
+    if len(set(names)) < len(names):
+        names = list(responses)
+    if len(set(names)) < len(names):
+        names = [f"{name} ({n})" for n, name in enumerate(names, 1)]
+    return [
+        System(as_text(names[n]), r, links.get(n), model_of.get(n)) for n, r in enumerate(responses)
+    ]
+
 
 _PAGE_BYTES = 64 << 20  # of input, for all pages together
 _LISTS_ITS_MENTIONS = "lists its mentions"  # a remark that only spares the reader a note

@@ -8,14 +8,13 @@ from typing import Any, ClassVar, NamedTuple
 
 from coref_lib.approaches import decisions as d
 from coref_lib.approaches.approach import Approach, Arcs, Example
-from coref_lib.documents.doubts import Rivals, no_rivals
+from coref_lib.documents.antecedent_scores import Rivals, no_rivals
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.candidates import Candidates, antecedents_of
+from coref_lib.features.candidates import Candidates, antecedents_of, note_rivals
 from coref_lib.features.layout import Features
-from coref_lib.features.rivals import note_rivals
-from coref_lib.features.slots import Learner
+from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Weights
-from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.kernels import kernel
 from coref_schemas.settings import ModelSettings
 
 

@@ -1,4 +1,4 @@
-"""What the learner and the resolver ask of an approach (§6.1)."""
+"""What the learner and the resolver ask of an approach (§6.1), and what any model gives."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,12 +6,11 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.doubts import Rivals
-from coref_lib.features.candidates import Candidates
+from coref_lib.documents.antecedent_scores import Rivals
+from coref_lib.features.candidates import Candidates, score_rivals
 from coref_lib.features.layout import Features
-from coref_lib.features.rivals import score_rivals
-from coref_lib.features.slots import Learner
-from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.features.weights import Learner
+from coref_lib.runtime.arrays import Floats, Integers, Mask, Weights
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings, Parts
 
@@ -111,3 +110,16 @@ class Approach:
         """An approach that scores every arc anyway can save the second pass."""
         score_rivals(features, candidates, weights, rivals)
         return self.decode(features, candidates, weights)
+
+
+class LinkedMentions(NamedTuple):
+    """A model's mentions in one document, numbered in text order, and its arcs between them."""
+
+    heads: Integers  # for each mention, the offset of its head word
+    # For each mention, its start and end. Choosing them takes time, so they need be exact only for
+    # the mentions that are asked for.
+    spans: Callable[[Mask], Integers]
+    singletons: Mask  # the mentions to keep even if no arc joins them to another
+    arcs: Arcs
+    compared: int  # how many arcs it scored
+    rivals: Rivals | None = None  # a model with a calibration must give them

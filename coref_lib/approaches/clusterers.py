@@ -10,7 +10,7 @@ from coref_lib.features.entity_features import attach, new_forest
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime import plugins
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.kernels import kernel
 
 
 def _one_for_each_anaphor(arcs: Arcs, merit: NDArray) -> Arcs:

@@ -16,9 +16,9 @@ from coref_lib.approaches.approach import Approach, Arcs, Example, Lesson
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedent_at, antecedents_of
 from coref_lib.features.layout import Features
-from coref_lib.features.slots import BIAS, Learner, move
+from coref_lib.features.weights import BIAS, Learner, move
 from coref_lib.runtime.arrays import Floats, Integers, Weights
-from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.kernels import kernel
 from coref_schemas.settings import Cost, ModelSettings
 
 # Pairs must be well shuffled: an anaphor's pairs in a row cost a point of F1. Without resampling

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime.arrays import Floats, Integers
-from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.kernels import kernel, kernel_inner
 
 METRICS = ("none", "b3", "lea")
 NONE, B3, LEA = range(3)

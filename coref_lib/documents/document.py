@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from coref_lib.markup.prose import Prose
 
 if TYPE_CHECKING:  # scoring needs no NumPy, whose import would add a sixth to a small job
-    from coref_lib.documents.doubts import Doubts
+    from coref_lib.documents.antecedent_scores import Doubts
     from coref_lib.runtime.arrays import Integers, Mask
 
 # A word's node is its offset times this, which leaves room for empty nodes between words.

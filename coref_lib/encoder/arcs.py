@@ -9,8 +9,7 @@ from torch import Tensor, nn
 
 from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.encoder.spans import SPAN_SIZE, Spans
-from coref_lib.encoder.subwords import Subwords
-from coref_lib.encoder.transcript import UNKNOWN
+from coref_lib.encoder.subwords import UNKNOWN, Subwords
 
 _SHORTLIST = 32
 _REACH = 768  # spans before a block; further back, only the latest of each string is seen

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from coref_lib.runtime.arrays import Weights
-from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.kernels import kernel
 
 _LARGEST_INPUT, _ZERO = 127, 128  # inputs are unsigned
 _LARGEST_WEIGHT = 64  # AVX2 adds two products in 16 bits, which more would overflow

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from coref_lib.encoder.arcs import ArcScorer
 from coref_lib.encoder.pretrained import Pretrained
 from coref_lib.encoder.spans import SpanFinder
-from coref_lib.encoder.windows import Window, batches_of
+from coref_lib.encoder.subwords import Window, batches_of
 
 _MIXED_LAYERS = 4  # every second one, from the top
 _PADDED_TO = 8  # few distinct shapes keep the matrix library's cache small

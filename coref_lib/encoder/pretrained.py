@@ -1,11 +1,13 @@
-"""Loading an encoder from its folder."""
+"""An encoder from its folder, and its low-rank adapters (Hu et al. 2022)."""
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 import transformers
 from tokenizers import Tokenizer
+from torch import Tensor
 
 from coref_lib.runtime.errors import InputError
 
@@ -46,3 +48,30 @@ def load_pretrained(folder: Path) -> Pretrained:
     positions = config.max_position_embeddings
     longest = _LONGEST_INPUT if positions >= _LONGEST_INPUT else positions - 2
     return Pretrained(encoder.requires_grad_(False), tokenizer, marks, longest - len(around))
+
+
+_SCALE = 2
+_DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
+
+
+def with_adapters(encoder: Any, rank: int, layers: int) -> Any:
+    """On every linear map of its top layers."""
+    import peft
+
+    lowest = encoder.config.num_hidden_layers - layers
+    maps = [
+        name
+        for name, module in encoder.named_modules()
+        if isinstance(module, torch.nn.Linear)
+        and (layer := re.search(r"\.(\d+)\.", name))
+        and int(layer[1]) >= lowest
+    ]
+    config = peft.LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=maps)
+    return peft.get_peft_model(encoder, config)
+
+
+def merge_adapters(encoder: Any, weights: dict[str, Tensor]) -> None:
+    """Takes them out of `weights`. Importing peft for this would add seconds to every job."""
+    for found in filter(None, list(map(_DOWN.fullmatch, weights))):
+        down, up = weights.pop(found[0]), weights.pop(found[0].replace("lora_A", "lora_B"))
+        encoder.get_submodule(found[1]).weight.addmm_(up, down, alpha=_SCALE)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.approaches.approach import Arcs
-from coref_lib.documents.doubts import MOST_RIVALS, Rivals
+from coref_lib.documents.antecedent_scores import MOST_RIVALS, Rivals
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from coref_lib.encoder.subwords import CODE_BITS
-from coref_lib.encoder.windows import Window
+from coref_lib.encoder.subwords import CODE_BITS, Window
 
 LONGEST = 64  # words in a mention
 SPAN_SIZE = 384

@@ -1,5 +1,8 @@
-"""A document as the arrays that the network reads."""
+"""A document as the network reads it: written out as text, in subwords, and cut into windows."""
 
+import re
+from collections.abc import Iterator, Sequence
+from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -7,12 +10,66 @@ import xxhash
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
-from coref_lib.encoder.transcript import lines_of, speakers_of, turns_of
+from coref_lib.documents.offsets import paragraph_of_each_word
+from coref_lib.documents.treebank_notation import AS_WRITTEN
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.runtime.arrays import Integers, Mask
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
+
+UNKNOWN = -1
+_LONGEST_WORD = 30  # characters; the rest of an address says nothing about what it refers to
+_CLINGS_BACK = re.compile(r"(?i)[.,;:!?%)\]}”/-]|\.+|'(s|re|ve|ll|d|m)?|n't")
+_CLINGS_FORWARD = frozenset("([{$£€“‘/-")
+
+
+class Line(NamedTuple):
+    """A sentence, with the place of each of its words."""
+
+    text: str
+    starts: list[int]
+    ends: list[int]
+
+
+def speakers_of(document: Document) -> Integers:
+    numbers = {"": UNKNOWN}
+    names = document.speakers or [""] * len(document.words)
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
+
+
+def turns_of(document: Document) -> Integers:
+    """For each word, a number that rises with every paragraph and every change of speaker."""
+    if not (document.raw_text or document.speakers):
+        return np.full(len(document.words), UNKNOWN)
+    changes = np.diff(speakers_of(document)) != 0
+    if document.raw_text:
+        changes |= np.diff(paragraph_of_each_word(document)) != 0
+    return np.append(0, np.cumsum(changes))
+
+
+def lines_of(document: Document, turns: Integers) -> Iterator[Line]:
+    """A turn or a heading gets a line break, and a new speaker's name comes first."""
+    words = [AS_WRITTEN.get(w, w).replace("’", "'")[:_LONGEST_WORD] for w in document.words]
+    speakers, clings, is_quoting = document.speakers, True, False
+    for start, end in document.sentences:
+        text, starts, ends = "", [], []
+        if start and turns[start] != turns[start - 1]:
+            text, clings, is_quoting = "\n", True, False
+        elif start and words[start - 1].isalnum():
+            text, clings = "\n", True
+        if speakers and speakers[start] and (not start or speakers[start] != speakers[start - 1]):
+            text, clings = f"{text}{speakers[start][:_LONGEST_WORD].replace('_', ' ')}:", False
+        for word in words[start:end]:
+            is_quoting ^= word == '"'
+            closes = (word == '"' and not is_quoting) or _CLINGS_BACK.fullmatch(word)
+            text += "" if clings or closes else " "
+            starts.append(len(text))
+            text += word
+            ends.append(len(text))
+            clings = word in _CLINGS_FORWARD or (word == '"' and is_quoting)
+        yield Line(text, starts, ends)
+
 
 CODE_BITS = 128
 _EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
@@ -61,3 +118,51 @@ def subwords_of(document: Document, tokenizer: "Tokenizer") -> Subwords:
         np.frombuffer(b"".join(map(_code, words)), np.uint8).reshape(len(words), -1),
         np.array([word[:1].isalnum() and word not in _EMPTY_WORDS for word in words]),
     )
+
+
+_MOST_PADDING = 48  # subwords; a second call to the encoder costs about as much
+
+
+class Window(NamedTuple):
+    """Some words of a text, and the subwords that the encoder is shown for them."""
+
+    text: Subwords
+    words: slice
+    subwords: slice
+
+    @property
+    def length(self) -> int:
+        return self.subwords.stop - self.subwords.start
+
+
+def windows_of(text: Subwords, size: int, limit: int) -> Iterator[Window]:
+    """About equal, of `size` subwords or fewer, but up to `limit` so as to end with a sentence."""
+    count = len(text.firsts)
+    opens = np.concatenate([[0], text.lasts[:-1] + 1, [len(text.ids)]])
+    stops = np.append(np.flatnonzero(np.diff(text.sentences, prepend=-1)), count)
+    places, start = opens[stops], 0
+    while start < count:
+        first = int(min(opens[start], text.firsts[start]))
+        left = len(text.ids) - first
+        fitting = stops[stops.searchsorted(start, "right") : places.searchsorted(first + limit + 1)]
+        if len(fitting):
+            end = int(fitting[np.abs(opens[fitting] - first - left / ceil(left / size)).argmin()])
+        else:
+            end = max(int(opens.searchsorted(first + size, "right")) - 1, start + 1)
+        yield Window(text, slice(start, end), slice(first, int(min(opens[end], first + limit))))
+        start = end
+
+
+def batches_of(windows: Sequence[Window], subwords: int) -> Iterator[list[int]]:
+    """The windows' numbers, in groups that hold at most so many subwords with their padding."""
+    batch: list[int] = []
+    for number in sorted(range(len(windows)), key=lambda n: -windows[n].length):
+        if batch:
+            longest = windows[batch[0]].length
+            is_full = longest * (len(batch) + 1) > subwords
+            if is_full or longest - windows[number].length > _MOST_PADDING:
+                yield batch
+                batch = []
+        batch.append(number)
+    if batch:
+        yield batch

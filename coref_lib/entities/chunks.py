@@ -6,10 +6,9 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from coref_lib.documents.paragraphs import LIST_MARKER
-from coref_lib.entities.cast import Cast
-from coref_lib.entities.entity import Bounds, Chunk, Edit
-from coref_lib.entities.placing import Placed
+from coref_lib.documents.offsets import LIST_MARKER, Placed
+from coref_lib.entities.entities import Cast
+from coref_lib.entities.results import Bounds, Chunk, Edit
 from coref_lib.entities.rewriting.edits import edited
 
 _LONGEST_HEADING = 12  # words, in plain text

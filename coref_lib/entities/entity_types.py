@@ -3,8 +3,7 @@
 from bisect import bisect_right
 from functools import lru_cache
 
-from coref_lib.entities.members import Members
-from coref_lib.entities.naming import Naming
+from coref_lib.entities.naming import Members, Naming
 from coref_lib.mentions import lexicon
 
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
-from coref_lib.entities.cast import Cast
 from coref_lib.entities.chunks import chunks_of
-from coref_lib.entities.entity import Chunk, Edit
+from coref_lib.entities.entities import Cast
+from coref_lib.entities.results import Chunk, Edit
 from coref_lib.entities.rewriting.edits import edited, edits_by_member
 from coref_schemas.settings import Options
 

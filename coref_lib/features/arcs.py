@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coref_lib.features import extended_arcs, pairs
+from coref_lib.features import classic_pairs
 from coref_lib.features.arc_keys import (
     OF_ANAPHOR,
     OF_ANTECEDENT,
@@ -14,12 +14,12 @@ from coref_lib.features.arc_keys import (
     plugged_feature,
     standing_keys,
     standing_of,
+    template_key,
 )
 from coref_lib.features.layout import DUMMY, TYPES, Features
-from coref_lib.features.slots import Learner, nudge, send_for, weigh
+from coref_lib.features.weights import Learner, nudge, send_for, weigh
 from coref_lib.runtime.arrays import Floats, Integers, Weights
-from coref_lib.runtime.compiled import kernel, kernel_inner
-from coref_lib.runtime.reductions import argmax
+from coref_lib.runtime.kernels import argmax, kernel, kernel_inner
 
 _FEW = 4  # earlier mentions, for which groups save nothing
 
@@ -34,7 +34,7 @@ def _own_score(
     if role == OF_ANTECEDENT:
         extension = features.extension
         for template in range(len(extension.masks), extension.shared):
-            score += weigh(weights, extended_arcs.own_key(extension, mention, template), *types)
+            score += weigh(weights, template_key(extension, mention, template), *types)
     return score
 
 
@@ -43,7 +43,7 @@ def _anaphoricity(features: Features, weights: Weights, anaphor: int) -> float:
     """What every link gains over the dummy, whatever its antecedent."""
     score, extension, own_type = 0.0, features.extension, features.rows[anaphor].type
     for template in range(extension.shared, len(extension.rates)):
-        score += weigh(weights, extended_arcs.own_key(extension, anaphor, template), own_type, 0)
+        score += weigh(weights, template_key(extension, anaphor, template), own_type, 0)
     return score
 
 
@@ -126,7 +126,7 @@ def _score_most(
         if antecedent == DUMMY:
             continue
         type, standing = features.rows[antecedent].type, standing_of(features, anaphor, antecedent)
-        packed = (standing[1] * 8 + standing[0] << pairs.COUNT) + standing[2]
+        packed = (standing[1] * 8 + standing[0] << classic_pairs.COUNT) + standing[2]
         if np.isnan(latest[type, 0]):
             latest[type, 0] = _own_score(features, weights, anaphor, OF_ANAPHOR, (own_type, type))
         if latest[type, 1] != packed:
@@ -201,7 +201,7 @@ def update_arc(
         nudge(learner, keys[key], own_type, other_type, step, rate)
     for template in range(len(extension.masks), len(extension.rates)):
         mention, type = (antecedent, other_type) if template < extension.shared else (anaphor, 0)
-        key = extended_arcs.own_key(extension, mention, template)
+        key = template_key(extension, mention, template)
         nudge(learner, key, own_type, type, step, extension.rates[template])
     for number in range(len(features.tables.is_numeric)):
         key, value = plugged_feature(features.tables, number, anaphor, antecedent)

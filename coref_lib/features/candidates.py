@@ -1,14 +1,16 @@
-"""Which earlier mentions an anaphor is compared with."""
+"""Which earlier mentions an anaphor is compared with, and the best few of them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from coref_lib.documents.antecedent_scores import MOST_RIVALS, Rivals
+from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, NO_ALIAS, TYPES, Features
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.heads_first import VERB, numbered
-from coref_lib.mentions.mention import FINE_TYPES
-from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.kernels import kernel, kernel_inner
 
 # Of the mentions beyond the window that share a word with the anaphor's head, the nearest few.
 MATCHES_PER_WORD = 8
@@ -114,3 +116,28 @@ def antecedents_of(candidates: Candidates, anaphor: int) -> Integers:
     for rank in range(len(antecedents) - 1):
         antecedents[rank] = antecedent_at(candidates, anaphor, rank)
     return antecedents
+
+
+@kernel_inner
+def note_rivals(rivals: Rivals, anaphor: int, antecedents: Integers, scores: Floats) -> None:
+    """The last antecedent is the dummy, which is no rival."""
+    kept, best = rivals.antecedents, rivals.scores
+    for index in range(len(antecedents) - 1):
+        at = MOST_RIVALS - 1
+        if scores[index] <= best[anaphor, at]:
+            continue
+        while at and scores[index] > best[anaphor, at - 1]:
+            kept[anaphor, at], best[anaphor, at] = kept[anaphor, at - 1], best[anaphor, at - 1]
+            at -= 1
+        kept[anaphor, at], best[anaphor, at] = antecedents[index], scores[index]
+
+
+@kernel
+def score_rivals(
+    features: Features, candidates: Candidates, weights: Weights, rivals: Rivals
+) -> None:
+    memo = new_memo(len(features.rows))
+    for anaphor in range(len(features.rows)):
+        antecedents = antecedents_of(candidates, anaphor)
+        scores = score_arcs(features, weights, anaphor, antecedents, memo)
+        note_rivals(rivals, anaphor, antecedents, scores)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.paragraphs import paragraph_of_each_word
+from coref_lib.documents.offsets import paragraph_of_each_word
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
-from coref_lib.mentions.mention import FINE_TYPES
-from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.kernels import kernel, kernel_inner
 
 VOICE = np.dtype([(name, np.int32) for name in ("turn", "addressee", "quote", "quoted")])
 _LONGEST_QUOTE = 300  # words; an opening mark that is never closed must not swallow the text

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.features import pairs
+from coref_lib.features import classic_pairs
 from coref_lib.features.layout import DUMMY, Features
-from coref_lib.features.slots import key_of
+from coref_lib.features.weights import key_of
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.kernels import kernel, kernel_inner
 
 NAMES = ("cluster-size", "antecedent-has-antecedent", "agreement", "pair-aggregates")
 CLUSTER_SIZE, HAS_ANTECEDENT, AGREEMENT, AGGREGATES, BOTH_ENTITIES = (1 << n for n in range(5))
-MOST_KEYS = 6 + pairs.COUNT
+MOST_KEYS = 6 + classic_pairs.COUNT
 _TEMPLATE = 16
 _LAST = -1
 
@@ -72,10 +72,10 @@ def _count_pairs(
         other = forest.entity[antecedent]
         while other != _LAST:
             later, earlier = max(own, other), min(own, other)
-            counts[-1] += pairs.agree(features, later, earlier)
+            counts[-1] += classic_pairs.agree(features, later, earlier)
             if wanted & AGGREGATES:
-                found = pairs.relations(features, later, earlier)
-                for relation in range(pairs.COUNT):
+                found = classic_pairs.relations(features, later, earlier)
+                for relation in range(classic_pairs.COUNT):
                     counts[relation] += found >> relation & 1
             total, other = total + 1, forest.next_member[other]
         own = forest.next_member[own] if wanted & BOTH_ENTITIES else _LAST
@@ -89,10 +89,10 @@ def entity_keys(
     """Write the keys of the wanted features, and return how many. The anaphor is unattached."""
     count = 0
     if wanted & (AGREEMENT | AGGREGATES):
-        counts = keys[: pairs.COUNT + 1]  # each count is then replaced by its key
+        counts = keys[: classic_pairs.COUNT + 1]  # each count is then replaced by its key
         total = _count_pairs(features, forest, anaphor, antecedent, wanted, counts)
-        for kind in range(pairs.COUNT + 1):
-            if wanted & (AGREEMENT if kind == pairs.COUNT else AGGREGATES):
+        for kind in range(classic_pairs.COUNT + 1):
+            if wanted & (AGREEMENT if kind == classic_pairs.COUNT else AGGREGATES):
                 keys[count] = key_of(_TEMPLATE, kind, _quantifier(counts[kind], total))
                 count += 1
     if wanted & CLUSTER_SIZE:

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document, Span
-from coref_lib.features import contrasts, templates, traits
+from coref_lib.features import mention_features, pair_features, templates
 from coref_lib.features.discourse import take_paragraphs_as_turns
 from coref_lib.features.layout import TRAITS, Extension, Features
 from coref_lib.mentions import vocabulary
+from coref_lib.mentions.attributes import FINE_TYPES, ExtractedMention
 from coref_lib.mentions.boundaries import BOUNDARY, find_boundaries
 from coref_lib.mentions.columns import Text, text_of
-from coref_lib.mentions.heads import head_of
+from coref_lib.mentions.constituents import head_of
 from coref_lib.mentions.heads_first import PHRASE, VERB, find_heads
-from coref_lib.mentions.mention import FINE_TYPES, ExtractedMention
 from coref_lib.mentions.morphology import universal_text
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.kernels import kernel
 
 _WIDEST = 5  # traits in a template
 _KINDS = {
@@ -55,8 +55,8 @@ def terms(template: str, prefix: str) -> list[str]:
 
 
 def _mask(template: str) -> int:
-    places = [contrasts.NAMES.index(term) for term in template.split() if "." not in term]
-    return sum(15 << contrasts.BITS * place for place in places)
+    places = [pair_features.NAMES.index(term) for term in template.split() if "." not in term]
+    return sum(15 << pair_features.BITS * place for place in places)
 
 
 @cache
@@ -124,7 +124,7 @@ def encode(document: Document, text: Text, features: str, given: list[Span] | No
         rows = [(*s[:2], head_of(s, document.heads or [], document.tags), PHRASE) for s in given]
         candidates, boundaries = np.array(rows, np.int64).reshape(-1, 4), np.zeros(0, BOUNDARY)
         candidates[text.tags["is_verb"][candidates[:, 2]] > 0, 3] = VERB
-    mention_rows, described = traits.describe(text, candidates)
+    mention_rows, described = mention_features.describe(text, candidates)
     if features != "extended" and document.raw_text and not document.speakers:
         take_paragraphs_as_turns(document, mention_rows, described)
     tags = text.tags
@@ -146,7 +146,12 @@ def mentions_in(document: Document, features: Features) -> list[ExtractedMention
     ):
         fine_type, (gender, semantic_class) = FINE_TYPES[type], _GENDER_AND_CLASS[noun_class]
         kind = "verb" if source == VERB else _KINDS.get(fine_type, "pronoun")
-        gender = "plural" if number == traits.PLURAL else gender
-        attributes = labels.get(name_type, ""), gender, traits.NUMBERS[number], semantic_class
+        gender = "plural" if number == mention_features.PLURAL else gender
+        attributes = (
+            labels.get(name_type, ""),
+            gender,
+            mention_features.NUMBERS[number],
+            semantic_class,
+        )
         mentions.append(ExtractedMention._make((*place, kind, fine_type, *attributes)))
     return mentions

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.boundaries import BOUNDARY
-from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.runtime.arrays import Floats, Integers, dtype_of
 from coref_schemas import records
 

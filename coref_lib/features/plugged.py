@@ -7,7 +7,7 @@ import numpy as np
 
 from coref_lib.documents.document import Document
 from coref_lib.features.layout import Tables
-from coref_lib.mentions.mention import ExtractedMention
+from coref_lib.mentions.attributes import ExtractedMention
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError, quoted
 

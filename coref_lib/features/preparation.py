@@ -8,12 +8,12 @@ from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Chains, Document, Record
 from coref_lib.documents.language import count_foreign
 from coref_lib.features import extended
-from coref_lib.features.encoding import encode, with_values
+from coref_lib.features.classic import encode, with_values
 from coref_lib.features.layout import NO_FEATURES, Features
 from coref_lib.features.records import features_in, is_made_with, mentions_in_table
+from coref_lib.mentions.attributes import ExtractedMention
 from coref_lib.mentions.columns import Text
 from coref_lib.mentions.extraction import classic_mentions, gold_spans, with_dependencies
-from coref_lib.mentions.mention import ExtractedMention
 from coref_lib.mentions.morphology import about_bare_words
 from coref_lib.runtime import plugins
 from coref_schemas.settings import ModelSettings

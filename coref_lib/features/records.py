@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from coref_lib.documents.document import Document
-from coref_lib.features import classic, templates
+from coref_lib.features import templates
+from coref_lib.features.classic import CLASSIC_VERSION, with_likeness
 from coref_lib.features.extended import extension_of
 from coref_lib.features.layout import NO_EXTENSION, ROW, TRAITS, Features
-from coref_lib.features.likeness import with_likeness
+from coref_lib.mentions.attributes import ExtractedMention
 from coref_lib.mentions.boundaries import BOUNDARY
-from coref_lib.mentions.mention import ExtractedMention
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.arrow_lists import (
     lists_of,
@@ -42,7 +42,7 @@ def feature_settings(settings: ModelSettings) -> FeatureSet:
     rules = "heads first" if settings.is_extended else "thesis"
     return {
         "features": settings.features,
-        "version": templates.VERSION if settings.is_extended else classic.VERSION,
+        "version": templates.VERSION if settings.is_extended else CLASSIC_VERSION,
         "mention_rules": "gold mentions" if settings.gold_mentions else rules,
         "plugins": [*settings.mention_features, *settings.pair_features],
     }

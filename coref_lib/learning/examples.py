@@ -1,6 +1,7 @@
 """A prepared document with its gold labels and costs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from coref_lib.approaches.approach import Example
 from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import Chains, Record
 from coref_lib.features.candidates import find_candidates
+from coref_lib.features.layout import Features
 from coref_lib.features.preparation import Evidence, Prepared
 from coref_lib.features.records import features_table, marked_as_made_with, mentions_table
-from coref_lib.formats.document_table import documents_table
-from coref_lib.learning.labels import count_mentions, label
+from coref_lib.formats.records import documents_table
 from coref_lib.runtime import plugins
+from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas.settings import ModelSettings
 
@@ -75,3 +77,48 @@ def prepared_tables(
     tables = {kind: marked_as_made_with(table, settings) for kind, table in derived.items()}
     tally = count_mentions(zip(records, entities, strict=True))
     return {"documents": documents_table(records)} | tables, tally
+
+
+def label(features: Features, chains: Chains) -> tuple[Integers, Integers]:
+    """For each candidate its gold chain, and its gold start and end; -1 where it has none.
+
+    A gold mention goes to one candidate that can take exactly its span.
+    """
+    entity_of = {s[:2]: entity for entity, chain in enumerate(chains) for s in chain if not s.nodes}
+    entities, spans = np.full(len(features.rows), -1), np.full((len(features.rows), 2), -1)
+    if not entity_of:
+        return entities, spans
+    usual = list(zip(features.rows["start"].tolist(), features.rows["end"].tolist(), strict=True))
+    for mention, span in enumerate(usual):
+        if span in entity_of:
+            entities[mention], spans[mention] = entity_of.pop(span), span
+    boundaries = features.extension.boundaries
+    able: dict[tuple[int, int], set[int]] = defaultdict(set)
+    for mention, side, offset in boundaries[["mention", "side", "offset"]].tolist():
+        able[side, offset].add(mention)
+    for start, end in sorted(entity_of, key=lambda span: span[0] - span[1]):
+        if free := [m for m in able[0, start] & able[1, end] if entities[m] < 0]:
+            nearest = min(
+                free, key=lambda m: (abs(usual[m][0] - start) + abs(usual[m][1] - end), m)
+            )
+            entities[nearest], spans[nearest] = entity_of[start, end], (start, end)
+    return entities, spans
+
+
+def count_mentions(documents: Iterable[tuple[Record, Integers]]) -> Tally:
+    """From records, each with the gold chain of each of its candidates."""
+    counts, parsers = Counter[str](), set()
+    for record, entities in documents:
+        document, chains = record.document, record.coreference.chains
+        if document.syntax:
+            counts[f"with_{document.syntax}"] += 1
+        if document.parser:
+            parsers.add(document.parser)
+        counts.update(
+            documents=1,
+            words=len(document.words),
+            mentions=len(entities),
+            gold_mentions=len({span for chain in chains for span in chain}),
+            gold_mentions_found=int((entities >= 0).sum()),
+        )
+    return Tally(counts, parsers=sorted(parsers))

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from coref_lib.features.slots import SQUARES, Learner
+from coref_lib.features.weights import SQUARES, Learner
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_schemas.records import CHANGES
 

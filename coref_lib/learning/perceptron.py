@@ -8,7 +8,7 @@ import numpy as np
 
 from coref_lib.approaches.approach import Approach, Example, Lesson
 from coref_lib.documents.batches import Batch
-from coref_lib.features.slots import new_learner
+from coref_lib.features.weights import new_learner
 from coref_lib.learning.examples import Labelled
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.learning.spans import learn_boundaries, learn_mentions

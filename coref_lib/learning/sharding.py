@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import xxhash
 
@@ -26,3 +27,13 @@ def assign_shards(
         members[shard].append(document)
         heapq.heapreplace(loads, (load + costs[document] + 1, shard))
     return members
+
+
+class Fold(NamedTuple):
+    number: int
+    among: int
+
+    def holds(self, document_id: str) -> bool:
+        """One text in several formats is held out in all, though CoNLL adds a genre and a part."""
+        name = document_id.rpartition("/")[2].removesuffix("_0")
+        return xxhash.xxh3_64_intdigest(name.encode()) % self.among == self.number

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from coref_lib.features.extended import as_table, boundary_columns, conjoin
 from coref_lib.features.layout import Features
-from coref_lib.features.slots import SOFTNESS, Learner, key_of, nudge, take_step, weigh
+from coref_lib.features.weights import SOFTNESS, Learner, key_of, nudge, take_step, weigh
 from coref_lib.runtime.arrays import Floats, Integers, Weights
-from coref_lib.runtime.compiled import kernel, kernel_inner
-from coref_lib.runtime.reductions import argmax
+from coref_lib.runtime.kernels import argmax, kernel, kernel_inner
 
 _BOUNDARY, _SINGLETON = 2048, 4096  # the numbers of their first templates
 _SLIGHT = 0.02

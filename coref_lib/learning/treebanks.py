@@ -10,7 +10,7 @@ import xxhash
 
 from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import Record
-from coref_lib.features.slots import new_learner
+from coref_lib.features.weights import new_learner
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.runtime.arrow_lists import (
     split_structs,
@@ -19,11 +19,10 @@ from coref_lib.runtime.arrow_lists import (
     value_lists,
     values_of,
 )
-from coref_lib.syntax.builtin.lessons import learn_syntax, sheet_of
 from coref_lib.syntax.builtin.parser_file import UNIT, TrainedParser
 from coref_lib.syntax.builtin.steps import GOLD, Grammar, analyse
 from coref_lib.syntax.builtin.templates import TEMPLATES
-from coref_lib.syntax.builtin.treebank import Annotated, annotated
+from coref_lib.syntax.builtin.training import Annotated, annotated, learn_syntax, sheet_of
 from coref_schemas.records import TREEBANK
 
 

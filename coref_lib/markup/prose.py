@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -186,3 +186,26 @@ class ProseWriter:
         text, headings = "".join(self._texts), frozenset(self._headings)
         layout = self._openings, headings, self._turns, self._rows, unseen
         return Prose(self.given, self._markup, text, firsts, lasts, kinds, are_quoted, *layout)
+
+
+TRANSCRIPT = "transcript"
+
+
+class Turn(NamedTuple):
+    """Offsets count in the text as it was given."""
+
+    opening: int  # of its line
+    label: Label
+    start: int  # of what is said
+    end: int
+
+
+def prose_of_turns(given: str, turns: Iterable[Turn]) -> Prose:
+    """Its lines stay, so that a turn has paragraphs as any text does."""
+    writer = ProseWriter(given, TRANSCRIPT)
+    for opening, label, start, end in turns:
+        writer.begins_block()
+        writer.opens(opening)
+        writer.begins_turn(label)
+        writer.reads_lines(given[start:end], start, end, IN_PLAIN)
+    return writer.finish()

@@ -16,7 +16,7 @@ from coref_lib.mentions.heads_first import (
     trimmed_end,
 )
 from coref_lib.runtime.arrays import Integers, dtype_of
-from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.kernels import kernel, kernel_inner
 from coref_schemas import records
 
 BOUNDARY = dtype_of(records.BOUNDARY)

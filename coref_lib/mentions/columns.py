@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
 from coref_lib.mentions.vocabulary import RELATIONS, TAGS, WORDS, Table, number_of
-from coref_lib.runtime.compiled import kernel_inner
+from coref_lib.runtime.kernels import kernel_inner
 
 NONE = -1
 _SPEAKERS = Table(lambda speaker: {"name": number_of(speaker)})

@@ -1,11 +1,12 @@
-"""Mention candidates and dependencies from phrase structure."""
+"""Mention candidates, dependencies and heads from phrase structure."""
 
 from bisect import bisect_left
 from itertools import pairwise
 
-from coref_lib.documents.document import Document
+from coref_lib.documents.document import Document, Span
+from coref_lib.mentions import constituents
+from coref_lib.mentions.attributes import CandidateSpan
 from coref_lib.mentions.head_rules import PUNCTUATION, attach
-from coref_lib.mentions.mention import CandidateSpan
 
 # A noun phrase's end, the labels of its children, their starts, their heads, and its own head.
 _Phrase = tuple[int, tuple[str, ...], list[int], list[int], int]
@@ -87,3 +88,18 @@ def names(document: Document) -> list[CandidateSpan]:
         possessive = end < len(tags) and tags[end] == "POS"
         found.append(CandidateSpan(start, end + possessive, nouns[-1] if nouns else end - 1))
     return found
+
+
+def governors_of(document: Document) -> list[int] | None:
+    if document.heads is None and document.constituents and document.tags:
+        return constituents.dependencies(document)[0]
+    return document.heads
+
+
+def head_of(span: Span, governors: list[int], tags: list[str] | None) -> int:
+    """The word that is governed from outside the span; of several, the first that is a noun."""
+    words = range(span.start, span.end)
+    roots = [word for word in words if governors[word] not in words]
+    if tags is None or len(roots) == 1:
+        return roots[0]
+    return min(roots, key=lambda w: (tags[w] in PUNCTUATION, not tags[w].startswith(("NN", "PRP"))))

@@ -1,7 +1,7 @@
 """Mention candidates from Universal Dependencies: the spans that noun phrases would have."""
 
 from coref_lib.documents.document import Document
-from coref_lib.mentions.mention import CandidateSpan
+from coref_lib.mentions.attributes import CandidateSpan
 
 _NOMINAL_TAGS = frozenset(["NN", "NNS", "NNP", "NNPS", "PRP", "PRP$", "DT", "CD", "$"])
 _PROPER_TAGS = ("NNP", "NNPS")

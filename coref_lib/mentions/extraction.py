@@ -1,14 +1,12 @@
-"""From a parsed document to its mentions."""
+"""From a parsed document to its mentions, by the thesis's rules and filters (§8.1.2)."""
 
 from dataclasses import replace
 
 from coref_lib.documents.document import Chains, Document, Span
-from coref_lib.documents.trees import TreeColumn
+from coref_lib.documents.treebank_notation import TreeColumn
 from coref_lib.mentions import constituents, dependencies, tree_arrays
-from coref_lib.mentions.attributes import Describer
-from coref_lib.mentions.filters import apply_filters
-from coref_lib.mentions.heads import head_of
-from coref_lib.mentions.mention import CandidateSpan, ExtractedMention
+from coref_lib.mentions.attributes import NUMERIC_NAMES, CandidateSpan, Describer, ExtractedMention
+from coref_lib.mentions.constituents import head_of
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas.settings import ModelSettings
 
@@ -77,3 +75,39 @@ def _require_text_and_syntax(document: Document) -> None:
             f"{quoted(document.name)} has no syntax; finding mentions needs part-of-speech tags "
             "with parse trees (CoNLL-2012) or dependencies (CoNLL-U)"
         )
+
+
+_FILLERS = frozenset(["mm", "hmm", "ahem", "um"])
+
+
+def apply_filters(
+    document: Document, mentions: list[ExtractedMention], in_apposition: set[tuple[int, int]]
+) -> list[ExtractedMention]:
+    return [
+        mention
+        for mention in _widest_for_each_head(mentions)
+        if (mention.kind == "pronoun" or mention[:2] not in in_apposition)  # filter 3
+        and not _never_corefers(document, mention)
+    ]
+
+
+def _widest_for_each_head(mentions: list[ExtractedMention]) -> list[ExtractedMention]:
+    """Filters 1 and 2: of heads that end on one word, the longest stays, in its largest span."""
+    by_size = sorted(mentions, key=lambda m: (-m.head_start, m.end - m.start, m.start))
+    return sorted({mention.head_end: mention for mention in by_size}.values())
+
+
+def _never_corefers(document: Document, mention: ExtractedMention) -> bool:
+    """Filters 4 to 8: adjectives, fillers, nationalities, amounts, pleonastic "it" and "you"."""
+    assert document.tags is not None
+    if document.tags[mention.head] == "JJ" or mention.name_type in NUMERIC_NAMES:
+        return True
+    if mention.end - mention.start > 1:
+        return False
+    words, at = document.lowered, mention.start
+    return (
+        words[at] in _FILLERS
+        or document.words[at] in ("US", "U.S.")
+        or (words[at] == "it" and "that" in words[at + 2 : at + 4])
+        or (words[at] == "you" and words[at + 1 : at + 2] == ["know"])
+    )

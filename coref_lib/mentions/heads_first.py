@@ -6,12 +6,11 @@ writes among the candidate's boundaries, so two spans with one head never both a
 
 import numpy as np
 
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
-from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.vocabulary import YEAR, number_of
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel, kernel_inner
-from coref_lib.runtime.reductions import bincount
+from coref_lib.runtime.kernels import bincount, kernel, kernel_inner
 
 PHRASE, COORDINATION, INSIDE, VERB, PART = range(5)
 _IT, _THIS = FINE_TYPES.index("it"), number_of("this")

@@ -8,9 +8,9 @@ from functools import lru_cache
 from coref_lib.documents.batches import Tally
 from coref_lib.documents.document import Document, WordAnalysis
 from coref_lib.mentions import vocabulary as v
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.head_rules import PENN_NAMES
-from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.runtime.errors import InputError, quoted
 
 _OF_VERB_FORM = {"Fin": "VBZ", "Part": "VBN", "Ger": "VBG"}

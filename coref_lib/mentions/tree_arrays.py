@@ -9,11 +9,11 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.documents.trees import TreeColumn, parse_bit
+from coref_lib.documents.treebank_notation import TreeColumn, parse_bit
 from coref_lib.mentions.head_rules import RELATIONS, attach
 from coref_lib.mentions.vocabulary import TAGS, number_of
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.kernels import kernel
 
 _NAMES = np.array(RELATIONS, object)
 _HEAD = RELATIONS.index("root")  # a child's role, and the relation of a word that stays a head

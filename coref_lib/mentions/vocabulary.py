@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.dependencies import INSIDE_A_PHRASE, OF_THE_CLAUSE
 from coref_lib.mentions.head_rules import PUNCTUATION
-from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.word_classes import classes_of
 
 CLASSES = (None, "male", "female", "person", "numeric", "object")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from coref_lib.documents.document import Coreference, Document, Link, Span
-from coref_lib.documents.escapes import BRACKETS, QUOTES
+from coref_lib.documents.treebank_notation import BRACKETS, QUOTES
 from coref_lib.runtime.errors import InputError, quoted
 
 Move = Callable[[Span], Span]
@@ -112,7 +112,7 @@ def _places_of_speech(key: Document, response: Document) -> tuple[list[int], lis
     words start and end among the key's characters, by the offsets of spans."""
     import numpy as np
 
-    from coref_lib.formats.transcripts import conversation_in
+    from coref_lib.formats.raw_text.transcripts import conversation_in
 
     text = key.raw_text or ""
     if "".join(text.split()) != "".join(key.words) or not (prose := conversation_in(text)):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coref_lib.approaches.linked_mentions import LinkedMentions
+from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
 from coref_lib.encoder.model_file import TrainedHeads, has_adapters
@@ -75,7 +75,7 @@ class AdaptedEncoder(Model):
     def _loaded(self) -> "Network":
         folder = hub.checked_folder(self.trained.description.encoder, self.machine.encoder)
         from coref_lib.encoder.devices import device_named, use_threads
-        from coref_lib.encoder.loading import merged_network, quickened
+        from coref_lib.encoder.inference import merged_network, quickened
 
         device = device_named(self.machine.device)
         use_threads(self.machine.threads)

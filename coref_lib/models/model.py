@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import IntEnum
 from typing import ClassVar, NamedTuple, Self
 
-from coref_lib.approaches.linked_mentions import LinkedMentions
+from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import BUILTIN, SPACY, Chains, Document
 from coref_lib.features.preparation import Evidence, prepare
 from coref_schemas.settings import ModelSettings

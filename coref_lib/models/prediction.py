@@ -9,9 +9,10 @@ from itertools import repeat
 import numpy as np
 
 from coref_lib.approaches import approach_for
-from coref_lib.approaches.approach import Arcs
+from coref_lib.approaches.approach import Arcs, LinkedMentions
 from coref_lib.approaches.clusterers import closure, cluster
-from coref_lib.approaches.linked_mentions import LinkedMentions
+from coref_lib.consolidation.steps import Linked, revised_arcs, speaker_labels
+from coref_lib.documents.antecedent_scores import Doubts
 from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import (
     NODE_STEP,
@@ -23,13 +24,11 @@ from coref_lib.documents.document import (
     Speech,
     without_crossings,
 )
-from coref_lib.documents.doubts import Doubts
 from coref_lib.documents.language import count_foreign
-from coref_lib.entities.placing import Placed
+from coref_lib.documents.offsets import Placed
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
-from coref_lib.lasting.following import Linked, revised_arcs, speaker_labels
 from coref_lib.markup.prose import CODE
 from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result

@@ -11,13 +11,13 @@ import pyarrow.parquet as pq
 import xxhash
 
 from coref_lib.approaches import approach_for
-from coref_lib.approaches.linked_mentions import LinkedMentions
-from coref_lib.documents.doubts import no_rivals
+from coref_lib.approaches.approach import LinkedMentions
+from coref_lib.documents.antecedent_scores import no_rivals
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.layout import Features
 from coref_lib.features.preparation import Evidence
 from coref_lib.features.records import feature_settings
-from coref_lib.features.slots import weight_count
+from coref_lib.features.weights import weight_count
 from coref_lib.learning.spans import are_mentions, choose_spans
 from coref_lib.mentions.heads_first import COORDINATION, PHRASE
 from coref_lib.models.model import SYNTAX, Model, Needs

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.heads_first import numbered
-from coref_lib.mentions.mention import FINE_TYPES
 from coref_lib.mentions.vocabulary import (
     CAPITALISED,
     LOWER,
@@ -18,10 +18,9 @@ from coref_lib.mentions.vocabulary import (
     Table,
     number_of,
 )
-from coref_lib.names.titles import TITLES, plain
+from coref_lib.names.forms import TITLES, plain
 from coref_lib.runtime.arrays import Integers, Mask
-from coref_lib.runtime.compiled import kernel, kernel_inner
-from coref_lib.runtime.reductions import bincount
+from coref_lib.runtime.kernels import bincount, kernel, kernel_inner
 
 OCCURRENCE = np.dtype(
     [

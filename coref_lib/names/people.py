@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
-from coref_lib.names.forms import NameForm, Usage, form_of, slots_of
+from coref_lib.names.forms import GIVEN, SURNAME, TITLES, NameForm, Usage, form_of, slots_of
 from coref_lib.names.nicknames import keys_of, may_be_one
-from coref_lib.names.titles import GIVEN, SURNAME, TITLES
 
 _MOST_NAMESAKES = 16  # that a form is compared with, which keeps the time linear
 _OF_A_WOMAN = frozenset(["mrs", "miss", "lady"])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.analysis.findings import CATEGORIES, KINDS, Findings
+from coref_lib.analysis.errors import CATEGORIES, KINDS, Findings
 from coref_lib.metrics import resampling
 from coref_lib.metrics.counts import COUNTED, Statistics
 from coref_lib.metrics.resampling import Floats

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from coref_lib.analysis.findings import errors_where
+from coref_lib.analysis.errors import errors_where
 from coref_lib.metrics.resampling import FEWEST_TO_TEST, SIGNIFICANCE
 from coref_lib.metrics.table import LABELS, p_value, percent
 from coref_lib.nightly.figures import WHOLE, Figure

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from coref_lib.analysis.analyser import Examined
-from coref_lib.analysis.changes import Fate, changes_between
-from coref_lib.analysis.findings import Error, Findings
+from coref_lib.analysis.errors import Error, Fate, Findings, changes_between
 from coref_lib.analysis.summary import PageEntry
 from coref_lib.documents.document import Document
-from coref_lib.documents.escapes import as_shown
+from coref_lib.documents.treebank_notation import as_shown
 from coref_lib.nightly.figures import Counted, Figure, counts_of, figures_of
 from coref_lib.nightly.outcome import ChangedError, Changes
 from coref_lib.runtime.stored_files import fingerprint

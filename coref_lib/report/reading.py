@@ -8,11 +8,11 @@ from importlib.resources import files
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
-from coref_lib.documents.escapes import BRACKETS
-from coref_lib.documents.paragraphs import paragraph_of_each_word
-from coref_lib.entities.cast import Cast
+from coref_lib.documents.offsets import paragraph_of_each_word
+from coref_lib.documents.treebank_notation import BRACKETS
+from coref_lib.entities.entities import Cast
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats.result_rows import aliases_of
+from coref_lib.formats.output.rows import aliases_of
 from coref_lib.report.pages import templates
 from coref_schemas.stored import Json
 

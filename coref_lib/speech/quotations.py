@@ -6,14 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document, Layout
-from coref_lib.documents.paragraphs import paragraph_of_each_word
-from coref_lib.entities.placing import Placed
+from coref_lib.documents.offsets import Placed, paragraph_of_each_word
 from coref_lib.entities.quotation_marks import CLOSES, DOUBLE, EITHER, MARKS, OPENS, SINGLE
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.vocabulary import CAPITALISED, LOWER, SYMBOL, UPPER, number_of
 from coref_lib.runtime.arrays import Integers, Mask
-from coref_lib.runtime.compiled import kernel, kernel_inner
-from coref_lib.runtime.reductions import first_from
+from coref_lib.runtime.kernels import first_from, kernel, kernel_inner
 
 # `end` is past the closing mark. A speech of several paragraphs is a quotation in each.
 QUOTED = np.dtype(

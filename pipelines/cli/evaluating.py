@@ -129,7 +129,7 @@ def analyze(
     Repeat --antecedents and --model in the order of the responses, with - to skip one. Given a
     single path, this shows its entities alone.
     """
-    from coref_lib.analysis.systems import name_systems
+    from coref_lib.analysis.summary import name_systems
 
     from ..jobs.analyze import analyze
 
@@ -150,7 +150,7 @@ def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags:
     """Evaluate a candidate against the last run that passed."""
     from coref_lib.nightly.messages import markdown
 
-    from ..io.outputs.history import record_error
+    from ..io.outputs.nightly_history import record_error
     from ..jobs.nightly import nightly
 
     try:

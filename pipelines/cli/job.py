@@ -122,7 +122,7 @@ class Job(NamedTuple):
         """Refuse an output that would harm what the job reads. Bundled models have no path."""
         from coref_schemas import BUNDLED_NAMES
 
-        from ..io.outputs.sparing import spare
+        from ..io.outputs.overwrite_guard import spare
 
         given = (*inputs, self.settings.parser, self.settings.encoder)
         paths = (p for p in given if p and (p not in BUNDLED_NAMES or os.path.isfile(p)))

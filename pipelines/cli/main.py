@@ -13,8 +13,8 @@ import click
 from coref_lib.runtime.errors import InputError, JobError
 from coref_schemas import VERSION
 
-from ..runners import forking
-from ..runners.worker import collect_garbage_rarely
+from ..runners import local_workers
+from ..runners.local_workers import collect_garbage_rarely
 from . import evaluating, modelling, terminal
 from .job import Status
 
@@ -83,7 +83,7 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would search every package for some
     terminal.stop_cleanly_on_signals()
     terminal.outlast_readers()
-    forking.allow()
+    local_workers.allow()
     collect_garbage_rarely()
     status = execute(sys.argv[1:])
     if terminal.interrupted.is_set():

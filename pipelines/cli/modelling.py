@@ -130,7 +130,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
 def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     """Search a grid of settings for the best on dev."""
     with open_job((file, *config), **flags) as job:
-        from ..jobs.tune import tune
+        from ..jobs.trials import tune
 
         job.spare(job.settings.training_inputs, out)
         with job.alone_in(out):
@@ -148,7 +148,7 @@ def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
 def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     """Train and compare every variant, as the thesis's chapter 8 does."""
     with open_job(**flags) as job:
-        from ..jobs.survey import survey
+        from ..jobs.trials import survey
 
         job.spare(job.settings.training_inputs, out)
         with job.alone_in(out):

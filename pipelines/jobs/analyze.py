@@ -6,14 +6,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from coref_lib.analysis.analyser import Analyser
-from coref_lib.analysis.error_table import errors_table
-from coref_lib.analysis.summary import Analysed, Analysis, ReportSummary
-from coref_lib.analysis.systems import System
+from coref_lib.analysis.errors import errors_table
+from coref_lib.analysis.summary import Analysed, Analysis, ReportSummary, System
 from coref_lib.analysis.totals import Particulars
 from coref_lib.documents.batches import Batch
 from coref_lib.metrics.pairing import Paired
-from coref_lib.report.document_pages import Page, make_page
-from coref_lib.report.front_pages import front_pages
+from coref_lib.report.error_report import Page, front_pages, make_page
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import as_text
 from coref_schemas import SUMMARY_VERSION
@@ -24,8 +22,8 @@ from ..io.files import storage
 from ..io.files.tables import write_table
 from ..io.files.values import values_in, write_json, write_value
 from ..io.outputs.publishing import publish_folder
-from ..io.pairs.links import LinkFiles, decisions_in
 from ..io.pairs.pair_tasks import Pairing, store_rows
+from ..io.pairs.references import LinkFiles, decisions_in
 from ..io.work.progress import warn
 from ..runners.runner import Runner
 from .evaluation import evaluate, pair_documents

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from coref_lib.documents.batches import Step, Tally
 from coref_lib.entities.resolution import describe
-from coref_lib.formats.rendering import Style
+from coref_lib.formats.output.rendering import Style
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings, Options
 
 from ..flows import over_documents
 from ..io.files import storage
-from ..io.inputs.splits import Inputs
+from ..io.inputs.finding import Inputs
 from ..io.outputs.destinations import STANDARD_OUTPUT, Destinations
 from ..io.outputs.extras import print_shards
 from ..io.outputs.folders import StagedFolder, aside

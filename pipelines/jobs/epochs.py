@@ -20,7 +20,7 @@ from coref_schemas.stored import Ancestor, Calibration, Json
 
 from ..flows import Flow, Training, over_documents
 from ..io.files import storage
-from ..io.inputs.splits import Inputs
+from ..io.inputs.finding import Inputs
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import Checkpoints, best_epoch
 from ..io.work.ledger import Ledger, warn_of

@@ -9,10 +9,9 @@ from coref_lib.documents.batches import Batch, Step
 from coref_lib.metrics.pairing import Paired
 
 from ..flows import Flow
-from ..io.inputs.splits import Inputs
-from ..io.pairs.links import LinkFiles
+from ..io.inputs.finding import Inputs
 from ..io.pairs.pair_tasks import Pairing, Side, pair_up, read_pairs
-from ..io.pairs.references import SplitOfSide, index_split
+from ..io.pairs.references import LinkFiles, SplitOfSide, index_split
 from ..io.work.progress import warn_of_all
 from ..runners.runner import Runner
 

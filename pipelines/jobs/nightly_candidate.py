@@ -11,10 +11,10 @@ from coref_lib.runtime.errors import InputError, counted
 from coref_schemas.settings import Candidate, Options, Settings
 
 from ..io.files import storage
-from ..io.files.manifests import MANIFEST, read_manifest
+from ..io.files.values import MANIFEST, read_manifest
 from ..io.inputs.config import load_settings
 from ..io.inputs.finding import find_inputs
-from ..io.pairs.links import decisions_in
+from ..io.pairs.references import decisions_in
 from ..runners.runner import Runner
 
 

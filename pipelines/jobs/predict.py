@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from coref_lib.documents.batches import Step, Tally
-from coref_lib.formats.conversations import checked_rows
-from coref_lib.formats.rendering import Style
-from coref_lib.formats.rows import Columns
+from coref_lib.formats.files import Columns
+from coref_lib.formats.output.conversations import checked_rows
+from coref_lib.formats.output.rendering import Style
 from coref_lib.models.model import Model
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.steps import cautions, resolving_steps
@@ -18,8 +18,7 @@ from coref_schemas.stored import Json
 
 from ..flows import Regroup, over_documents
 from ..io.files import storage
-from ..io.inputs.finding import columns_of, columns_of_turns, work_to_share
-from ..io.inputs.splits import Inputs
+from ..io.inputs.finding import Inputs, columns_of, columns_of_turns, work_to_share
 from ..io.outputs.conversation_shards import ConversationWriter, by_bucket, join_turns
 from ..io.outputs.destinations import Destinations
 from ..io.outputs.folders import aside

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from coref_lib.analysis.summary import ReportSummary
-from coref_lib.analysis.systems import System
+from coref_lib.analysis.summary import ReportSummary, System
 from coref_lib.approaches import approach_for
 from coref_lib.documents.batches import Tally
 from coref_lib.features.records import feature_settings
@@ -16,8 +15,7 @@ from coref_schemas.settings import ModelSettings, Options, Settings
 from coref_schemas.stored import Json, RunState, StageOfRun
 
 from ..io.files import storage
-from ..io.files.manifests import MANIFEST, read_manifest
-from ..io.files.values import read_value, write_json
+from ..io.files.values import MANIFEST, read_manifest, read_value, write_json
 from ..io.inputs.finding import columns_of
 from ..io.outputs import folders
 from ..io.outputs.destinations import Destinations

@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from coref_lib.documents.batches import Batch
+from coref_lib.metrics.document_score import score_responses
 from coref_lib.metrics.pairing import Paired
-from coref_lib.metrics.result import Result, ScoredDocument
-from coref_lib.metrics.system_results import SystemResults, score_responses
+from coref_lib.metrics.result import Result, ScoredDocument, SystemResults
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 

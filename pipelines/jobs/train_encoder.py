@@ -10,7 +10,7 @@ from coref_lib.calibration import fit_calibration, observe
 from coref_lib.documents.batches import Batch, Step, Tally
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
-from coref_lib.encoder.lessons import Subject, Syllabus
+from coref_lib.encoder.dataset import Subject, Syllabus
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.models.encoder import AdaptedEncoder, best_on_dev
@@ -25,10 +25,9 @@ from coref_schemas.stored import EncoderDescription, Json, Provenance
 
 from ..flows import over_documents
 from ..io.files import storage
-from ..io.inputs.splits import Inputs
+from ..io.inputs.finding import Inputs
 from ..io.outputs.publishing import Publication
-from ..io.work.checkpoints import EPOCHS, best_epoch
-from ..io.work.encoder_checkpoints import EncoderCheckpoints
+from ..io.work.checkpoints import EPOCHS, EncoderCheckpoints, best_epoch
 from ..io.work.ledger import Ledger
 from ..io.work.progress import announce_compiling, say
 from ..io.work.unfinished import unfinished_work

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from coref_lib.documents.document import Document
 from coref_lib.learning.sharding import default_shard_count
-from coref_lib.syntax.builtin.glossary import Glossary
+from coref_lib.syntax.builtin.parser_file import Glossary
 from coref_schemas.settings import ModelSettings, Settings
 
 from ..io.files import storage
+from ..io.inputs.finding import Inputs
 from ..io.inputs.reading import sample_of
-from ..io.inputs.splits import Inputs
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, Checkpoints
-from ..io.work.courses import ParserCourse
 from ..io.work.progress import say, warn
+from ..io.work.training_tasks import ParserCourse
 from ..io.work.unfinished import unfinished_work
 from ..runners.runner import Runner
 from .epochs import begun_with, fit, publish, store_treebank

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from coref_lib.approaches import approach_for
 from coref_lib.calibration import Observations, fit_calibration, observe
-from coref_lib.learning.folds import Fold
+from coref_lib.learning.sharding import Fold
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
@@ -17,8 +17,8 @@ from ..io.files import storage
 from ..io.inputs.reading import sample_of
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, Checkpoints
-from ..io.work.courses import ModelCourse
 from ..io.work.progress import say, warn
+from ..io.work.training_tasks import ModelCourse
 from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.runner import Runner
 from .epochs import (

@@ -1,11 +1,21 @@
-"""Many trainings on records that are prepared once, each kept so that a rerun goes on from it."""
+"""`coref tune` and `coref survey`: many trainings on records that are prepared once."""
 
 import time
+from collections.abc import Sequence
+from statistics import mean
 
 import xxhash
 
 from coref_lib.approaches import approach_for
 from coref_lib.documents.batches import Batch, Step, Tally
+from coref_lib.experiments import (
+    GridPoint,
+    choose_variants,
+    grid_of,
+    grid_table,
+    survey_table,
+    table_row,
+)
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
@@ -15,16 +25,17 @@ from coref_schemas.stored import StoredTrial, TrialsState
 
 from ..flows import Flow
 from ..io.files import decoding, storage
-from ..io.files.manifests import read_manifest
-from ..io.files.values import Value, read_value, write_json
-from ..io.inputs.splits import Split
+from ..io.files.values import Value, read_manifest, read_value, write_json
+from ..io.inputs.finding import Split
 from ..io.outputs.folders import check_folder, tally_of
 from ..io.outputs.publishing import is_unfinished
 from ..io.work.checkpoints import Checkpoints
-from ..io.work.courses import ModelCourse
+from ..io.work.progress import say
+from ..io.work.training_tasks import ModelCourse
 from ..runners.runner import Runner
 from .epochs import Corpus, fit, store_corpus
 from .prepare import prepare
+from .train import train
 
 _STATE = "trials.json"
 # Examples do not depend on these settings, apart from the approach's costs.
@@ -131,3 +142,41 @@ def _read(path: str, kind: type[Value]) -> Value:
         return read_value(path, kind)
     except ValueError:
         raise InputError("this file is damaged; pass --overwrite to start again", path) from None
+
+
+def tune(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -> tuple[str, int]:
+    grid, outcomes = grid_of(settings, runner.plugins), []
+    trials = Trials(runner, out, settings, overwrite)
+    for number, (point, model) in enumerate(grid, 1):
+        say(f"{number} of {len(grid)}: {point}")
+        seeded = (model.model_copy(update={"seed": seed}) for seed in settings.tune.seeds)
+        outcomes.append(
+            GridPoint.at_best_epoch(point, model, [trials.run(m).dev_f1 for m in seeded])
+        )
+    outcomes.sort(key=lambda outcome: -mean(outcome.f1))
+    winner, config = outcomes[0].settings, outcomes[0].config()
+    rows = [{"point": o.point, "epochs": o.settings.epochs, "dev_conll_f1": o.f1} for o in outcomes]
+    model_path = storage.join(out, "model.coref")
+    storage.remove(model_path)  # it belongs to an earlier winner
+    write_json(rows, storage.join(out, "results.json"))
+    storage.write(storage.join(out, "best.yaml"), config.encode())
+    text = f"{grid_table(outcomes)}\n\nbest.yaml:\n{config}"
+    if settings.tune.final:
+        both = {"train": tuple(trials.prepared.values()), "dev": ()}
+        train(runner, model_path, settings.model_copy(update=dict(winner) | both))
+        text += f"\nTrained on train and dev together: {model_path}"
+    return text.rstrip(), trials.rejected
+
+
+def survey(
+    runner: Runner, out: str, settings: Settings, only: Sequence[str] = (), overwrite: bool = False
+) -> tuple[str, int]:
+    variants, rows, done = choose_variants(settings.of_model(), only), [], {}
+    trials = Trials(runner, out, settings, overwrite)
+    for variant in variants:
+        done[variant.name] = trials.run(variant.settings)
+        rows.append(row := table_row(variant, done))
+        say(f"{len(done)} of {len(variants)}: {variant.name}, {row[4].strip()} in {row[5]} s")
+    text = survey_table(rows, settings)
+    storage.write(storage.join(out, "survey.txt"), f"{text}\n".encode())
+    return text, trials.rejected

@@ -23,8 +23,8 @@ from coref_lib.runtime.errors import InputError
 from .. import beam_internals
 from ..io.files import storage
 from ..io.work.failures import recording
+from .local_workers import bypass_proxy
 from .shipping import FAILURE, PACKAGES, PLUGINS, SHIPPED
-from .worker import bypass_proxy
 
 
 def main() -> None:

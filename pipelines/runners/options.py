@@ -1,10 +1,15 @@
-"""Beam's own flags. Beam is imported only if one of them is in use."""
+"""Beam's own flags, and what Dataflow needs of them. Beam is imported only if one is in use."""
 
 import argparse
+import os
+import uuid
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any
 
 from coref_lib.runtime.errors import InputError, quoted
+
+from ..io.files import storage
 
 BeamOptions = dict[str, Any]  # by Beam's own names
 _LISTS_OF_NAMED_VALUES = "environment_options", "experiments"
@@ -49,3 +54,35 @@ def parse(flags: list[str]) -> BeamOptions:
 
 def runner_name(options: Mapping[str, Any]) -> str:
     return options.get("runner", "direct").rpartition(".")[2].lower().removesuffix("runner")
+
+
+def check(options: BeamOptions) -> None:
+    faults = [f"set --{name}" for name in ("project", "region") if not options.get(name)]
+    for name in ("temp_location", "staging_location"):
+        if not str(options.get(name, options.get("temp_location"))).startswith("gs://"):
+            faults.append(f"set --{name} to a gs:// path")
+            break
+    if not storage.can_reach("gs") or ("setup_file" in options and not find_spec("build")):
+        faults.append("install the extra with pip install '.[gcp]' in a clone")
+    if "setup_file" in options and not os.path.isfile(options["setup_file"]):
+        faults.append(f"--setup_file {options['setup_file']} does not exist")
+    if faults:
+        raise InputError(f"Dataflow cannot start: {'; '.join(faults)}")
+
+
+def brings_coref(options: BeamOptions) -> bool:
+    packages = map(os.path.basename, options.get("extra_packages", ()))
+    is_a_package = any(name.replace("-", "_").startswith("coref_beam_") for name in packages)
+    return is_a_package or bool(options.keys() & {"setup_file", "sdk_container_image"})
+
+
+def described(job: Any, options: BeamOptions) -> str:
+    if not job.has_job:
+        return f"Wrote a Dataflow template to {options.get('template_location')}"
+    place = f"{options['region']}/{job.job_id()}?project={options['project']}"
+    return f"Dataflow job {job.job_id()}: https://console.cloud.google.com/dataflow/jobs/{place}"
+
+
+def job_options(options: BeamOptions) -> BeamOptions:
+    """One command may submit several jobs, and each needs a name of its own."""
+    return options | {"job_name": f"{options.get('job_name', 'coref')}-{uuid.uuid4().hex[:8]}"}

@@ -13,24 +13,23 @@ from functools import cached_property
 from math import ceil
 from typing import TYPE_CHECKING, Any, Literal
 
-from coref_lib.formats.rows import Columns
+from coref_lib.formats.files import Columns
 from coref_lib.runtime.errors import STANDARD_INPUT, InputError, JobError, quoted
 from coref_lib.runtime.plugins import allow, require_allowed
 from coref_schemas.settings import Options, Settings
 
 from ..flows import Flow, Outcome, Training
 from ..io.files import storage
-from ..io.files.disk import WORK, open_like
+from ..io.files.storage import WORK, open_like
 from ..io.files.values import StoredValue, write_value
-from ..io.inputs.finding import find_inputs
-from ..io.inputs.splits import Inputs, Split
+from ..io.inputs.finding import Inputs, Split, find_inputs
 from ..io.work import failures
 from ..io.work.ledger import Ledger
 from ..io.work.progress import Progress, say, warn
-from . import dataflow, forking, in_process, shipping
+from . import in_process, local_workers, shipping
 from . import options as beam_options
+from .local_workers import bypass_proxy
 from .options import BeamOptions
-from .worker import bypass_proxy
 
 if TYPE_CHECKING:
     from coref_lib.models.kinds import ModelFile
@@ -208,17 +207,19 @@ class Runner:
             options |= {"direct_running_mode": mode, "direct_num_workers": workers}
             runner = beam_internals.local_runner(options)
             if mode != "in_memory":  # before any thread starts, such as the progress bar's
-                forking.fork_spares(workers * (mode == "multi_processing") * (1 + is_followed))
+                local_workers.fork_spares(
+                    workers * (mode == "multi_processing") * (1 + is_followed)
+                )
         elif self._is_dataflow:
-            options = dataflow.job_options(options)
+            options = options.job_options(options)
         pipeline = beam.Pipeline(runner, PipelineOptions([], **options))
         yield pipeline
-        confined = beam_internals.confined(forking.start_worker) if runner else nullcontext()
+        confined = beam_internals.confined(local_workers.start_worker) if runner else nullcontext()
         try:
             with confined, ledger.progress.shown():
                 job = pipeline.run()
                 if self._is_dataflow:
-                    say(dataflow.described(job, options))
+                    say(options.described(job, options))
                 _wait_for(job)
         except Exception as error:
             places = ledger.failure, storage.join(self._scratch, shipping.FAILURE)
@@ -298,7 +299,7 @@ def _apply(options: BeamOptions) -> None:
     from apache_beam.runners import create_runner
 
     if beam_options.runner_name(options) == "dataflow":
-        dataflow.check(options)
+        options.check(options)
     FileSystems.set_options(PipelineOptions([], **options))
     try:
         create_runner(options.get("runner", "DirectRunner"))

@@ -10,7 +10,6 @@ from coref_lib.runtime import plugins
 from coref_schemas import VERSION
 
 from ..io.files import storage
-from . import dataflow
 from .options import BeamOptions, runner_name
 
 SHIPPED = "coref_shipped"  # the experiment that tells `coref-worker` the job's scratch folder
@@ -24,7 +23,7 @@ def with_what_workers_need(options: BeamOptions, scratch: str, has_plugins: bool
     if "coref-worker" in f"{options.get('environment_options')}{options.get('environment_config')}":
         return _through_scratch(options, scratch, modules)
     packages, folder = list(options.get("extra_packages", ())), tempfile.mkdtemp()
-    if runner_name(options) == "dataflow" and not dataflow.brings_coref(options):
+    if runner_name(options) == "dataflow" and not options.brings_coref(options):
         packages.insert(0, own_wheel(folder, storage.installed_libraries()))
     if modules:
         packages.append(wheel_of("coref_plugins", modules, folder))

@@ -10,8 +10,7 @@ from coref_lib.documents.batches import Batch, Step
 from coref_lib.learning.mixing import Change
 
 from ..flows import Training
-from ..io.work.changes import StoredChange, store_changes
-from ..io.work.checkpoints import Checkpoints
+from ..io.work.checkpoints import Checkpoints, StoredChange, store_changes
 from ..io.work.stored_examples import Shard
 from .flow import AddUp, Deal
 from .stage import ErrorHandler, Stage, WriteErrors

@@ -39,7 +39,7 @@ def add_flow(
     )
 
 
-def _amounts(batch: Batch[Any], amounts: Callable[[Batch[Any]], list[Any]]) -> list[Any]:
+def _amounts(batch: Any, amounts: Callable[[Batch[Any]], list[Any]]) -> list[Any]:
     for counter, name in COUNTERS.items():
         beam.metrics.Metrics.counter("coref", counter).inc(batch.tally.counts[name])
     beam.metrics.Metrics.counter("coref", "rejections").inc(0)  # shown even if there are none
@@ -79,11 +79,11 @@ class Regrouped(beam.PTransform):
         return joined | Stage(gather, errors)
 
 
-def _shares(done: Batch[Any]) -> Iterator[tuple[str, Any]]:
+def _shares(done: Any) -> Iterator[tuple[str, Any]]:
     return ((share.batch, share) for share in done.items)
 
 
-def _named(batch: Batch[Any]) -> tuple[str, Any]:
+def _named(batch: Any) -> tuple[str, Any]:
     return batch.name, batch
 
 

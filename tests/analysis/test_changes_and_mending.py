@@ -3,9 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_lib.analysis import spanning_trees
-from coref_lib.analysis.changes import changes_between
-from coref_lib.analysis.findings import SystemOutput, find_errors
-from coref_lib.analysis.mending import Mender, gains_of_mending
+from coref_lib.analysis.errors import SystemOutput, changes_between, find_errors
+from coref_lib.analysis.totals import Mender, gains_of_mending
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
 from coref_lib.metrics.definitions import count_document
 from coref_schemas.settings import Settings

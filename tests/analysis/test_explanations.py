@@ -7,7 +7,7 @@ from coref_lib.analysis.model_view import ModelView, view_of
 from coref_lib.documents.document import Coreference, Span
 from coref_lib.error_sets import ErrorSet
 from coref_lib.models.kinds import ModelFile
-from coref_pipelines.io.pairs.links import LinkFiles, decisions_in, store_links
+from coref_pipelines.io.pairs.references import LinkFiles, decisions_in, store_links
 from tests.corpora import SAMPLE, read
 
 DEV = SAMPLE / "dev.conll"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coref_lib.analysis.findings import SystemOutput, find_errors
-from coref_lib.analysis.mention_types import describe_spans
+from coref_lib.analysis.errors import SystemOutput, find_errors
+from coref_lib.analysis.spanning_trees import describe_spans
 from coref_lib.documents.document import Coreference, Document, Link, Span
 from coref_lib.metrics.definitions import count_document
 from tests.corpora import from_trees

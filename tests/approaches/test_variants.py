@@ -8,7 +8,7 @@ from coref_lib.approaches.approach import Arcs
 from coref_lib.approaches.clusterers import cluster
 from coref_lib.documents.document import Span
 from coref_lib.features.preparation import prepare
-from coref_lib.features.slots import weight_count
+from coref_lib.features.weights import weight_count
 from coref_lib.learning.examples import make_example
 from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.perceptron import make_pass

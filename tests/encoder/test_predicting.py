@@ -115,8 +115,7 @@ def test_tasks_side_by_side_keep_their_order_and_leave_the_threads_as_they_were(
 def test_merged_adapters_give_what_peft_does(tiny_encoder):
     import torch
 
-    from coref_lib.encoder.adapters import merge_adapters, with_adapters
-    from coref_lib.encoder.pretrained import load_pretrained
+    from coref_lib.encoder.pretrained import load_pretrained, merge_adapters, with_adapters
 
     adapted = with_adapters(load_pretrained(tiny_encoder).encoder, rank=4, layers=1)
     own = ((name, w.data) for name, w in adapted.named_parameters() if w.requires_grad)

@@ -6,10 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
-from coref_lib.encoder.lessons import Subject, Syllabus
-from coref_lib.encoder.subwords import subwords_of
-from coref_lib.encoder.transcript import lines_of, turns_of
-from coref_lib.encoder.windows import batches_of, windows_of
+from coref_lib.encoder.dataset import Subject, Syllabus
+from coref_lib.encoder.subwords import batches_of, lines_of, subwords_of, turns_of, windows_of
 
 SENTENCES = st.lists(
     st.lists(st.text(max_size=40), min_size=1, max_size=30), min_size=1, max_size=9

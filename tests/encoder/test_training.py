@@ -5,7 +5,7 @@ import pytest
 
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.models.kinds import BUNDLED
-from coref_pipelines.io.work.encoder_checkpoints import EncoderCheckpoints
+from coref_pipelines.io.work.checkpoints import EncoderCheckpoints
 from tests.corpora import SAMPLE
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"

@@ -16,8 +16,7 @@ def _unpacked(accurate_extra, tmp_path, monkeypatch):
 
 
 def test_a_model_scores_as_it_did(coref, tmp_path):
-    from coref_lib.encoder.inference import rank
-    from coref_lib.encoder.loading import merged_network
+    from coref_lib.encoder.inference import merged_network, rank
 
     trained = TrainedHeads.from_bytes((tmp_path / "model").read_bytes(), "model")
     network = merged_network(trained, tmp_path / "encoder")

@@ -6,11 +6,11 @@ import re
 import pytest
 
 from coref_lib.documents.document import NODE_STEP, Coreference, Record, Source, Span
-from coref_lib.entities.placing import Placed
+from coref_lib.documents.offsets import Placed
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.tagging import with_tags
-from coref_lib.formats.rows import unparsed
-from coref_lib.mentions.heads import head_of
+from coref_lib.entities.results import with_tags
+from coref_lib.formats.raw_text.rows import unparsed
+from coref_lib.mentions.constituents import head_of
 from coref_lib.resolver import Resolver
 from coref_lib.syntax.parser import find_parser, with_syntax
 from coref_schemas.settings import Options

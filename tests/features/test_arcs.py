@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from coref_lib.features import pairs
+from coref_lib.features import classic_pairs
 from coref_lib.features.arcs import new_memo, score_arcs, update_arc
 from coref_lib.features.candidates import antecedents_of, find_candidates
 from coref_lib.features.layout import NO_LIKENESS
 from coref_lib.features.preparation import prepare
 from coref_lib.features.records import features_in, features_table
-from coref_lib.features.slots import weight_count
+from coref_lib.features.weights import weight_count
 from tests.corpora import CLASSIC, from_trees
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
 from tests.reference_ranker import ReferenceRanker, pair_features
@@ -19,12 +19,12 @@ def test_pairwise_features_equal_the_reference_and_each_is_seen_both_ways():
         example, text = both_ways(seed, length=90, mentions=30)
         for j, anaphor in enumerate(text.mentions):
             for i, antecedent in enumerate(text.mentions[:j]):
-                bits = pairs.relations(example.features, j, i)
-                holds = {(name, bool(bits >> k & 1)) for k, name in enumerate(pairs.NAMES)}
+                bits = classic_pairs.relations(example.features, j, i)
+                holds = {(name, bool(bits >> k & 1)) for k, name in enumerate(classic_pairs.NAMES)}
                 expected = pair_features(text.document, anaphor, antecedent)
                 assert {name for name, value in holds if value} == set(expected[:-2])
                 seen |= holds
-    assert len(seen) == 2 * len(pairs.NAMES)
+    assert len(seen) == 2 * len(classic_pairs.NAMES)
 
 
 @pytest.mark.parametrize("remember", [False, True])

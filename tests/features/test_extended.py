@@ -4,12 +4,11 @@ import pytest
 from coref_lib.analysis.arc_terms import ArcTerms
 from coref_lib.approaches import approach_for
 from coref_lib.documents.document import Span
-from coref_lib.features import contrasts
+from coref_lib.features import pair_features
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.preparation import prepare
-from coref_lib.features.slots import new_learner, nudge, take_step, weight_count
-from coref_lib.learning.examples import make_example
-from coref_lib.learning.labels import label
+from coref_lib.features.weights import new_learner, nudge, take_step, weight_count
+from coref_lib.learning.examples import label, make_example
 from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.perceptron import make_pass
 from coref_lib.models.sparse import SparseModel
@@ -58,9 +57,9 @@ def test_a_quoted_i_is_told_who_speaks():
     document = from_dependencies(
         "\"/``/3/punct I/PRP/3/nsubj won/VBD/6/ccomp \"/''/3/punct Ann/NNP/6/nsubj said/VBD/0/root"
     )
-    found = contrasts.contrasts(prepare(document, EXTENDED, [])[2], 1, 0)
-    value = found >> contrasts.BITS * contrasts.NAMES.index("quotes") & 15
-    assert contrasts.MEANINGS["quotes"][value] == "anaphor says the antecedent"
+    found = pair_features.contrasts(prepare(document, EXTENDED, [])[2], 1, 0)
+    value = found >> pair_features.BITS * pair_features.NAMES.index("quotes") & 15
+    assert pair_features.MEANINGS["quotes"][value] == "anaphor says the antecedent"
 
 
 def test_adagrad_steps_shrink_and_what_cancels_leaves_no_trace():

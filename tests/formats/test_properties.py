@@ -14,7 +14,7 @@ from coref_lib.documents.document import (
     without_crossings,
 )
 from coref_lib.features.preparation import prepare
-from coref_lib.formats.conversion import render
+from coref_lib.formats.output.rendering import render
 from coref_lib.metrics.document_score import score_document
 from coref_lib.runtime.errors import InputError
 from tests.corpora import CLASSIC, SAMPLE, parse, read

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Coreference, Span
-from coref_lib.formats import conll, conll_rows
-from coref_lib.formats.conversion import render
-from coref_lib.formats.document_table import documents_table, records_in
-from coref_lib.formats.raw import RawDocument
+from coref_lib.formats.annotated import conll, conll_rows
+from coref_lib.formats.annotated.format import RawDocument
+from coref_lib.formats.output.rendering import render
+from coref_lib.formats.records import documents_table, records_in
 from coref_lib.runtime.errors import InputError
 from coref_pipelines.io.files import decoding
 from coref_pipelines.io.inputs import finding

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from udapi.core.document import Document
 
-from coref_lib.formats.conllu_files import OneFile
-from coref_lib.formats.conversion import render
+from coref_lib.formats.output.conllu_joining import OneFile
+from coref_lib.formats.output.rendering import render
 from coref_pipelines.io.inputs import finding
 from tests.corpora import SAMPLE, read
 from tests.formats.test_properties import records

@@ -7,7 +7,7 @@ import pytest
 
 from coref_lib.documents import limits
 from coref_lib.documents.document import NODE_STEP, Span
-from coref_lib.formats.conversion import render
+from coref_lib.formats.output.rendering import render
 from coref_lib.runtime.errors import InputError
 from tests.corpora import mentions_of, parse, read
 

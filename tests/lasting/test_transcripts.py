@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from coref_lib.formats.transcripts import conversation_in
+from coref_lib.formats.raw_text.transcripts import conversation_in
 from coref_lib.resolver import Resolver
 from tests.lasting.talks import TURNS, as_lines, as_srt, as_webvtt
 

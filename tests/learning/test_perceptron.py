@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from coref_lib.approaches import approach_for
-from coref_lib.features.slots import weight_count
+from coref_lib.features.weights import weight_count
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.learning.perceptron import make_pass, shuffled_lessons
 from coref_lib.learning.sharding import assign_shards

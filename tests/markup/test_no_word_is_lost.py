@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coref_lib.formats.rows import unparsed
+from coref_lib.formats.raw_text.rows import unparsed
 from tests.corpora import ROOT
 
 # By the names that docs/text.md gives them.

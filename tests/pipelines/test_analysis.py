@@ -4,7 +4,7 @@ import re
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib.analysis.systems import name_systems
+from coref_lib.analysis.summary import name_systems
 from coref_lib.error_sets import ErrorSet
 from coref_lib.models.kinds import BUNDLED
 from coref_pipelines.io.inputs import finding

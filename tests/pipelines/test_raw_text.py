@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib.syntax import parser, spacy_pipelines
+from coref_lib.syntax import parser, spacy_parser
 from coref_lib.syntax import parser as parsers
 from coref_pipelines.io.inputs import finding
 from tests.corpora import FIXTURES, ROOT, SAMPLE, read
@@ -155,7 +155,7 @@ def test_spacy_is_not_picked_for_being_installed(coref, spacy, tmp_path, options
 
 
 def test_a_model_that_knows_only_spacys_parses_asks_for_spacy(coref, tmp_path, monkeypatch):
-    monkeypatch.setattr(spacy_pipelines, "find_spec", lambda name: None)
+    monkeypatch.setattr(spacy_parser, "find_spec", lambda name: None)
     monkeypatch.setattr(parsers, "_spacy_parser", parsers._spacy_parser.__wrapped__)
     (tmp_path / "a.txt").write_text(CURIE)
     command = (

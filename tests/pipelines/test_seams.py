@@ -8,11 +8,10 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib.approaches.approach import Arcs
-from coref_lib.approaches.linked_mentions import LinkedMentions
+from coref_lib.approaches.approach import Arcs, LinkedMentions
 from coref_lib.documents.document import Coreference, Document
-from coref_lib.formats import FORMATS
-from coref_lib.formats.raw import Format
+from coref_lib.formats.annotated import FORMATS
+from coref_lib.formats.annotated.format import Format
 from coref_lib.models import kinds
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel

@@ -4,7 +4,7 @@ import re
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib.formats.conllu import treebank_layers
+from coref_lib.formats.annotated.conllu import treebank_layers
 from coref_lib.resolver import InputError, Resolver
 from coref_lib.syntax.builtin import parser_file
 from coref_pipelines.jobs import epochs

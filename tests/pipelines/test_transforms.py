@@ -6,13 +6,13 @@ import pyarrow as pa
 import pytest
 
 from coref_lib.documents.batches import Step
-from coref_lib.formats.elements import read_elements
-from coref_lib.formats.rows import Columns
+from coref_lib.formats.files import Columns
+from coref_lib.formats.raw_text.rows import read_elements
 from coref_lib.learning.mixing import RANGE, Change
 from coref_lib.models.kinds import ModelFile
 from coref_lib.steps import resolving_steps
 from coref_pipelines.io.files import storage
-from coref_pipelines.io.work.changes import StoredChange, store_changes
+from coref_pipelines.io.work.checkpoints import StoredChange, store_changes
 from coref_pipelines.runners import runner
 from coref_pipelines.transforms.epoch import MixByRange
 from coref_pipelines.transforms.stage import ErrorHandler, Stage

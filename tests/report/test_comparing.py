@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from coref_lib.report.system_labels import labels_of
+from coref_lib.report.pages import labels_of
 from tests.report.counts import Rows, check_linked_counts
 from tests.report.reports import DOCUMENTS, NEW, OLD, SAME, known_report, marked, visit
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from coref_lib.runtime import kernel_cache
-from coref_lib.runtime.compiled import kernel
+from coref_lib.runtime.kernels import kernel
 
 
 def double(number):

@@ -9,11 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.paragraphs import paragraphs_of
-from coref_lib.entities.placing import Placed
-from coref_lib.features.slots import weight_count
+from coref_lib.documents.offsets import Placed, paragraphs_of
+from coref_lib.features.weights import weight_count
 from coref_lib.resolver import Resolver
-from coref_lib.syntax.builtin import parsing, sentences, words
+from coref_lib.syntax.builtin import parsing, tagging, words
 from coref_lib.syntax.builtin.parser_file import TrainedParser
 from coref_lib.syntax.builtin.templates import TEMPLATES
 from coref_lib.syntax.parser import find_parser, needs_parsing, with_syntax
@@ -57,7 +56,7 @@ def assert_is_a_forest_of_sentences(document):
         assert roots == [w for w in range(start, end) if document.relations[w] == "root"]
         assert len(roots) == 1
         for word in range(start, end):
-            for _ in range(min(end - start, sentences.LONGEST + 2)):
+            for _ in range(min(end - start, tagging.LONGEST + 2)):
                 word = word if word in roots else document.heads[word]
                 assert start <= word < end
             assert word in roots
@@ -237,7 +236,7 @@ def test_so_has_a_wrapped_corpus(resolver, corpora, width):
 def test_an_endless_sentence_is_cut_unless_it_was_given():
     words = ["Anna", "Brandt", ","] * 1000
     cut = parsed(" ".join(words))
-    assert max(end - start for start, end in cut.sentences) <= sentences.LONGEST
+    assert max(end - start for start, end in cut.sentences) <= tagging.LONGEST
     assert {cut.words[start] for start in cut.sentence_starts} == {"Anna"}
     (kept,) = with_syntax([Document("d", words, [0, 3])], find_parser(None))
     assert kept.sentence_starts == [0, 3]

@@ -12,9 +12,9 @@ from coref_lib.documents.document import Document
 from coref_lib.documents.language import is_plainly_not_english
 from coref_lib.resolver import Resolver
 from coref_lib.runtime.errors import InputError
-from coref_lib.syntax import passages, spacy_parser, spacy_pipelines
+from coref_lib.syntax import spacy_parser
 from coref_lib.syntax.parser import find_parser, with_syntax
-from coref_lib.syntax.universal import to_universal
+from coref_lib.syntax.spacy_to_universal import to_universal
 
 PARTS = [
     *(
@@ -76,7 +76,7 @@ def test_a_quoted_word_alone_is_no_trouble(resolver):
 
 
 def test_a_text_in_pieces_is_resolved_as_one(resolver, monkeypatch):
-    monkeypatch.setattr(passages, "PASSAGE_WORDS", 30)
+    monkeypatch.setattr(spacy_parser, "PASSAGE_WORDS", 30)
     text = "Ada Lovelace wrote notes. " + "The rain fell. " * 200 + "Ada Lovelace died young."
     (ada,) = [e for e in resolver.resolve(text).entities if e.name == "Ada Lovelace"]
     assert [mention.start for mention in ada.mentions] == [0, text.rindex("Ada")]
@@ -122,10 +122,10 @@ def test_other_languages_are_noticed(text, foreign):
 
 def test_what_is_missing_comes_with_its_command(spacy, monkeypatch):
     with pytest.raises(InputError, match="'click' is not installed"):
-        spacy_pipelines.choose("click")
-    monkeypatch.setattr(spacy_pipelines, "find_spec", lambda name: None)
+        spacy_parser.choose("click")
+    monkeypatch.setattr(spacy_parser, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install 'spacy.* -m spacy download en_core_web_md"):
-        spacy_pipelines.choose(None)
+        spacy_parser.choose(None)
 
 
 def test_threads_take_turns_with_a_pipeline(spacy, monkeypatch):

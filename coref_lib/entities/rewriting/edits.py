@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from coref_lib.documents.language import is_plainly_not_english
-from coref_lib.entities.cast import Cast
-from coref_lib.entities.entity import Bounds, Edit
+from coref_lib.entities.entities import Cast
+from coref_lib.entities.results import Bounds, Edit
+from coref_lib.entities.rewriting.i_and_you import Voices
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.entities.rewriting.quoted import may_be_the_speaker
 from coref_lib.entities.rewriting.repetition import Repetitions
 from coref_lib.entities.rewriting.sources import NameSource, Sources
-from coref_lib.entities.rewriting.voices import Voices
 from coref_lib.entities.rewriting.wording import fitted
 from coref_lib.markup.languages import bracketed, escaped
 from coref_schemas.settings import Options

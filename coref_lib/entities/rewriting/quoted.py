@@ -7,9 +7,8 @@ from operator import itemgetter
 
 import numpy as np
 
-from coref_lib.documents.paragraphs import paragraph_of_each_word
-from coref_lib.entities.cast import Cast
-from coref_lib.entities.placing import Placed
+from coref_lib.documents.offsets import Placed, paragraph_of_each_word
+from coref_lib.entities.entities import Cast
 from coref_lib.entities.quotation_marks import CLOSES, OPENS, between_marks
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.mentions.vocabulary import REPORTING_VERBS

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from coref_lib.documents.document import Document
-from coref_lib.entities.cast import Cast
-from coref_lib.entities.placing import Placed
+from coref_lib.documents.offsets import Placed
+from coref_lib.entities.entities import Cast
 from coref_lib.entities.rewriting.sources import NameSource
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask

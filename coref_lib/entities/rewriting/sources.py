@@ -5,12 +5,11 @@ from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from coref_lib.entities.cast import Cast
+from coref_lib.entities.entities import Cast
 from coref_lib.entities.name_spans import Name
-from coref_lib.entities.rewriting.agreement import families_for
 from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slot, Slots
 from coref_lib.entities.rewriting.quoted import quoted_words
-from coref_lib.entities.rewriting.suspect_links import is_suspect
+from coref_lib.entities.rewriting.vetoes import families_for, is_suspect
 from coref_lib.entities.rewriting.wording import as_owner, wording_of
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask

@@ -2,8 +2,8 @@
 
 import re
 
+from coref_lib.documents.offsets import Placed
 from coref_lib.entities.name_spans import PARTICLES, Name
-from coref_lib.entities.placing import Placed
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.word_classes import listed_words

@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.features.slots import MARGIN, SOFTNESS, move, take_step
+from coref_lib.features.weights import MARGIN, SOFTNESS, move, take_step
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel, kernel_inner
-from coref_lib.runtime.prefetch import prefetch
-from coref_lib.runtime.reductions import argmax
-from coref_lib.syntax.builtin.sheet import COLUMNS, Cells
+from coref_lib.runtime.kernels import argmax, kernel, kernel_inner, prefetch
+from coref_lib.syntax.builtin.token_table import COLUMNS, Cells
 
 _FEW, _MOST_CLASSES = 3, 48
 _WIDEST = 4  # terms in a template

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from coref_lib.mentions.heads_first import numbered
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.compiled import kernel, kernel_inner
+from coref_lib.runtime.kernels import kernel, kernel_inner
 from coref_lib.syntax.builtin.choices import AnyLearner, Desk, Templates, best, learn_class, score
 from coref_lib.syntax.builtin.labels import CD, DATE, HYPH, NAMES, NNPS
-from coref_lib.syntax.builtin.sheet import NOWHERE, Cells, Sheet
+from coref_lib.syntax.builtin.token_table import NOWHERE, Cells, Sheet
 
 # The name's head, first and last word; its neighbours; its governor and outermost dependents.
 NODES = ("h", "first", "last", "p2", "p1", "n1", "n2", "g", "l", "r", "inner")

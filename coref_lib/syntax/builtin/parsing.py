@@ -11,11 +11,16 @@ from coref_lib.documents.document import Document, Layout
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.syntax.builtin import labels
 from coref_lib.syntax.builtin.parser_file import UNIT, TrainedParser
-from coref_lib.syntax.builtin.running_text import given_words, words_in
-from coref_lib.syntax.builtin.sheet import PARAGRAPH, SENTENCE, Sheet, new_sheet
-from coref_lib.syntax.builtin.spelling import CAPITALISED, SPELLING
 from coref_lib.syntax.builtin.steps import analyse
-from coref_lib.syntax.builtin.words import ADDRESS, ASIDE, NAMING_ADDRESS
+from coref_lib.syntax.builtin.token_table import (
+    CAPITALISED,
+    PARAGRAPH,
+    SENTENCE,
+    SPELLING,
+    Sheet,
+    new_sheet,
+)
+from coref_lib.syntax.builtin.words import ADDRESS, ASIDE, NAMING_ADDRESS, given_words, words_in
 
 _TAGS, _RELATIONS, _NAMES = (
     np.array(names, object) for names in (labels.TAGS, labels.RELATIONS, labels.NAMES)

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from numpy.typing import NDArray
 
-from coref_lib.features.slots import Learner
+from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Integers, dtype_of
-from coref_lib.runtime.compiled import kernel
-from coref_lib.syntax.builtin import names, sentences, tags, trees
+from coref_lib.runtime.kernels import kernel
+from coref_lib.syntax.builtin import names, tagging, trees
 from coref_lib.syntax.builtin.choices import Desk, Templates, compile_templates, new_desk
-from coref_lib.syntax.builtin.sheet import Cells, Sheet, cells_of, end_of_sentence
+from coref_lib.syntax.builtin.token_table import Cells, Sheet, cells_of, end_of_sentence
 from coref_schemas.records import TREEBANK
 
 GOLD = dtype_of(TREEBANK.field("gold").type.value_type)
 _NODES = {
-    "sentences": sentences.NODES,
-    "tags": tags.NODES,
+    "sentences": tagging.SENTENCE_NODES,
+    "tags": tagging.TAG_NODES,
     "moves": trees.MOVE_NODES,
     "relations": trees.LABEL_NODES,
     "names": names.NODES,
@@ -67,12 +67,12 @@ def _analyse(
     learner: Learner | None,
 ) -> tuple[Integers, Integers]:
     if not has_sentences:
-        sentences.find_sentences(sheet, cells, grammar.sentences, weights, desk, gold, learner)
-    sentences.cut_long_sentences(sheet)
+        tagging.find_sentences(sheet, cells, grammar.sentences, weights, desk, gold, learner)
+    tagging.cut_long_sentences(sheet)
     start = 0
     while start < len(sheet) - 1:
         end = end_of_sentence(sheet, start)
-        tags.tag(sheet, cells, start, end, grammar.tags, weights, close, desk, gold, learner)
+        tagging.tag(sheet, cells, start, end, grammar.tags, weights, close, desk, gold, learner)
         moves, relations = grammar.moves, grammar.relations
         trees.parse(sheet, cells, start, end, moves, relations, weights, desk, gold, learner)
         start = end

@@ -6,7 +6,7 @@ Training follows the parser's own moves, with a dynamic oracle (Goldberg and Niv
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.runtime.compiled import kernel_inner
+from coref_lib.runtime.kernels import kernel_inner
 from coref_lib.syntax.builtin.choices import (
     AnyLearner,
     Desk,
@@ -17,7 +17,7 @@ from coref_lib.syntax.builtin.choices import (
     score,
 )
 from coref_lib.syntax.builtin.labels import RELATIONS, ROOT, SET_ASIDE
-from coref_lib.syntax.builtin.sheet import NOWHERE, Cells, Sheet
+from coref_lib.syntax.builtin.token_table import NOWHERE, Cells, Sheet
 
 # Of the stack and the buffer; l and r are a word's outermost dependents, and f its phrase's first.
 MOVE_NODES = tuple(

@@ -14,15 +14,17 @@ import webencodings
 from xopen import xopen
 
 from coref_lib.documents import limits
-from coref_lib.formats.parquet_rows import is_parquet
-from coref_lib.formats.pieces import (
+from coref_lib.formats.files import (
+    Landmarks,
     Piece,
+    Utf8File,
     is_named_as_text,
+    marked,
     markup_named_by,
     may_be_parquet,
     named_as,
 )
-from coref_lib.formats.utf8 import Landmarks, Utf8File, marked
+from coref_lib.formats.raw_text.parquet import is_parquet
 from coref_lib.markup.languages import declared_encoding
 from coref_lib.markup.prose import HTML
 from coref_lib.runtime.errors import InputError

@@ -1,4 +1,4 @@
-"""Typed values as JSON: how the driver and the workers hand things to each other."""
+"""Typed values as JSON: what the driver and the workers hand each other, and manifests."""
 
 import json
 from collections.abc import Iterator
@@ -7,6 +7,10 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
+
+from coref_lib.runtime.errors import InputError
+from coref_schemas import MANIFEST_VERSION
+from coref_schemas.stored import Manifest
 
 from . import storage
 
@@ -46,3 +50,30 @@ def write_json(value: object, path: str) -> None:
     if isinstance(value, BaseModel):
         value = value.model_dump(by_alias=True, exclude_unset=True)
     storage.write(path, json.dumps(value, indent=2).encode() + b"\n")
+
+
+MANIFEST = "manifest.json"
+REJECTED, PASSED_OVER = "rejected.jsonl", "passed-over.log"  # in an output, or beside it
+# How each of those lists begins.
+LISTS = {REJECTED: r'\{"path": ".*", "line": .*"cause": ', PASSED_OVER: r"passed over .*: "}
+TEXTS = "texts"  # the kind of folder that holds plain files
+
+
+def read_manifest(folder: str, name: str = MANIFEST) -> Manifest | None:
+    """None for any path but a folder that coref wrote."""
+    path = storage.join(folder, name)
+    if not storage.is_file(path):
+        return None
+    try:
+        fields = json.loads(storage.read(path))
+        is_later = fields["coref_manifest"] > MANIFEST_VERSION
+        manifest = None if is_later else Manifest(**fields)
+    except (ValueError, LookupError, TypeError):
+        return None
+    if manifest is None:
+        raise InputError("a later coref-beam wrote this folder; upgrade to read it", path)
+    if manifest.kind != TEXTS:  # the first release, on Windows, wrote that system's separator
+        manifest.files = {name.replace("\\", "/"): size for name, size in manifest.files.items()}
+    if any({"", ".."} & {*name.split("/")} for name in manifest.files):
+        raise InputError("the manifest lists a file outside its folder", path)
+    return manifest

@@ -4,7 +4,7 @@ import os
 from functools import partial
 from typing import Any
 
-from coref_lib.formats.config_files import read_settings, with_flags, with_paths
+from coref_lib.formats.config import read_settings, with_flags, with_paths
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json

@@ -1,14 +1,15 @@
-"""From the paths that a user names to splits."""
+"""From the paths that a user names to splits, which are cheap to send to a worker."""
 
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from coref_lib.formats.parquet_rows import is_parquet, row_ranges
-from coref_lib.formats.pieces import (
+from coref_lib.formats.files import (
     UNREADABLE,
+    Columns,
     Piece,
     ending,
     is_named_as_text,
@@ -16,20 +17,58 @@ from coref_lib.formats.pieces import (
     named_as,
     stem,
 )
-from coref_lib.formats.raw_files import is_one_text, reader_from_the_top
-from coref_lib.formats.rows import Columns
+from coref_lib.formats.raw_text.parquet import is_parquet, row_ranges
+from coref_lib.formats.reading import is_one_text, reader_from_the_top
 from coref_lib.markup.languages import MARKUPS, PLAIN
-from coref_lib.runtime.errors import InputError, as_text
+from coref_lib.runtime.errors import InputError, as_text, shown_path
 from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Manifest
 
 from ..files import decoding, storage
-from ..files.disk import OTHER, WORK
-from ..files.manifests import MANIFEST, PASSED_OVER, REJECTED, TEXTS, read_manifest
+from ..files.storage import OTHER, WORK
+from ..files.values import MANIFEST, PASSED_OVER, REJECTED, TEXTS, read_manifest
+from .brat_pairs import is_standoff, paired
 from .own_outputs import SHARDS, in_own_folders, is_a_shard
-from .splits import Inputs, Split
-from .standoff import is_standoff, paired
+
+
+class Split(NamedTuple):
+    number: int
+    pieces: list[Piece]
+
+    @property
+    def name(self) -> str:
+        return f"part-{self.number:06d}"
+
+    def uncut(self) -> "Split":
+        """With the whole of each file that begins in it, for one process that takes all splits."""
+        return self._replace(pieces=[it._replace(end=None) for it in self.pieces if not it.start])
+
+
+@dataclass(frozen=True)
+class Inputs:
+    names: tuple[str, ...]
+    splits: list[Split]
+    size: int  # in bytes of text, estimated
+    work: int  # in bytes of CoNLL that would take as long
+    fingerprint: str  # of the files' names, sizes and times
+
+    @property
+    def base_names(self) -> list[str]:
+        """For a file that others may get: without the folders of this machine."""
+        return [as_text(os.path.basename(name.rstrip("/"))) for name in self.names]
+
+    def read_by_kernels(self) -> "Inputs":
+        """Faster, for a job that loads kernels in any case."""
+        splits = [
+            Split(number, [piece._replace(may_use_kernels=True) for piece in pieces])
+            for number, pieces in self.splits
+        ]
+        return replace(self, splits=splits)
+
+    def __str__(self) -> str:
+        return ", ".join(map(shown_path, self.names[:3])) + (", …" if len(self.names) > 3 else "")
+
 
 SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
 _SPLITS_WANTED = 16

@@ -2,13 +2,12 @@
 
 import re
 
-from coref_lib.formats.parquet_rows import is_parquet
-from coref_lib.formats.pieces import PARQUET, Piece, ending, named_as
-from coref_lib.formats.utf8 import Utf8File
+from coref_lib.formats.files import PARQUET, Piece, Utf8File, ending, named_as
+from coref_lib.formats.raw_text.parquet import is_parquet
 from coref_schemas.stored import Manifest
 
 from ..files import storage
-from ..files.manifests import LISTS, MANIFEST, read_manifest
+from ..files.values import LISTS, MANIFEST, read_manifest
 
 WRITTEN_BY_US = "coref-beam wrote this; name it to have it read"
 SHARDS = "documents/"

@@ -15,17 +15,16 @@ from coref_lib.documents.batches import (
     run_steps,
 )
 from coref_lib.documents.document import Record
-from coref_lib.formats.parquet_rows import is_parquet, read_rows
-from coref_lib.formats.pieces import Piece, may_be_parquet
-from coref_lib.formats.text_files import read_text
-from coref_lib.formats.utf8 import Utf8File
+from coref_lib.formats.files import Piece, Utf8File, may_be_parquet
+from coref_lib.formats.raw_text.parquet import is_parquet, read_rows
+from coref_lib.formats.reading import read_text
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 
 from ..files import decoding, storage
+from .brat_pairs import opened
+from .finding import Inputs, Split
 from .own_outputs import WRITTEN_BY_US, is_own_output
-from .splits import Inputs, Split
-from .standoff import opened
 
 BATCH_WORDS = 100_000
 
@@ -101,7 +100,7 @@ def _read_file(piece: Piece, content: Utf8File) -> Iterator[Read]:
 
 
 def _read_records(piece: Piece) -> Iterator[Record]:
-    from coref_lib.formats.document_table import as_read_today, records_in
+    from coref_lib.formats.records import as_read_today, records_in
     from coref_schemas.records import DOCUMENTS
 
     from ..files.tables import read_table

@@ -12,10 +12,17 @@ import xxhash
 from coref_lib.documents.batches import Aside, Batch, Rejection, Tally, batch_of
 from coref_lib.documents.document import Record, Source
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats.conversations import Place, RowTurn, conversation_of, row_results, turns_in
-from coref_lib.formats.rendering import with_counts
-from coref_lib.formats.result_rows import row_with
-from coref_lib.formats.rows import Columns, TypedRow, as_json
+from coref_lib.formats.files import Columns
+from coref_lib.formats.output.conversations import (
+    Place,
+    RowTurn,
+    conversation_of,
+    row_results,
+    turns_in,
+)
+from coref_lib.formats.output.rendering import with_counts
+from coref_lib.formats.output.rows import row_with
+from coref_lib.formats.raw_text.rows import TypedRow, as_json
 from coref_schemas.stored import Json
 
 from ..inputs.reading import BATCH_WORDS

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from coref_lib.documents.batches import Tally
-from coref_lib.formats.rendering import Style
-from coref_lib.formats.result_rows import chunk_rows, entity_rows, table_rows
+from coref_lib.formats.output.rendering import Style
+from coref_lib.formats.output.rows import chunk_rows, entity_rows, table_rows
 from coref_lib.runtime.errors import InputError
-from coref_schemas import results
+from coref_schemas import records
 from coref_schemas.settings import ENGLISH, ModelSettings
 
 from ..files import storage
@@ -84,9 +84,9 @@ class Destinations(NamedTuple):
         if self.show:
             found["tagged"] = extras.tagged()
         for name, rows_of, types in (
-            ("table", table_rows, results.table(replace_pronouns, are_turns)),
-            ("entities", entity_rows, results.ENTITIES),
-            ("chunks", chunk_rows, results.CHUNKS),
+            ("table", table_rows, records.table(replace_pronouns, are_turns)),
+            ("entities", entity_rows, records.ENTITIES),
+            ("chunks", chunk_rows, records.CHUNKS),
         ):
             if file := (path := getattr(self, name)) and RowFile(path, types):
                 found[f"{name}-as-{file.shard_format}"] = extras.rows(rows_of, file)

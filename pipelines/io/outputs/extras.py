@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from coref_lib.documents.document import Record
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats.link_files import antecedent_lines, antecedents_table
-from coref_lib.formats.rendering import for_a_terminal
-from coref_lib.formats.result_rows import mention_rows, table_rows
+from coref_lib.formats.antecedents import antecedent_lines, antecedents_table
+from coref_lib.formats.output.rendering import for_a_terminal
+from coref_lib.formats.output.rows import mention_rows, table_rows
 from coref_schemas.records import ANTECEDENTS, ENTITY_MENTIONS
 
 from ..files import storage

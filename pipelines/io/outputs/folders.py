@@ -4,14 +4,14 @@ import os
 from collections import Counter
 
 from coref_lib.documents.batches import Rejection, Tally
-from coref_lib.formats.brat import ANNOTATIONS
+from coref_lib.formats.annotated.brat import ANNOTATIONS
 from coref_lib.runtime.errors import InputError
 from coref_schemas import MANIFEST_VERSION, VERSION
 from coref_schemas.stored import Manifest
 
 from ..files import storage
-from ..files.disk import WORK
-from ..files.manifests import MANIFEST, TEXTS, read_manifest
+from ..files.storage import WORK
+from ..files.values import MANIFEST, TEXTS, read_manifest
 
 PENDING = "manifest.json.partial"  # lists our files while they are moved in or removed
 FILE_EXISTS = "this file exists; pass --overwrite to replace it"

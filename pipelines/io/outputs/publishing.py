@@ -14,8 +14,15 @@ import xxhash
 from coref_lib.runtime.errors import InputError
 
 from ..files import storage
-from ..files.manifests import LISTS, MANIFEST, TEXTS, read_manifest
-from ..files.values import read_value, write_json, write_value
+from ..files.values import (
+    LISTS,
+    MANIFEST,
+    TEXTS,
+    read_manifest,
+    read_value,
+    write_json,
+    write_value,
+)
 from ..work.ledger import Ledger, is_our_list, list_what_is_left_out
 from ..work.progress import say
 from ..work.unfinished import unfinished_work

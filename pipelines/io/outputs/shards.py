@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import Record
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats.conllu_files import OneFile
-from coref_lib.formats.rendering import Rendered, Style, render_batch, with_counts
+from coref_lib.formats.output.conllu_joining import OneFile
+from coref_lib.formats.output.rendering import Rendered, Style, render_batch, with_counts
 from coref_schemas import WRITTEN_FORMATS
 
 from ..files import storage

@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats import brat
-from coref_lib.formats.composed_brat import CONFIG, as_standoff
-from coref_lib.formats.pieces import ending, is_named_as_text
-from coref_lib.formats.result_rows import short_id
-from coref_lib.formats.rows import given_fields
+from coref_lib.formats.annotated import brat
+from coref_lib.formats.files import ending, is_named_as_text
+from coref_lib.formats.output.brat import CONFIG, as_standoff
+from coref_lib.formats.output.rows import short_id
+from coref_lib.formats.raw_text.rows import given_fields
 from coref_lib.markup.languages import MARKUP_OF_ENDING, declared_encoding
 from coref_lib.markup.prose import HTML
 from coref_schemas.stored import Json
 
 from ..files import storage
-from ..files.disk import WORK
-from ..files.manifests import MANIFEST
+from ..files.storage import WORK
+from ..files.values import MANIFEST
 from .row_files import rows_in
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\[]|^\.')

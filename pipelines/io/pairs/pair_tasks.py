@@ -14,8 +14,15 @@ from coref_lib.runtime.errors import InputError, quoted
 from ..files import storage
 from ..files.values import read_value, write_value
 from ..inputs import finding
-from .links import LinkFiles, StoredLinks, store_links
-from .references import Reference, ReferenceReader, by_conversation, references_of
+from .references import (
+    LinkFiles,
+    Reference,
+    ReferenceReader,
+    StoredLinks,
+    by_conversation,
+    references_of,
+    store_links,
+)
 
 
 class Side(NamedTuple):

@@ -1,26 +1,81 @@
-"""Where each document is, and reading it from there."""
+"""Where each document and its links are, and reading them from there."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any, BinaryIO, NamedTuple
 
 from coref_lib.documents.batches import Aside, Batch, batch_of
-from coref_lib.documents.document import Document, Record, Source, document_id
-from coref_lib.formats import FORMATS, jsonlines
-from coref_lib.formats.pieces import Piece
-from coref_lib.formats.raw import RawDocument
-from coref_lib.formats.text_files import Located, locate
-from coref_lib.formats.turn_rows import TURN, TurnOfRow, joined, turn_of
-from coref_lib.formats.utf8 import Utf8File, decode
+from coref_lib.documents.document import Document, Link, Record, Source, Span, document_id
+from coref_lib.formats.annotated import FORMATS, jsonlines
+from coref_lib.formats.annotated.format import RawDocument
+from coref_lib.formats.annotated.jsonlines import TURN, TurnOfRow, joined, turn_of
+from coref_lib.formats.antecedents import links_in_lines, links_in_table
+from coref_lib.formats.files import Piece, Utf8File, decode
+from coref_lib.formats.raw_text.parquet import is_parquet
+from coref_lib.formats.reading import Located, locate
+from coref_lib.metrics.pairing import Name
 from coref_lib.runtime.errors import InputError
 
 from ..files import decoding, storage
-from ..files.values import values_in, write_value
-from ..inputs.splits import Split
-from ..inputs.standoff import is_standoff, opened
-from .links import StoredLinks
+from ..files.values import read_manifest, values_in, write_value
+from ..inputs.brat_pairs import is_standoff, opened
+from ..inputs.finding import Split
+
+
+class LinkFiles(NamedTuple):
+    paths: Sequence[str] = ()  # a file, or the shards of a folder
+    were_named: bool = False  # by the user, who must then be told if they do not fit
+    encoding: str | None = None
+
+
+class StoredLinks(NamedTuple):
+    path: str
+    offsets: tuple[int, ...]  # of lines of JSON; a document's links need not be adjacent
+
+    def read(self) -> list[Link]:
+        links = []
+        with storage.open_file(self.path) as file:
+            for offset in self.offsets:
+                file.seek(offset)
+                for anaphor, antecedent, score in json.loads(file.readline()):
+                    links.append(
+                        Link(Span(*anaphor[:2]), antecedent and Span(*antecedent[:2]), score)
+                    )
+        return links
+
+
+def decisions_in(response: str) -> list[str]:
+    """The shards of them, if `predict` wrote this folder."""
+    manifest = read_manifest(folder := response.rstrip("/") or "/")
+    shards = (
+        (name for name in manifest.files if name.startswith("antecedents/")) if manifest else ()
+    )
+    return [storage.join(folder, name) for name in sorted(shards)]
+
+
+def _links_in(path: str, encoding: str | None) -> Iterator[tuple[Name, Link]]:
+    if not storage.is_file(path):
+        raise InputError("no such file", path)
+    if not is_parquet((content := decoding.as_utf8(path, encoding)).opening):
+        return links_in_lines(content)
+    from coref_schemas.records import ANTECEDENTS
+
+    from ..files.tables import read_table
+
+    return links_in_table(read_table(path, ANTECEDENTS))
+
+
+def store_links(files: LinkFiles, copy: str) -> dict[Name, StoredLinks]:
+    links = chain.from_iterable(_links_in(path, files.encoding) for path in files.paths)
+    offsets: dict[Name, list[int]] = {}
+    with storage.create(copy) as file:
+        for name, run in groupby(links, key=lambda named: named[0]):
+            offsets.setdefault(name, []).append(file.tell())
+            file.write(json.dumps([link for _, link in run]).encode() + b"\n")
+    return {name: StoredLinks(copy, tuple(found)) for name, found in offsets.items()}
 
 
 class Reference(NamedTuple):
@@ -187,7 +242,7 @@ class ReferenceReader:
         return Record(*parsed, Source(reference.path, reference.format, text))
 
     def _read_row(self, reference: Reference) -> Record:
-        from coref_lib.formats.document_table import records_in
+        from coref_lib.formats.records import records_in
         from coref_schemas.records import DOCUMENTS
 
         from ..files.tables import read_table

@@ -1,18 +1,22 @@
-"""What training keeps after each epoch: the mixture, and its scores on dev."""
+"""What training keeps after each epoch, and the shards' changes on their way to being mixed."""
 
 import os
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from coref_lib.features.slots import weight_count
-from coref_lib.learning.mixing import Mixture
+import pyarrow as pa
+
+from coref_lib.features.weights import weight_count
+from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
+from coref_schemas.records import CHANGES
 from coref_schemas.settings import ModelSettings
 
 from ..files import storage
 from ..files.values import read_value, write_value
-from .courses import Course
+from .training_tasks import Course
 
 EPOCHS = "epochs"
 DAMAGED = "this checkpoint is damaged; leave out --resume"
@@ -73,3 +77,56 @@ class Checkpoints(NamedTuple):
 
     def remove(self, epoch: int) -> None:
         storage.remove(self._path(epoch, "npz"))
+
+
+class EncoderCheckpoints(NamedTuple):
+    """An epoch counts once its scores are written, which is last."""
+
+    folder: str
+
+    def path(self, epoch: int, suffix: str) -> str:
+        return storage.join(self.folder, EPOCHS, f"{epoch:04d}.{suffix}")
+
+    def save(self, epoch: int, state: bytes, model: bytes, on_dev: list[float]) -> None:
+        storage.write(self.path(epoch, "state"), state)
+        storage.write(self.path(epoch, "model"), model)
+        write_value(self.path(epoch, "json"), on_dev)
+
+    def latest(self) -> tuple[int, list[float]]:
+        """The last epoch that can be gone on from, and the dev scores up to it."""
+        paths = storage.whole_files_in(storage.join(self.folder, EPOCHS))
+        if not (last := max((path for path in paths if path.endswith(".json")), default=None)):
+            return 0, []
+        try:
+            return int(os.path.basename(last).partition(".")[0]), read_value(last, list[float])
+        except ValueError as error:
+            raise InputError(DAMAGED, last) from error
+
+    def restore(self, epoch: int, take_state: Callable[[bytes], None]) -> None:
+        try:
+            take_state(storage.read(path := self.path(epoch, "state")))
+        except ValueError as error:
+            raise InputError(DAMAGED, path) from error
+
+    def keep_only(self, last: int, best: int) -> None:
+        wanted = {self.path(last, "json"), self.path(last, "state"), self.path(best, "model")}
+        for path in {*storage.whole_files_in(storage.join(self.folder, EPOCHS))} - wanted:
+            storage.remove(path)
+
+
+class StoredChange(NamedTuple):
+    path: str
+    part: int
+
+    def read(self) -> Change:
+        with storage.open_file(self.path) as file:
+            return Change.from_arrow(
+                *pa.ipc.open_file(file).get_batch_with_custom_metadata(self.part)
+            )
+
+
+def store_changes(parts: list[Change], path: str) -> list[StoredChange]:
+    with storage.create(path) as file, pa.ipc.new_file(file, CHANGES) as writer:
+        for part in parts:
+            writer.write_batch(*part.to_arrow())
+    return [StoredChange(path, number) for number in range(len(parts))]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from coref_lib.runtime.errors import InputError, JobError
 
 from ..files import storage
-from ..files.disk import WORK
+from ..files.storage import WORK
 from ..files.values import read_value, write_value
 
 

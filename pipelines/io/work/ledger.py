@@ -14,9 +14,8 @@ from coref_lib.runtime.errors import InputError, counted
 
 from ..files import storage
 from ..files.decoding import blocks, line_at
-from ..files.manifests import LISTS, PASSED_OVER, REJECTED
-from ..files.values import read_value, write_value
-from ..inputs.splits import Inputs
+from ..files.values import LISTS, PASSED_OVER, REJECTED, read_value, write_value
+from ..inputs.finding import Inputs
 from .progress import Progress, say, warn, warn_of_all
 
 RECEIPTS, _LETTERS = "receipts", "rejected"

@@ -11,8 +11,7 @@ from coref_lib.documents.document import Record
 from coref_lib.features.preparation import Prepared
 from coref_lib.learning.example_table import examples_table
 from coref_lib.learning.examples import Labelled, label_examples
-from coref_lib.learning.folds import Fold
-from coref_lib.learning.sharding import assign_shards
+from coref_lib.learning.sharding import Fold, assign_shards
 from coref_lib.learning.treebanks import TreebankDocument, label_syntax, treebank_table
 from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas.settings import ModelSettings

@@ -12,7 +12,7 @@ from coref_schemas import CHECKPOINT_VERSION
 from coref_schemas.stored import Json
 
 from ..files import storage
-from ..files.disk import WORK, open_like
+from ..files.storage import WORK, open_like
 from .failures import naming_what_remains
 from .progress import say
 
@@ -42,10 +42,9 @@ def alone_in(folder: str) -> Iterator[None]:
         try:
             yield
         finally:
-            with suppress(OSError):
-                (path / _LOCK).unlink(missing_ok=True)
-                for each in made:
-                    each.rmdir()
+            for remove in ((path / _LOCK).unlink, *(each.rmdir for each in made)):
+                with suppress(OSError):
+                    remove()
 
 
 def _read_state(folder: str) -> Json | None:

@@ -1,0 +1,1 @@
+"""What follows any model's arcs, so that an entity holds together through a book or a talk."""

@@ -1,0 +1,142 @@
+"""Who the pronouns in a quotation or a turn are, given who says it and who hears it."""
+
+from collections import Counter
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coref_lib.consolidation.joining import Voiced
+from coref_lib.documents.document import Document
+from coref_lib.mentions.attributes import FINE_TYPES
+from coref_lib.mentions.columns import NONE
+from coref_lib.mentions.vocabulary import LOWER, number_of
+from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.kernels import kernel
+from coref_lib.speech.attribution import Attribution, addressees
+from coref_lib.speech.quotations import quotations_at
+from coref_lib.speech.speaker_features import FIRST_PERSON, SECOND_PERSON, Scene
+
+_A_STORY = 10  # quoted I's and you's. With fewer, an unquoted I may be any of several writers
+# How often a you is whom its quotation calls by name; and the other voice, if we have that right.
+_CALLED, _HEARD = 0.8, 0.7
+_MOSTLY = 0.8
+_SURE_OF_SPEAKER = 0.5
+_NO_PRONOUN, _WE, _HE, _SHE = map(FINE_TYPES.index, ("other", "we", "he", "she"))
+_I = number_of("i")
+_NUMBERED = tuple(map(number_of, "chapter part book volume act scene letter war".split()))
+
+
+@kernel
+def voiced_in(
+    words: NDArray[Any], quotations: NDArray[Any], heads: Integers, has_speakers: bool
+) -> tuple[Integers, Integers, Mask, Integers]:
+    """The columns of `Voiced`."""
+    families, voices = np.empty_like(heads), quotations_at(quotations, heads)
+    are_narrators, quoted = np.zeros(len(heads), np.bool_), 0
+    for mention, head in enumerate(heads):
+        family, before = words[head].pronoun, words[max(head - 1, 0)]
+        if words[head].form == _I and before.shape != LOWER and before.form in _NUMBERED:
+            family = _NO_PRONOUN  # Chapter I
+        if family != _NO_PRONOUN and mention > 0 and heads[mention - 1] == head:
+            family = _WE  # the longer of two with one head, as "you and I" is
+        families[mention] = family
+        are_narrators[mention] = family == FIRST_PERSON and voices[mention] == NONE
+        if family not in (FIRST_PERSON, SECOND_PERSON):
+            voices[mention] = NONE
+        quoted += voices[mention] != NONE
+    if has_speakers or quoted < _A_STORY:
+        are_narrators[:] = False
+    return families, voices, are_narrators, np.full(len(heads), NONE)
+
+
+def give_voices(
+    scene: Scene, voiced: Voiced, said: Attribution, bearers: Integers, chances: Floats
+) -> Integers:
+    """Each mention's entity. It notes the `chances` of those that it decides."""
+    called, others = addressees(scene, said.speakers)
+    heard = np.where(called != NONE, called, others)
+    of_hearer = np.where(called != NONE, _CALLED, _HEARD * said.chances)
+    entities = scene.entities.copy()
+    for family, people, sure in (
+        (FIRST_PERSON, said.speakers, said.chances),
+        (SECOND_PERSON, heard, of_hearer),
+    ):
+        own = np.flatnonzero((voiced.families == family) & (voiced.voices != NONE))
+        own = own[people[voiced.voices[own]] != NONE]
+        entities[own] = scene.entities[people[voiced.voices[own]]]
+        chances[own] = sure[voiced.voices[own]]
+    _part_from_speakers(scene, voiced, said, entities)
+    if voiced.are_narrators.any():
+        narrator = scene.entities[voiced.are_narrators.argmax()]
+        calls = called[(called != NONE) & (others != NONE) & (scene.entities[others] == narrator)]
+        if (name := _narrators_name(scene, bearers, calls)) != NONE:
+            entities[entities == name] = narrator
+    return entities
+
+
+def _part_from_speakers(
+    scene: Scene, voiced: Voiced, said: Attribution, entities: Integers
+) -> None:
+    """A quoted he or she is not its speaker. Those of one quotation become a new entity."""
+    quoted = np.flatnonzero(np.isin(voiced.families, (_HE, _SHE)) & (scene.quoted_in != NONE))
+    numbers = scene.quoted_in[quoted]
+    speakers = said.speakers[numbers]
+    is_known = (speakers != NONE) & (said.chances[numbers] >= _SURE_OF_SPEAKER)
+    are_wrong = is_known & (scene.entities[speakers] == entities[quoted])
+    unused = np.setdiff1d(np.arange(len(entities)), scene.entities)
+    entities[quoted[are_wrong]] = unused[np.unique(numbers[are_wrong], return_inverse=True)[1]]
+
+
+def _narrators_name(scene: Scene, bearers: Integers, calls: Integers) -> int:
+    """The entity by which others call the narrator most, if only others use its name."""
+    for entity, count in Counter(scene.entities[calls].tolist()).most_common(3):
+        names = (scene.entities == entity) & (bearers != NONE)
+        if count > 1 and names.any() and (scene.quoted_in[names] != NONE).mean() >= _MOSTLY:
+            return entity
+    return NONE
+
+
+_SHORT = 40  # words; in a longer turn, a you is more often anyone at all
+_AFTER_A_VAGUE_YOU = frozenset("know guys all see".split())
+# How often keys agree with a plain you, another that joins the other voice, and the rest.
+OF_A_PLAIN_YOU, _OF_THE_OTHER, _OF_A_THIRD = 0.67, 0.55, 0.25
+
+
+class Exchange(NamedTuple):
+    """With an entry for each mention. People are given as bearers, or NONE."""
+
+    said_by: Integers
+    heard_by: Integers  # known only where the same voice comes before the turn and after it
+    is_short: Mask
+
+
+def exchange_in(document: Document, bearer_of: dict[str, int], heads: Integers) -> Exchange:
+    turns = [
+        (bearer_of.get(label, NONE), len([*words]))
+        for label, words in groupby(document.speakers or ())
+    ]
+    speakers, lengths = np.array(turns or [(NONE, len(document.words))]).T
+    before, after = np.append(NONE, speakers[:-1]), np.append(speakers[1:], NONE)
+    are_alike = (before == after) | (before == NONE) | (after == NONE)
+    hearers = np.where(are_alike & (speakers != NONE), np.maximum(before, after), NONE)
+    own = np.searchsorted(np.cumsum(lengths), heads, "right")
+    return Exchange(speakers[own], hearers[own], lengths[own] < _SHORT)
+
+
+def is_plainly_said_to(document: Document, you: int) -> bool:
+    """In a question or in thanks."""
+    words, starts = document.lowered, document.sentence_starts
+    if words[you + 1 : you + 2] and words[you + 1] in _AFTER_A_VAGUE_YOU:
+        return False
+    number = document.sentence_of[you] + 1
+    end = starts[number] if number < len(starts) else len(words)
+    return "?" in words[end - 1] or words[you - 1] == "thank"
+
+
+def chances_of_hearers(exchange: Exchange, yous: Integers, bearers: Integers) -> Floats:
+    """`bearers` are those of their entities. NaN leaves one to the model's calibration."""
+    is_a_speaker = (bearers != NONE) & np.isin(bearers, exchange.said_by)
+    chances = np.where(bearers == exchange.heard_by[yous], _OF_THE_OTHER, _OF_A_THIRD)
+    return np.where(is_a_speaker, chances, np.nan)

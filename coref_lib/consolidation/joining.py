@@ -1,0 +1,192 @@
+"""The mention-entity pass (§6.4): a link holds only if the two entities so far can be one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_lib.approaches.approach import Arcs
+from coref_lib.documents.antecedent_scores import Rivals, Rulings
+from coref_lib.mentions.attributes import FINE_TYPES
+from coref_lib.mentions.columns import NONE
+from coref_lib.mentions.vocabulary import FEMALE, MALE
+from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.kernels import argmax, kernel, kernel_inner
+
+_I, _YOU, _HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, "i you he she it we they".split())
+UNLABELLED = -2  # as the speaker of a line that has none
+_ESTABLISHED = 12  # uses of a name; one link is too little to join two of those
+
+
+class Voiced(NamedTuple):
+    """With an entry for each mention."""
+
+    families: Integers  # of pronouns
+    voices: Integers  # for an I or a you, the quotation that holds it; else NONE
+    are_narrators: Mask  # the I of a story
+    said_by: Integers  # in a transcript's own words, the speaker as a bearer; else NONE
+
+
+class Known(NamedTuple):
+    """Of each mention; and, at its first mention, of each entity so far."""
+
+    bearers: Integers
+    genders: Integers
+    are_people: Mask
+    speakers: Integers  # the bit of the speaker who it is, if any
+    addressers: Integers  # the bits of those who call it you
+    are_he_or_she: Mask
+    firsts: Integers  # leads to the first mention
+
+
+@kernel_inner
+def _first(firsts: Integers, mention: int) -> int:
+    while firsts[mention] != mention:
+        firsts[mention] = firsts[firsts[mention]]
+        mention = firsts[mention]
+    return mention
+
+
+@kernel_inner
+def _merge(known: Known, one: int, other: int) -> None:
+    a, b = _first(known.firsts, one), _first(known.firsts, other)
+    kept, joining = min(a, b), max(a, b)
+    named, nameless = (joining, kept) if known.bearers[kept] == NONE else (kept, joining)
+    known.genders[kept] = known.genders[named] or known.genders[nameless]
+    known.firsts[joining], known.bearers[kept] = kept, known.bearers[named]
+    known.are_people[kept] |= known.are_people[joining]
+    known.speakers[kept] |= known.speakers[joining]
+    known.addressers[kept] |= known.addressers[joining]
+    known.are_he_or_she[kept] |= known.are_he_or_she[joining]
+
+
+@kernel_inner
+def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bool:
+    """Who a quoted I or you is will be decided later, so the narration cannot lean on one."""
+    if voiced.voices[antecedent] != NONE and voiced.voices[anaphor] == NONE:
+        return False
+    a, b = _first(known.firsts, anaphor), _first(known.firsts, antecedent)
+    if voiced.are_narrators[antecedent] or a == b:
+        return a == b
+    if known.bearers[a] != NONE and known.bearers[b] != NONE:
+        return known.bearers[a] == known.bearers[b]
+    family, speaker = voiced.families[anaphor], voiced.said_by[anaphor]
+    if known.addressers[a] & known.speakers[b] or known.addressers[b] & known.speakers[a]:
+        return False
+    is_absent = known.are_he_or_she[b] and not known.speakers[b]
+    if family == _YOU and speaker >= 0 and is_absent:
+        return False
+    if family == _I and speaker == UNLABELLED and known.speakers[b]:
+        return False
+    if family == _I == voiced.families[antecedent] and speaker != voiced.said_by[antecedent]:
+        return False
+    is_one_person = known.are_people[b] and known.are_he_or_she[b]
+    if is_one_person and family in (_IT, _WE, _THEY):
+        return False
+    return known.genders[a] * known.genders[b] != MALE * FEMALE
+
+
+@kernel_inner
+def _may_rename(known: Known, own: Integers, uses: Integers, anaphor: int, antecedent: int) -> bool:
+    """No rule knows every name of a thing, so the model may introduce one as another."""
+    if own[antecedent] == NONE or min(uses[own[anaphor]], uses[own[antecedent]]) >= _ESTABLISHED:
+        return False
+    return not (known.are_people[anaphor] and known.are_people[_first(known.firsts, antecedent)])
+
+
+@kernel
+def join(
+    known: Known,
+    voiced: Voiced,
+    own: Integers,
+    anaphors: Integers,
+    antecedents: Integers,
+    rivals: Integers,
+    scores: Floats,
+) -> Integers:
+    """For each mention, the first of its entity. A link that is refused gives way to a rival.
+
+    Mentions with the same bearer in `own` are one entity from the start.
+    """
+    first_of = np.full(own[argmax(own)] + 2, NONE)
+    uses = np.zeros_like(first_of)
+    for mention, family in enumerate(voiced.families):
+        if family in (_HE, _SHE):
+            known.genders[mention] = MALE if family == _HE else FEMALE
+            known.are_he_or_she[mention] = True
+        if own[mention] != NONE or voiced.are_narrators[mention]:  # the narrator's slot is NONE
+            uses[own[mention]] += 1
+            if first_of[own[mention]] == NONE:
+                first_of[own[mention]] = mention
+            _merge(known, first_of[own[mention]], mention)
+    for arc, anaphor in enumerate(anaphors):
+        best = antecedents[arc]
+        if best == NONE or voiced.are_narrators[anaphor]:
+            continue
+        is_new = own[anaphor] != NONE and first_of[own[anaphor]] == anaphor
+        if is_new and _may_rename(known, own, uses, anaphor, best):
+            _merge(known, anaphor, best)
+            continue
+        for rank in range(-1, rivals.shape[1]):
+            if rank >= 0 and scores[anaphor, rank] <= 0:
+                break
+            other = best if rank < 0 else rivals[anaphor, rank]
+            if _can_link(known, voiced, anaphor, other):
+                _merge(known, anaphor, other)
+                break
+    for mention in range(len(own)):
+        known.firsts[mention] = _first(known.firsts, mention)
+    return known.firsts
+
+
+_FIXED = 0.99  # the strength of a link that follows from a name
+_UNSURE = 0.5  # of a mention that stays where an antecedent, since moved, had put it
+
+
+def relinked(
+    entities: Integers, arcs: Arcs, rivals: Rivals, chances: Floats, are_fixed: Mask, left_out: Mask
+) -> tuple[Arcs, Rulings]:
+    """An arc that the model did not make has no score. `chances` are NaN where it decided."""
+    own, scores = np.full(len(entities), NONE), np.full(len(entities), np.nan)
+    own[arcs.anaphors], scores[arcs.anaphors] = arcs.antecedents, arcs.scores
+    ruled_to = _relink(entities, own, scores, *rivals, chances, are_fixed, left_out)
+    ruled = np.flatnonzero(~np.isnan(chances))
+    strengths = np.where(are_fixed, _FIXED, chances)
+    rulings = Rulings(ruled, ruled_to[ruled], strengths[ruled], chances[ruled])
+    return Arcs(np.arange(len(own)), own, scores), rulings
+
+
+@kernel
+def _relink(
+    entities: Integers,
+    antecedents: Integers,
+    scores: Floats,
+    rivals: Integers,
+    rival_scores: Floats,
+    chances: Floats,
+    are_fixed: Mask,
+    left_out: Mask,
+) -> Integers:
+    """A ruling goes to the entity's first name, so that doubt does not pile up along a book."""
+    count = len(entities)
+    latest, first_fixed, ruled_to = np.full(count, NONE), np.full(count, NONE), np.full(count, NONE)
+    for mention, entity in enumerate(entities):
+        own, before = antecedents[mention], latest[entity]
+        if left_out[mention]:
+            antecedents[mention], scores[mention] = NONE, np.nan
+            continue
+        if own != NONE and left_out[own] and entities[own] == entity:  # a part of a name
+            antecedents[mention], rivals[mention, 0] = before, max(before, 0)
+        elif (entities[own] != entity) if own != NONE else before != NONE:
+            antecedents[mention], scores[mention] = before, np.nan
+            for rank in range(rivals.shape[1] - 1, -1, -1):
+                rival, score = rivals[mention, rank], rival_scores[mention, rank]
+                if score > 0 and entities[rival] == entity and not left_out[rival]:
+                    antecedents[mention], scores[mention] = rival, score
+            if np.isnan(scores[mention]) and np.isnan(chances[mention]):
+                chances[mention] = _UNSURE
+        if not np.isnan(chances[mention]):
+            ruled_to[mention] = before if first_fixed[entity] == NONE else first_fixed[entity]
+        if are_fixed[mention] and first_fixed[entity] == NONE:
+            first_fixed[entity] = mention
+        latest[entity] = mention
+    return ruled_to

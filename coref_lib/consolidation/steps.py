@@ -1,0 +1,162 @@
+"""Entity consolidation: names first, then the model's links that agree with them, then speech."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coref_lib.approaches.approach import Arcs, LinkedMentions
+from coref_lib.consolidation.i_and_you import (
+    OF_A_PLAIN_YOU,
+    chances_of_hearers,
+    exchange_in,
+    give_voices,
+    is_plainly_said_to,
+    voiced_in,
+)
+from coref_lib.consolidation.joining import UNLABELLED, Known, Voiced, join, relinked
+from coref_lib.consolidation.named_mentions import Named, with_names
+from coref_lib.documents.antecedent_scores import BY_NAME, Rulings
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Document, Layout, Record
+from coref_lib.mentions.columns import NONE, Text, text_of
+from coref_lib.mentions.extraction import with_dependencies
+from coref_lib.names.occurrences import find_names
+from coref_lib.runtime.arrays import Floats, Integers
+from coref_lib.speech.attribution import Attributor, bundled_attributor
+from coref_lib.speech.quotations import find_quotations
+from coref_lib.speech.speaker_features import FIRST_PERSON, SECOND_PERSON, Scene, scene_of
+
+
+class Consolidation(NamedTuple):
+    """The entities so far, and what speech attribution needs to go on from them."""
+
+    text: Text
+    named: Named
+    voiced: Voiced
+    quotations: NDArray[Any]
+    layout: Layout
+    entities: Integers  # for each mention
+    chances: Floats  # that keys agree with it; NaN where the model decided
+
+
+class Linked(NamedTuple):
+    """A document between the model and its chains. People are given by one of their mentions."""
+
+    record: Record
+    mentions: LinkedMentions  # with only those arcs that make the model's entities
+    text: Text | None = None  # if the model's features were made from one
+    consolidation: Consolidation | None = None
+    speeches: list[tuple[int, int, int, float]] | None = None  # start, end, speaker and chance
+
+
+def consolidate_entities(batch: Batch[Linked], is_asked_for: bool) -> Batch[Linked]:
+    """Unless it is asked for, only in what we parsed: a corpus is judged by its own mentions."""
+    return batch.map(
+        lambda it: consolidated(it) if is_asked_for or it.record.document.parser else it
+    )
+
+
+def consolidated(item: Linked) -> Linked:
+    document, linked = item.record.document, item.mentions
+    text = item.text or text_of(with_dependencies(document))
+    names, (quotations, layout) = find_names(document, text), find_quotations(document, text)
+    if not (len(linked.heads) and (len(names) > 1 or len(quotations) or document.speakers)):
+        return item._replace(speeches=[])
+    linked = linked._replace(heads=linked.heads.astype(int))
+    named = with_names(document, text, linked, names, quotations)
+    has_speakers = bool(named.about.of_speaker)
+    voiced = Voiced(*voiced_in(text.words, quotations, named.linked.heads, has_speakers))
+    are_known = named.about.are_people | named.about.are_declared
+    chances = np.where(named.are_tied & are_known[named.bearers], BY_NAME, np.nan)
+    chances[voiced.are_narrators] = BY_NAME
+    if has_speakers:
+        entities = _joined_in_turns(document, named, voiced, chances)
+    else:
+        entities = _joined(named, voiced)
+    found = Consolidation(text, named, voiced, quotations, layout, entities, chances)
+    return Linked(item.record, named.linked, text, found, [])
+
+
+def attribute_speech(batch: Batch[Linked]) -> Batch[Linked]:
+    """Who says each quotation, and so who its I and you are."""
+    return batch.map(partial(attributed, attributor=bundled_attributor()))
+
+
+def scene_in(found: Consolidation) -> Scene:
+    text, named, _, quotations, layout, entities, _ = found
+    return scene_of(text, quotations, layout, named.linked.heads, entities, named.are_parts)
+
+
+def attributed(item: Linked, attributor: Attributor) -> Linked:
+    if not (found := item.consolidation) or not len(found.quotations):
+        return item
+    said = attributor.attribute(scene := scene_in(found))
+    chances = found.chances.copy()
+    entities = give_voices(scene, found.voiced, said, found.named.bearers, chances)
+    columns = found.quotations["start"], found.quotations["end"], said.speakers, said.chances
+    speeches = list(zip(*(column[said.is_speech].tolist() for column in columns), strict=True))
+    found = found._replace(entities=entities, chances=chances)
+    return item._replace(consolidation=found, speeches=speeches)
+
+
+def revised_arcs(found: Consolidation) -> tuple[Arcs, Rulings]:
+    (linked, *_), chances = found.named, found.chances.copy()
+    assert linked.rivals is not None
+    are_fixed, left_out = (
+        (chances == BY_NAME) & (found.voiced.voices == NONE),
+        found.named.are_parts,
+    )
+    return relinked(found.entities, linked.arcs, linked.rivals, chances, are_fixed, left_out)
+
+
+def _joined(named: Named, voiced: Voiced) -> Integers:
+    bearers, (anaphors, antecedents, _) = named.bearers, named.linked.arcs
+    # Past 63 speakers some share a bit, which only keeps a few yous from them.
+    bits = named.about.are_speakers << np.cumsum(named.about.are_speakers) % 63
+    are_yous = (voiced.families == SECOND_PERSON) & (voiced.said_by >= 0)
+    known = Known(
+        bearers.copy(),
+        named.about.genders[bearers],
+        named.about.are_people[bearers],
+        bits[bearers],
+        bits[np.where(are_yous, voiced.said_by, NONE)],
+        np.zeros(len(bearers), np.bool_),
+        np.arange(len(bearers)),
+    )
+    order, rivals = np.argsort(anaphors, kind="stable"), named.linked.rivals
+    assert rivals is not None
+    tied = np.where(named.are_tied, bearers, NONE)
+    return join(known, voiced, tied, anaphors[order], antecedents[order], *rivals)
+
+
+def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: Floats) -> Integers:
+    """An I is as good as its speaker's name. So is a plain you, for the one other voice."""
+    heads, are_own_words = named.linked.heads, voiced.voices == NONE
+    exchange = exchange_in(document, named.about.of_speaker, heads)
+    are_said = are_own_words & (exchange.said_by != NONE)
+    selves = np.flatnonzero(are_said & (voiced.families == FIRST_PERSON))
+    yous = np.flatnonzero(are_said & (voiced.families == SECOND_PERSON))
+    heard = yous[exchange.is_short[yous] & (exchange.heard_by[yous] != NONE)]
+    heard = heard[[is_plainly_said_to(document, you) for you in heads[heard].tolist()]]
+    named.bearers[selves], named.bearers[heard] = exchange.said_by[selves], exchange.heard_by[heard]
+    named.are_tied[selves] = named.are_tied[heard] = True
+    voiced.said_by[are_own_words] = np.where(are_said, exchange.said_by, UNLABELLED)[are_own_words]
+    entities = _joined(named, voiced)
+    borne_by = np.full(len(entities), NONE)
+    np.maximum.at(borne_by, entities, named.bearers)
+    chances[yous] = chances_of_hearers(exchange, yous, borne_by[entities[yous]])
+    chances[selves] = BY_NAME
+    chances[heard] = OF_A_PLAIN_YOU
+    return entities
+
+
+def speaker_labels(named: Named) -> dict[int, str]:
+    """For a mention of each speaker in a transcript."""
+    if not named.about.of_speaker:
+        return {}
+    mentions = np.flatnonzero(named.are_tied & ~named.are_parts)
+    of_bearer = dict(zip(named.bearers[mentions].tolist(), mentions.tolist(), strict=True))
+    labels = sorted(named.about.of_speaker.items(), key=lambda each: len(each[0]))  # the fullest
+    return {of_bearer[bearer]: label for label, bearer in labels if bearer in of_bearer}

@@ -1,0 +1,102 @@
+"""A document's chains as a reader wants them: with offsets, names, types and confidences."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from coref_lib.documents.document import Coreference, Document, Span, Speech
+from coref_lib.documents.offsets import Placed
+from coref_lib.entities.confidence import Certainty, certainty_of
+from coref_lib.entities.entity_types import types_of
+from coref_lib.entities.naming import Members, Naming, naming_of, speakers_naming
+from coref_lib.entities.results import Entity, Mention, Quotation
+
+
+class Cast:
+    """Each part is worked out when it is first wanted, so CoNLL output pays for none."""
+
+    def __init__(self, document: Document, coreference: Coreference) -> None:
+        self.document, self.coreference = document, coreference
+
+    @cached_property
+    def placed(self) -> Placed:
+        return Placed(self.document)
+
+    @cached_property
+    def members(self) -> Members:
+        return Members(self.document, self.coreference)
+
+    @cached_property
+    def namings(self) -> list[Naming]:
+        return [
+            (speakers_naming if entity in self.speakers else naming_of)(self.members, own)
+            for entity, own in enumerate(self.members.of_entity)
+        ]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [
+            self.speakers.get(entity) or self.placed.reading(name.start, name.end)
+            for entity, (_, name) in enumerate(self.namings)
+        ]
+
+    @cached_property
+    def _entity_of(self) -> dict[Span, int]:
+        return dict(zip(self.members.spans, self.members.entities.tolist(), strict=True))
+
+    @cached_property
+    def speakers(self) -> dict[int, str]:
+        """The labels of the entities that speak in a transcript."""
+        labels = self.coreference.speakers.items()
+        return {self._entity_of[span]: label for span, label in labels if span in self._entity_of}
+
+    @cached_property
+    def quotations(self) -> list[Quotation] | None:
+        """None if they were not looked for."""
+        speeches = self.coreference.speeches
+        return None if speeches is None else list(map(self._quotation, speeches))
+
+    def _quotation(self, speech: Speech) -> Quotation:
+        start, end, mention, confidence = speech
+        entity = name = None
+        if mention and (entity := self._entity_of.get(mention)) is not None:
+            name = self.names[entity]
+        elif mention:
+            name = self.placed.reading(mention.start, mention.end)
+        return Quotation(*self.placed.slice(start, end), entity, name, confidence)
+
+    @cached_property
+    def types(self) -> list[str]:
+        voted = enumerate(types_of(self.members, self.namings))
+        return ["person" if entity in self.speakers else type for entity, type in voted]
+
+    @cached_property
+    def bounds(self) -> list[list[int]]:
+        """Each member's start and end in the text."""
+        words = np.array([(span[0], span[1] - 1) for span in self.members.spans], int).reshape(
+            -1, 2
+        )
+        return np.array([self.placed.starts[words[:, 0]], self.placed.ends[words[:, 1]]]).T.tolist()
+
+    @cached_property
+    def certainty(self) -> Certainty | None:
+        doubts = self.coreference.doubts
+        return certainty_of(self.members, self.namings, doubts) if doubts and self.namings else None
+
+    @cached_property
+    def confidences(self) -> Sequence[float | None]:
+        return self.certainty.of_name if self.certainty else [None] * len(self.members.spans)
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        text, columns = self.placed.text, (self.bounds, self.members.kinds, self.confidences)
+        mentions = [
+            Mention(start, end, text[start:end], kind, confidence)
+            for (start, end), kind, confidence in zip(*columns, strict=True)
+        ]
+        described = self.members.of_entity, self.namings, self.names, self.types
+        return [
+            Entity(name, mentions[representative], (*mentions[own.start : own.stop],), type)
+            for own, (representative, _), name, type in zip(*described, strict=True)
+        ]

@@ -1,0 +1,122 @@
+"""What users are given, and a text with its mentions marked. Offsets count characters."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from coref_schemas.stored import Json
+
+
+class _Result:
+    def to_dict(self) -> Json:
+        """As JSON Lines has it."""
+        return dict(vars(self))
+
+
+@dataclass(frozen=True)
+class Mention(_Result):
+    start: int
+    end: int
+    text: str
+    kind: str  # name, noun, verb, demonstrative or pronoun
+    confidence: float | None = None  # that it refers to what its entity's representative does
+
+    def to_dict(self) -> Json:
+        return {name: value for name, value in vars(self).items() if name != "kind"}
+
+
+@dataclass(frozen=True)
+class Entity(_Result):
+    name: str  # the words of the representative mention that name it
+    representative: Mention
+    mentions: tuple[Mention, ...]
+    type: str | None = None
+
+    def to_dict(self) -> Json:
+        return {
+            "name": self.name,
+            "type": self.type,
+            "representative": self.representative.to_dict(),
+            "mentions": [mention.to_dict() for mention in self.mentions],
+        }
+
+
+@dataclass(frozen=True)
+class Bounds(_Result):
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Edit(_Result):
+    """`replacement` takes the place of `text`."""
+
+    start: int
+    end: int
+    text: str
+    replacement: str
+    source: Bounds  # where its words came from
+    confidence: float | None
+
+    def to_dict(self) -> Json:
+        return vars(self) | {"source": self.source.to_dict()}
+
+
+@dataclass(frozen=True)
+class Quotation(_Result):
+    start: int
+    end: int
+    text: str  # with its marks
+    speaker: int | None  # an index into the entities; None for someone who is mentioned only once
+    speaker_name: str | None  # None if nobody was found
+    confidence: float | None
+
+
+@dataclass(frozen=True)
+class Chunk(_Result):
+    start: int
+    end: int
+    text: str
+    resolved_text: str
+    entities: list[str]  # the names of those that it mentions
+
+
+_GOLDEN_ANGLE = 137.5  # hues this far apart stay distinct for longest
+
+
+def _marked(
+    text: str,
+    entities: Sequence[Entity],
+    marks_of: Callable[[int, Mention], tuple[str, str]],
+    quote: Callable[[str], str],
+) -> Iterator[str]:
+    marks, done = [], 0
+    for number, entity in enumerate(entities):
+        for mention in entity.mentions:
+            opening, closing = marks_of(number, mention)
+            start, end = mention.start, mention.end
+            marks += [(start, 1, -end, opening), (end, 0, -start, closing)]
+    for at, _, _, mark in sorted(marks):
+        yield quote(text[done:at]) + mark
+        done = at
+    yield quote(text[done:])
+
+
+def with_tags(text: str, entities: Sequence[Entity]) -> str:
+    """Each mention as [text]#N, where N numbers its entity from 1."""
+    return "".join(_marked(text, entities, lambda number, _: ("[", f"]#{number + 1}"), str))
+
+
+def in_colour(text: str, entities: Sequence[Entity]) -> str:
+    """HTML with a colour and a number for each entity. A tooltip has its name and confidence."""
+
+    def marks_of(number: int, mention: Mention) -> tuple[str, str]:
+        about = f"{entities[number].name} ({entities[number].type})"
+        if mention.confidence is not None:
+            about += f", {mention.confidence:.0%} sure"
+        style = f"background:hsl({number * _GOLDEN_ANGLE % 360:.0f} 80% 55% / .3);color:inherit"
+        return f'<mark style="{style}" title="{escape(about)}">', f"<sub>{number + 1}</sub></mark>"
+
+    # The classes keep a notebook from reading dollar signs as mathematics.
+    opening = '<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap">'
+    return "".join([opening, *_marked(text, entities, marks_of, escape), "</div>"])

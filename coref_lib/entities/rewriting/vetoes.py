@@ -1,0 +1,169 @@
+"""Names that do not agree with a pronoun, and links that the syntax speaks against.
+
+These rules hold however sure a model is.
+"""
+
+import re
+from collections.abc import Set
+
+from coref_lib.documents.document import Document
+from coref_lib.entities.entities import Cast
+from coref_lib.entities.name_spans import Name
+from coref_lib.mentions import lexicon
+
+_ANY = frozenset(["he", "she", "it"])
+OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
+_FIRST_FEW = 3  # mentions, beside which pronouns are stated
+_STATED = re.compile(r"(?i)[ ,]*[(\[]?(?:pronouns: )?((?:he|she|they)(?: ?/ ?\w+)+)")
+
+
+def families_for(cast: Cast, entity: int, name: Name) -> Set[str]:
+    """Those of he, she, it and they that agree with this name of the entity."""
+    document, tags = cast.document, cast.document.tags or []
+    if name.is_group:
+        return {"they"} if _is_whole_group(document, name) else set()
+    if tags[name.head] in ("NNS", "NNPS") or tags[name.end - 1] == "NNPS":
+        as_one = {"it"} if name.kind == "name" else set()
+        return as_one if _is_in_a_group(document, name) else {"they", *as_one}
+    if stated := _stated(cast, entity, name):
+        return stated - {"they"}  # whose verb would not fit a name
+    families = _of_singular(document, name, cast.types[entity])
+    return families - _rarer_gender(cast, entity) if {"he", "she"} <= families else families
+
+
+def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
+    words = [word.lower() for word in document.words[name.start : name.end]]
+    if name.kind == "noun":
+        word_class = lexicon.noun_class(words[name.head - name.start], False)
+        by_type = {"animal": _ANY, "person": OF_CLASS["person"]}.get(type, {"it"})
+        return OF_CLASS.get(word_class or "", by_type)
+    if type not in ("person", "animal") or (document.tags or [])[name.end - 1] == "POS":
+        return {"it"}
+    return OF_CLASS.get(lexicon.name_gender(words) or "", _ANY)
+
+
+def _rarer_gender(cast: Cast, entity: int) -> set[str]:
+    """Where an entity has both, one of them is someone else's."""
+    he, she = (cast.members.pronoun_uses[entity, family] for family in ("he", "she"))
+    return {family for family, own, other in (("he", he, she), ("she", she, he)) if own <= other}
+
+
+def _stated(cast: Cast, entity: int, name: Name) -> set[str]:
+    """As in "Sam (she/they)"."""
+    members, placed = cast.members, cast.placed
+    firsts = (members.spans[m].end - 1 for m in members.of_entity[entity][:_FIRST_FEW])
+    for last in (name.end - 1, cast.namings[entity].name.end - 1, *firsts):
+        if match := _STATED.match(placed.plain, placed.plain_ends.item(last)):
+            forms = re.findall(r"\w+", match[1].lower())
+            return {lexicon.PRONOUNS.get(form, "they") for form in forms}
+    return set()
+
+
+def _is_whole_group(document: Document, name: Name) -> bool:
+    """Not the end of a longer list, nor a choice among its members."""
+    tags, words = document.tags or [], document.words[name.start : name.end]
+    before = tags[max(name.start - 2, 0) : name.start]
+    continues = len(before) == 2 and before[1] in (",", "CC") and before[0].startswith("NNP")
+    is_joined = "and" in words and "or" not in words
+    return is_joined and not continues and not _is_in_a_group(document, name)
+
+
+def _is_in_a_group(document: Document, name: Name) -> bool:
+    """By the parse, or by an "and" and a noun on either side, which a parse can miss."""
+    tags, heads, relations = document.tags or [], document.heads, document.relations
+    sides = tags[max(name.start - 5, 0) : name.start][::-1], tags[name.end : name.end + 5]
+    for side in sides:
+        first, second, *_ = *(tag for tag in side if tag not in ("DT", "PRP$", "JJ")), "", ""
+        if first == "CC" and second.startswith("NN"):
+            return True
+    if not (heads and relations):
+        return False
+    nearby = range(name.end, min(name.end + 12, len(heads)))
+    has_more = any(heads[word] == name.head and relations[word] == "conj" for word in nearby)
+    return has_more or relations[name.head] == "conj"
+
+
+_OBJECTS = "obj", "iobj", "obl"
+_DEEPEST = 8  # arcs from a pronoun up to its clause's verb
+_FURTHEST_RIVAL = 60  # words
+
+
+def is_suspect(cast: Cast, member: int, family: str, name: Name) -> bool:
+    """`member` is a pronoun of that family, and `name` is what it would be given."""
+    if not (cast.document.heads and cast.document.relations):
+        return False
+    return (
+        _is_object_of_itself(cast, member)
+        or _may_look_ahead(cast, member, family)
+        or (family in ("he", "she") and _has_a_nearer_rival(cast, member, family, name))
+    )
+
+
+def _is_object_of_itself(cast: Cast, member: int) -> bool:
+    """An object that meant its own clause's subject would be reflexive, so the link is wrong."""
+    heads, relations = cast.document.heads or [], cast.document.relations or []
+    members, word = cast.members, cast.members.heads[member]
+    if relations[word] not in _OBJECTS:
+        return False
+    first = members.of_entity[members.entities[member]].start
+    earlier, verb = members.heads[max(first, member - 4) : member], heads[word]
+    while verb >= 0:
+        near = range(max(verb - 20, 0), min(verb + 20, len(heads)))
+        roles = {relations[w].partition(":")[0]: w for w in near if heads[w] == verb}
+        if "nsubj" in roles:
+            return roles["nsubj"] in earlier
+        if relations[verb] not in ("advcl", "conj"):  # others need not share the subject above
+            return False
+        verb = heads[verb]
+    return False
+
+
+def _may_look_ahead(cast: Cast, member: int, family: str) -> bool:
+    """It stands before a subject that it could mean: "In her first speech, Joan Tully asked"."""
+    document, members, word = cast.document, cast.members, cast.members.heads[member]
+    heads, relations, tags = document.heads or [], document.relations or [], document.tags or []
+    verbs, above = set(), word
+    for _ in range(_DEEPEST):
+        if relations[above].startswith(("advcl", "obl")):
+            verbs.add(heads[above])
+        if (above := heads[above]) < 0:
+            break
+    last = members.of_entity[members.entities[member]].stop
+    own = members.heads[member : min(member + 4, last)]
+    for subject in range(word + 1, min(max(verbs, default=0), word + _FURTHEST_RIVAL)):
+        if heads[subject] in verbs and relations[subject].startswith("nsubj"):
+            fitting = _families(document, subject) or (
+                {"he", "she", "it"} if tags[subject] == "NNP" else {"it"}
+            )
+            if tags[subject].startswith("NN") and subject not in own and family in fitting:
+                return True
+    return False
+
+
+def _has_a_nearer_rival(cast: Cast, member: int, family: str, name: Name) -> bool:
+    """Since the entity was last mentioned, someone else who fits was the subject of a sentence.
+
+    If it is new and its name does not tell its gender, an object since that name is a rival too.
+    """
+    document, members, last = cast.document, cast.members, cast.members.heads[member]
+    heads, relations = document.heads or [], document.relations or []
+    first = members.of_entity[members.entities[member]].start
+    if member == first:
+        return False
+    since = max(members.spans[member - 1].end, last - _FURTHEST_RIVAL)
+    rivals = [w for w in range(since, last) if relations[w] == "nsubj" and heads[heads[w]] < 0]
+    is_new = members.heads[first] > last - _FURTHEST_RIVAL and name.kind == "name"
+    if is_new and not lexicon.name_gender(document.lowered[name.start : name.end]):
+        own = members.heads[first:member]
+        between = range(max(name.end, members.heads[first]), last)
+        rivals += [w for w in between if relations[w] in _OBJECTS and w not in own]
+    return any(family in _families(document, word) for word in rivals)
+
+
+def _families(document: Document, word: int) -> Set[str]:
+    """Of the pronouns that fit a plural, or a noun or name that is known to be a person's."""
+    form, tag = document.lowered[word], (document.tags or [])[word]
+    if tag not in ("NN", "NNP"):
+        return {"they"} if tag.startswith("NN") else set()
+    word_class = lexicon.gender_of_name(form) if tag == "NNP" else lexicon.noun_class(form, False)
+    return OF_CLASS.get(word_class or "", set())

@@ -1,1 +1,0 @@
-"""Comparing many trainings: the grid of `tune`, and the variants of `survey`."""

@@ -1,0 +1,173 @@
+"""Settings from YAML, flags and keywords, with errors that say where the fault is."""
+
+import difflib
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from coref_lib.formats.files import Utf8File, decode
+from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas import BUNDLED_NAMES
+from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Nightly, Options, Settings
+from coref_schemas.stored import Json
+
+
+def read_settings(file: Utf8File) -> Settings:
+    values, lines = read_yaml(file)
+    if values.get("min_confidence", 0) is None:  # the default, as for the other settings
+        del values["min_confidence"]
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        where = error.errors()[0]["loc"]
+        line = next(
+            (lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in lines), None
+        )
+        raise InputError(_explain(error), file.path, line) from None
+
+
+def with_flags(values: Json, flags: Mapping[str, object]) -> Settings:
+    """A flag that was given wins. A language other than English has the universal features."""
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    try:
+        settings = Settings.model_validate(values | given)
+    except ValidationError as error:
+        if (name := str(error.errors()[0]["loc"][0])) in given:
+            raise InputError(f"--{name.replace('_', '-')}: {_message(error)}") from None
+        raise InputError(_explain(error)) from None
+    has_features = (
+        "features" in settings.model_fields_set or settings.from_model or settings.encoder
+    )
+    if settings.language in (None, ENGLISH) or has_features:
+        return settings
+    return settings.model_copy(update={"features": "universal"})
+
+
+def options_from(keywords: Mapping[str, object]) -> Options:
+    """Of a call in Python, where None stands for the default."""
+    given = {n: os.fspath(it) if isinstance(it, os.PathLike) else it for n, it in keywords.items()}
+    try:
+        known = {
+            n: it for n, it in given.items() if it is not None or n not in Options.model_fields
+        }
+        return Options.model_validate(known)
+    except ValidationError as error:
+        raise InputError(_explain(error, Options)) from None
+
+
+def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
+    """With `locate` applied to every path that they set."""
+    located: Json = {
+        name: tuple(map(locate, getattr(settings, name)))
+        for name in settings.model_fields_set & {"train", "dev", "test", "calibration_inputs"}
+    }
+    if setup_file := settings.beam.get("setup_file"):
+        located["beam"] = settings.beam | {"setup_file": locate(str(setup_file))}
+    if settings.nightly:
+        located["nightly"] = _nightly_with_paths(settings.nightly, locate)
+    if settings.from_model:
+        located["from_model"] = _name_or_path(locate, settings.from_model)
+    if settings.parser and "/" in settings.parser:
+        located["parser"] = locate(settings.parser)
+    if "fine_tuning" in settings.model_fields_set:
+        located["fine_tuning"] = _fine_tuning_with_paths(settings.fine_tuning, locate)
+    if settings.encoder and settings.encoder.startswith((".", "~")):  # a hub's names have a / too
+        located["encoder"] = locate(settings.encoder)
+    return settings.model_copy(update=located)
+
+
+def _name_or_path(locate: Callable[[str], str], given: str | None) -> str | None:
+    if given is None or (given in BUNDLED_NAMES and not os.path.isfile(locate(given))):
+        return given
+    return locate(given)
+
+
+def _fine_tuning_with_paths(tuning: FineTuning, locate: Callable[[str], str]) -> FineTuning:
+    further = (c.model_copy(update={"train": tuple(map(locate, c.train))}) for c in tuning.further)
+    paths = {"further": tuple(further), "sparse_model": _name_or_path(locate, tuning.sparse_model)}
+    return tuning.model_copy(update=paths)
+
+
+def _nightly_with_paths(nightly: Nightly, locate: Callable[[str], str]) -> Nightly:
+    located = partial(_name_or_path, locate)
+    given = nightly.candidate
+    responses = given.responses and {name: locate(path) for name, path in given.responses.items()}
+    paths = {"model": located(given.model), "train": located(given.train), "responses": responses}
+    sets = {name: tuple(map(located, key)) for name, key in nightly.sets.items()}
+    return nightly.model_copy(update={"sets": sets, "candidate": given.model_copy(update=paths)})
+
+
+def changed(settings: ModelSettings, changes: Json, source: str) -> ModelSettings:
+    """The settings with some replaced. A name may reach into a section, as cost.false_new does."""
+    values = settings.model_dump()
+    for name, value in changes.items():
+        section, dot, inner = name.partition(".")
+        if dot and isinstance(values.get(section), dict):
+            values[section] = values[section] | {inner: value}
+        else:
+            values[name] = value
+    try:
+        return ModelSettings.model_validate(values)
+    except ValidationError as error:
+        raise InputError(f"{source}: {_explain(error, ModelSettings)}") from None
+
+
+def _message(error: ValidationError) -> str:
+    return error.errors()[0]["msg"].removeprefix("Value error, ")
+
+
+def _explain(error: ValidationError, section: Any = Settings) -> str:
+    problem = error.errors()[0]
+    name = ".".join(map(str, where := problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        return f"{name}: {_message(error)}"
+    for step in (step for step in where[:-1] if isinstance(step, str)):
+        annotation = section.model_fields[step].annotation
+        section = next(t for t in (annotation, *get_args(annotation)) if hasattr(t, "model_fields"))
+    close = difflib.get_close_matches(str(where[-1]), section.model_fields, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"known: {', '.join(section.model_fields)}"
+    return f"there is no setting {quoted(name)}; {hint}"
+
+
+_LARGEST = 1 << 20
+
+Lines = dict[tuple[str | int, ...], int]
+
+
+def read_yaml(file: Utf8File) -> tuple[Json, Lines]:
+    import yaml  # most jobs have no config
+
+    path = file.path
+    try:
+        text = decode(file.whole(_LARGEST, "a config file may have at most 1 MiB"))
+        lines: Lines = {}
+        _note_lines(yaml.compose(text, yaml.SafeLoader), (), lines)
+        values = yaml.safe_load(text)
+    except InputError as error:
+        raise InputError(error.cause, path, error.line) from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InputError(f"this is not valid YAML: {error.problem}", path, line) from None
+    except (yaml.YAMLError, RecursionError, ValueError):
+        raise InputError("this is not valid YAML", path) from None
+    if not isinstance(values, dict | None):
+        raise InputError("expected settings in the form 'name: value'", path, 1)
+    return values or {}, lines
+
+
+def _note_lines(node: Any, where: tuple[str | int, ...], lines: Lines) -> None:
+    if len(lines) > 10_000:  # aliases can make a short file stand for a vast one
+        raise InputError("the file holds too many settings")
+    children: list[tuple[str | int, Any, Any]] = []
+    if node and node.id == "mapping":
+        children = [(str(key.value), key, value) for key, value in node.value]
+    elif node and node.id == "sequence":
+        children = [(index, item, item) for index, item in enumerate(node.value)]
+    for name, start, child in children:
+        if (*where, name) in lines:
+            raise InputError(f"{quoted(str(name))} is set twice", line=start.start_mark.line + 1)
+        lines[(*where, name)] = start.start_mark.line + 1
+        _note_lines(child, (*where, name), lines)

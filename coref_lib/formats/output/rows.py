@@ -1,0 +1,185 @@
+"""A resolved document as JSON, and as the rows of tables. schemas/results.py has their types."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from coref_lib.documents.batches import Batch
+from coref_lib.documents.document import Document, Record
+from coref_lib.entities.entities import Cast
+from coref_lib.entities.resolution import Resolution
+from coref_lib.formats.annotated import jsonlines
+from coref_lib.formats.raw_text.rows import TypedRow, given_fields
+from coref_schemas.stored import Json
+
+_WITHOUT_MARKS = str.maketrans("", "", '"“”')
+
+
+def short_id(document: Document) -> str:
+    return document.id if document.part else document.name
+
+
+def given_id(record: Record) -> Any:
+    return given_fields(record.source).get("id", short_id(record.document))
+
+
+def _entities(cast: Cast) -> list[Json]:
+    """As `Entity.to_dict` gives them, without the time that making those takes."""
+    text = cast.placed.text
+    mentions = [
+        {"start": start, "end": end, "text": text[start:end], "confidence": confidence}
+        for (start, end), confidence in zip(cast.bounds, cast.confidences, strict=True)
+    ]
+    described = cast.names, cast.types, cast.namings, cast.members.of_entity
+    return [
+        {
+            "name": name,
+            "type": type,
+            "representative": dict(mentions[naming.representative]),
+            "mentions": mentions[own.start : own.stop],
+        }
+        for name, type, naming, own in zip(*described, strict=True)
+    ]
+
+
+def result_fields(resolution: Resolution, is_null: bool) -> Json:
+    """`is_null` is for a row without a text."""
+    fields: Json = {}
+    if resolution.record.document.raw_text is not None and resolution.cast.placed.is_exact:
+        fields["entities"] = _entities(resolution.cast)
+    if resolution.options.replace_pronouns:
+        fields["resolved_text"] = None if is_null else resolution.resolved_text
+        fields["edits"] = [edit.to_dict() for edit in resolution.edits]
+    if "entities" in fields and (quotations := resolution.cast.quotations) is not None:
+        fields["quotations"] = [quotation.to_dict() for quotation in quotations]
+    return fields
+
+
+def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
+    record, given = resolution.record, given_fields(resolution.record.source)
+    results = result_fields(resolution, is_null=False)
+    if "entities" not in results:
+        results = {"entities": _entities(resolution.cast)} | results
+    if not isinstance(record.source.element, Mapping):  # it came as words, or from prepared records
+        hidden = jsonlines.OWN_FIELDS | {*results, "quotations"}
+        row = {"id": given_id(record), "text": resolution.cast.placed.text}
+        row |= (
+            {k: v for k, v in given.items() if k not in hidden}
+            if given
+            else record.document.metadata
+        )
+        record = replace(record, source=record.source._replace(element=row))
+    yield row_with(record, results)
+
+
+def row_with(record: Record, results: Json) -> TypedRow:
+    """The input's row, with an id and the results. A column that those would hide is renamed."""
+    row: Any = record.source.element
+    given, results = (
+        given_fields(record.source),
+        results | {"quotations": results.get("quotations")},
+    )
+    if "resolved_text" in results and given.get("text", "") is None:
+        results["resolved_text"] = None
+    names = {name: f"input_{name}" if name in results else name for name in row}
+    named = {} if given.get("id") in map(row.get, row) or "id" in row else {"id": given_id(record)}
+    fields = TypedRow(named | {names[name]: value for name, value in row.items()} | results)
+    fields.cells = {names[name]: cell for name, cell in getattr(row, "cells", {}).items()}
+    return fields
+
+
+def entity_rows(resolution: Resolution) -> Iterator[Json]:
+    cast, document = resolution.cast, given_id(resolution.record)
+    for number, own in enumerate(cast.members.of_entity):
+        row = {"document": document, "entity": number, "name": cast.names[number]}
+        yield row | {
+            "type": cast.types[number],
+            "aliases": aliases_of(cast, number),
+            "count": len(own),
+        }
+
+
+def _spelling(name: str) -> str:
+    return name.casefold().removesuffix("'s").removesuffix("’s")
+
+
+def aliases_of(cast: Cast, entity: int) -> list[str]:
+    """Its other names and noun phrases, the commonest first."""
+    members = cast.members
+    full = (m for m in members.of_entity[entity] if members.kinds[m] in ("name", "noun"))
+    uses = Counter(cast.placed.reading(*members.name_of(member)[:2]) for member in full)
+    spellings = {_spelling(cast.names[entity]): ""}
+    for alias, _ in uses.most_common():
+        alias = alias.translate(_WITHOUT_MARKS)  # of which a name may be cut with only one
+        spellings.setdefault(_spelling(alias), alias)
+    return list(spellings.values())[1:]
+
+
+def chunk_rows(resolution: Resolution) -> Iterator[Json]:
+    document = given_id(resolution.record)
+    for number, chunk in enumerate(resolution.chunks):
+        yield {"document": document, "chunk": number} | chunk.to_dict()
+
+
+def mention_rows(resolution: Resolution) -> Iterator[Json]:
+    cast, document = resolution.cast, resolution.record.document
+    for number, own in enumerate(cast.members.of_entity):
+        for member in own:
+            span, (start, end) = cast.members.spans[member], cast.bounds[member]
+            yield {
+                "document": document.id,
+                "entity": number,
+                "entity_name": cast.names[number],
+                "text": cast.placed.text[start:end],
+                "kind": cast.members.kinds[member],
+                "is_representative": member == cast.namings[number].representative,
+                "start": start if cast.placed.is_exact else None,
+                "end": end if cast.placed.is_exact else None,
+                "word_start": span.start,
+                "word_end": span.end,
+                "sentence": document.sentence_of[span.start],
+                "entity_type": cast.types[number],
+                "confidence": cast.confidences[member],
+            }
+
+
+def as_fields(resolution: Resolution) -> Json:
+    record = resolution.record
+    document, chains, given = (
+        record.document,
+        record.coreference.chains,
+        given_fields(record.source),
+    )
+    fields: Json = {"id": given.get("id", short_id(document))}
+    fields["doc_key"] = document.id
+    if document.part is not None:
+        fields["part"] = document.part
+    carried = given or document.metadata
+    fields |= {key: value for key, value in carried.items() if key not in jsonlines.WRITTEN_FIELDS}
+    speakers, sentences = ["-"] * len(document.words), document.sentences
+    if document.speakers:
+        speakers = [speaker or "-" for speaker in document.speakers]
+    fields["sentences"] = [document.words[start:end] for start, end in sentences]
+    fields["speakers"] = [speakers[start:end] for start, end in sentences]
+    fields["clusters"] = [[[span.start, span.end - 1] for span in chain] for chain in chains]
+    if record.coreference.gold_mentions:
+        fields["gold_mentions"] = True
+    if document.raw_text is not None:
+        fields["text"] = given.get("text", document.raw_text)
+    results = result_fields(resolution, is_null=fields.get("text", "") is None)
+    if results and fields.get("text") not in (None, resolution.cast.placed.text):
+        results = {}  # of records in whose text an earlier release found other prose
+    # A field of the user's is kept. One of ours is known by the field that is written with it.
+    for name, beside in (("edits", "resolved_text"), ("quotations", "entities")):
+        if name in fields and name in results and beside not in given:
+            fields[f"input_{name}"] = fields[name]
+    return fields | results
+
+
+def as_elements(batch: Batch[Resolution], with_chunks: bool) -> Batch[Json]:
+    def element(resolution: Resolution) -> Json:
+        chunks = {"chunks": [it.to_dict() for it in resolution.chunks]} if with_chunks else {}
+        return as_fields(resolution) | chunks
+
+    return batch.map(element)

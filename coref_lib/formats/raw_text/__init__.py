@@ -1,0 +1,1 @@
+"""Readers of raw text: rows, spreadsheets, captions and transcripts."""

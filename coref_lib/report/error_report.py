@@ -1,0 +1,181 @@
+"""The report of `analyze`: a page for each document, the overview, and the list of errors."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import NamedTuple
+
+from coref_lib.analysis.analyser import Analyser, Examined
+from coref_lib.analysis.errors import (
+    CAUSES,
+    KINDS,
+    Error,
+    SystemOutput,
+    changes_between,
+    scores_of_links,
+)
+from coref_lib.analysis.summary import PageEntry, ReportSummary
+from coref_lib.documents.document import Chains, Document
+from coref_lib.documents.treebank_notation import BRACKETS, as_shown
+from coref_lib.metrics.pairing import Paired
+from coref_lib.metrics.result import NO_VALUE
+from coref_lib.report.pages import assets, labels_of, templates
+from coref_schemas.stored import Json
+
+_TEXT_SHOWN = 120
+_LISTED = "system", "kind", "category", "cause", "also_in"
+
+
+class Page(NamedTuple):
+    """What the rest of the report needs to know of a document's page."""
+
+    number: int
+    entry: PageEntry
+    errors: list[Json]  # as the list of errors shows them
+
+
+def make_page(
+    paired: Paired, analyser: Analyser, number: int, slices: Sequence[str], dashboard: str
+) -> tuple[Page, str]:
+    """With its HTML. Without responses, it shows the one system's entities alone."""
+    document, chains = paired.record.document, paired.record.coreference.chains
+    values = {by: document.metadata.get(by, NO_VALUE) for by in slices}
+    page = Page(number, PageEntry(document.id, f"pages/{number}.html", values), [])
+    if not paired.responses:
+        alone = SystemOutput(next(iter(analyser.systems)), paired.record.coreference)
+        return page, _rendered(document, None, [_system(alone, [])], dashboard)
+    examined, systems = analyser.examine(paired), []
+    changes = _changes(examined)
+    for place, (output, findings) in enumerate(
+        zip(examined.outputs, examined.findings, strict=True)
+    ):
+        listed = list(_listed(findings.errors, output, changes))
+        page.errors.extend(row | {"page": number} for row in listed)
+        reasons, remark = _reasons(examined, place)
+        rows = zip(listed, findings.errors, reasons, strict=True)
+        errors = [row | _placed(error) | {"explanation": why} for row, error, why in rows]
+        systems.append(_system(output, errors) | {"remark": remark})
+    return page, _rendered(document, chains, systems, dashboard)
+
+
+def _changes(examined: Examined) -> dict[Error, list[tuple[str, str]]]:
+    """For each error that counts towards a change, the later system and that change."""
+    found, (first, *later) = defaultdict(list), examined.findings
+    for output, findings in zip(examined.outputs[1:], later, strict=True):
+        for change in changes_between(first.errors, findings.errors):
+            for error in dict.fromkeys(change.counted):
+                found[error].append((output.system, change.name))
+    return found
+
+
+def _listed(
+    errors: list[Error], output: SystemOutput, changes: dict[Error, list[tuple[str, str]]]
+) -> Iterator[Json]:
+    links = {(*a[:2], *b[:2]) for a, b in scores_of_links(output.coreference)}
+    for number, error in enumerate(errors):
+        edge = error.anaphor_start, error.anaphor_end, error.antecedent_start, error.antecedent_end
+        yield {name: getattr(error, name) for name in _LISTED} | {
+            "number": number,
+            "anaphor": as_shown(error.anaphor_text)[:_TEXT_SHOWN],
+            "antecedent": as_shown(error.antecedent_text)[:_TEXT_SHOWN],
+            "anaphor_head": as_shown(error.anaphor_head),
+            "antecedent_head": as_shown(error.antecedent_head),
+            "distance": error.sentence_distance,
+            "guessed": error.kind == "precision" and edge not in links,
+            "changes": changes.get(error, []),
+        }
+
+
+def _placed(error: Error) -> Json:
+    anaphor = error.anaphor_start, error.anaphor_end
+    return {
+        "spans": {"anaphor": anaphor, "antecedent": (error.antecedent_start, error.antecedent_end)},
+        "types": {"anaphor": error.anaphor_type, "antecedent": error.antecedent_type},
+        "score": error.score,
+    }
+
+
+def _reasons(examined: Examined, system: int) -> tuple[Sequence[object], str]:
+    """An explanation for each error, or else why there is none."""
+    view, errors = examined.views[system], examined.findings[system].errors
+    key, response = examined.paired.record, examined.outputs[system].coreference
+    if view is None:
+        return [None] * len(errors), "The model is not known, so its reasons cannot be shown."
+    if not view.made(response):
+        return [None] * len(
+            errors
+        ), "The model given does not make this response, so it cannot explain it."
+    from coref_lib.analysis.explanations import Explainer  # which loads the kernels
+
+    explainer = Explainer(view, key.document, key.coreference.chains, response)
+    return list(map(explainer.explain, errors)), ""
+
+
+def _spans(chains: Chains) -> list[list[tuple[int, int]]]:
+    return [sorted({span[:2] for span in chain}) for chain in chains]
+
+
+def _system(output: SystemOutput, errors: list[Json]) -> Json:
+    return {
+        "name": output.system,
+        "chains": _spans(output.coreference.chains),
+        "links": sorted((a[:2], b[:2]) for a, b in scores_of_links(output.coreference)),
+        "errors": errors,
+    }
+
+
+def _rendered(document: Document, key: Chains | None, systems: list[Json], dashboard: str) -> str:
+    starts, labels = document.sentence_starts, labels_of([system["name"] for system in systems])
+    data = {
+        "words": [BRACKETS.get(word, word) for word in document.words],
+        "sentences": starts,
+        "speakers": [document.speakers[start] for start in starts] if document.speakers else [],
+        "key": None if key is None else _spans(key),
+        "systems": systems,
+        "labels": labels,
+    }
+    fields = {"name": document.id, "has_key": key is not None, "labels": labels, "data": data}
+    return templates().get_template("document.html").render(fields, root="../", dashboard=dashboard)
+
+
+_PRIORITIES = 6
+
+
+class Priority(NamedTuple):
+    conll_f1: float  # if these errors were mended
+    errors: int
+    filters: dict[str, str]
+
+
+def _priorities(system: Json) -> list[Priority]:
+    found = []
+    for kind in KINDS:
+        for name, f1 in system["conll_f1_if_mended"][kind].items():
+            if name in CAUSES[kind]:
+                errors, field = system[kind]["causes"][name], "cause"
+            else:
+                errors, field = system[kind]["categories"][name]["errors"], "category"
+            if errors:
+                found.append(Priority(f1, errors, {"kind": kind, field: name}))
+    return sorted(found, key=lambda priority: -priority.conll_f1)[:_PRIORITIES]
+
+
+def front_pages(
+    summary: ReportSummary, pages: Sequence[Page], dashboard: str
+) -> Iterator[tuple[str, bytes]]:
+    """The path and content of all but the documents' pages."""
+    names = [system["name"] for system in summary.systems]
+    fields = asdict(summary) | {"root": "", "dashboard": dashboard, "labels": labels_of(names)}
+    of_overview = {
+        "page_of": {page.name: page.path for page in summary.pages},
+        "priorities": list(map(_priorities, summary.systems)),
+    }
+    yield from assets()
+    yield "index.html", templates().get_template("index.html").render(fields | of_overview).encode()
+    if summary.has_key:
+        errors = [error for page in pages for error in page.errors]
+        data = {"pages": fields["pages"], "errors": errors, "labels": fields["labels"]}
+        yield (
+            "errors.html",
+            templates().get_template("errors.html").render(fields, data=data).encode(),
+        )
