@@ -17,6 +17,7 @@ __all__ = ["Error", "ErrorSet", "save_chart"]
 
 
 _VALUES = {"kind": KINDS, "category": CATEGORIES, "cause": (*CAUSES["recall"], "false anaphor")}
+_HATCHES = ("", "///", "...", "xx", "\\\\\\", "oo", "--")  # so that colour is not the only signal
 
 
 def _require_field(name: str) -> None:
@@ -97,9 +98,6 @@ def save_chart(
             parts = errors.filter(**{by: value}).group_by(stack)
             bars[str(value), name] = {str(part): len(found) for part, found in parts.items()}
     _save_stacked_bars(bars, Path(path), legend=stack)
-
-
-_HATCHES = ("", "///", "...", "xx", "\\\\\\", "oo", "--")  # so that colour is not the only signal
 
 
 def _save_stacked_bars(

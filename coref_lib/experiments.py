@@ -20,6 +20,11 @@ from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings, Settings
 from coref_schemas.stored import Json, StoredTrial
 
+_LEGEND = """F1 on dev after the last epoch{gold}, and seconds of training and scoring.
+Thesis: its CoNLL F1 on CoNLL-2012 dev.
+* differs from the row above, and † from the baseline, at p < 0.05."""
+_NO_MARKS = "  "
+
 
 class GridPoint(NamedTuple):
     point: Json
@@ -62,12 +67,6 @@ def grid_of(settings: Settings, allowed: Collection[str]) -> list[tuple[Json, Mo
 def grid_table(points: list[GridPoint]) -> str:
     heading = [*points[0].point, "Best epoch", "Dev CoNLL F1", "Std. dev."]
     return aligned([heading, *(point.row() for point in points)])
-
-
-_LEGEND = """F1 on dev after the last epoch{gold}, and seconds of training and scoring.
-Thesis: its CoNLL F1 on CoNLL-2012 dev.
-* differs from the row above, and † from the baseline, at p < 0.05."""
-_NO_MARKS = "  "
 
 
 class Variant(NamedTuple):

@@ -5,16 +5,61 @@ import pyarrow as pa
 from . import RECORDS_VERSION
 
 VERSION_KEY = b"coref_records_version"
+_STRINGS = pa.list_(pa.string())
+_INTEGERS = pa.list_(pa.int32())
+_PHRASES = pa.list_(pa.struct([("label", pa.string()), ("start", pa.int32()), ("end", pa.int32())]))
+_SPAN_FIELDS = [("start", pa.int32()), ("end", pa.int32()), ("nodes", pa.list_(pa.int64()))]
+# What the kernels compare between two mentions. Strings are numbered within their document.
+MENTION_ROW = pa.struct(
+    [
+        *(
+            (name, pa.int32())
+            for name in (
+                *(
+                    "start",
+                    "end",
+                    "head_word",
+                    "head_start",
+                    "head_end",
+                    "sentence",
+                    "type",
+                    "name_class",
+                ),
+                *("string", "head", "speaker", "agreement", "letters", "initials"),
+            )
+        ),
+        *((name, pa.uint64()) for name in ("word_bits", "head_bits", "modifier_bits")),
+    ]
+)
+# The rows of a model file: its non-zero weights.
+WEIGHTS = pa.schema([("slot", pa.int32()), ("weight", pa.float32())])
+# The one row of a parser's file: a signed byte for each weight, and any glossary as JSON.
+PARSER = pa.schema([("weights", pa.binary()), ("glossary", pa.binary())])
+_BOUNDS = [("start", pa.int32()), ("end", pa.int32())]
+_TEXT, _CONFIDENCE = ("text", pa.string()), ("confidence", pa.float64())
+_MENTION = [*_BOUNDS, _TEXT, _CONFIDENCE]
+_NAMED = [("name", pa.string()), ("type", pa.string())]
+_SPEAKER = [("speaker", pa.int32()), ("speaker_name", pa.string())]
+# A column that is not listed here has the type of its values. So has `document`, the input's id.
+ENTITIES = {
+    "document": pa.null(),
+    "entity": pa.int32(),
+    **dict(_NAMED),
+    "aliases": pa.list_(pa.string()),
+    "count": pa.int32(),
+}
+CHUNKS = {
+    "document": pa.null(),
+    "chunk": pa.int32(),
+    **dict(_BOUNDS),
+    **dict.fromkeys(["text", "resolved_text"], pa.string()),
+    "entities": pa.list_(pa.string()),
+}
 
 
 def _versioned(**columns: pa.DataType) -> pa.Schema:
     return pa.schema(list(columns.items()), metadata={VERSION_KEY: str(RECORDS_VERSION)})
 
-
-_STRINGS = pa.list_(pa.string())
-_INTEGERS = pa.list_(pa.int32())
-_PHRASES = pa.list_(pa.struct([("label", pa.string()), ("start", pa.int32()), ("end", pa.int32())]))
-_SPAN_FIELDS = [("start", pa.int32()), ("end", pa.int32()), ("nodes", pa.list_(pa.int64()))]
 
 # A row per document. A layer that the input lacks is null.
 DOCUMENTS = _versioned(
@@ -54,29 +99,6 @@ MENTIONS = _versioned(
     number=pa.string(),
     semantic_class=pa.string(),
     entity=pa.int32(),
-)
-
-# What the kernels compare between two mentions. Strings are numbered within their document.
-MENTION_ROW = pa.struct(
-    [
-        *(
-            (name, pa.int32())
-            for name in (
-                *(
-                    "start",
-                    "end",
-                    "head_word",
-                    "head_start",
-                    "head_end",
-                    "sentence",
-                    "type",
-                    "name_class",
-                ),
-                *("string", "head", "speaker", "agreement", "letters", "initials"),
-            )
-        ),
-        *((name, pa.uint64()) for name in ("word_bits", "head_bits", "modifier_bits")),
-    ]
 )
 
 
@@ -203,19 +225,6 @@ NIGHTLY_DOCUMENTS = _versioned(
     counts=pa.map_(pa.string(), pa.list_(pa.float64())),
 )
 
-# The rows of a model file: its non-zero weights.
-WEIGHTS = pa.schema([("slot", pa.int32()), ("weight", pa.float32())])
-
-# The one row of a parser's file: a signed byte for each weight, and any glossary as JSON.
-PARSER = pa.schema([("weights", pa.binary()), ("glossary", pa.binary())])
-
-
-_BOUNDS = [("start", pa.int32()), ("end", pa.int32())]
-_TEXT, _CONFIDENCE = ("text", pa.string()), ("confidence", pa.float64())
-_MENTION = [*_BOUNDS, _TEXT, _CONFIDENCE]
-_NAMED = [("name", pa.string()), ("type", pa.string())]
-_SPEAKER = [("speaker", pa.int32()), ("speaker_name", pa.string())]
-
 
 def table(has_edits: bool, are_turns: bool) -> dict[str, pa.DataType]:
     """The turns of a conversation number their entities, and say in which row a span lies."""
@@ -229,20 +238,3 @@ def table(has_edits: bool, are_turns: bool) -> dict[str, pa.DataType]:
         **({"resolved_text": pa.string(), "edits": edits} if has_edits else {}),
         "quotations": pa.list_(pa.struct([*_BOUNDS, _TEXT, *_SPEAKER, _CONFIDENCE])),
     }
-
-
-# A column that is not listed here has the type of its values. So has `document`, the input's id.
-ENTITIES = {
-    "document": pa.null(),
-    "entity": pa.int32(),
-    **dict(_NAMED),
-    "aliases": pa.list_(pa.string()),
-    "count": pa.int32(),
-}
-CHUNKS = {
-    "document": pa.null(),
-    "chunk": pa.int32(),
-    **dict(_BOUNDS),
-    **dict.fromkeys(["text", "resolved_text"], pa.string()),
-    "entities": pa.list_(pa.string()),
-}

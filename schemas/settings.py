@@ -8,6 +8,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 ENGLISH, UNDETERMINED = "en", "und"
 DEFAULT_CONFIDENCE = 0.7
 INPUT, MODEL, REWRITING, RUNNING = "Input", "Model", "Rewriting", "Running"  # headings in --help
+EntityFeature = Literal["cluster-size", "antecedent-has-antecedent", "agreement", "pair-aggregates"]
+SetName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]  # it names a folder
+Percentage = Annotated[float, Field(ge=0, le=100)]
+Metric = Literal["conll", "mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea"]
+Category = Literal["both name", "mixed", "both noun", "I/you/we", "he/she", "it/they", "misc"]
 
 
 def _flag(default: Any, group: str, value: str | None, help: str, **limits: Any) -> Any:
@@ -92,9 +97,6 @@ class Cost(Section):
     function: Plugin | None = None
 
 
-EntityFeature = Literal["cluster-size", "antecedent-has-antecedent", "agreement", "pair-aggregates"]
-
-
 class Parts(Section):
     """Changes to an approach. What is left out stays as the approach has it."""
 
@@ -165,12 +167,6 @@ class ModelSettings(Section):
         """The user's code that these settings name."""
         single = self.approach, self.parts.clusterer, self.cost.function
         return [n for n in (*single, *self.mention_features, *self.pair_features) if n and ":" in n]
-
-
-SetName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]  # it names a folder
-Percentage = Annotated[float, Field(ge=0, le=100)]
-Metric = Literal["conll", "mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea"]
-Category = Literal["both name", "mixed", "both noun", "I/you/we", "he/she", "it/they", "misc"]
 
 
 class Candidate(Section):

@@ -22,6 +22,7 @@ CAUSES = {
     "precision": ("false anaphor", "wrong antecedent"),
 }
 _OF_PRONOUN = {form: name for name in CATEGORIES[3:6] for form in name.lower().split("/")}
+CHANGES = ("same", "changed", "new", "fixed")
 
 
 class Error(NamedTuple):
@@ -222,9 +223,6 @@ def find_errors(
             for e in findings.errors
         ]
     return found
-
-
-CHANGES = ("same", "changed", "new", "fixed")
 
 
 class Fate(NamedTuple):

@@ -5,6 +5,23 @@ from collections.abc import Callable, Sequence
 from coref_lib.documents.treebank_notation import as_shown
 from coref_lib.features import classic_pairs, pair_features
 
+_BINS = (*"01234", "5 to 7", "8 to 15", "16 to 31", "32 to 63", "64 or more")
+_RECURRING = "has no modifiers", *(f"shares {n} of its modifiers" for n in ("none", "some", "all"))
+RELATIONS = dict(
+    zip(
+        classic_pairs.NAMES,
+        (
+            *("same words", "same head word", "one name is a form of the other"),
+            *("one has all of the other's words", "one has the other's head"),
+            *("anaphor adds no modifier", "one inside the other", "same speaker"),
+        ),
+        strict=True,
+    )
+)
+_TIMES = (*_BINS[:6], "8 or more")
+_SAME_AS = {"preceding": "before", "following": "after", "relation": "role"}
+_DETERMINERS = {"bare": "has no determiner", "owned": "has an owner", "counted": "is counted"}
+
 
 def _named(groups: dict[str, str]) -> dict[str, str]:
     return {code: name for name, codes in groups.items() for code in codes.split()}
@@ -93,10 +110,6 @@ def name_type_in_words(name_type: str) -> str:
     return _NAME_TYPES.get(name_type, f"something of the type {name_type.lower()}")
 
 
-_BINS = (*"01234", "5 to 7", "8 to 15", "16 to 31", "32 to 63", "64 or more")
-_RECURRING = "has no modifiers", *(f"shares {n} of its modifiers" for n in ("none", "some", "all"))
-
-
 def _counts(none: str, one: str, more: str, bins: Sequence[str] = _BINS) -> tuple[str, ...]:
     return none, one, *map(more.format, bins[2:])
 
@@ -129,19 +142,7 @@ _CONTRASTS: dict[str, Sequence[str]] = {
         *("the third latest with that head", "three or more with that head between"),
     ),
 }
-RELATIONS = dict(
-    zip(
-        classic_pairs.NAMES,
-        (
-            *("same words", "same head word", "one name is a form of the other"),
-            *("one has all of the other's words", "one has the other's head"),
-            *("anaphor adds no modifier", "one inside the other", "same speaker"),
-        ),
-        strict=True,
-    )
-)
 
-_TIMES = (*_BINS[:6], "8 or more")
 # What follows "anaphor" or "antecedent", for the traits whose values are small numbers.
 _NUMBERED: dict[str, Sequence[str]] = {
     "source": (
@@ -233,8 +234,6 @@ _SPELLED: dict[str, tuple[str, Callable[[str], str], str]] = {
     "fine_type": ("is of the type {}", _quoted, ""),
     "ancestry": ("has the tags {} above it", _quoted, ""),
 }
-_SAME_AS = {"preceding": "before", "following": "after", "relation": "role"}
-_DETERMINERS = {"bare": "has no determiner", "owned": "has an owner", "counted": "is counted"}
 
 
 def contrast_in_words(name: str, value: int) -> str:

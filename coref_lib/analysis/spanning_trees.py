@@ -13,6 +13,9 @@ _AFTER_THE_HEAD = frozenset(
     """, ( -lrb- — -- 's ’s of in on at to for from with by about that who whom whose which
     where""".split()
 )
+MOST_SCORED = 200  # of an anaphor's earlier mentions, so that time is linear in an entity's size
+# The system's score for the link from an anaphor to each of some mentions, where it has one.
+PairScores = Callable[[Span, Sequence[Span]], Mapping[Span, float]]
 
 
 class Described(NamedTuple):
@@ -59,9 +62,6 @@ def _from_words(document: Document, span: Span) -> tuple[str, str]:
     return lowered[head], "name" if words[head][:1].isupper() else "noun"
 
 
-MOST_SCORED = 200  # of an anaphor's earlier mentions, so that time is linear in an entity's size
-
-
 class Earlier:
     """The mentions of an entity so far. No question to it takes longer as they grow."""
 
@@ -80,8 +80,6 @@ class Earlier:
 
 Entities = Sequence[Sequence[Described]]  # each in text order
 Chooser = Callable[[Described, Earlier], Described]  # picks an anaphor's antecedent
-# The system's score for the link from an anaphor to each of some mentions, where it has one.
-PairScores = Callable[[Span, Sequence[Span]], Mapping[Span, float]]
 
 
 class Edge(NamedTuple):

@@ -17,6 +17,17 @@ from coref_lib.runtime.errors import InputError, as_text, counted
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
+_PAGE_BYTES = 64 << 20  # of input, for all pages together
+_LISTS_ITS_MENTIONS = "lists its mentions"  # a remark that only spares the reader a note
+_REMARKS = {
+    "no syntax": "There is no syntax for {n}, so types and heads there are guessed from the words.",
+    "other model": "The model given for {system} does not reproduce its response in {n}.",
+    "other links": (
+        "The antecedents given for {system} do not span its entities in {n}. "
+        "Are they another system's, or do their spans leave out an end?"
+    ),
+}
+
 
 class System(NamedTuple):
     """A name, and the paths of what is known of its work."""
@@ -49,18 +60,6 @@ def name_systems(
     return [
         System(as_text(names[n]), r, links.get(n), model_of.get(n)) for n, r in enumerate(responses)
     ]
-
-
-_PAGE_BYTES = 64 << 20  # of input, for all pages together
-_LISTS_ITS_MENTIONS = "lists its mentions"  # a remark that only spares the reader a note
-_REMARKS = {
-    "no syntax": "There is no syntax for {n}, so types and heads there are guessed from the words.",
-    "other model": "The model given for {system} does not reproduce its response in {n}.",
-    "other links": (
-        "The antecedents given for {system} do not span its entities in {n}. "
-        "Are they another system's, or do their spans leave out an end?"
-    ),
-}
 
 
 class Analysed(NamedTuple):

@@ -16,6 +16,9 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
 ErrorClass = tuple[str, str]  # a kind, and a category or a cause
+# Each piece of work keeps only its most frequent head pairs, so their number stays bounded.
+HEAD_PAIRS_KEPT, HEAD_PAIRS_SHOWN = 2000, 12
+WORST_SHOWN = 15
 
 
 class Mender:
@@ -63,11 +66,6 @@ def gains_of_mending(
 
     unmended = counts(())
     return {name: counts(spans) - unmended for name, spans in anaphors.items()}
-
-
-# Each piece of work keeps only its most frequent head pairs, so their number stays bounded.
-HEAD_PAIRS_KEPT, HEAD_PAIRS_SHOWN = 2000, 12
-WORST_SHOWN = 15
 
 
 class DocumentErrors(NamedTuple):

@@ -21,6 +21,8 @@ from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.kernels import kernel
 from coref_schemas.settings import ModelSettings
 
+Alternatives = tuple[Integers, Floats]  # antecedents and their scores
+
 
 class Incremental(Approach):
     defaults: ClassVar = {
@@ -102,9 +104,6 @@ class Incremental(Approach):
             self._seen(features), candidates, np.zeros(0, np.int64), np.zeros((0, 3))
         )
         return Arcs.of(search(unlabelled, weights, self._plan)[0])
-
-
-Alternatives = tuple[Integers, Floats]  # antecedents and their scores
 
 
 class SearchPlan(NamedTuple):

@@ -26,6 +26,10 @@ _SURE_OF_SPEAKER = 0.5
 _NO_PRONOUN, _WE, _HE, _SHE = map(FINE_TYPES.index, ("other", "we", "he", "she"))
 _I = number_of("i")
 _NUMBERED = tuple(map(number_of, "chapter part book volume act scene letter war".split()))
+_SHORT = 40  # words; in a longer turn, a you is more often anyone at all
+_AFTER_A_VAGUE_YOU = frozenset("know guys all see".split())
+# How often keys agree with a plain you, another that joins the other voice, and the rest.
+OF_A_PLAIN_YOU, _OF_THE_OTHER, _OF_A_THIRD = 0.67, 0.55, 0.25
 
 
 @kernel
@@ -96,12 +100,6 @@ def _narrators_name(scene: Scene, bearers: Integers, calls: Integers) -> int:
         if count > 1 and names.any() and (scene.quoted_in[names] != NONE).mean() >= _MOSTLY:
             return entity
     return NONE
-
-
-_SHORT = 40  # words; in a longer turn, a you is more often anyone at all
-_AFTER_A_VAGUE_YOU = frozenset("know guys all see".split())
-# How often keys agree with a plain you, another that joins the other voice, and the rest.
-OF_A_PLAIN_YOU, _OF_THE_OTHER, _OF_A_THIRD = 0.67, 0.55, 0.25
 
 
 class Exchange(NamedTuple):

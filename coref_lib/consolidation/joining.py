@@ -15,6 +15,8 @@ from coref_lib.runtime.kernels import argmax, kernel, kernel_inner
 _I, _YOU, _HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, "i you he she it we they".split())
 UNLABELLED = -2  # as the speaker of a line that has none
 _ESTABLISHED = 12  # uses of a name; one link is too little to join two of those
+_FIXED = 0.99  # the strength of a link that follows from a name
+_UNSURE = 0.5  # of a mention that stays where an antecedent, since moved, had put it
 
 
 class Voiced(NamedTuple):
@@ -136,10 +138,6 @@ def join(
     for mention in range(len(own)):
         known.firsts[mention] = _first(known.firsts, mention)
     return known.firsts
-
-
-_FIXED = 0.99  # the strength of a link that follows from a name
-_UNSURE = 0.5  # of a mention that stays where an antecedent, since moved, had put it
 
 
 def relinked(

@@ -21,6 +21,7 @@ from coref_lib.speech.quotations import quotations_at
 # How often a bearer must be named for us to overrule a model that cut the name in two or missed it,
 # and one that left a person's or a thing's name unlinked. Chosen on dev and LitBank's first 70.
 _TO_MEND, _TO_LINK_A_PERSON, _TO_LINK_A_THING = 3, 5, 8
+_HE, _SHE, _IT = map(FINE_TYPES.index, ("he", "she", "it"))
 
 
 class Named(NamedTuple):
@@ -115,9 +116,6 @@ def _spans_with(
     wanted: Mask,
 ) -> Integers:
     return np.insert(choose(wanted[own]), places, more, axis=0)
-
-
-_HE, _SHE, _IT = map(FINE_TYPES.index, ("he", "she", "it"))
 
 
 @kernel

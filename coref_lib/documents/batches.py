@@ -21,6 +21,10 @@ from coref_lib.runtime.errors import (
 from coref_schemas.stored import RejectedDocument
 
 _OUR_BUG = "a bug in coref-beam"
+MOST_MESSAGES = 1000
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+StoredTables = Callable[[str], Any]  # from "features" or "mentions" to its Arrow table, or None
 
 
 class Rejection(NamedTuple):
@@ -76,9 +80,6 @@ class Remark(NamedTuple):
 
 
 Aside = Rejection | PassedOver | Remark  # what a reader finds besides documents
-
-
-MOST_MESSAGES = 1000
 
 
 def first_messages(messages: Iterable[str]) -> list[str]:
@@ -152,11 +153,6 @@ def count_rejections(rejections: Iterator[Rejection], read: int, max_rejected: f
         fault = fault or first[0]
         raise fault._replace(cause=fault.cause + share * (read > 1)).error()
     return Tally(rejected=count, first_rejected=first)
-
-
-Item = TypeVar("Item")
-Made = TypeVar("Made")
-StoredTables = Callable[[str], Any]  # from "features" or "mentions" to its Arrow table, or None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{"
 QUOTES = {"``": '"', "''": '"'}
 # Given words as a parser met them in running text. An empty word must still be something.
 AS_WRITTEN = BRACKETS | QUOTES | {"/.": ".", "/?": "?", "": "_"}
+_BIT = re.compile(r"((?:\([^()*]*)*)(\*?)(\)*)")
+_MOST_AT_ONCE = 100  # phrases that open on one word, unless the column gets a closer look
+_FUNCTION_TAGS = re.compile(r"(?<=[A-Z])[-=].*")
 
 
 def as_shown(text: str) -> str:
@@ -21,11 +24,6 @@ def as_shown(text: str) -> str:
     if "-" not in text:
         return text
     return " ".join(BRACKETS.get(word.upper(), word) for word in text.split(" "))
-
-
-_BIT = re.compile(r"((?:\([^()*]*)*)(\*?)(\)*)")
-_MOST_AT_ONCE = 100  # phrases that open on one word, unless the column gets a closer look
-_FUNCTION_TAGS = re.compile(r"(?<=[A-Z])[-=].*")
 
 
 @lru_cache(maxsize=1 << 16)

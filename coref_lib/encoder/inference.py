@@ -19,6 +19,10 @@ from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.errors import InputError
 
 _WINDOW = 400  # subwords
+# Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
+_SAMPLE = """In 1998 , Dr. Iris Okafor ( then 41 ) left the University of Ghent to restore two old
+mills . " I did n't think that they would last , " she told her brother 's friends , but it worked :
+the town now sells its flour in Paris . Have you seen this yourself ?"""
 
 
 def rank(
@@ -57,12 +61,6 @@ def _ranking(
     columns = torch.stack([spans.starts, spans.ends], 1), spans.heads, spans.logits
     arcs = map(torch.cat, zip(*blocks, strict=True))
     return Ranking(*(column.cpu().numpy() for column in (*columns, *arcs)))
-
-
-# Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
-_SAMPLE = """In 1998 , Dr. Iris Okafor ( then 41 ) left the University of Ghent to restore two old
-mills . " I did n't think that they would last , " she told her brother 's friends , but it worked :
-the town now sells its flour in Paris . Have you seen this yourself ?"""
 
 
 def merged_network(trained: TrainedHeads, folder: Path) -> Network:

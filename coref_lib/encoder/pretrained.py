@@ -12,6 +12,8 @@ from torch import Tensor
 from coref_lib.runtime.errors import InputError
 
 _LONGEST_INPUT = 512
+_SCALE = 2
+_DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
 
 
 class Pretrained(NamedTuple):
@@ -48,10 +50,6 @@ def load_pretrained(folder: Path) -> Pretrained:
     positions = config.max_position_embeddings
     longest = _LONGEST_INPUT if positions >= _LONGEST_INPUT else positions - 2
     return Pretrained(encoder.requires_grad_(False), tokenizer, marks, longest - len(around))
-
-
-_SCALE = 2
-_DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
 
 
 def with_adapters(encoder: Any, rank: int, layers: int) -> Any:

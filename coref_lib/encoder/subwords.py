@@ -22,6 +22,9 @@ UNKNOWN = -1
 _LONGEST_WORD = 30  # characters; the rest of an address says nothing about what it refers to
 _CLINGS_BACK = re.compile(r"(?i)[.,;:!?%)\]}”/-]|\.+|'(s|re|ve|ll|d|m)?|n't")
 _CLINGS_FORWARD = frozenset("([{$£€“‘/-")
+CODE_BITS = 128
+_EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
+_MOST_PADDING = 48  # subwords; a second call to the encoder costs about as much
 
 
 class Line(NamedTuple):
@@ -71,10 +74,6 @@ def lines_of(document: Document, turns: Integers) -> Iterator[Line]:
         yield Line(text, starts, ends)
 
 
-CODE_BITS = 128
-_EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
-
-
 class Subwords(NamedTuple):
     """All but `ids` have an entry for each word."""
 
@@ -118,9 +117,6 @@ def subwords_of(document: Document, tokenizer: "Tokenizer") -> Subwords:
         np.frombuffer(b"".join(map(_code, words)), np.uint8).reshape(len(words), -1),
         np.array([word[:1].isalnum() and word not in _EMPTY_WORDS for word in words]),
     )
-
-
-_MOST_PADDING = 48  # subwords; a second call to the encoder costs about as much
 
 
 class Window(NamedTuple):

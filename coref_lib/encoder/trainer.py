@@ -27,6 +27,9 @@ _HEADS_PACE = 1.6  # their learning rate over the adapters'
 _WARM_UP, _LAST_RATE = 0.04, 0.05
 _AVERAGED = 0.1  # the average follows about this share of the steps so far
 _MOMENTS = "step", "exp_avg", "exp_avg_sq"
+# Weights, beside 1 for the mentions and the arcs of the main scheme.
+_FURTHER, _PARTIAL, _QUICK, _HEADS = 0.6, 2.0, 0.3, 0.2
+_NONE = -1
 
 
 class Trainer:
@@ -118,11 +121,6 @@ class Trainer:
             if f"step/{name}" in tensors:
                 moments = {part: tensors[f"{part}/{name}"].to(weight.device) for part in _MOMENTS}
                 self._optimiser.state[weight] = moments
-
-
-# Weights, beside 1 for the mentions and the arcs of the main scheme.
-_FURTHER, _PARTIAL, _QUICK, _HEADS = 0.6, 2.0, 0.3, 0.2
-_NONE = -1
 
 
 def loss_of(network: Network, excerpts: Sequence[Excerpt], window_size: int) -> Tensor:

@@ -12,6 +12,11 @@ from coref_lib.entities.name_spans import Name, name_in
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.lexicon import PRONOUNS
 
+_RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
+# Among many names, one that is used once or makes up so small a part may be someone else's.
+_MANY, _RARE = 20, 60
+_OF_A_BOOK = 200  # mentions; calibrations know smaller entities, by their first noun phrase
+
 
 class Members:
     """One chain after another."""
@@ -59,12 +64,6 @@ def _mended_head(tags: list[str], span: Span, head: int) -> int:
     first = next((word for word in words if tags[word][:2] not in ("DT", "PR", "JJ")), head)
     run = takewhile(lambda word: tags[word][:2] == "NN", range(first, span.end))
     return max(run, default=head)
-
-
-_RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
-# Among many names, one that is used once or makes up so small a part may be someone else's.
-_MANY, _RARE = 20, 60
-_OF_A_BOOK = 200  # mentions; calibrations know smaller entities, by their first noun phrase
 
 
 class Naming(NamedTuple):

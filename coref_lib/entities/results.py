@@ -6,6 +6,8 @@ from html import escape
 
 from coref_schemas.stored import Json
 
+_GOLDEN_ANGLE = 137.5  # hues this far apart stay distinct for longest
+
 
 class _Result:
     def to_dict(self) -> Json:
@@ -79,9 +81,6 @@ class Chunk(_Result):
     text: str
     resolved_text: str
     entities: list[str]  # the names of those that it mentions
-
-
-_GOLDEN_ANGLE = 137.5  # hues this far apart stay distinct for longest
 
 
 def _marked(

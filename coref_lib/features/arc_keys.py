@@ -13,6 +13,7 @@ from coref_lib.runtime.kernels import kernel, kernel_inner
 SENTENCE_DISTANCE, TOKEN_DISTANCE, RELATION, PLUGGED = range(4)
 MENTION = 64
 OF_ANAPHOR, OF_ANTECEDENT, OF_BOTH = range(3)
+_TEMPLATE = 1024  # the number of the first
 
 
 @kernel_inner
@@ -78,9 +79,6 @@ def most_keys(features: Features) -> int:
 @kernel
 def key_buffer(features: Features) -> Integers:
     return np.empty(most_keys(features), np.int64)
-
-
-_TEMPLATE = 1024  # the number of the first
 
 
 @kernel_inner

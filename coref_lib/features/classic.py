@@ -26,6 +26,20 @@ _CLASSIC = (
     *("name_type", "gender", "number", "semantic_class", "fine_type"),
     *("relation", "governor", "ancestry"),
 )
+_TYPE_NUMBER = {name: number for number, name in enumerate(FINE_TYPES)}
+_NAME_CLASS = {
+    "PERSON": layout.PERSON,
+    "ORG": layout.ORGANISATION,
+    "GPE": layout.PLACE,
+    "LOC": layout.PLACE,
+    "": layout.UNTYPED,
+}
+_AGREEMENT = (
+    ("male", "female", "neuter", "plural"),
+    ("singular", "plural"),
+    ("person", "object", "numeric"),
+)
+_FUNCTION_TAGS = frozenset(["DT", "IN", "TO", "POS"])
 
 
 def _classic_values(document: Document, mention: ExtractedMention) -> tuple[str, ...]:
@@ -65,22 +79,6 @@ def _ancestry(document: Document, word: int) -> str:
         steps += ("<" if governor < word else ">") + document.tags[governor]
         word = governor
     return steps
-
-
-_TYPE_NUMBER = {name: number for number, name in enumerate(FINE_TYPES)}
-_NAME_CLASS = {
-    "PERSON": layout.PERSON,
-    "ORG": layout.ORGANISATION,
-    "GPE": layout.PLACE,
-    "LOC": layout.PLACE,
-    "": layout.UNTYPED,
-}
-_AGREEMENT = (
-    ("male", "female", "neuter", "plural"),
-    ("singular", "plural"),
-    ("person", "object", "numeric"),
-)
-_FUNCTION_TAGS = frozenset(["DT", "IN", "TO", "POS"])
 
 
 @lru_cache(maxsize=1 << 18)

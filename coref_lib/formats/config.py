@@ -14,6 +14,9 @@ from coref_schemas import BUNDLED_NAMES
 from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Nightly, Options, Settings
 from coref_schemas.stored import Json
 
+_LARGEST = 1 << 20
+Lines = dict[tuple[str | int, ...], int]
+
 
 def read_settings(file: Utf8File) -> Settings:
     values, lines = read_yaml(file)
@@ -130,11 +133,6 @@ def _explain(error: ValidationError, section: Any = Settings) -> str:
     close = difflib.get_close_matches(str(where[-1]), section.model_fields, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"known: {', '.join(section.model_fields)}"
     return f"there is no setting {quoted(name)}; {hint}"
-
-
-_LARGEST = 1 << 20
-
-Lines = dict[tuple[str | int, ...], int]
 
 
 def read_yaml(file: Utf8File) -> tuple[Json, Lines]:

@@ -28,6 +28,9 @@ _ENDINGS = {
         .ods .epub .mobi .azw3 .djvu .eml .msg .mbox .mht .mhtml .ass .ssa .sbv .ttml""",
 }
 _KIND_OF_ENDING = {name: kind for kind, names in _ENDINGS.items() for name in names.split()}
+BINARY = "this is a binary file, or UTF-16 without a byte order mark, which --encoding can name"
+_COUNTED_AT_ONCE = 4 << 20
+Landmarks = list[tuple[int, int]]  # offsets in order, each with a count of what comes before it
 
 
 class Columns(NamedTuple):
@@ -95,12 +98,6 @@ def markup_named_by(path: str) -> str | None:
 
 def is_piped(path: str) -> bool:
     return path.endswith(STANDARD_INPUT)
-
-
-BINARY = "this is a binary file, or UTF-16 without a byte order mark, which --encoding can name"
-_COUNTED_AT_ONCE = 4 << 20
-
-Landmarks = list[tuple[int, int]]  # offsets in order, each with a count of what comes before it
 
 
 def marked(error: UnicodeError) -> tuple[str, int]:

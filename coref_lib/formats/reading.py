@@ -36,6 +36,9 @@ from coref_lib.runtime.errors import InputError, printable
 
 _HAS_CONTENT = re.compile(rb"^[ \t]*(?:[^#\s]|# ?begin document|#[ \t]*newdoc\b)", re.MULTILINE)
 _BOM = b"\xef\xbb\xbf"
+Reader = Callable[[Piece, Utf8File], Iterator[Record | Aside]]
+_PAGE = re.compile(r"(?is)\s*(<\?xml.*?>\s*|<!--.*?-->\s*){0,3}<(!doctype html|html|head|body)\b")
+_ROW = re.compile(r'\s*\{[ \t]*"')
 
 
 @dataclass
@@ -261,12 +264,6 @@ def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
             yield from rows.with_remark(item.parse(), piece.columns)
         except Exception as error:
             yield item.reject(error)
-
-
-Reader = Callable[[Piece, Utf8File], Iterator[Record | Aside]]
-
-_PAGE = re.compile(r"(?is)\s*(<\?xml.*?>\s*|<!--.*?-->\s*){0,3}<(!doctype html|html|head|body)\b")
-_ROW = re.compile(r'\s*\{[ \t]*"')
 
 
 def reader_from_the_top(piece: Piece, content: Utf8File) -> Reader | None:

@@ -19,6 +19,7 @@ IN_PLAIN, IN_MARKDOWN, IN_HTML, FIXED, CODE = range(5)
 _STAND_IN = re.compile(r"Code\d+")
 _LABEL = re.compile(r"\[([^][]{1,999})\]:")
 _LINE_ENDS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+TRANSCRIPT = "transcript"
 
 
 class Label(NamedTuple):
@@ -186,9 +187,6 @@ class ProseWriter:
         text, headings = "".join(self._texts), frozenset(self._headings)
         layout = self._openings, headings, self._turns, self._rows, unseen
         return Prose(self.given, self._markup, text, firsts, lasts, kinds, are_quoted, *layout)
-
-
-TRANSCRIPT = "transcript"
 
 
 class Turn(NamedTuple):

@@ -10,6 +10,27 @@ FINE_TYPES = (
     *("name", "definite", "indefinite", "demonstrative", "other"),
     *("i", "you", "he", "she", "it", "we", "they"),
 )
+Agreement = tuple[str, str, str]  # gender, number, semantic class
+_OF_PRONOUN: dict[str, Agreement] = {
+    "i": ("unknown", "singular", "person"),
+    "you": ("unknown", "unknown", "person"),
+    "he": ("male", "singular", "person"),
+    "she": ("female", "singular", "person"),
+    "it": ("neuter", "singular", "object"),
+    "we": ("plural", "plural", "person"),
+    "they": ("plural", "plural", "unknown"),
+}
+_UNKNOWN: Agreement = ("unknown", "unknown", "unknown")
+_GENDER_AND_CLASS = {
+    "male": ("male", "person"),
+    "female": ("female", "person"),
+    "person": ("unknown", "person"),
+    "numeric": ("neuter", "numeric"),
+    "object": ("neuter", "object"),
+    None: ("unknown", "unknown"),
+}
+NUMERIC_NAMES = frozenset(["QUANTITY", "CARDINAL", "ORDINAL", "MONEY", "PERCENT"])
+_ENDS_A_NAME = (PUNCTUATION - {"HYPH"}) | {"IN", "TO", "POS", "CC", "WDT", "WP", "WP$", "WRB"}
 
 
 class CandidateSpan(NamedTuple):
@@ -37,30 +58,6 @@ class ExtractedMention(NamedTuple):
     @property
     def span(self) -> Span:
         return Span(self.start, self.end)
-
-
-Agreement = tuple[str, str, str]  # gender, number, semantic class
-
-_OF_PRONOUN: dict[str, Agreement] = {
-    "i": ("unknown", "singular", "person"),
-    "you": ("unknown", "unknown", "person"),
-    "he": ("male", "singular", "person"),
-    "she": ("female", "singular", "person"),
-    "it": ("neuter", "singular", "object"),
-    "we": ("plural", "plural", "person"),
-    "they": ("plural", "plural", "unknown"),
-}
-_UNKNOWN: Agreement = ("unknown", "unknown", "unknown")
-_GENDER_AND_CLASS = {
-    "male": ("male", "person"),
-    "female": ("female", "person"),
-    "person": ("unknown", "person"),
-    "numeric": ("neuter", "numeric"),
-    "object": ("neuter", "object"),
-    None: ("unknown", "unknown"),
-}
-NUMERIC_NAMES = frozenset(["QUANTITY", "CARDINAL", "ORDINAL", "MONEY", "PERCENT"])
-_ENDS_A_NAME = (PUNCTUATION - {"HYPH"}) | {"IN", "TO", "POS", "CC", "WDT", "WP", "WP$", "WRB"}
 
 
 class Describer:

@@ -10,6 +10,8 @@ from coref_lib.mentions.constituents import head_of
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas.settings import ModelSettings
 
+_FILLERS = frozenset(["mm", "hmm", "ahem", "um"])
+
 
 def classic_mentions(
     document: Document, settings: ModelSettings, gold: Chains
@@ -75,9 +77,6 @@ def _require_text_and_syntax(document: Document) -> None:
             f"{quoted(document.name)} has no syntax; finding mentions needs part-of-speech tags "
             "with parse trees (CoNLL-2012) or dependencies (CoNLL-U)"
         )
-
-
-_FILLERS = frozenset(["mm", "hmm", "ahem", "um"])
 
 
 def apply_filters(

@@ -16,6 +16,8 @@ from coref_lib.metrics.counts import Counts, Statistics
 Entities = Sequence[Sequence[Hashable]]
 Membership = dict[Hashable, tuple[int, ...]]
 Table = Counter[tuple[int, int]]  # by key entity and response entity
+# What one overlap earns, from its table, its pair, and the sizes of its own and the other entity.
+Credit = Callable[[Table, tuple[int, int], int, int], float]
 
 
 def _distinct(entities: Entities) -> Entities:
@@ -88,10 +90,6 @@ class CorefUDOverlap(Overlap):
 
     def bcub_credit(self, table: Table, pair: tuple[int, int]) -> int:
         return table[pair] ** 2
-
-
-# What one overlap earns, from its table, its pair, and the sizes of its own and the other entity.
-Credit = Callable[[Table, tuple[int, int], int, int], float]
 
 
 def _both_ways(overlap: Overlap, credit: Credit, key_total: int, response_total: int) -> Counts:

@@ -14,6 +14,8 @@ from coref_lib.metrics.result import Result, Rules, ScoredDocument
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas.settings import Settings
 
+Heads = Mapping[Span, int]
+
 
 def without_singletons(chains: Chains) -> Chains:
     return [chain for chain in chains if len(set(chain)) > 1]
@@ -78,9 +80,6 @@ def _notes(key: Coreference, response: Coreference) -> Iterator[str]:
                 f"the {side} has mentions on empty nodes; they match by position, "
                 "where the CorefUD scorer by default matches them by their dependencies"
             )
-
-
-Heads = Mapping[Span, int]
 
 
 def find_heads(document: Document, key: Coreference, response: Coreference) -> tuple[Heads, Heads]:

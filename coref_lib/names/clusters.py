@@ -18,6 +18,8 @@ from coref_lib.runtime.arrays import Integers, Mask
 _ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
 _A_DESCRIPTION = 40  # words
 _HABIT = 20  # uses of a short name, after which its usual bearer keeps it for longer
+Key = tuple[str, ...]
+_SMALL_WORDS = frozenset(["of", "for", "the", "&"])
 
 
 class Bearers(NamedTuple):
@@ -172,11 +174,6 @@ def _in_turn(
         seen_at[chosen] = place
         found.append(chosen)
     return found
-
-
-Key = tuple[str, ...]
-
-_SMALL_WORDS = frozenset(["of", "for", "the", "&"])
 
 
 @lru_cache(maxsize=1 << 14)

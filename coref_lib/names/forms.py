@@ -10,6 +10,14 @@ from coref_lib.mentions.vocabulary import CLASSES, FEMALE, MALE, NO_CLASS
 
 # What may follow a title on its own: Sir Walter, Captain Wentworth, and either after Miss.
 GIVEN, SURNAME, EITHER = 1, 2, 3
+# Namesakes are told apart by these.
+GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
+    numeral: numeral for numeral in "ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split()
+}
+LETTERS = frozenset("esq phd md qc kc mp frs obe mbe cbe".split())
+LEGAL_FORMS = frozenset(
+    "inc incorporated ltd limited llc llp plc corp corporation co company gmbh ag sa nv".split()
+)
 
 
 class Title(NamedTuple):
@@ -50,14 +58,6 @@ TITLES = {
         SURNAME,
     ),
 }
-# Namesakes are told apart by these.
-GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
-    numeral: numeral for numeral in "ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split()
-}
-LETTERS = frozenset("esq phd md qc kc mp frs obe mbe cbe".split())
-LEGAL_FORMS = frozenset(
-    "inc incorporated ltd limited llc llp plc corp corporation co company gmbh ag sa nv".split()
-)
 
 
 def plain(word: str) -> str:

@@ -11,6 +11,7 @@ from coref_lib.nightly.outcome import Run
 from coref_lib.report.pages import assets, templates
 
 _ABOVE, _BELOW = 8, 22  # room for the labels
+_HEIGHT_OF_A_SET, _HEIGHT_OF_A_SLICE = 220, 120
 
 
 class Point(NamedTuple):
@@ -57,9 +58,6 @@ def trend_of(figures: Mapping[str, Figure], runs: Sequence[Run], height: int) ->
         trend.stretches[-1].append(Point._make((x, *heights, run, figure)))
         is_joined = True
     return trend
-
-
-_HEIGHT_OF_A_SET, _HEIGHT_OF_A_SLICE = 220, 120
 
 
 def dashboard_assets() -> Iterator[tuple[str, bytes]]:

@@ -24,6 +24,7 @@ from coref_schemas.stored import Json
 
 _TEXT_SHOWN = 120
 _LISTED = "system", "kind", "category", "cause", "also_in"
+_PRIORITIES = 6
 
 
 class Page(NamedTuple):
@@ -136,9 +137,6 @@ def _rendered(document: Document, key: Chains | None, systems: list[Json], dashb
     }
     fields = {"name": document.id, "has_key": key is not None, "labels": labels, "data": data}
     return templates().get_template("document.html").render(fields, root="../", dashboard=dashboard)
-
-
-_PRIORITIES = 6
 
 
 class Priority(NamedTuple):

@@ -13,6 +13,10 @@ from coref_lib.documents.treebank_notation import as_shown
 from coref_lib.metrics.resampling import FEWEST_TO_TEST, SIGNIFICANCE
 from coref_lib.metrics.table import LABELS, p_value, percent
 
+_HALF = 10  # of the longest label
+_ALIKE = 6  # the characters with which two like names both begin
+_WORD = re.compile(r"[^\W_]+|.", re.DOTALL)
+
 
 @cache
 def templates() -> jinja2.Environment:
@@ -47,11 +51,6 @@ def templates() -> jinja2.Environment:
 def assets() -> Iterator[tuple[str, bytes]]:
     for asset in (files("coref_lib.report") / "assets").iterdir():
         yield f"assets/{asset.name}", asset.read_bytes()
-
-
-_HALF = 10  # of the longest label
-_ALIKE = 6  # the characters with which two like names both begin
-_WORD = re.compile(r"[^\W_]+|.", re.DOTALL)
 
 
 def _shared_start(names: Sequence[Sequence[str]]) -> int:

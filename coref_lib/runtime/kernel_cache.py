@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,6 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
-import coref_lib
-import coref_schemas
-
 _IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 8
 _QUIET_SECONDS = 120
@@ -33,7 +31,7 @@ _listeners: list[Callable[[str], None]] = []
 
 
 def _sources() -> Iterator[tuple[str, bytes]]:
-    for package in (coref_lib, coref_schemas):
+    for package in map(import_module, ("coref_lib", "coref_schemas")):
         folder = Path(package.__path__[0])
         for path in folder.rglob("*.py"):
             parts = package.__name__, *path.relative_to(folder).with_suffix("").parts

@@ -19,6 +19,7 @@ from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_READ, _KEEP_CLOSE, _DATA = (ir.Constant(ir.IntType(32), value) for value in (0, 3, 1))
 
 
 def _compile(function: Function, **options: bool) -> Function:
@@ -45,9 +46,6 @@ def kernel_inner(function: Function) -> Function:
     Counting takes atomic instructions, which cost more than scoring an arc does.
     """
     return _compile(function, _nrt=False, forceinline=True)
-
-
-_READ, _KEEP_CLOSE, _DATA = (ir.Constant(ir.IntType(32), value) for value in (0, 3, 1))
 
 
 @intrinsic

@@ -18,12 +18,20 @@ from coref_lib.documents.document import Document, Phrase
 from coref_lib.documents.treebank_notation import AS_WRITTEN
 from coref_lib.formats.annotated.format import check_length
 from coref_lib.runtime.errors import InputError, quoted
-from coref_lib.syntax.spacy_parser import Passage
 from coref_lib.syntax.spacy_to_universal import to_universal
 
 _BATCH_WORDS = 4_000
 # A pipeline remembers each word that it has seen, so a long-lived worker starts afresh past this.
 _MOST_STRINGS = 3_000_000
+BEST_FIRST = ("en_core_web_trf", "en_core_web_lg", "en_core_web_md", "en_core_web_sm")
+_SUGGESTED = "en_core_web_md"
+_OR_OURS = "or pass --parser builtin"
+NAME = "{lang}_{name} {version}"  # from a pipeline's metadata
+PASSAGE_WORDS = 2_000
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+# The tokeniser's time is quadratic in an unbroken run, so a long one is taken as a word.
+_LONG_RUN = re.compile(r"((?<!\S)\S{200,})")
+_WRAPPED = range(40, 101)  # the lengths of lines that an editor may have broken
 
 
 class SpacyParser:
@@ -54,6 +62,11 @@ class SpacyParser:
                 replace(_joined(document, (next(parsed) for _ in passages)), parser=name)
                 for document, passages in cut
             ]
+
+
+class Passage(NamedTuple):
+    words: list[str]
+    opens_sentence: list[bool | None]  # None leaves it to the parser
 
 
 def _parse(pipeline: Any, passages: list[Passage]) -> Iterator[Any]:
@@ -95,12 +108,6 @@ def _joined(document: Document, parsed: Iterator[Any]) -> Document:
         constituents=None,
         names=names,
     )
-
-
-BEST_FIRST = ("en_core_web_trf", "en_core_web_lg", "en_core_web_md", "en_core_web_sm")
-_SUGGESTED = "en_core_web_md"
-_OR_OURS = "or pass --parser builtin"
-NAME = "{lang}_{name} {version}"  # from a pipeline's metadata
 
 
 def _how_to_install(name: str) -> str:
@@ -157,18 +164,6 @@ def name_of_pipeline(name: str) -> str:
         return NAME.format_map(json.loads(Path(folder, "meta.json").read_bytes()))
     except (OSError, ValueError, LookupError, AttributeError) as error:
         raise InputError(f"the spaCy pipeline {quoted(name)} has no usable meta.json") from error
-
-
-PASSAGE_WORDS = 2_000
-_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
-# The tokeniser's time is quadratic in an unbroken run, so a long one is taken as a word.
-_LONG_RUN = re.compile(r"((?<!\S)\S{200,})")
-_WRAPPED = range(40, 101)  # the lengths of lines that an editor may have broken
-
-
-class Passage(NamedTuple):
-    words: list[str]
-    opens_sentence: list[bool | None]  # None leaves it to the parser
 
 
 def tokenise(document: Document, tokenizer: Callable[[str], Any]) -> Document:

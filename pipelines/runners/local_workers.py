@@ -16,6 +16,9 @@ from contextlib import suppress
 
 from coref_lib.runtime import plugins
 
+_may_fork = False
+_spares: list["Copy"] = []
+
 
 def collect_garbage_rarely() -> None:
     """Documents are many small objects without cycles, and looking through them takes time."""
@@ -32,10 +35,6 @@ def bypass_proxy() -> None:
 def _exit_with_driver() -> None:
     os.read(0, 1)  # the driver holds the other end, and writes no more
     os._exit(1)
-
-
-_may_fork = False
-_spares: list["Copy"] = []
 
 
 class Copy:

@@ -33,6 +33,28 @@ _JOINED_BEFORE = re.compile(r"(?:[/|] ?|[\\@#$&=:_]|\w[-.(]|\[\w?)\Z")
 _JOINED_AFTER = re.compile(r" ?[/|]|[\\@=_(]|[-.:]\w|\[(?!\^?\d)")
 _OWN = re.compile(r"(?i)\s+(?:very\s+)?own\b")
 _QUOTED = re.compile(r"""["“'‘]\w+[,.]?["”'’](?!\w)""")
+_LINKING = lexicon.BE | frozenset(
+    """s seem seems seemed appear appears appeared look looks looked sound sounds sounded feel feels
+    felt become becomes became get gets got getting grew turn turns turned take takes took taken
+    happen happens happened matter matters mattered help helps helped follows remains occurred
+    makes hurts pays depends""".split()
+)
+_LEADS_ON = _LINKING | frozenset(
+    "has had have going to start starts started began begun stopped".split()
+)
+_OF_WEATHER_AND_TIME = frozenset(
+    """rain rains rained raining rainy snow snows snowed snowing drizzled drizzling hailed hailing
+    poured pouring freezing thundered sunny cloudy windy foggy stormy chilly humid cold hot warm
+    dark light late early time noon midnight dawn dusk morning afternoon evening night day past
+    half spring summer autumn winter depends ok okay fine me you us""".split()
+)
+_OPENS_A_CLAUSE = frozenset("that to whether if like as how what who why when where which".split())
+_IN_IDIOMS = frozenset(
+    """make makes made making damn darn worth face faced beat blew hit rough roughed wing winged
+    lost mean meant get got call called put take takes took taking nailed s
+    's ’s is was""".split()
+)
+_REACH = 9  # words in which to look for the clause that it stands in for
 
 
 class Slot(NamedTuple):
@@ -139,30 +161,6 @@ class Slots:
             ("called", "named")
         )
         return "has" if form in ("been", "got", "had") or has_an_object else None
-
-
-_LINKING = lexicon.BE | frozenset(
-    """s seem seems seemed appear appears appeared look looks looked sound sounds sounded feel feels
-    felt become becomes became get gets got getting grew turn turns turned take takes took taken
-    happen happens happened matter matters mattered help helps helped follows remains occurred
-    makes hurts pays depends""".split()
-)
-_LEADS_ON = _LINKING | frozenset(
-    "has had have going to start starts started began begun stopped".split()
-)
-_OF_WEATHER_AND_TIME = frozenset(
-    """rain rains rained raining rainy snow snows snowed snowing drizzled drizzling hailed hailing
-    poured pouring freezing thundered sunny cloudy windy foggy stormy chilly humid cold hot warm
-    dark light late early time noon midnight dawn dusk morning afternoon evening night day past
-    half spring summer autumn winter depends ok okay fine me you us""".split()
-)
-_OPENS_A_CLAUSE = frozenset("that to whether if like as how what who why when where which".split())
-_IN_IDIOMS = frozenset(
-    """make makes made making damn darn worth face faced beat blew hit rough roughed wing winged
-    lost mean meant get got call called put take takes took taking nailed s
-    's ’s is was""".split()
-)
-_REACH = 9  # words in which to look for the clause that it stands in for
 
 
 def is_empty_it(document: Document, word: int, after: range) -> bool:

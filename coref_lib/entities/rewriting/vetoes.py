@@ -15,6 +15,9 @@ _ANY = frozenset(["he", "she", "it"])
 OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
 _FIRST_FEW = 3  # mentions, beside which pronouns are stated
 _STATED = re.compile(r"(?i)[ ,]*[(\[]?(?:pronouns: )?((?:he|she|they)(?: ?/ ?\w+)+)")
+_OBJECTS = "obj", "iobj", "obl"
+_DEEPEST = 8  # arcs from a pronoun up to its clause's verb
+_FURTHEST_RIVAL = 60  # words
 
 
 def families_for(cast: Cast, entity: int, name: Name) -> Set[str]:
@@ -81,11 +84,6 @@ def _is_in_a_group(document: Document, name: Name) -> bool:
     nearby = range(name.end, min(name.end + 12, len(heads)))
     has_more = any(heads[word] == name.head and relations[word] == "conj" for word in nearby)
     return has_more or relations[name.head] == "conj"
-
-
-_OBJECTS = "obj", "iobj", "obl"
-_DEEPEST = 8  # arcs from a pronoun up to its clause's verb
-_FURTHEST_RIVAL = 60  # words
 
 
 def is_suspect(cast: Cast, member: int, family: str, name: Name) -> bool:

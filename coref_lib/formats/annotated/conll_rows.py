@@ -16,6 +16,19 @@ Sentence = tuple[list[int], list[list[str]]]  # line numbers, and the cells of e
 _FIRST_ROW = re.compile(r"^[ \t]*([^#\s]\S*)[ \t]+\S+[ \t]+\S+[ \t]+\S", re.MULTILINE)
 _NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
 _HEAD, _RELATION = 6, 7
+BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
+_NAME_AND_PART = re.compile(r"(.*?);?\s*(?:(?<=[;\s])part\s+([0-9]{1,9}))?")
+_END = re.compile(r"# ?end document")
+BRACKETS = re.compile(r"(?:\([^()|\s]++\)?|[^()|\s]++\)|\|)++")
+_ALIGNED_CELL = re.compile(r"[^ \t]+")
+BLANK = frozenset(["-", "_", ""])
+LITBANK_FILLER = ["_"] * 8
+_WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fourth
+_SAMPLE, _SAMPLED_LINES = 1 << 12, 20
+_ID = re.compile(r"[0-9]")
+_TAG, _TREE, _SPEAKER, NAMES = 4, 5, 9, 10
+_READ = 3, _TAG, _TREE, _SPEAKER, NAMES
+Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
 
 
 def may_be_numbered(text: str) -> bool:
@@ -50,23 +63,6 @@ def document_of(sentences: Sequence[Sentence], name: str, part: int | None) -> D
         lines[numbers[0] : numbers[-1]] = [line or "#" for line in lines[numbers[0] : numbers[-1]]]
     document, _ = conllu.FORMAT.parse(RawDocument("\n".join(lines), lambda: name))
     return replace(document, part=part)
-
-
-BEGIN = re.compile(r"^[ \t]*# ?begin document(.*)$", re.MULTILINE)
-_NAME_AND_PART = re.compile(r"(.*?);?\s*(?:(?<=[;\s])part\s+([0-9]{1,9}))?")
-_END = re.compile(r"# ?end document")
-BRACKETS = re.compile(r"(?:\([^()|\s]++\)?|[^()|\s]++\)|\|)++")
-_ALIGNED_CELL = re.compile(r"[^ \t]+")
-BLANK = frozenset(["-", "_", ""])
-LITBANK_FILLER = ["_"] * 8
-
-_WORD_COLUMN = {2: 0, 3: 1, 4: 2}  # by the number of columns; otherwise the fourth
-_SAMPLE, _SAMPLED_LINES = 1 << 12, 20
-_ID = re.compile(r"[0-9]")
-_TAG, _TREE, _SPEAKER, NAMES = 4, 5, 9, 10
-_READ = 3, _TAG, _TREE, _SPEAKER, NAMES
-
-Columns = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
 
 
 def parse_header(text: str) -> tuple[str, int | None]:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from coref_lib.documents.document import Coreference, Document, Span
 from coref_lib.formats.annotated.format import RawDocument, check_length, genre_in
-from coref_lib.formats.annotated.jsonlines import TURN
 from coref_lib.formats.annotated.span_ends import require_excluded_ends, require_included_ends
 from coref_lib.runtime.errors import InputError, counted, quoted
 
+TURN = "conversation_turn"  # the field
 NAME_FIELDS = ("doc_key", "id", "doc_id")
 CHAIN_FIELDS = ("predicted_clusters", "clusters_token_offsets", "mention_clusters", "clusters")
 # All that is read as the document itself. Any other field is carried along.
@@ -254,9 +254,6 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
     return document, Coreference(
         chains, gold_mentions=fields.get("gold_mentions") is True, notes=tuple(notes)
     )
-
-
-TURN = "conversation_turn"  # the field
 
 
 class TurnOfRow(NamedTuple):

@@ -29,6 +29,7 @@ _UNIVERSAL = frozenset(
     dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
     punct reparandum vocative xcomp""".split()
 )
+_composed = partial(normalize, "NFC")
 
 
 class Trees(NamedTuple):
@@ -52,9 +53,6 @@ def trees_of(document: Document) -> Trees:
             heads[word] = root
     tags = map(universal_tag, document.tags or [""] * count, document.lowered, relations)
     return Trees(list(tags), heads, relations)
-
-
-_composed = partial(normalize, "NFC")
 
 
 def _one_line(text: str) -> str:

@@ -23,6 +23,13 @@ from coref_lib.runtime.errors import quoted
 from coref_schemas import WRITTEN_FORMATS
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_COMPOSE = {"conll": as_conll, "conllu": as_conllu}
+_NODES = "gaps in mentions, which are closed, or mentions on empty nodes"
+_UNREAD = {
+    "conll": "the lemma, frameset, sense and predicate columns",
+    "conllua": "lemmas, features, comments, and the columns after IDENTITY",
+    "conllu": "lemmas, features, multiword tokens, empty nodes, other MISC attributes and comments",
+}
 
 
 class Style(NamedTuple):
@@ -66,15 +73,6 @@ def for_a_terminal(resolution: Resolution) -> Iterator[str]:
     tagged = with_tags(resolution.cast.placed.text, resolution.cast.entities).strip()
     lines = re.sub(r"\r\n?", "\n", tagged)
     yield _CONTROL.sub("\ufffd", f"# {resolution.record.document.id}\n{lines}\n\n")
-
-
-_COMPOSE = {"conll": as_conll, "conllu": as_conllu}
-_NODES = "gaps in mentions, which are closed, or mentions on empty nodes"
-_UNREAD = {
-    "conll": "the lemma, frameset, sense and predicate columns",
-    "conllua": "lemmas, features, comments, and the columns after IDENTITY",
-    "conllu": "lemmas, features, multiword tokens, empty nodes, other MISC attributes and comments",
-}
 
 
 def render(resolution: Resolution, target: str, new_chains: bool) -> tuple[str, list[str]]:

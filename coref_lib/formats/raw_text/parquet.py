@@ -46,7 +46,7 @@ def row_ranges(file: BinaryIO, path: str, target: int) -> Iterator[tuple[int, in
 
 
 def _typed_rows(batch: Any) -> Iterator[TypedRow]:
-    from coref_lib.formats.arrow_values import python_values
+    from coref_lib.formats.raw_text.arrow_values import python_values
 
     columns = dict(zip(batch.schema.names, batch.columns, strict=True))
     for at, values in enumerate(zip(*map(python_values, columns.values()), strict=True)):

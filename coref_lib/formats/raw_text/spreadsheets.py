@@ -23,6 +23,7 @@ _LINES_ABOVE = 50  # such as a title
 _LONGEST = 100_000  # characters of a header
 _SENTENCE = re.compile(r"\w \w+ \w+\.$")
 _WELL_QUOTED = re.compile(r'(?:(?:"(?:[^"]|"")*+(?:"|\Z)|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
+_AFTER_A_BARE_RETURN = re.compile(rb"(?<=\r)(?!\n)")
 
 
 class SheetHeader(NamedTuple):
@@ -104,9 +105,6 @@ def no_header(opening: str, columns: Columns) -> str:
     if columns.text in likeliest:
         return f"the first row holds data; add a header above it, with a column {columns.text!r}"
     return missing_column(columns.text, "--text-column", likeliest)
-
-
-_AFTER_A_BARE_RETURN = re.compile(rb"(?<=\r)(?!\n)")
 
 
 class _Lines:

@@ -25,6 +25,11 @@ from coref_schemas.stored import Json
 
 _MOST_ENTRIES = 300_000
 _ENDINGS = 4, 3, 2, 1, 0  # letters, by which an unknown word is taken to be like known ones
+# docs/model-card.md describes it, and scripts/build_bundled.py trains it.
+BUNDLED_PARSER = Path(__file__).with_name("english.parser")
+UNIT = 4.0  # weights are rounded to this, so that each is a byte and most stay in the cache
+_A_PARSER = "a parser from `coref train-parser`"
+_DESCRIPTION, _CHECKSUM = b"coref_parser", b"coref_parser_checksum"
 
 
 class Glossary(NamedTuple):
@@ -70,13 +75,6 @@ class Glossary(NamedTuple):
 
 def _endings(tag: str, word: str) -> list[str]:
     return [f"{tag}-{word[len(word) - size :]}" for size in _ENDINGS if size < len(word)]
-
-
-# docs/model-card.md describes it, and scripts/build_bundled.py trains it.
-BUNDLED_PARSER = Path(__file__).with_name("english.parser")
-UNIT = 4.0  # weights are rounded to this, so that each is a byte and most stay in the cache
-_A_PARSER = "a parser from `coref train-parser`"
-_DESCRIPTION, _CHECKSUM = b"coref_parser", b"coref_parser_checksum"
 
 
 def rounded(weights: Weights) -> NDArray[np.int8]:

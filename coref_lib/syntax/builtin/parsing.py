@@ -12,15 +12,16 @@ from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.syntax.builtin import labels
 from coref_lib.syntax.builtin.parser_file import UNIT, TrainedParser
 from coref_lib.syntax.builtin.steps import analyse
-from coref_lib.syntax.builtin.token_table import (
-    CAPITALISED,
+from coref_lib.syntax.builtin.token_table import CAPITALISED, SPELLING, Sheet, new_sheet
+from coref_lib.syntax.builtin.words import (
+    ADDRESS,
+    ASIDE,
+    NAMING_ADDRESS,
     PARAGRAPH,
     SENTENCE,
-    SPELLING,
-    Sheet,
-    new_sheet,
+    given_words,
+    words_in,
 )
-from coref_lib.syntax.builtin.words import ADDRESS, ASIDE, NAMING_ADDRESS, given_words, words_in
 
 _TAGS, _RELATIONS, _NAMES = (
     np.array(names, object) for names in (labels.TAGS, labels.RELATIONS, labels.NAMES)

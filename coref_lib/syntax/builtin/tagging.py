@@ -6,11 +6,13 @@ from numpy.typing import NDArray
 from coref_lib.runtime.kernels import kernel_inner
 from coref_lib.syntax.builtin.choices import AnyLearner, Desk, Templates, best, learn_class, score
 from coref_lib.syntax.builtin.labels import ADD, TAGS
-from coref_lib.syntax.builtin.token_table import GOES_ON, NOWHERE, SENTENCE, Cells, Sheet
-from coref_lib.syntax.builtin.words import ADDRESS
+from coref_lib.syntax.builtin.token_table import NOWHERE, Cells, Sheet
+from coref_lib.syntax.builtin.words import ADDRESS, GOES_ON, SENTENCE
 
 SENTENCE_NODES = ("p3", "p2", "p1", "w", "n1", "n2", "start")
 LONGEST = 200  # words; time stays linear because no tree is larger
+TAG_NODES = ("p2", "p1", "w", "n1", "n2")
+_CLASSES = len(TAGS)
 
 
 @kernel_inner
@@ -54,10 +56,6 @@ def cut_long_sentences(sheet: Sheet) -> None:
             sheet[start].opens = SENTENCE
         if sheet[word].last == ord(",") or sheet[word].mark:
             pause = word + 1
-
-
-TAG_NODES = ("p2", "p1", "w", "n1", "n2")
-_CLASSES = len(TAGS)
 
 
 @kernel_inner

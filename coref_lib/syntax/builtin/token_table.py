@@ -11,7 +11,7 @@ from coref_lib.mentions import lexicon
 from coref_lib.mentions.vocabulary import Table, number_of
 from coref_lib.mentions.word_classes import NO_CLASSES, listed_words
 from coref_lib.runtime.kernels import kernel_inner
-from coref_lib.syntax.builtin.words import ADDRESS, kind_of
+from coref_lib.syntax.builtin.words import ADDRESS, GOES_ON, PARAGRAPH, kind_of
 
 OTHER_CASE, LOWER, CAPITALISED, UPPER, CASELESS = range(5)
 STOP, DASH, QUOTE = range(1, 4)  # marks
@@ -26,6 +26,9 @@ _SHAPES = str.maketrans(
 )
 _REPEATS = re.compile(r"(.)\1+(?<!d)|(dddd)d+")
 _ENDS_A_SENTENCE = re.compile(r"""[.?!:;"')\]-]$""")
+NOWHERE = -1  # the last row, which is no word's
+Sheet = NDArray[Any]
+Cells = NDArray[np.int32]  # the same memory, as rows and columns
 
 
 def _case(word: str) -> int:
@@ -74,9 +77,6 @@ def _describe(given: str) -> dict[str, int]:
 SPELLING = Table(_describe)
 
 
-NOWHERE = -1  # the last row, which is no word's
-GOES_ON, SENTENCE, PARAGRAPH = range(3)  # what a word opens
-
 _SPELLING = SPELLING.dtype.names or ()
 COLUMNS = (
     *_SPELLING,
@@ -86,8 +86,6 @@ COLUMNS = (
     *("first", "distance", "below"),  # of its phrase; to the next word; on the stack
 )
 ROW = np.dtype([(name, np.int32) for name in COLUMNS])
-Sheet = NDArray[Any]
-Cells = NDArray[np.int32]  # the same memory, as rows and columns
 
 
 def cells_of(sheet: Sheet) -> Cells:

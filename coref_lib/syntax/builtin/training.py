@@ -14,20 +14,19 @@ from coref_lib.mentions.constituents import head_of
 from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.syntax.builtin.labels import NAME_TYPES, RELATIONS, TAGS, UNKNOWN
 from coref_lib.syntax.builtin.steps import GOLD, Grammar, analyse
-from coref_lib.syntax.builtin.token_table import (
-    NOWHERE,
-    PARAGRAPH,
-    SENTENCE,
-    SPELLING,
-    Sheet,
-    new_sheet,
-)
+from coref_lib.syntax.builtin.token_table import NOWHERE, SPELLING, Sheet, new_sheet
+from coref_lib.syntax.builtin.words import PARAGRAPH, SENTENCE
 
 _TAGS, _RELATIONS, _TYPES = (
     {label: number for number, label in enumerate(labels)}
     for labels in (TAGS, RELATIONS, NAME_TYPES)
 )
 _INSIDE_A_NAME = ("flat", "compound", "nmod:desc", "amod", "nummod")
+_SENTENCES = 4  # in a passage
+_IN_LOWER_CASE, _IN_UPPER_CASE = 0.08, 0.01  # shares of the passages
+# Words that are hidden, so that the parser learns what to do with those it has never seen.
+_UNSEEN, _UNLISTED = 0.15, 0.05
+_CLASSES = ["coarse", "middle", "fine", "usual_coarse", "usual_middle", "usual_fine", "listed"]
 
 
 class Annotated(NamedTuple):
@@ -72,13 +71,6 @@ def _types_of_words(document: Document, types: dict[Span, str]) -> list[int]:
             word = document.heads[word]
         found.append(own.get(word, 0))
     return found
-
-
-_SENTENCES = 4  # in a passage
-_IN_LOWER_CASE, _IN_UPPER_CASE = 0.08, 0.01  # shares of the passages
-# Words that are hidden, so that the parser learns what to do with those it has never seen.
-_UNSEEN, _UNLISTED = 0.15, 0.05
-_CLASSES = ["coarse", "middle", "fine", "usual_coarse", "usual_middle", "usual_fine", "listed"]
 
 
 def _uniform(draws: np.random.PCG64, count: int) -> np.ndarray:

@@ -13,8 +13,8 @@ from coref_lib.documents.document import Document, Layout
 from coref_lib.documents.offsets import LIST_MARKER, paragraphs_of
 from coref_lib.formats.annotated.format import check_length
 from coref_lib.runtime.arrays import Mask
-from coref_lib.syntax.builtin.token_table import PARAGRAPH, SENTENCE
 
+GOES_ON, SENTENCE, PARAGRAPH = range(3)  # what a word opens
 ORDINARY, ADDRESS, ASIDE = range(3)  # the parser does not see an aside
 
 _TAG = (
@@ -88,6 +88,7 @@ _PLAINLY_CUT = re.compile(
 _A_NUMBER = re.compile(r"\(?[0-9]+\)?[,.;]?")
 _PLAIN_PART = re.compile(r"[A-Za-z0-9]+|['’]s|.")
 _MOST_REMEMBERED = 1 << 18
+_QUOTING = {">", ">>", ">>>"}  # in e-mail
 
 
 def kind_of(word: str) -> int:
@@ -135,9 +136,6 @@ class _WordsOfRuns(dict[str, tuple[str, ...]]):
 
 
 WORDS_OF_RUN = _WordsOfRuns()
-
-
-_QUOTING = {">", ">>", ">>>"}  # in e-mail
 
 
 class Words(NamedTuple):

@@ -23,6 +23,11 @@ from coref_lib.runtime.errors import InputError
 
 WORK = ".partial"  # how the name of all that is unfinished ends
 FILE, CLOSED_FOLDER, OTHER = "file", "closed folder", "other"
+_READ_AHEAD, _COPIED_AT_ONCE = 256 << 10, 4 << 20
+_S3_ATTEMPTS = 8
+WILDCARD = re.compile(r"[*?[]")
+_STRAY = re.compile(rf"\.[0-9a-f]{{12}}{re.escape(WORK)}$")
+_EXTRAS = {"gs": ("gcp", "gcsfs"), "s3": ("aws", "s3fs")}
 
 
 class Disk(LocalFileSystem):
@@ -63,11 +68,6 @@ def open_like(folder: str, model: str) -> None:
         os.chmod(folder, stat.S_IMODE(os.stat(model).st_mode) & ~stat.S_ISVTX)
 
 
-_READ_AHEAD, _COPIED_AT_ONCE = 256 << 10, 4 << 20
-_S3_ATTEMPTS = 8
-WILDCARD = re.compile(r"[*?[]")
-_STRAY = re.compile(rf"\.[0-9a-f]{{12}}{re.escape(WORK)}$")
-_EXTRAS = {"gs": ("gcp", "gcsfs"), "s3": ("aws", "s3fs")}
 _DISK = Disk(auto_mkdir=True)
 
 

@@ -16,6 +16,11 @@ from . import storage
 
 Value = TypeVar("Value")
 _adapter: Any = cache(TypeAdapter)
+MANIFEST = "manifest.json"
+REJECTED, PASSED_OVER = "rejected.jsonl", "passed-over.log"  # in an output, or beside it
+# How each of those lists begins.
+LISTS = {REJECTED: r'\{"path": ".*", "line": .*"cause": ', PASSED_OVER: r"passed over .*: "}
+TEXTS = "texts"  # the kind of folder that holds plain files
 
 
 def write_value(path: str, value: object) -> None:
@@ -50,13 +55,6 @@ def write_json(value: object, path: str) -> None:
     if isinstance(value, BaseModel):
         value = value.model_dump(by_alias=True, exclude_unset=True)
     storage.write(path, json.dumps(value, indent=2).encode() + b"\n")
-
-
-MANIFEST = "manifest.json"
-REJECTED, PASSED_OVER = "rejected.jsonl", "passed-over.log"  # in an output, or beside it
-# How each of those lists begins.
-LISTS = {REJECTED: r'\{"path": ".*", "line": .*"cause": ', PASSED_OVER: r"passed over .*: "}
-TEXTS = "texts"  # the kind of folder that holds plain files
 
 
 def read_manifest(folder: str, name: str = MANIFEST) -> Manifest | None:

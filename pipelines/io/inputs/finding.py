@@ -31,6 +31,13 @@ from ..files.values import MANIFEST, PASSED_OVER, REJECTED, TEXTS, read_manifest
 from .brat_pairs import is_standoff, paired
 from .own_outputs import SHARDS, in_own_folders, is_a_shard
 
+SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
+_SPLITS_WANTED = 16
+_PIECES_FROM_THE_TOP = 32  # of a file in which each piece must read all that comes before it
+_PARSING = 16  # a byte of raw text counts for this many, since parsing it is far slower
+_PARQUET_EXPANSION = 8  # roughly, bytes of CoNLL for a byte of prepared records
+_OF_COLUMNS = {"id_column", "text_column", "speaker_column", "group_by"}
+
 
 class Split(NamedTuple):
     number: int
@@ -68,14 +75,6 @@ class Inputs:
 
     def __str__(self) -> str:
         return ", ".join(map(shown_path, self.names[:3])) + (", …" if len(self.names) > 3 else "")
-
-
-SMALLEST_SPLIT, LARGEST_SPLIT = 256 << 10, 4 << 20
-_SPLITS_WANTED = 16
-_PIECES_FROM_THE_TOP = 32  # of a file in which each piece must read all that comes before it
-_PARSING = 16  # a byte of raw text counts for this many, since parsing it is far slower
-_PARQUET_EXPANSION = 8  # roughly, bytes of CoNLL for a byte of prepared records
-_OF_COLUMNS = {"id_column", "text_column", "speaker_column", "group_by"}
 
 
 def columns_of(settings: Settings) -> Columns:

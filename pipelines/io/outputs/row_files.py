@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from xopen import xopen
 
-from coref_lib.formats.arrow_values import Types, as_cell, fitted_to, shared_schema, table_of
 from coref_lib.formats.files import COMPRESSED, ending
+from coref_lib.formats.output.arrow import Types, as_cell, fitted_to, shared_schema, table_of
 from coref_lib.formats.raw_text.rows import as_json
 from coref_lib.runtime.errors import InputError
 from coref_schemas import RECORDS_VERSION
