@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from coref_lib.documents.document import Document, Span
 from coref_lib.mentions import lexicon
-from coref_lib.mentions.attributes import CandidateSpan, Describer
+from coref_lib.mentions.attributes import CandidateSpan, Describer, kind_of
 from coref_lib.mentions.constituents import governors_of, head_of
 
 _AFTER_THE_HEAD = frozenset(
@@ -51,15 +51,12 @@ def describe_spans(document: Document, spans: Iterable[Span]) -> dict[Span, Desc
 
 
 def _from_words(document: Document, span: Span) -> tuple[str, str]:
-    """The head is the last word before a preposition or a clause, and a capital marks a name."""
-    words, lowered = document.words[span.start : span.end], document.lowered[span.start : span.end]
-    if len(words) == 1 and lowered[0] in lexicon.PRONOUNS and words[0] != "US":
-        return lowered[0], lexicon.PRONOUNS[lowered[0]]
-    if len(words) == 1 and lowered[0] in lexicon.DEMONSTRATIVES:
-        return lowered[0], "demonstrative"
-    end = next((i for i in range(1, len(words)) if lowered[i] in _AFTER_THE_HEAD), len(words))
-    head = max((i for i in range(end) if words[i][:1].isalnum()), default=end - 1)
-    return lowered[head], "name" if words[head][:1].isupper() else "noun"
+    """The head is the last word before a preposition or a clause."""
+    words, later = document.lowered, range(span.start + 1, span.end)
+    end = next((word for word in later if words[word] in _AFTER_THE_HEAD), span.end)
+    head = max((w for w in range(span.start, end) if words[w][:1].isalnum()), default=end - 1)
+    kind = kind_of(document, span, head)
+    return words[head], lexicon.PRONOUNS[words[head]] if kind == "pronoun" else kind
 
 
 class Earlier:

@@ -19,7 +19,7 @@ from coref_lib.consolidation.joining import UNLABELLED, Known, Voiced, join, rel
 from coref_lib.consolidation.named_mentions import Named, with_names
 from coref_lib.documents.antecedent_scores import BY_NAME, Rulings
 from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import Document, Layout, Record
+from coref_lib.documents.document import Document, Record
 from coref_lib.mentions.columns import NONE, Text, text_of
 from coref_lib.mentions.extraction import with_dependencies
 from coref_lib.names.occurrences import find_names
@@ -36,7 +36,7 @@ class Consolidation(NamedTuple):
     named: Named
     voiced: Voiced
     quotations: NDArray[Any]
-    layout: Layout
+    paragraphs: Integers  # of each word
     entities: Integers  # for each mention
     chances: Floats  # that keys agree with it; NaN where the model decided
 
@@ -61,7 +61,7 @@ def consolidate_entities(batch: Batch[Linked], is_asked_for: bool) -> Batch[Link
 def consolidated(item: Linked) -> Linked:
     document, linked = item.record.document, item.mentions
     text = item.text or text_of(with_dependencies(document))
-    names, (quotations, layout) = find_names(document, text), find_quotations(document, text)
+    names, (quotations, paragraphs) = find_names(document, text), find_quotations(document)
     if not (len(linked.heads) and (len(names) > 1 or len(quotations) or document.speakers)):
         return item._replace(speeches=[])
     linked = linked._replace(heads=linked.heads.astype(int))
@@ -75,7 +75,7 @@ def consolidated(item: Linked) -> Linked:
         entities = _joined_in_turns(document, named, voiced, chances)
     else:
         entities = _joined(named, voiced)
-    found = Consolidation(text, named, voiced, quotations, layout, entities, chances)
+    found = Consolidation(text, named, voiced, quotations, paragraphs, entities, chances)
     return Linked(item.record, named.linked, text, found, [])
 
 
@@ -85,8 +85,8 @@ def attribute_speech(batch: Batch[Linked]) -> Batch[Linked]:
 
 
 def scene_in(found: Consolidation) -> Scene:
-    text, named, _, quotations, layout, entities, _ = found
-    return scene_of(text, quotations, layout, named.linked.heads, entities, named.are_parts)
+    text, named, _, quotations, paragraphs, entities, _ = found
+    return scene_of(text, quotations, paragraphs, named.linked.heads, entities, named.are_parts)
 
 
 def attributed(item: Linked, attributor: Attributor) -> Linked:

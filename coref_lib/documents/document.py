@@ -13,7 +13,7 @@ from coref_lib.markup.prose import Prose
 
 if TYPE_CHECKING:  # scoring needs no NumPy, whose import would add a sixth to a small job
     from coref_lib.documents.antecedent_scores import Doubts
-    from coref_lib.runtime.arrays import Integers, Mask
+    from coref_lib.runtime.arrays import Integers
 
 # A word's node is its offset times this, which leaves room for empty nodes between words.
 NODE_STEP = 1024
@@ -55,13 +55,6 @@ class Speech(NamedTuple):
     confidence: float | None
 
 
-class Layout(NamedTuple):
-    """How the words stand in their raw text."""
-
-    paragraphs: Integers  # of each word
-    spaced: Mask  # before each word
-
-
 class WordAnalysis(NamedTuple):
     """A word's LEMMA, UPOS and FEATS, as CoNLL-U writes them."""
 
@@ -89,7 +82,9 @@ class Document:
     parser: str | None = None  # the name of the parser that made the syntax, if one did
     has_own_words: bool = True  # false where a reader cut `raw_text` only to place spans in it
     prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
-    layout: Layout | None = field(default=None, compare=False)  # where a parser had it at hand
+    paragraphs: Integers | None = field(
+        default=None, compare=False
+    )  # of each word, from our parser
     # Made on demand, since only the universal features and plug-ins want it.
     morphology: Callable[[], list[WordAnalysis]] | None = field(
         default=None, compare=False, repr=False

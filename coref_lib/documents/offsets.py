@@ -37,8 +37,8 @@ def paragraphs_of(text: str) -> Iterator[str]:
 
 def paragraph_of_each_word(document: Document) -> Integers:
     """By the document's raw text, of which its words are all but the white space."""
-    if document.layout:
-        return document.layout.paragraphs
+    if document.paragraphs is not None:
+        return document.paragraphs
     sizes = [len("".join(each.split())) for each in paragraphs_of(document.raw_text or "")]
     ends = np.cumsum(np.fromiter(map(len, document.words), np.int64, len(document.words)))
     return np.searchsorted(np.cumsum(sizes), ends)
@@ -70,7 +70,7 @@ class Placed:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        find = _find_as_cut if document.layout else _find
+        find = _find if document.paragraphs is None else _find_as_cut
         found = None if document.raw_text is None else find(document.words, document.raw_text)
         self.is_exact = found is not None
         self.plain = (document.raw_text or "") if self.is_exact else " ".join(document.words)

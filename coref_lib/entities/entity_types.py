@@ -29,7 +29,8 @@ _OF_FIELD = _by_member(  # WordNet's
     object="artifact body food substance plant",
     animal="animal",
 )
-_OF_A_FIRM = frozenset("& Inc Inc. Ltd Ltd. LLC LLP plc Corp Corp. GmbH".split())
+# "Company" and "Co" may as well be a regiment's and a county's.
+_OF_A_FIRM = {"&", *lexicon.LEGAL_FORMS} - {"co", "company", "sa", "ag", "nv"}
 _OF_KIND = {"verb": "event", "demonstrative": None}
 _A_THING = "no person"
 _OF_PRONOUN = _by_member(person="i you we he she") | {"it": _A_THING}
@@ -38,7 +39,7 @@ _OF_PRONOUN = _by_member(person="i you we he she") | {"it": _A_THING}
 @lru_cache(maxsize=1 << 16)
 def _of_noun(word: str) -> str:
     singular = lexicon.singular_of(word.lower())
-    if lexicon.noun_class(singular, False) in ("male", "female", "person"):
+    if lexicon.noun_class(singular, False) in lexicon.OF_PEOPLE:
         return "person"
     return _OF_FIELD.get(lexicon.senses_of(singular)[0].removeprefix("noun."), "abstract")
 
@@ -58,7 +59,8 @@ def types_of(members: Members, namings: list[Naming]) -> list[str]:
         return _OF_KIND[kind] if kind in _OF_KIND else _of_noun(words[head])
 
     def elected(entity: range, naming: Naming) -> str:
-        if naming.name.kind == "name" and not _OF_A_FIRM.isdisjoint(words[slice(*naming.name[:2])]):
+        forms = (word.lower().rstrip(".") for word in words[naming.name.start : naming.name.end])
+        if naming.name.kind == "name" and not _OF_A_FIRM.isdisjoint(forms):
             return "organization"
         own = vote(naming.name.head, naming.name.kind)
         votes = list(filter(None, (own, *ballots[entity.start : entity.stop])))

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from coref_lib.documents.document import Document, Span
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.lexicon import EPITHETS, PARTICLES
 
 _ENDS_A_PHRASE = (",", ":", ".", "-LRB-", "POS", "W", "VB", "PRP", "TO", "MD", "NFP", "EX")
 _CANNOT_END = frozenset("IN RB CC DT HYPH `` , TO SYM".split())
 _CANNOT_BEGIN = frozenset("IN RB CC UH NFP , : -LRB- -RRB- ''".split())
 _NEVER_IN_A_NAME = ("DT", "PRP", "RB", "IN", "UH", "VB", "CC", "W", "MD", "TO")
 _LONGEST_PHRASE = 7
-_EPITHETS = frozenset("dear dearest darling beloved poor hi hello hey thanks".split())
 _REGNAL = re.compile("[IVX]{2,5}")
-PARTICLES = frozenset("- – & de del della der di da du la le van von bin ibn al el".split())
-_IN_A_THINGS_NAME = PARTICLES | frozenset("of for the on upon 's ’s ' ’".split())
+_IN_A_PERSONS_NAME = PARTICLES | {"–", "&"}
+_IN_A_THINGS_NAME = _IN_A_PERSONS_NAME | frozenset("of for the on upon 's ’s ' ’".split())
 
 
 class Name(NamedTuple):
@@ -37,7 +37,7 @@ def name_in(document: Document, span: Span, head: int, kind: str) -> Name:
         start, end = _proper_name(document, tags, span, head)
         return Name(start, end, min(head, end - 1), kind)
     start, end = _phrase(document.words, tags, span, head)
-    addressing = [w for w in range(start, head) if document.words[w].lower() in _EPITHETS]
+    addressing = [w for w in range(start, head) if document.words[w].lower() in EPITHETS]
     if addressing and tags[start] == "PRP$":
         start = addressing[-1] + 1
     return Name(start, end, head, kind)
@@ -90,7 +90,7 @@ def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> 
     is_a_person = _is_a_person(words, span, head)
 
     def is_part(word: int) -> bool:
-        if words[word].lower() in _EPITHETS and is_a_person:
+        if words[word].lower() in EPITHETS and is_a_person:
             return False
         if _REGNAL.fullmatch(words[word]):
             return word > head
@@ -101,8 +101,8 @@ def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> 
         is_descriptive = is_a_person or tags[word].startswith(_NEVER_IN_A_NAME)
         return words[word][:1].isupper() and not is_descriptive
 
-    def furthest(step: int, joints: frozenset[str]) -> int:
-        reached = head
+    def furthest(step: int) -> int:
+        reached, joints = head, _IN_A_PERSONS_NAME if is_a_person else _IN_A_THINGS_NAME
         for word in range(head + step, span.end if step > 0 else span.start - 1, step):
             if is_part(word):
                 reached = word
@@ -110,8 +110,7 @@ def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> 
                 break
         return reached
 
-    start = furthest(-1, PARTICLES if is_a_person else _IN_A_THINGS_NAME)
-    end = furthest(1, PARTICLES if is_a_person else _IN_A_THINGS_NAME) + 1
+    start, end = furthest(-1), furthest(1) + 1
     if words[span.start].lower() == "the" and not (is_a_person and end - start > 1):
         describes = any(tag in ("NN", "NNS", "POS") for tag in tags[span.start : start])
         start = start if describes else span.start

@@ -1,7 +1,7 @@
 """The mentions of a document's chains, and the one that names each entity."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain, pairwise, takewhile
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from coref_lib.documents.document import NODE_STEP, Coreference, Document, Span
 from coref_lib.entities.name_spans import Name, name_in
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.attributes import kind_of
 from coref_lib.mentions.lexicon import PRONOUNS
 
 _RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
@@ -33,7 +34,7 @@ class Members:
             for member, head in enumerate(self.heads):
                 if tags[head][:2] != "NN" and self.spans[member].end - self.spans[member].start > 1:
                     self.heads[member] = _mended_head(tags, self.spans[member], head)
-        self.kinds = list(map(self._kind, self.spans, self.heads))
+        self.kinds = list(map(partial(kind_of, document), self.spans, self.heads))
 
     @cached_property
     def pronoun_uses(self) -> Counter[tuple[int, str | None]]:
@@ -43,17 +44,6 @@ class Members:
 
     def name_of(self, member: int) -> Name:
         return name_in(self.document, self.spans[member], self.heads[member], self.kinds[member])
-
-    def _kind(self, span: Span, head: int) -> str:
-        word, tags = self.document.words[head], self.document.tags
-        if span.end - span.start == 1 and word != "US":
-            if word.lower() in lexicon.PRONOUNS:
-                return "pronoun"
-            if word.lower() in lexicon.DEMONSTRATIVES:
-                return "demonstrative"
-        if tags is None:
-            return "name" if word[:1].isupper() else "noun"
-        return "name" if tags[head][:3] == "NNP" else "verb" if tags[head][:2] == "VB" else "noun"
 
 
 def _mended_head(tags: list[str], span: Span, head: int) -> int:

@@ -124,3 +124,16 @@ def _agreement(word_class: str | None, tag: str) -> Agreement:
     if tag in ("NNS", "NNPS", "CC"):
         return "plural", "plural", semantic_class
     return gender, "singular" if tag in ("NN", "NNP") else "unknown", semantic_class
+
+
+def kind_of(document: Document, span: Span, head: int) -> str:
+    """Of any span, with or without tags. The features of stored models keep their own rules."""
+    word, tags = document.words[head], document.tags
+    if span.end - span.start == 1 and word != "US":
+        if word.lower() in lexicon.PRONOUNS:
+            return "pronoun"
+        if word.lower() in lexicon.DEMONSTRATIVES:
+            return "demonstrative"
+    if tags is None:
+        return "name" if word[:1].isupper() else "noun"
+    return "name" if tags[head][:3] == "NNP" else "verb" if tags[head][:2] == "VB" else "noun"

@@ -20,6 +20,11 @@ PRONOUNS = {
 }
 BE = frozenset("be am is are was were been being 's ’s 're ’re 'm ’m".split())
 DEMONSTRATIVES = frozenset(["this", "that", "these", "those"])
+PARTICLES = frozenset("- de del della der di da du la le van von bin ibn al el".split())  # in names
+EPITHETS = frozenset("dear dearest darling beloved poor oh o hi hello hey thanks".split())
+LEGAL_FORMS = frozenset(
+    "inc incorporated ltd limited llc llp plc corp corporation co company gmbh ag sa nv".split()
+)
 
 # WordNet files most titles and words of kinship under "person", with no gender.
 _MALE = """mr mr. mister sir lord king prince duke emperor father dad daddy papa grandfather grandpa
@@ -29,6 +34,7 @@ _FEMALE = """mrs mrs. ms ms. miss madam madame dame lady queen princess duchess 
     spokeswoman nun"""
 GENDERED = dict.fromkeys(_MALE.split(), "male") | dict.fromkeys(_FEMALE.split(), "female")
 
+OF_PEOPLE = "male", "female", "person"  # classes of nouns
 _PLURAL_ENDINGS = (("ies", "y"), ("men", "man"), ("s", ""), ("es", ""), ("ren", ""))
 
 

@@ -1,9 +1,7 @@
 """A document's words for the universal features: from lemmas, UPOS and FEATS, with no word list."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from coref_lib.documents.batches import Tally
 from coref_lib.documents.document import Document, WordAnalysis
@@ -11,11 +9,17 @@ from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.head_rules import PENN_NAMES
+from coref_lib.mentions.universal_tags import (
+    OF_CATEGORY,
+    OF_VERB_FORM,
+    feats_of,
+    is_pronoun,
+    penn_tag,
+)
 from coref_lib.runtime.errors import InputError, quoted
 
-_OF_VERB_FORM = {"Fin": "VBZ", "Part": "VBN", "Ger": "VBG"}
-_OF_CATEGORY = {"Ps": "-LRB-", "Pe": "-RRB-", "Pd": "HYPH"}
 _CLOSING_MARKS = {'"': '"', "“": "”", "”": "”", "„": "“”", "«": "»", "»": "«»", "「": "」"}
+_AS_LEARNED = {"WP": "PRP", "WP$": "PRP$", "_": "FW"}
 _LONGEST_QUOTE = 300  # words
 _TOO_MANY_TO_BE_BARE = 15  # words
 _CLASS_OF_GENDER = {"Masc": v.MALE, "Fem": v.FEMALE, "Neut": v.OBJECT, "Com": v.PERSON}
@@ -23,43 +27,32 @@ _PRONOUN_OF_GENDER = {"Fem": "she", "Neut": "it"}
 _DETERMINERS = {"Dem": "this", "Tot": "all", "Ind": "some", "Neg": "each"}
 
 
-@lru_cache(maxsize=1 << 14)
-def _traits(features: str) -> dict[str, str]:
-    """Of a possessive, the owner's number and gender count."""
-    given = dict(pair.partition("=")[::2] for pair in features.split("|"))
-    return given | {n.removesuffix("[psor]"): given[n] for n in given if n.endswith("[psor]")}
-
-
-def _is_pronoun(tag: str, traits: dict[str, str]) -> bool:
-    return traits.get("PronType") != "Dem" if tag == "PRON" else tag == "DET" and "Poss" in traits
-
-
-def _pronoun(traits: dict[str, str]) -> str:
+def _pronoun(feats: dict[str, str]) -> str:
     """By the name of the English one with the same person, number and gender."""
-    person, is_plural = traits.get("Person"), traits.get("Number") == "Plur"
-    if traits.get("PronType", "Prs") not in ("Prs", "Emp"):
+    person, is_plural = feats.get("Person"), feats.get("Number") == "Plur"
+    if feats.get("PronType", "Prs") not in ("Prs", "Emp"):
         return "other"
     if person in ("1", "2"):
         return "you" if person == "2" else "we" if is_plural else "i"
-    return "they" if is_plural else _PRONOUN_OF_GENDER.get(traits.get("Gender", ""), "he")
+    return "they" if is_plural else _PRONOUN_OF_GENDER.get(feats.get("Gender", ""), "he")
 
 
-def _forms(word: str, lemma: str, tag: str, traits: dict[str, str]) -> tuple[str, str]:
+def _forms(word: str, lemma: str, tag: str, feats: dict[str, str]) -> tuple[str, str]:
     """Its form and its lemma. A noun matches itself in any case, but not in the other number."""
-    lemma = (word if lemma == "_" or _is_pronoun(tag, traits) else lemma).lower()
-    is_plural = tag in ("NOUN", "PROPN") and traits.get("Number") == "Plur"
+    lemma = (word if lemma == "_" or is_pronoun(tag, feats) else lemma).lower()
+    is_plural = tag in ("NOUN", "PROPN") and feats.get("Number") == "Plur"
     return lemma + " (plural)" * is_plural, lemma
 
 
 def _describe(entry: str) -> dict[str, int]:
     word, lemma, tag, features = entry.rsplit("\t", 3) if entry else ("", "", "", "")
-    traits = _traits(features)
-    form, lemma = _forms(word, lemma, tag, traits)
-    determiner = {"Def": "the", "Ind": "a"}.get(traits.get("Definite", ""), "")
+    feats = feats_of(features)
+    form, lemma = _forms(word, lemma, tag, feats)
+    determiner = {"Def": "the", "Ind": "a"}.get(feats.get("Definite", ""), "")
     if not determiner and tag in ("DET", "PRON"):
-        determiner = _DETERMINERS.get(traits.get("PronType", ""), "")
-    gender = _CLASS_OF_GENDER.get(traits.get("Gender", ""), v.NO_CLASS)
-    agreeing = (traits.get(name, "") for name in ("Gender", "Number", "Animacy", "NounClass"))
+        determiner = _DETERMINERS.get(feats.get("PronType", ""), "")
+    gender = _CLASS_OF_GENDER.get(feats.get("Gender", ""), v.NO_CLASS)
+    agreeing = (feats.get(name, "") for name in ("Gender", "Number", "Animacy", "NounClass"))
     return dict.fromkeys(v.WORDS.dtype.names or (), 0) | {
         "form": v.number_of(form),
         "singular": v.number_of(lemma),
@@ -67,10 +60,10 @@ def _describe(entry: str) -> dict[str, int]:
         "letters": v.spell(lemma.replace(".", "")),
         "initial": ord(word.lower()[0]) if word[:1].isupper() and tag != "DET" else 0,
         "shape": v.shape_of(word),
-        "pronoun": FINE_TYPES.index(_pronoun(traits) if _is_pronoun(tag, traits) else "other"),
-        "is_reflexive": "Reflex" in traits,
+        "pronoun": FINE_TYPES.index(_pronoun(feats) if is_pronoun(tag, feats) else "other"),
+        "is_reflexive": "Reflex" in feats,
         "determiner": v.number_of(determiner),
-        "is_plural_determiner": traits.get("Number") == "Plur",
+        "is_plural_determiner": feats.get("Number") == "Plur",
         "noun_class": gender,
         "name_gender": gender,
         "field": v.number_of("|".join(agreeing)),
@@ -80,22 +73,6 @@ def _describe(entry: str) -> dict[str, int]:
 
 
 _ENTRIES = v.Table(_describe)
-
-
-def _tag(word: str, analysis: WordAnalysis, relation: str) -> str:
-    """Unlike `penn_tags`, it trusts no XPOS and leaves nothing to English word lists."""
-    tag, traits = analysis.tag, _traits(analysis.features)
-    if _is_pronoun(tag, traits):
-        return "PRP$" if "Poss" in traits else "PRP"
-    if tag in ("NOUN", "PROPN"):
-        return PENN_NAMES[tag] + "S" * (traits.get("Number") == "Plur")
-    if tag in ("VERB", "AUX"):
-        return _OF_VERB_FORM.get(traits.get("VerbForm", ""), "VB")
-    if tag == "PUNCT" and word:
-        return _OF_CATEGORY.get(unicodedata.category(word[0]), "," if word in ",،、，" else ".")
-    if tag == "PART" and relation == "case":
-        return "POS"
-    return "DT" if tag == "PRON" else PENN_NAMES.get(tag, "FW")
 
 
 def _quotation_marks(words: list[str]) -> Iterator[tuple[int, str]]:
@@ -131,7 +108,10 @@ def about_bare_words(documents: Iterable[Document]) -> Tally:
 
 def universal_text(document: Document) -> Text:
     analyses, given = _analyses(document), document.relations or []
-    tags = list(map(_tag, document.words, analyses, given))
+    found = (
+        penn_tag(w, *it[1:], r) for w, it, r in zip(document.words, analyses, given, strict=True)
+    )
+    tags = [_AS_LEARNED.get(tag, tag) for tag in found]
     for at, tag in _quotation_marks(document.words):
         tags[at] = tag
     relations = [
@@ -150,7 +130,7 @@ def universal_text(document: Document) -> Text:
 def spellings(document: Document) -> dict[int, str]:
     """The strings behind the numbers that `vocabulary.spellings` does not know."""
     pairs = zip(document.words, _analyses(document), strict=True)
-    forms = {form for word, it in pairs for form in _forms(word, *it[:2], _traits(it.features))}
-    tags = *PENN_NAMES.values(), *_OF_VERB_FORM.values(), *_OF_CATEGORY.values()
+    forms = {form for word, it in pairs for form in _forms(word, *it[:2], feats_of(it.features))}
+    tags = *PENN_NAMES.values(), *OF_VERB_FORM.values(), *OF_CATEGORY.values()
     more = "PRP$", "NNS", "NNPS", "POS", ",", "``", "''", "nmod:poss"
     return {v.number_of(string): string for string in (*forms, *tags, *more) if string}

@@ -1,7 +1,9 @@
 """From universal tags to those of the Penn Treebank, and back."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from coref_lib.mentions.head_rules import PENN_NAMES
 
@@ -24,6 +26,8 @@ _UNIVERSAL_TAGS = {
     **dict.fromkeys("VB VBD VBG VBN VBP VBZ".split(), "VERB"),
     **{"CC": "CCONJ", "CD": "NUM", "MD": "AUX", "UH": "INTJ"},
 }
+OF_VERB_FORM = {"Fin": "VBZ", "Part": "VBN", "Ger": "VBG"}
+OF_CATEGORY = {"Ps": "-LRB-", "Pe": "-RRB-", "Pd": "HYPH"}
 _SAMPLED = 200
 
 
@@ -45,24 +49,38 @@ def foreign_tags(tags: Sequence[str]) -> list[str]:
     return [tag for tag, _ in unknown.most_common(5)] if is_most else []
 
 
-def penn_tags(upos: Sequence[str], xpos: Sequence[str], feats: Sequence[str]) -> Sequence[str]:
+@lru_cache(maxsize=1 << 14)
+def feats_of(features: str) -> dict[str, str]:
+    """Of a possessive, the owner's number and gender count."""
+    given = dict(pair.partition("=")[::2] for pair in features.split("|"))
+    return given | {n.removesuffix("[psor]"): given[n] for n in given if n.endswith("[psor]")}
+
+
+def is_pronoun(tag: str, feats: dict[str, str]) -> bool:
+    return feats.get("PronType") != "Dem" if tag == "PRON" else tag == "DET" and "Poss" in feats
+
+
+def penn_tag(word: str, tag: str, features: str, relation: str) -> str:
+    """From UPOS and FEATS, with no word list. Stored models with universal features rely on it."""
+    feats = feats_of(features)
+    if is_pronoun(tag, feats):
+        is_relative = feats.get("PronType", "").startswith(("Rel", "Int"))
+        return ("WP" if is_relative else "PRP") + "$" * ("Poss" in feats)
+    if tag in ("NOUN", "PROPN"):
+        return PENN_NAMES[tag] + "S" * (feats.get("Number") == "Plur")
+    if tag in ("VERB", "AUX"):
+        return OF_VERB_FORM.get(feats.get("VerbForm", ""), "VB")
+    if tag == "PUNCT" and word:
+        return OF_CATEGORY.get(unicodedata.category(word[0]), "," if word in ",،、，" else ".")
+    if tag == "PART" and relation == "case":
+        return "POS"
+    return "DT" if tag == "PRON" else PENN_NAMES.get(tag, "_")
+
+
+def penn_tags(
+    words: list[str], upos: list[str], xpos: list[str], feats: list[str], relations: list[str]
+) -> list[str]:
     if _PENN.issuperset(xpos):
         return xpos
-    return [
-        own if own in _PENN else _from_universal(universal, features)
-        for universal, own, features in zip(upos, xpos, feats, strict=True)
-    ]
-
-
-def _from_universal(universal: str, features: str) -> str:
-    tag = PENN_NAMES.get(universal, "_")
-    if tag in ("NN", "NNP") and "Number=Plur" in features:
-        return tag + "S"
-    if tag == "PRP":
-        if "PronType=Rel" in features or "PronType=Int" in features:
-            return "WP"
-        if "PronType=Dem" in features:
-            return "DT"
-        if "Poss=Yes" in features:
-            return "PRP$"
-    return tag
+    guesses = map(penn_tag, words, upos, feats, relations)
+    return [own if own in _PENN else guess for own, guess in zip(xpos, guesses, strict=True)]

@@ -15,9 +15,6 @@ GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in "ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split()
 }
 LETTERS = frozenset("esq phd md qc kc mp frs obe mbe cbe".split())
-LEGAL_FORMS = frozenset(
-    "inc incorporated ltd limited llc llp plc corp corporation co company gmbh ag sa nv".split()
-)
 
 
 class Title(NamedTuple):

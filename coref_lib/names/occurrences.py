@@ -9,6 +9,7 @@ from coref_lib.documents.document import Document
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.heads_first import numbered
+from coref_lib.mentions.lexicon import EPITHETS, PARTICLES
 from coref_lib.mentions.vocabulary import (
     CAPITALISED,
     LOWER,
@@ -38,8 +39,6 @@ _AND, _OR, _THE = map(number_of, ("and", "or", "the"))
 _CLOSING_MARKS = tuple(map(number_of, ('"', "”", "'", "''")))
 _A_STANDING_TITLE = 20  # uses, with which "the Captain" is as good as a name
 _NO_PRONOUN = FINE_TYPES.index("other")
-_PARTICLES = frozenset("- de del della der di da du la le van von bin ibn al el".split())
-_EPITHETS = frozenset("dear dearest darling poor oh o hi hello hey thanks".split())
 
 
 def _describe(word: str) -> dict[str, int]:
@@ -48,9 +47,9 @@ def _describe(word: str) -> dict[str, int]:
         "is_title": form in TITLES,
         "is_no_name_alone": form in TITLES or form.removesuffix("s") in TITLES or len(form) == 1,
         "is_abbreviated": word.endswith(".") and (form in TITLES or len(form) == 1),
-        "is_particle": word in _PARTICLES,
+        "is_particle": word in PARTICLES,
         "joins_things": word in ("of", "for", "&"),
-        "is_epithet": form in _EPITHETS,
+        "is_epithet": form in EPITHETS,
     }
 
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.documents.document import Layout
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.vocabulary import FEMALE, LOWER, MALE, PERSON, SYMBOL, number_of
@@ -53,7 +52,7 @@ class Floor(NamedTuple):
 def scene_of(
     text: Text,
     quotations: NDArray[Any],
-    layout: Layout,
+    paragraphs: Integers,
     heads: Integers,
     entities: Integers,
     left_out: Mask,
@@ -70,7 +69,7 @@ def scene_of(
         entities,
         quotations_at(quotations, heads),
         np.where(left_out, NOBODY, _kinds_of(text, heads)),
-        _stops_before(text, quotations, layout.paragraphs),
+        _stops_before(text, quotations, paragraphs),
         sizes,
     )
 

@@ -8,14 +8,13 @@ from operator import itemgetter
 import numpy as np
 
 from coref_lib.documents.offsets import Placed, paragraph_of_each_word
+from coref_lib.documents.quotation_marks import between_marks
 from coref_lib.entities.entities import Cast
-from coref_lib.entities.quotation_marks import CLOSES, OPENS, between_marks
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.mentions.vocabulary import REPORTING_VERBS
 from coref_lib.runtime.arrays import Mask
 
 _LIKELY = 0.5
-_SIDE_OF_TAG = {"``": OPENS, "''": CLOSES}
 _SAID = rf"(?:{'|'.join(sorted(REPORTING_VERBS))})\b"
 _SET_OFF = (
     r"^[ \t]*>.*(?:\n[a-z].*)*",  # in a mail, with the rest of a line that was wrapped
@@ -42,9 +41,8 @@ _DASH = re.compile(
 def quoted_words(cast: Cast) -> Mask:
     """Broader than a result's `quotations`, which are only the speech that we are sure of."""
     placed, starts = cast.placed, cast.placed.plain_starts
-    in_text = [*between_marks(placed.plain, _tagged_sides(placed)), *_set_off(placed.plain)]
-    speeches = [speech[:2] for speech in cast.coreference.speeches or ()]
-    spans = [*starts.searchsorted(in_text).tolist(), *speeches, *_after_dashes(placed)]
+    spans = [it[:2] for it in (*between_marks(placed), *(cast.coreference.speeches or ()))]
+    spans += [*starts.searchsorted(list(_set_off(placed.plain))).tolist(), *_after_dashes(placed)]
     if placed.prose:
         in_markup = [match.span() for match in _OF_A_GENERATOR.finditer(placed.text)]
         spans += placed.starts.searchsorted(in_markup).tolist()
@@ -69,12 +67,6 @@ def may_be_the_speaker(cast: Cast, member: int, nouns: Set[str]) -> bool:
         return True
     name = (said.speaker_name or "").lower()
     return not name or name in PRONOUNS or not nouns.isdisjoint(name.split())
-
-
-def _tagged_sides(placed: Placed) -> dict[int, int]:
-    """Words that came without their text have no spaces to tell a mark's side by."""
-    tagged = enumerate(() if placed.is_exact else placed.document.tags or ())
-    return {placed.plain_starts.item(w): _SIDE_OF_TAG[t] for w, t in tagged if t in _SIDE_OF_TAG}
 
 
 def _set_off(text: str) -> Iterator[tuple[int, int]]:

@@ -3,9 +3,10 @@
 import re
 
 from coref_lib.documents.offsets import Placed
-from coref_lib.entities.name_spans import PARTICLES, Name
+from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.lexicon import PARTICLES
 from coref_lib.mentions.word_classes import listed_words
 
 _QUANTIFIERS = frozenset(
@@ -18,7 +19,7 @@ _BECOME_THE = frozenset(["a", "an"]) | lexicon.DEMONSTRATIVES
 _OF_A_NATION = ("an", "ese", "ish", "ch", "ic", "i", "iss", "ek")
 # No brackets, quotations, markup or addresses: a part of one would be carried off.
 _PLAIN = re.compile(r"(?:[^\W_]|[\u0300-\u036f ,&+–-]|(?<=[\w.])['’]|\.(?![a-z]{2}))+")
-_MORE_OF_A_NAME = PARTICLES - {"-", "–"}
+_MORE_OF_A_NAME = PARTICLES - {"-"} | {"&"}
 _MOST_WORDS = 12
 
 
@@ -57,7 +58,7 @@ def _definite(placed: Placed, name: Name, text: str) -> str | None:
     head = words[name.head].lower()
     if tags[name.head] != "NN":
         return f"the {text}" if was_narrowed else text
-    if lexicon.noun_class(head, False) in ("male", "female", "person"):  # as in notes and headlines
+    if lexicon.noun_class(head, False) in lexicon.OF_PEOPLE:  # as in notes and headlines
         return f"the {text}"
     return None if was_narrowed else text  # a mass noun, which takes no article
 

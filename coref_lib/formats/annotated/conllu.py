@@ -187,7 +187,10 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     speakers: list[str] = []
     for sentence, (start, end) in enumerate(pairwise([*layout.starts, len(words)])):
         speakers += [speaker_of.get(sentence, "")] * (end - start)
-    tags, parsed = list(penn_tags(upos, xpos, feats)), not are_stand_ins(relations, upos)
+    tags, parsed = (
+        penn_tags(words, upos, xpos, feats, relations),
+        not are_stand_ins(relations, upos),
+    )
     is_tagged = any(tag != "_" for tag in tags) and (parsed or {*upos, *xpos} != {"X", "_"})
     document = Document(
         name=name,

@@ -58,7 +58,7 @@ def _words(label: str) -> list[str]:
 
 def _is_a_person(label: str) -> bool:
     words = _words(label)
-    is_a_role = lexicon.noun_class(words[-1], False) in ("male", "female", "person")
+    is_a_role = lexicon.noun_class(words[-1], False) in lexicon.OF_PEOPLE
     return is_a_role or _is_a_name(label) or words[-1] in _ROLES or _is_numbered(label)
 
 

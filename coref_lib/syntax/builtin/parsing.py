@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.documents.document import Document, Layout
+from coref_lib.documents.document import Document
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.syntax.builtin import labels
 from coref_lib.syntax.builtin.parser_file import UNIT, TrainedParser
@@ -114,6 +114,6 @@ def parse(document: Document, parser: TrainedParser, name: str) -> Document:
         constituents=None,
         names=list(zip(types.tolist(), *bounds, strict=True)),
         parser=name,
-        layout=None if given.spaced is None else Layout(paragraphs, given.spaced),
+        paragraphs=None if given.spaced is None else paragraphs,
         morphology=partial(glossary.analyses, given.words, named_tags) if glossary else None,
     )

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from coref_lib.documents.document import Document, Layout
+from coref_lib.documents.document import Document
 from coref_lib.documents.offsets import LIST_MARKER, paragraphs_of
 from coref_lib.formats.annotated.format import check_length
 from coref_lib.runtime.arrays import Mask
@@ -193,5 +193,5 @@ def tokenised(document: Document) -> Document:
     assert spaced is not None
     stops = (n for n, word in enumerate(words[:-1], 1) if word[0] in ".?!" and spaced[n])
     starts = {*np.flatnonzero(opens).tolist(), *(n for n in stops if not words[n].islower())}
-    layout = Layout(np.cumsum(opens == PARAGRAPH) - 1, spaced)
-    return replace(document, words=words, sentence_starts=sorted(starts), layout=layout)
+    paragraphs = np.cumsum(opens == PARAGRAPH) - 1
+    return replace(document, words=words, sentence_starts=sorted(starts), paragraphs=paragraphs)

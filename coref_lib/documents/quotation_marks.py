@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from coref_lib.documents.offsets import Placed
+
 DOUBLE, SINGLE, _CORNER, _TAG = range(1, 5)
 OPENS, EITHER, CLOSES = 1, 0, -1
 _MAY_CLOSE = -2  # or it is an apostrophe or an inch mark
@@ -24,12 +26,14 @@ MARKS = {
 _ESCAPED = {"&quot;": '"', "&#34;": '"', "&ldquo;": "“", "&rdquo;": "”"}
 _SPELLINGS = MARKS | {escape: MARKS[mark] for escape, mark in _ESCAPED.items()}
 _NO_MARK = r"```+|(?<=\w)['’‘`](?=\w)|['’](?:s|m|d|re|ve|ll|n['’]?)(?!\w)"
-_MARK = re.compile(rf"(?=[^\w\s])(?:{_NO_MARK}|({'|'.join(_SPELLINGS)}|</?(?:blockquote|q)\b))")
+_MARK = re.compile(rf"{_NO_MARK}|({'|'.join(_SPELLINGS)}|</?(?:blockquote|q)\b)")
+_MAY_BEGIN_ONE = re.compile(f"[<{''.join(mark[0] for mark in _SPELLINGS)}]")  # found far quicker
 _ELISION = re.compile(r"(?i)[’`]|['‘](?:\d\d|(?:em|tis|twas|till?|cause|bout|round)\b)")
 _ENDS_A_CLAUSE = re.compile(r"[,;:)\]]|\.(?!\.)")
 _LINE_START = re.compile(r"\n[ \t>]*\Z")
 _INTRODUCTION = re.compile(r"(?:\A|[\n,:])\s*\Z")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_SIDE_OF_TAG = {"``": OPENS, "''": CLOSES}
 _REACH = 4000  # characters, of a mark that has no sure partner
 
 
@@ -39,20 +43,33 @@ class _Open(NamedTuple):
     needs_closing: bool
 
 
-def between_marks(text: str, known_sides: Mapping[int, int]) -> Iterator[tuple[int, int]]:
-    """Stretches that may overlap. `known_sides` has those of some marks, by their offsets."""
-    of_kind = defaultdict(list)
-    for mark in _MARK.finditer(text):
-        if mark[1]:
+def between_marks(placed: Placed) -> list[tuple[int, int, int]]:
+    """Stretches of words that may overlap, each with its kind of mark, or 0 if none opens it.
+
+    One runs from its opening mark up to its closing mark, or as far as it may reach without one.
+    """
+    text, of_kind, at = placed.plain, defaultdict(list), 0
+    while first := _MAY_BEGIN_ONE.search(text, at):
+        mark = _MARK.match(text, first.start())
+        at = (mark or first).end()
+        if mark and mark[1]:
             of_kind[_SPELLINGS.get(mark[1], (_TAG,))[0]].append(mark)
+    if not of_kind:
+        return []
+    # Words that came without their text have no spaces to tell a mark's side by.
+    tags = enumerate(() if placed.is_exact else placed.document.tags or ())
+    sides = {
+        placed.plain_starts.item(w): _SIDE_OF_TAG[tag] for w, tag in tags if tag in _SIDE_OF_TAG
+    }
     breaks = [0, *(match.end() for match in _BLANK_LINE.finditer(text)), len(text)]
-    for kind, marks in of_kind.items():
-        yield from _paired(kind, marks, breaks, known_sides)
+    found = [it for kind, marks in of_kind.items() for it in _paired(kind, marks, breaks, sides)]
+    words = placed.plain_starts.searchsorted([stretch[:2] for stretch in found]).tolist()
+    return [(start, end, it[2]) for (start, end), it in zip(words, found, strict=True)]
 
 
 def _paired(
     kind: int, marks: list[re.Match[str]], breaks: list[int], known_sides: Mapping[int, int]
-) -> Iterator[tuple[int, int]]:
+) -> Iterator[tuple[int, int, int]]:
     opened: list[_Open] = []
     last_closed = 0
     for mark in marks:
@@ -60,12 +77,12 @@ def _paired(
         number = bisect_right(breaks, at)
         first, last = max(breaks[number - 1], at - _REACH), min(breaks[number], at + _REACH)
         while opened and not opened[-1].needs_closing and opened[-1].start < at - _REACH:
-            yield opened.pop()[:2]
+            yield *opened.pop()[:2], kind
         is_open = bool(opened) and opened[-1].needs_closing
         side = known_sides.get(at) or _side(mark, kind) or (CLOSES if is_open else OPENS)
         if side == OPENS:
             if kind != _TAG and _LINE_START.search(text, max(at - 20, 0), at):  # it goes on here
-                yield from ((start, min(end, at)) for start, end, _ in opened)
+                yield from ((start, min(end, at), kind) for start, end, _ in opened)
                 opened.clear()
             if kind == SINGLE and _ELISION.match(text, at):
                 opened.append(_Open(at, at, False))
@@ -73,11 +90,11 @@ def _paired(
                 is_speech = text[mark.end() : mark.end() + 1].isupper() and _is_introduced(text, at)
                 opened.append(_Open(at, at + _REACH if is_speech else last, True))
         elif side == CLOSES:
-            yield (opened.pop().start if opened else max(first, last_closed)), at
+            yield (opened.pop().start, at, kind) if opened else (max(first, last_closed), at, 0)
             last_closed = at
         elif opened and opened[-1].start >= (at - _REACH if is_open else first):
             opened[-1] = _Open(opened[-1].start, at, False)
-    yield from (each[:2] for each in opened)
+    yield from ((start, end, kind) for start, end, _ in opened)
 
 
 def _is_introduced(text: str, at: int) -> bool:
@@ -93,7 +110,7 @@ def _side(mark: re.Match[str], kind: int) -> int:
     pull = (0 if _ENDS_A_CLAUSE.match(text, end) else _weight(after)) - _weight(before)
     if kind == _CORNER:
         return own
-    if pull > 0:
+    if pull > 0 or (before == "\n" and after == " " and own == EITHER):
         return OPENS
     if before.isdigit() or (kind == SINGLE and before.isalpha()):
         return _MAY_CLOSE
