@@ -10,9 +10,9 @@ from benchmarks.harness import Bench, conll_f1, coref
 from coref_lib.documents.document import Record
 from coref_lib.mentions.lexicon import PRONOUNS
 from scripts import litbank
+from tests.consolidation.casts import CASTS, kept
 from tests.corpora import read
 from tests.entities.judging import rows_of
-from tests.lasting.casts import CASTS, kept
 
 _MODELS = "fast", "accurate"
 _STAGE = "--no-consolidate-entities", "--consolidate-entities"

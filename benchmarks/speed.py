@@ -9,6 +9,7 @@ from typing import Any
 
 from benchmarks.harness import COREF, Bench, coref, yardstick
 from coref_lib.approaches import approach_for
+from coref_lib.entities.resolution import Resolution
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.preparation import prepare
 from coref_lib.formats.output.rendering import render
@@ -57,7 +58,9 @@ def _seconds_by_stage(path: Path) -> tuple[dict[str, float], int, int]:
         "arcs", lambda f, c: approach.decode(f, c, model.weights), features, lists
     )  # a part of it
     resolved = [replace(r, coreference=c) for r, c in zip(records, found, strict=True)]
-    timed("writing", lambda record: render(record, record.source.format, True), resolved)
+    timed(
+        "writing", lambda record: render(Resolution(record), record.source.format, True), resolved
+    )
     return seconds, sum(len(r.document.words) for r in records), sum(c.arcs() for c in lists)
 
 

@@ -8,8 +8,13 @@ import numpy as np
 
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Chains, Record
-from coref_lib.entities.confidence import SIGNS, SORTS, could_be_replaced, signs_of
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.confidence import (
+    FEATURE_COUNT,
+    SORTS,
+    calibration_features,
+    could_be_replaced,
+)
+from coref_lib.entities.entities import Entities
 from coref_lib.features.preparation import Prepared
 from coref_lib.models.model import Model
 from coref_lib.runtime.arrays import Floats, Integers, Mask
@@ -20,14 +25,14 @@ from coref_schemas.stored import Calibration
 _TEMPERATURES = 1, 2, 5, 15, 50, 200, 600  # each kind of model has a scale of its own
 _FEWEST_MENTIONS = 50
 # With few mentions the weights stay near these, which trust the model's own odds by half.
-_PRIOR = np.array([0, 0.15, 0.15, 0.15, *[0] * (SIGNS - 4)])
+_PRIOR = np.array([0, 0.15, 0.15, 0.15, *[0] * (FEATURE_COUNT - 4)])
 _PULL_TO_PRIOR, _PULL_TO_SHARED = 10.0, 50.0
 
 
 class Observations(NamedTuple):
     """Of the mentions that a model linked, apart from the representatives."""
 
-    signs: np.ndarray  # by mention, temperature and sign
+    features: np.ndarray  # by mention, temperature and sign
     sorts: Integers
     fit_name: Mask  # whether the key joins it to the name of its entity
     fit_anchor: Mask
@@ -44,27 +49,30 @@ def observe(batch: Batch[Prepared], model: Model) -> list[Observations]:
 
 
 def _observed(response: Record, key: Chains) -> Observations:
-    cast, doubts = Cast(response.document, response.coreference), response.coreference.doubts
-    members, namings = cast.members, cast.namings
-    assert doubts is not None
-    signs = [signs_of(members, namings, doubts, temperature) for temperature in _TEMPERATURES]
+    entities = Entities(response.document, response.coreference)
+    scored = response.coreference.antecedent_scores
+    members, namings = entities.members, entities.namings
+    assert scored is not None
+    features = [
+        calibration_features(members, namings, scored, temperature) for temperature in _TEMPERATURES
+    ]
     names = [members.name_of(member)[:2] for member in range(len(members.spans))]
-    own = _chains_in(key, cast, [span[:2] for span in members.spans], least_shared=0.5)
-    named = _chains_in(key, cast, names, least_shared=0)
+    own = _chains_in(key, entities, [span[:2] for span in members.spans], least_shared=0.5)
+    named = _chains_in(key, entities, names, least_shared=0)
     representatives = np.array([naming.representative for naming in namings])[members.entities]
     linked = representatives != np.arange(len(own))
-    fits = ((own == named[to]) & (own >= 0) for to in (representatives, signs[0].anchors))
-    values = np.stack([each.values for each in signs], 1).astype(np.float32)
-    _, sorts, anchors = signs[0]
+    fits = ((own == named[to]) & (own >= 0) for to in (representatives, features[0].anchors))
+    values = np.stack([each.values for each in features], 1).astype(np.float32)
+    _, sorts, anchors = features[0]
     columns: list[np.ndarray] = [values, sorts, *fits, could_be_replaced(sorts, anchors)]
     return Observations(*(column[linked] for column in columns))
 
 
 def _chains_in(
-    key: Chains, cast: Cast, spans: Sequence[tuple[int, int]], least_shared: float
+    key: Chains, entities: Entities, spans: Sequence[tuple[int, int]], least_shared: float
 ) -> Integers:
     """For each span, the chain of the key's mention that shares most of their characters, or -1."""
-    starts, ends = cast.placed.starts, cast.placed.ends
+    starts, ends = entities.offsets.starts, entities.offsets.ends
     mentions = [
         (*s[:2], number) for number, chain in enumerate(key) for s in chain if s.start < s.end
     ]
@@ -84,10 +92,12 @@ def fit_calibration(seen: Sequence[Observations]) -> Calibration | None:
     """None if they are too few."""
     if sum(len(each.sorts) for each in seen) < _FEWEST_MENTIONS:
         return None
-    signs, sorts, fit_name, fit_anchor, replaceable = map(np.concatenate, zip(*seen, strict=True))
+    features, sorts, fit_name, fit_anchor, replaceable = map(
+        np.concatenate, zip(*seen, strict=True)
+    )
 
     def loss_at(place: int) -> float:
-        values, are_right = signs[replaceable, place], fit_anchor[replaceable]
+        values, are_right = features[replaceable, place], fit_anchor[replaceable]
         return _log_loss(values @ _regression(values, are_right, _PRIOR, _PULL_TO_PRIOR), are_right)
 
     def by_sort(values: Floats, are_right: Mask, used: Mask) -> list[list[float]]:
@@ -99,8 +109,8 @@ def fit_calibration(seen: Sequence[Observations]) -> Calibration | None:
     best = min(range(len(_TEMPERATURES)), key=loss_at)
     return Calibration(
         temperature=_TEMPERATURES[best],
-        of_name=by_sort(signs[:, best], fit_name, sorts >= 0),
-        of_anchor=by_sort(signs[:, best], fit_anchor, replaceable),
+        of_name=by_sort(features[:, best], fit_name, sorts >= 0),
+        of_anchor=by_sort(features[:, best], fit_anchor, replaceable),
         mentions=len(sorts),
     )
 

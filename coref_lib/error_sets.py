@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from coref_lib.analysis.errors import CATEGORIES, CAUSES, KINDS, Error
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.stored_files import require_version
 from coref_schemas import RECORDS_VERSION
 from coref_schemas.records import VERSION_KEY
 
@@ -39,8 +40,8 @@ class ErrorSet:
         errors: list[Error] = []
         for path in paths:
             table = pq.read_table(path)
-            if int(table.schema.metadata[VERSION_KEY]) > RECORDS_VERSION:
-                raise InputError("a later coref-beam wrote these errors; upgrade", str(path))
+            version = int(table.schema.metadata[VERSION_KEY])
+            require_version(version, RECORDS_VERSION, "this file of errors", str(path))
             errors += (Error(**r | {"also_in": tuple(r["also_in"])}) for r in table.to_pylist())
         return cls(errors)
 
@@ -69,9 +70,8 @@ class ErrorSet:
             _require_field(by)
         groups: dict[Any, list[Error]] = {}
         for error in self:
-            groups.setdefault(getattr(error, by) if isinstance(by, str) else by(error), []).append(
-                error
-            )
+            value = getattr(error, by) if isinstance(by, str) else by(error)
+            groups.setdefault(value, []).append(error)
         return {v: ErrorSet(groups[v]) for v in sorted(groups, key=lambda v: -len(groups[v]))}
 
     def __and__(self, other: "ErrorSet") -> "ErrorSet":

@@ -103,14 +103,12 @@ def _documents(trial: StoredTrial) -> list[Statistics]:
 def table_row(variant: Variant, done: dict[str, StoredTrial]) -> list[str]:
     """The variant is the last of those done."""
     *earlier, name = done
-    documents, rivals = (
-        _documents(done[name]),
-        {"*": earlier[-1] if earlier else None, "†": variant.baseline},
-    )
+    documents = _documents(done[name])
+    others = {"*": earlier[-1] if earlier else None, "†": variant.baseline}
     p = {
-        mark: p_values(documents, _documents(done[rival]), 10_000, variant.settings.seed)
-        for mark, rival in rivals.items()
-        if rival in earlier
+        mark: p_values(documents, _documents(done[other]), 10_000, variant.settings.seed)
+        for mark, other in others.items()
+        if other in earlier
     }
     total = sum(documents, Statistics())
     f1 = {metric: total[metric].score().f1 for metric in CONLL_METRICS} | {

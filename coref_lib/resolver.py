@@ -74,7 +74,7 @@ class Resolved:
     @property
     def quotations(self) -> list[Quotation]:
         """What people are quoted as saying, in order."""
-        return self._resolution.cast.quotations or []
+        return self._resolution.entities.quotations or []
 
     @property
     def chunks(self) -> list[Chunk]:
@@ -146,7 +146,9 @@ class Resolver:
         for batch in run_steps(self._steps, self._batches(iter(texts))):
             if batch.tally.not_english:
                 warnings.warn("a text does not look like English", stacklevel=2)
-            yield from (Resolved(it.cast.placed.text, it.cast.entities, it) for it in batch.items)
+            yield from (
+                Resolved(it.entities.offsets.text, it.entities.results, it) for it in batch.items
+            )
 
     def _batches(self, texts: Iterator[str | None]) -> Iterator[Batch[Record]]:
         while records := list(map(self._unparsed, islice(texts, _BATCH))):

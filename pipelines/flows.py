@@ -70,4 +70,4 @@ class Training(NamedTuple):
 
     def learn(self, shard: Shard, start: Mixture, epoch: int) -> Batch[Change]:
         seed = self.checkpoints.settings.seed, epoch, shard.number
-        return self.checkpoints.course.learn(shard, start, seed, self.ledger.progress.advance)
+        return self.checkpoints.task.learn(shard, start, seed, self.ledger.progress.advance)

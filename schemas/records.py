@@ -1,5 +1,7 @@
 """Arrow schemas of the stored records. Offsets count a document's words; ends are exclusive."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
 from . import RECORDS_VERSION
@@ -107,7 +109,7 @@ def _numbers(names: str) -> pa.StructType:
 
 
 # What the extended features know of a mention. A word, tag or relation is given by its hash.
-MENTION_TRAITS = _numbers(
+MENTION_FEATURES = _numbers(
     """source syntax head lemma stem first last first_tag head_tag shape length determiner modifiers
     core numbers names name_type noun_class number is_reflexive field sense parent grandparent
     before before_tag after after_tag after_next after_next_tag role function governor
@@ -133,7 +135,7 @@ FEATURES = _versioned(
     values=pa.list_(pa.list_(pa.uint32())),
     words=_INTEGERS,
     can_modify=pa.list_(pa.bool_()),
-    traits=pa.list_(MENTION_TRAITS),
+    traits=pa.list_(MENTION_FEATURES),  # the name that stored records have
     boundaries=pa.list_(BOUNDARY),
 )
 
@@ -238,3 +240,8 @@ def table(has_edits: bool, are_turns: bool) -> dict[str, pa.DataType]:
         **({"resolved_text": pa.string(), "edits": edits} if has_edits else {}),
         "quotations": pa.list_(pa.struct([*_BOUNDS, _TEXT, *_SPEAKER, _CONFIDENCE])),
     }
+
+
+def from_rows(rows: Sequence[Sequence[object]], schema: pa.Schema) -> pa.Table:
+    columns = list(zip(*rows, strict=True))
+    return pa.Table.from_arrays(columns, schema=schema) if rows else schema.empty_table()

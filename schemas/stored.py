@@ -44,11 +44,9 @@ class Calibration(_Stored):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
-    version: int = Field(
-        default=CALIBRATION_VERSION, le=CALIBRATION_VERSION
-    )  # of the signs that are weighed
+    version: int = Field(default=CALIBRATION_VERSION, le=CALIBRATION_VERSION)  # of its features
     temperature: float = Field(gt=0)  # scores divided by this are log-odds
-    # For each sort of mention, a weight for each sign: that it corefers with its entity's
+    # For each sort of mention, a weight for each feature: that it corefers with its entity's
     # representative, and with the nearest words on its own path.
     of_name: list[list[float]] = []
     of_anchor: list[list[float]] = []

@@ -17,6 +17,7 @@ import click
 import gap
 from teaching import model_labelled_rows
 
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.output.rendering import render
 from coref_lib.learning.sharding import Fold
 from coref_lib.mentions import word_classes
@@ -52,7 +53,7 @@ def write(path, records, text_of=lambda record: record.source.text):
 
 
 def words_alone(record, *more, **added):
-    fields = json.loads(render(record, "jsonl", new_chains=False)[0])
+    fields = json.loads(render(Resolution(record), "jsonl", new_chains=False)[0])
     names = "id", "sentences", *more, "clusters"
     return json.dumps({name: fields[name] for name in names if name in fields} | added) + "\n"
 

@@ -22,7 +22,13 @@ from coref_lib.mentions.columns import NONE
 from coref_lib.models.kinds import BUNDLED, read_model
 from coref_lib.models.prediction import clustered
 from coref_lib.speech.attribution import NO_SPEECH, UNNAMED, WEIGHTS, Attributor
-from coref_lib.speech.speaker_features import CLUES, FIRST_PERSON, SECOND_PERSON, VALUES, Scene
+from coref_lib.speech.speaker_features import (
+    FIRST_PERSON,
+    SECOND_PERSON,
+    SPEAKER_FEATURES,
+    VALUES,
+    Scene,
+)
 from coref_lib.syntax.parser import find_parser, with_syntax
 from coref_pipelines.io.inputs.finding import find_inputs
 from coref_pipelines.io.inputs.reading import read_piece
@@ -30,7 +36,7 @@ from scripts import litbank
 
 FOLDS, PENALTY = 5, 2.0
 ROUNDS = 3  # each learns on the earlier speakers that the last one's weights chose
-UNTAUGHT = Attributor(np.zeros((len(CLUES), VALUES)))
+UNTRAINED = Attributor(np.zeros((len(SPEAKER_FEATURES), VALUES)))
 
 
 class Book(NamedTuple):
@@ -73,16 +79,18 @@ def choices(book: Book, attributor: Attributor) -> Iterator[tuple[np.ndarray, np
         if not are_right.any():
             are_right = candidates == (NO_SPEECH if speaker is None else UNNAMED)
         if len(candidates):
-            yield said.clues[number, : len(candidates)], are_right
+            yield said.features[number, : len(candidates)], are_right
 
 
 def fitted(examples: Sequence[tuple[np.ndarray, np.ndarray]]) -> Attributor:
     """By the marginal likelihood of the right candidates."""
-    clues, are_right = map(np.concatenate, zip(*examples, strict=True))
+    features, are_right = map(np.concatenate, zip(*examples, strict=True))
     groups = np.repeat(np.arange(len(examples)), [len(right) for _, right in examples])
-    rows, clue = np.nonzero(clues != NONE)
-    shape = len(clues), len(CLUES) * VALUES
-    matrix = csr_matrix((np.ones(len(rows)), (rows, clue * VALUES + clues[rows, clue])), shape)
+    rows, feature = np.nonzero(features != NONE)
+    shape = len(features), len(SPEAKER_FEATURES) * VALUES
+    matrix = csr_matrix(
+        (np.ones(len(rows)), (rows, feature * VALUES + features[rows, feature])), shape
+    )
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = np.exp(matrix @ weights)
@@ -92,11 +100,11 @@ def fitted(examples: Sequence[tuple[np.ndarray, np.ndarray]]) -> Attributor:
         return value, slopes + PENALTY * weights
 
     best = minimize(loss, np.zeros(shape[1]), jac=True, method="L-BFGS-B").x
-    return Attributor(best.reshape(len(CLUES), VALUES))
+    return Attributor(best.reshape(len(SPEAKER_FEATURES), VALUES))
 
 
 def trained(books: Sequence[Book]) -> Attributor:
-    attributor = UNTAUGHT
+    attributor = UNTRAINED
     for _ in range(ROUNDS):
         attributor = fitted([choice for book in books for choice in choices(book, attributor)])
     return attributor

@@ -9,7 +9,7 @@ from coref_lib.documents.document import Span
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.classic import encode
-from coref_lib.features.pair_features import NAMES, contrasts
+from coref_lib.features.pair_features import NAMES, pair_features
 from coref_lib.features.preparation import Evidence, prepare
 from coref_lib.features.templates import GROUPS
 from coref_lib.features.weights import Learner, weight_count
@@ -36,10 +36,15 @@ class TemplateText(Text):
     def _of_arc(self, anaphor, antecedent):
         if antecedent == DUMMY:
             return []
-        packed, traits = contrasts(self._features, anaphor, antecedent), self._features.extension[0]
+        packed, attributes = (
+            pair_features(self._features, anaphor, antecedent),
+            self._features.extension[0],
+        )
         known = {name: packed >> 4 * place & 15 for place, name in enumerate(NAMES)}
         for role, mention in (("a", anaphor), ("b", antecedent)):
-            known |= {f"{role}.{name}": traits[mention][name] for name in traits.dtype.names}
+            known |= {
+                f"{role}.{name}": attributes[mention][name] for name in attributes.dtype.names
+            }
         found = []
         for template in self._templates:
             a, b = (self.mentions[mention].fine_type for mention in (anaphor, antecedent))

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from coref_lib.analysis import feature_wording
-from coref_lib.features import arc_keys, classic_pairs, extended, pair_features
+from coref_lib.features import arcs, classic_pairs, extended, pair_features
 from coref_lib.features.classic import feature_names, mention_values
 from coref_lib.features.preparation import Evidence
 from coref_lib.features.weights import BIAS, weigh
@@ -37,25 +37,25 @@ class ArcTerms:
         ]
         of_pair = self._templates if self._settings.is_extended else self._classic
         labels += of_pair(anaphor, antecedent)
-        buffer = arc_keys.key_buffer(features)
-        keys = buffer[: arc_keys.pair_keys(features, anaphor, antecedent, buffer)].tolist()
+        buffer = arcs.key_buffer(features)
+        keys = buffer[: arcs.pair_keys(features, anaphor, antecedent, buffer)].tolist()
         for template in range(len(extension.masks), len(extension.rates)):
             mention = antecedent if template < extension.shared else anaphor
-            keys.append(arc_keys.template_key(extension, mention, template))
+            keys.append(arcs.template_key(extension, mention, template))
         alone = range(len(names) + extension.shared, len(names) + len(extension.rates))
         for number, name in enumerate(names):
             labels.append((f"{name} of anaphor", feature_wording.clause([], [own[number]], [])))
             labels.append(
                 (f"{name} of antecedent", feature_wording.clause([], [], [other[number]]))
             )
-            keys.append(arc_keys.own_key(features, anaphor, number, arc_keys.OF_ANAPHOR))
-            keys.append(arc_keys.own_key(features, antecedent, number, arc_keys.OF_ANTECEDENT))
+            keys.append(arcs.own_key(features, anaphor, number, arcs.OF_ANAPHOR))
+            keys.append(arcs.own_key(features, antecedent, number, arcs.OF_ANTECEDENT))
         terms = {
             name: Term(words, weigh(weights, key, a, b * (n not in alone)))
             for n, ((name, words), key) in enumerate(zip(labels, keys, strict=True))
         }
         for number, name in enumerate(self._settings.pair_features):
-            key, value = arc_keys.plugged_feature(features.tables, number, anaphor, antecedent)
+            key, value = arcs.plugged_feature(features.tables, number, anaphor, antecedent)
             terms[name] = Term(name, value * weigh(weights, key, a, b))
         if bias := float(weights[BIAS]):  # only a pair model has one
             terms["bias"] = Term("any link at all", bias)
@@ -70,7 +70,8 @@ class ArcTerms:
         names = feature_names(self._settings)
         values = mention_values(self._document, self._mentions[mention], self._settings)
         return [
-            feature_wording.trait_in_words(*named, {}) for named in zip(names, values, strict=True)
+            feature_wording.mention_feature_in_words(*named, {})
+            for named in zip(names, values, strict=True)
         ]
 
     def _classic(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
@@ -86,20 +87,22 @@ class ArcTerms:
         )
 
     def _templates(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
-        found = pair_features.contrasts(self._features, anaphor, antecedent)
+        found = pair_features.pair_features(self._features, anaphor, antecedent)
         of_pair = {
-            name: feature_wording.contrast_in_words(name, found >> pair_features.BITS * place & 15)
+            name: feature_wording.pair_feature_in_words(
+                name, found >> pair_features.BITS * place & 15
+            )
             for place, name in enumerate(pair_features.NAMES)
         }
         for template in extended.template_arrays(self._settings.features).names:
             own, other = (
-                [self._trait(mention, name) for name in extended.terms(template, prefix)]
+                [self._mention_feature(mention, name) for name in extended.terms(template, prefix)]
                 for mention, prefix in ((anaphor, "a."), (antecedent, "b."))
             )
             shared = [of_pair[term] for term in template.split() if term in of_pair]
             yield template, feature_wording.clause(shared, own, other)
 
-    def _trait(self, mention: int, name: str) -> str:
-        traits = self._features.extension.traits[mention]
-        value = traits["head"] if name in _CLASSES and traits[name] else traits[name]
-        return feature_wording.trait_in_words(name, int(value), self._spellings)
+    def _mention_feature(self, mention: int, name: str) -> str:
+        attributes = self._features.extension.attributes[mention]
+        value = attributes["head"] if name in _CLASSES and attributes[name] else attributes[name]
+        return feature_wording.mention_feature_in_words(name, int(value), self._spellings)

@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-import pyarrow as pa
-
 from coref_lib.analysis import spanning_trees as trees
 from coref_lib.analysis.spanning_trees import Described, describe_spans
 from coref_lib.documents.document import Chains, Coreference, Document, Span
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError, quoted
-from coref_schemas.records import ERRORS
 
 KINDS = ("recall", "precision")
 CATEGORIES = ("both name", "mixed", "both noun", "I/you/we", "he/she", "it/they", "misc")
@@ -171,26 +168,10 @@ def _errors(
         sentences = [document.sentence_of[min(span.start, last)] for span in (a, b) if last >= 0]
         if (score := given.get((a, b))) is None and output.scores:
             score = output.scores(a, [b]).get(b)
-        yield Error(
-            output.system,
-            document.id,
-            kind,
-            category_of(anaphor, antecedent),
-            cause(kind, a),
-            a.start,
-            a.end,
-            anaphor.text,
-            anaphor.type,
-            anaphor.head,
-            b.start,
-            b.end,
-            antecedent.text,
-            antecedent.type,
-            antecedent.head,
-            sentences[0] - sentences[1] if sentences else 0,
-            a.start - b.start,
-            score,
-        )
+        about = output.system, document.id, kind, category_of(anaphor, antecedent), cause(kind, a)
+        ends = (it for m in (anaphor, antecedent) for it in (*m.span[:2], m.text, m.type, m.head))
+        distances = sentences[0] - sentences[1] if sentences else 0, a.start - b.start
+        yield Error._make((*about, *ends, *distances, score, ()))
 
 
 def find_errors(
@@ -251,9 +232,3 @@ def changes_between(before: Sequence[Error], after: Sequence[Error]) -> list[Fat
         name = "same" if was == now else "changed" if was and now else "new" if now else "fixed"
         changes.append(Fate(name, old[anaphor], new[anaphor]))
     return changes
-
-
-def errors_table(errors: list[Error]) -> pa.Table:
-    if not errors:
-        return ERRORS.empty_table()
-    return pa.Table.from_arrays(list(zip(*errors, strict=True)), schema=ERRORS)

@@ -13,9 +13,9 @@ from coref_lib.documents.treebank_notation import as_shown
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime.errors import counted
 
-_FOR, _AGAINST, _RIVALS, _LONGEST = 5, 2, 5, 60
+_FOR, _AGAINST, _CANDIDATES, _LONGEST = 5, 2, 5, 60
 _SLIGHT = 0.05  # less than a page shows
-_FOLLOWED = "A name or a speaker that is followed through the text"
+_FOLLOWED = "Entity consolidation"
 _ENTITIES = "what the entities held by then"
 
 
@@ -27,7 +27,7 @@ class Column(NamedTuple):
     total: float
 
 
-class Rival(NamedTuple):
+class Candidate(NamedTuple):
     antecedent: str
     probability: float
     is_right: bool
@@ -37,7 +37,7 @@ class Explanation(NamedTuple):
     verdict: str
     chosen: Column | None = None  # from a sparse model
     right: Column | None = None  # only if the model could have chosen it
-    rivals: list[Rival] | None = None
+    candidates: list[Candidate] | None = None
 
 
 class Explainer:
@@ -80,17 +80,17 @@ class Explainer:
         if right is None and not self._has_antecedent(link.anaphor):
             right = Option(chosen.mention, DUMMY, 0.0)
         verdict = " ".join(self._verdict(link, chosen, right))
-        rivals = [
-            Rival(self._placed(view.span_of(other), link), chance, self._is_right(link, other))
+        candidates = [
+            Candidate(self._located(view.span_of(other), link), chance, self._is_right(link, other))
             for rank, (other, chance) in enumerate(view.chances(chosen.mention))
-            if (rank < _RIVALS and chance >= 0.005) or (right and other == right.antecedent)
+            if (rank < _CANDIDATES and chance >= 0.005) or (right and other == right.antecedent)
         ]
         if self._is_right(link, chosen.antecedent):
             right = None
         if not view.terms:
-            return Explanation(verdict, rivals=rivals)
+            return Explanation(verdict, candidates=candidates)
         first, *second = self._columns([chosen, right] if right else [chosen])
-        return Explanation(verdict, first, next(iter(second), None), rivals)
+        return Explanation(verdict, first, next(iter(second), None), candidates)
 
     def _has_antecedent(self, anaphor: Span) -> bool:
         return anaphor in self._entity_of and self._firsts[self._entity_of[anaphor]] != anaphor
@@ -158,8 +158,8 @@ class Explainer:
         assert self._view.terms
         return {} if option.antecedent == DUMMY else self._view.terms.of(*option[:2])
 
-    def _placed(self, span: Span | None, link: Link) -> str:
-        """Rivals often have the same words."""
+    def _located(self, span: Span | None, link: Link) -> str:
+        """Candidates often have the same words."""
         back = link.anaphor.start - span.start if span else 0
         return self._quoted(span) + f", {counted(back, 'words')} back" * (back > 0)
 

@@ -124,7 +124,7 @@ def _both(first: Sequence[str], second: Sequence[str]) -> list[str]:
 
 
 _DISTANCES = _counts("same sentence", "one sentence back", "{} sentences back")
-_CONTRASTS: dict[str, Sequence[str]] = {
+_PAIR_FEATURES: dict[str, Sequence[str]] = {
     **pair_features.MEANINGS,
     "sentences": _DISTANCES,
     "nearness": (*_DISTANCES[:2], "2 to 5 sentences back", "over 5 sentences back"),
@@ -143,7 +143,7 @@ _CONTRASTS: dict[str, Sequence[str]] = {
     ),
 }
 
-# What follows "anaphor" or "antecedent", for the traits whose values are small numbers.
+# What follows "anaphor" or "antecedent", for the features whose values are small numbers.
 _NUMBERED: dict[str, Sequence[str]] = {
     "source": (
         *("is a whole phrase", "is a coordination", "is a modifier"),
@@ -236,11 +236,11 @@ _SPELLED: dict[str, tuple[str, Callable[[str], str], str]] = {
 }
 
 
-def contrast_in_words(name: str, value: int) -> str:
-    return _CONTRASTS[name][value]
+def pair_feature_in_words(name: str, value: int) -> str:
+    return _PAIR_FEATURES[name][value]
 
 
-def trait_in_words(name: str, value: int | str, spellings: dict[int, str]) -> str:
+def mention_feature_in_words(name: str, value: int | str, spellings: dict[int, str]) -> str:
     """A number is one of a few, or else stands for a string."""
     if isinstance(value, int):
         if name in _NUMBERED:

@@ -69,7 +69,7 @@ class ModelView:
         for arc in zip(*(column.tolist() for column in linked.arcs), strict=True):
             self._arcs[arc[0]].append(Option(*arc))
         # Consolidation writes into these.
-        self._rivals = deepcopy(linked.rivals)
+        self._top = deepcopy(linked.top)
         options = Options(consolidate_entities=consolidates)
         _, *later = deciding_steps(model, lambda: model, options, with_links=True)
         item = Linked(Record.unlabelled(document), clustered(linked, model.settings))
@@ -126,24 +126,24 @@ class ModelView:
         options = [
             option
             for mention in self.mentions_at.get(link.anaphor, ())
-            for option in (*self.first_choices(mention), *self.rivals(mention))
+            for option in (*self.first_choices(mention), *self.top(mention))
             if option.score == link.score
         ]
         return min(options, key=lambda it: self.span_of(it[1]) != link.antecedent, default=None)
 
-    def rivals(self, mention: int) -> list[Option]:
+    def top(self, mention: int) -> list[Option]:
         """Its likeliest antecedents, if the model keeps them. Having none scores 0."""
-        if self._rivals is None:
+        if self._top is None:
             return []
-        found = zip(*(column[mention].tolist() for column in self._rivals), strict=True)
+        found = zip(*(column[mention].tolist() for column in self._top), strict=True)
         return [Option(mention, other, score) for other, score in found if score > -np.inf]
 
     def chances(self, mention: int) -> list[tuple[int, float]]:
-        """The probability of each rival and of the dummy, the likeliest first."""
-        if not (rivals := self.rivals(mention)):
+        """The probability of each top candidate and of the dummy, the likeliest first."""
+        if not (top := self.top(mention)):
             return []
         temperature = self._model.calibration.temperature if self._model.calibration else 1
-        ranked = sorted([*rivals, Option(mention, DUMMY, 0.0)], key=lambda it: -it.score)
+        ranked = sorted([*top, Option(mention, DUMMY, 0.0)], key=lambda it: -it.score)
         odds = np.exp([(it.score - ranked[0].score) / temperature for it in ranked])
         return [
             (it.antecedent, p) for it, p in zip(ranked, (odds / odds.sum()).tolist(), strict=True)
@@ -152,7 +152,7 @@ class ModelView:
     def compared(self, mention: int) -> list[Option]:
         """All that a sparse model chose from, and what an encoder kept of that."""
         if not self.terms:
-            return self.rivals(mention)
+            return self.top(mention)
         others = antecedents_of(self._candidates, mention)[:-1].tolist()
         return list(map(Option, [mention] * len(others), others, self._scored(mention, others)))
 

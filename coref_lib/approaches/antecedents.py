@@ -8,9 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 
 from coref_lib.approaches import decisions as d
 from coref_lib.approaches.approach import Approach, Arcs, Example
-from coref_lib.documents.antecedent_scores import Rivals, no_rivals
+from coref_lib.documents.antecedent_scores import TopCandidates, no_top_candidates
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.candidates import Candidates, antecedents_of, note_rivals
+from coref_lib.features.candidates import Candidates, antecedents_of, keep_top_candidates
 from coref_lib.features.layout import Features
 from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Weights
@@ -64,12 +64,12 @@ class Antecedents(Approach):
         _learn(example, start, end, learner, self._plan)
 
     def decode(self, features: Features, candidates: Candidates, weights: Weights) -> Arcs:
-        return self._decode_with_rivals(features, candidates, weights, no_rivals(0))
+        return self._decode_keeping_top(features, candidates, weights, no_top_candidates(0))
 
-    def _decode_with_rivals(
-        self, features: Features, candidates: Candidates, weights: Weights, rivals: Rivals
+    def _decode_keeping_top(
+        self, features: Features, candidates: Candidates, weights: Weights, top: TopCandidates
     ) -> Arcs:
-        return Arcs.of(_decode(features, candidates, weights, self._plan.edges, rivals))
+        return Arcs.of(_decode(features, candidates, weights, self._plan.edges, top))
 
 
 @kernel
@@ -101,7 +101,7 @@ def _learn(example: Example, start: int, end: int, learner: Learner, plan: Ranki
 
 @kernel
 def _decode(
-    features: Features, candidates: Candidates, weights: Weights, edges: int, rivals: Rivals
+    features: Features, candidates: Candidates, weights: Weights, edges: int, top: TopCandidates
 ) -> list[tuple[int, int, float]]:
     arcs, memo = d.no_arcs(), new_memo(len(features.rows))
     for anaphor in range(len(features.rows)):
@@ -109,6 +109,6 @@ def _decode(
         scores = score_arcs(features, weights, anaphor, antecedents, memo)
         chosen = d.choose(scores, d.takes_several(features, anaphor, edges))
         d.note_arcs(arcs, anaphor, antecedents, scores, chosen)
-        if len(rivals.scores):
-            note_rivals(rivals, anaphor, antecedents, scores)
+        if len(top.scores):
+            keep_top_candidates(top, anaphor, antecedents, scores)
     return arcs

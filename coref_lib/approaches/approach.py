@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.antecedent_scores import Rivals
-from coref_lib.features.candidates import Candidates, score_rivals
+from coref_lib.documents.antecedent_scores import TopCandidates
+from coref_lib.features.candidates import Candidates, score_top_candidates
 from coref_lib.features.layout import Features
 from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Floats, Integers, Mask, Weights
@@ -19,7 +19,7 @@ FALSE_NEW, WRONG_LINK, FALSE_ANAPHOR = range(3)
 # Shuffling runs of anaphors learns as well as shuffling single ones, and is kinder to the cache.
 RUN_LENGTH = 8
 
-Lesson = Callable[[Learner], None]
+Minibatch = Callable[[Learner], None]
 
 
 class Example(NamedTuple):
@@ -89,7 +89,7 @@ class Approach:
             self.default_cost = 700.0, 250.0
         return is_shared
 
-    def lessons(self, example: Example) -> list[Lesson]:
+    def minibatches(self, example: Example) -> list[Minibatch]:
         """The pieces of a pass over one document, which the learner shuffles with all others."""
         count = len(example.entities)
         length = max(count, 1) if self.per_document else RUN_LENGTH
@@ -104,11 +104,11 @@ class Approach:
         """The predicted arcs, which the clusterer then turns into entities."""
         raise NotImplementedError
 
-    def _decode_with_rivals(
-        self, features: Features, candidates: Candidates, weights: Weights, rivals: Rivals
+    def _decode_keeping_top(
+        self, features: Features, candidates: Candidates, weights: Weights, top: TopCandidates
     ) -> Arcs:
         """An approach that scores every arc anyway can save the second pass."""
-        score_rivals(features, candidates, weights, rivals)
+        score_top_candidates(features, candidates, weights, top)
         return self.decode(features, candidates, weights)
 
 
@@ -122,4 +122,4 @@ class LinkedMentions(NamedTuple):
     singletons: Mask  # the mentions to keep even if no arc joins them to another
     arcs: Arcs
     compared: int  # how many arcs it scored
-    rivals: Rivals | None = None  # a model with a calibration must give them
+    top: TopCandidates | None = None  # a model with a calibration must give them

@@ -6,17 +6,15 @@ Alternatives are parallel arrays, closest antecedent first and the dummy last. A
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from coref_lib.approaches.approach import FALSE_ANAPHOR, FALSE_NEW, WRONG_LINK, Example
 from coref_lib.features.arcs import update_arc
 from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, Features
 from coref_lib.features.weights import SOFTNESS, Learner, nudge, take_step
-from coref_lib.runtime.arrays import Floats, Integers
+from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.kernels import argmax, kernel
 
-Mask = NDArray[np.bool_]
 Pending = list[tuple[int, int, int, float]]  # anaphor, antecedent, a key or WHOLE_ARC, step
 
 INSTANCES = ("all", "in-chains", "modified-soon", "soon")

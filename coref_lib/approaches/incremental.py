@@ -17,7 +17,7 @@ from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedents_of
 from coref_lib.features.layout import DUMMY, Features
 from coref_lib.features.weights import Learner, weigh
-from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.arrays import Floats, Integers, Mask, Weights
 from coref_lib.runtime.kernels import kernel
 from coref_schemas.settings import ModelSettings
 
@@ -117,8 +117,17 @@ class SearchPlan(NamedTuple):
     shared: bool
 
 
+class _Walk(NamedTuple):
+    example: Example
+    plan: SearchPlan
+    forest: e.Forest
+    weights: Weights
+    shortlists: list[Alternatives]
+    memo: Floats
+
+
 @kernel
-def _kept(antecedents: Integers, scores: Floats, keep: d.Mask) -> Alternatives:
+def _kept(antecedents: Integers, scores: Floats, keep: Mask) -> Alternatives:
     kept = np.flatnonzero(keep)
     return antecedents[kept], scores[kept]
 
@@ -140,7 +149,7 @@ def _shortlist(
 
 
 @kernel
-def _one_for_each_entity(forest: e.Forest, antecedents: Integers) -> d.Mask:
+def _one_for_each_entity(forest: e.Forest, antecedents: Integers) -> Mask:
     """A hyperedge goes to a whole entity, for which its closest mention stands."""
     keep, seen = np.ones(len(antecedents), np.bool_), np.zeros(len(forest.entity), np.bool_)
     for index in range(len(antecedents) - 1):
@@ -150,16 +159,9 @@ def _one_for_each_entity(forest: e.Forest, antecedents: Integers) -> d.Mask:
 
 
 @kernel
-def _alternatives(
-    example: Example,
-    weights: Weights,
-    plan: SearchPlan,
-    forest: e.Forest,
-    anaphor: int,
-    shortlists: list[Alternatives],
-    memo: Floats,
-) -> Alternatives:
+def _alternatives(walk: _Walk, anaphor: int) -> Alternatives:
     """An anaphor's alternatives now, scored with the features of the entities so far."""
+    example, plan, forest, weights, shortlists, memo = walk
     features = example.features
     if plan.shortlist:
         antecedents, scores = shortlists[anaphor][0], shortlists[anaphor][1].copy()
@@ -180,14 +182,10 @@ def _alternatives(
 
 @kernel
 def _costs(
-    example: Example,
-    plan: SearchPlan,
-    forest: e.Forest,
-    roll_out: roll_outs.RollOut,
-    anaphor: int,
-    antecedents: Integers,
-) -> tuple[Floats, d.Mask]:
+    walk: _Walk, roll_out: roll_outs.RollOut, anaphor: int, antecedents: Integers
+) -> tuple[Floats, Mask]:
     """The cost of each alternative, and which of them are right."""
+    example, plan, forest = walk[:3]
     if plan.metric != roll_outs.NONE:
         f1 = roll_outs.metric_scores(roll_out, anaphor, antecedents, forest.entity)
         loss = f1.max() - f1
@@ -206,40 +204,25 @@ def _costs(
 
 @kernel
 def _defer_step(
-    pending: d.Pending,
-    example: Example,
-    plan: SearchPlan,
-    forest: e.Forest,
-    anaphor: int,
-    antecedents: Integers,
-    masks: tuple[d.Mask, d.Mask],
+    pending: d.Pending, walk: _Walk, anaphor: int, antecedents: Integers, gold: Mask, chosen: Mask
 ) -> None:
     """The keys of entity features are noted now, since the entities will have changed."""
+    example, plan, forest = walk[:3]
     first, keys = len(pending), np.empty(e.MOST_KEYS, np.int64)
-    d.defer(pending, anaphor, antecedents, masks[0], masks[1], plan.shared)
+    d.defer(pending, anaphor, antecedents, gold, chosen, plan.shared)
     for _, antecedent, _, step in pending[first:]:
-        for key in range(
-            e.entity_keys(example.features, forest, anaphor, antecedent, plan.wanted, keys)
-        ):
+        count = e.entity_keys(example.features, forest, anaphor, antecedent, plan.wanted, keys)
+        for key in range(count):
             pending.append((anaphor, antecedent, keys[key], step))
 
 
 @kernel
-def _easiest(
-    example: Example,
-    weights: Weights,
-    plan: SearchPlan,
-    forest: e.Forest,
-    shortlists: list[Alternatives],
-    ease: Floats,
-) -> int:
+def _easiest(walk: _Walk, ease: Floats) -> int:
     """The unattached mention with the best decision. `ease` is NaN where that may have changed."""
-    memo = new_memo(0)
+    example, plan = walk[:2]
     for anaphor in range(len(ease)):
         if np.isnan(ease[anaphor]):
-            antecedents, scores = _alternatives(
-                example, weights, plan, forest, anaphor, shortlists, memo
-            )
+            antecedents, scores = _alternatives(walk, anaphor)
             if len(example.entities) and plan.gold_roll_in:
                 correct = d.find_correct(example.entities, anaphor, antecedents)
                 ease[anaphor] = scores[d.best_of(scores, correct)]
@@ -269,20 +252,19 @@ def search(example: Example, weights: Weights, plan: SearchPlan) -> tuple[Any, d
     listed = count if plan.shortlist else 0
     shortlists = [_shortlist(example, weights, j, plan.shortlist, memo) for j in range(listed)]
     ease, roll_out = np.full(listed, np.nan), roll_outs.new_roll_out(example.entities, plan.metric)
+    walk = _Walk(example, plan, forest, weights, shortlists, memo)
     for step in range(count):
-        anaphor = _easiest(example, weights, plan, forest, shortlists, ease) if listed else step
-        antecedents, scores = _alternatives(
-            example, weights, plan, forest, anaphor, shortlists, memo
-        )
+        anaphor = _easiest(walk, ease) if listed else step
+        antecedents, scores = _alternatives(walk, anaphor)
         several = d.takes_several(features, anaphor, plan.edges)
         taken = d.choose(scores, several)
         if len(example.entities):
-            costs, correct = _costs(example, plan, forest, roll_out, anaphor, antecedents)
+            costs, correct = _costs(walk, roll_out, anaphor, antecedents)
             chosen = d.choose(scores + costs, several)
             rule = d.EVERY if several else d.BEST
             gold = d.choose_gold(features, anaphor, antecedents, scores, correct, rule)
             if d.is_wrong(chosen, correct):
-                _defer_step(pending, example, plan, forest, anaphor, antecedents, (gold, chosen))
+                _defer_step(pending, walk, anaphor, antecedents, gold, chosen)
             taken = gold if plan.gold_roll_in else taken
         d.note_arcs(arcs, anaphor, antecedents, scores, taken)
         for index in np.flatnonzero(taken):

@@ -12,19 +12,19 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from coref_lib.approaches import decisions as d
-from coref_lib.approaches.approach import Approach, Arcs, Example, Lesson
+from coref_lib.approaches.approach import Approach, Arcs, Example, Minibatch
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedent_at, antecedents_of
 from coref_lib.features.layout import Features
 from coref_lib.features.weights import BIAS, Learner, move
-from coref_lib.runtime.arrays import Floats, Integers, Weights
+from coref_lib.runtime.arrays import Floats, Integers, Mask, Weights
 from coref_lib.runtime.kernels import kernel
 from coref_schemas.settings import Cost, ModelSettings
 
 # Pairs must be well shuffled: an anaphor's pairs in a row cost a point of F1. Without resampling
 # nearly all are negative, and a few that share an anaphor are scored at once to save time.
 _GROUP_WITHOUT_RESAMPLING = 8
-_GROUPS_IN_A_LESSON = 128
+_GROUPS_AT_ONCE = 128
 
 
 class PairPlan(NamedTuple):
@@ -55,10 +55,10 @@ class Pair(Approach):
         instances, shared = d.INSTANCES.index(str(parts.instances)), self._share_steps(True)
         self._plan = PairPlan(self.per_document, instances, bool(parts.transitive), shared)
 
-    def lessons(self, example: Example) -> list[Lesson]:
+    def minibatches(self, example: Example) -> list[Minibatch]:
         """Per pair, groups are numbered and visited in a scattered order, so none is stored."""
         if self.parts.update != "pair":
-            return super().lessons(example)
+            return super().minibatches(example)
         pairs = _count_pairs(example, self._plan.instances)
         size = _GROUP_WITHOUT_RESAMPLING if self._plan.instances == d.ALL else 1
         starts = np.append(0, np.cumsum(-(-pairs // size)))
@@ -66,7 +66,7 @@ class Pair(Approach):
         stride = next(s for s in count(round(0.618 * total)) if gcd(s, total) == 1)
         return [
             partial(_learn_pairs, example, pairs, starts, stride, first)
-            for first in range(0, total, _GROUPS_IN_A_LESSON)
+            for first in range(0, total, _GROUPS_AT_ONCE)
         ]
 
     def learn(self, example: Example, start: int, end: int, learner: Learner) -> None:
@@ -77,7 +77,7 @@ class Pair(Approach):
 
 
 @kernel
-def _label(scores: Floats, anaphor: int, antecedents: Integers, entity_of: Integers) -> d.Mask:
+def _label(scores: Floats, anaphor: int, antecedents: Integers, entity_of: Integers) -> Mask:
     """Which pairs are coreferent. With `entity_of`, the labels stay transitive (equation 6.6).
 
     The best transitive labelling is NP-hard to find, so each mention greedily joins the entity with
@@ -113,13 +113,11 @@ def _count_pairs(example: Example, instances: int) -> Integers:
 def _learn_pairs(
     example: Example, pairs: Integers, starts: Integers, stride: int, first: int, learner: Learner
 ) -> None:
-    features, entities, memo, pending = (
-        example.features,
-        example.entities,
-        new_memo(0),
-        d.no_pending(),
-    )
-    for turn in range(first, min(first + _GROUPS_IN_A_LESSON, starts[-1])):
+    features = example.features
+    entities = example.entities
+    memo = new_memo(0)
+    pending = d.no_pending()
+    for turn in range(first, min(first + _GROUPS_AT_ONCE, starts[-1])):
         group = turn * stride % starts[-1]
         anaphor = int(np.searchsorted(starts, group, side="right")) - 1
         antecedents = np.arange(
@@ -160,11 +158,9 @@ def _decode(
     features: Features, candidates: Candidates, weights: Weights, transitive: bool
 ) -> list[tuple[int, int, float]]:
     mentions = len(features.rows)
-    arcs, memo, entity_of = (
-        d.no_arcs(),
-        new_memo(mentions),
-        np.arange(mentions if transitive else 0),
-    )
+    arcs = d.no_arcs()
+    memo = new_memo(mentions)
+    entity_of = np.arange(mentions if transitive else 0)
     for anaphor in range(mentions):
         antecedents = antecedents_of(candidates, anaphor)[:-1]
         scores = score_arcs(features, weights, anaphor, antecedents, memo) + weights[BIAS]

@@ -56,7 +56,7 @@ def voiced_in(
 
 
 def give_voices(
-    scene: Scene, voiced: Voiced, said: Attribution, bearers: Integers, chances: Floats
+    scene: Scene, voiced: Voiced, said: Attribution, clusters: Integers, chances: Floats
 ) -> Integers:
     """Each mention's entity. It notes the `chances` of those that it decides."""
     called, others = addressees(scene, said.speakers)
@@ -75,7 +75,7 @@ def give_voices(
     if voiced.are_narrators.any():
         narrator = scene.entities[voiced.are_narrators.argmax()]
         calls = called[(called != NONE) & (others != NONE) & (scene.entities[others] == narrator)]
-        if (name := _narrators_name(scene, bearers, calls)) != NONE:
+        if (name := _narrators_name(scene, clusters, calls)) != NONE:
             entities[entities == name] = narrator
     return entities
 
@@ -93,26 +93,26 @@ def _part_from_speakers(
     entities[quoted[are_wrong]] = unused[np.unique(numbers[are_wrong], return_inverse=True)[1]]
 
 
-def _narrators_name(scene: Scene, bearers: Integers, calls: Integers) -> int:
+def _narrators_name(scene: Scene, clusters: Integers, calls: Integers) -> int:
     """The entity by which others call the narrator most, if only others use its name."""
     for entity, count in Counter(scene.entities[calls].tolist()).most_common(3):
-        names = (scene.entities == entity) & (bearers != NONE)
+        names = (scene.entities == entity) & (clusters != NONE)
         if count > 1 and names.any() and (scene.quoted_in[names] != NONE).mean() >= _MOSTLY:
             return entity
     return NONE
 
 
 class Exchange(NamedTuple):
-    """With an entry for each mention. People are given as bearers, or NONE."""
+    """With an entry for each mention. People are given as name clusters, or NONE."""
 
     said_by: Integers
     heard_by: Integers  # known only where the same voice comes before the turn and after it
     is_short: Mask
 
 
-def exchange_in(document: Document, bearer_of: dict[str, int], heads: Integers) -> Exchange:
+def exchange_in(document: Document, cluster_of: dict[str, int], heads: Integers) -> Exchange:
     turns = [
-        (bearer_of.get(label, NONE), len([*words]))
+        (cluster_of.get(label, NONE), len([*words]))
         for label, words in groupby(document.speakers or ())
     ]
     speakers, lengths = np.array(turns or [(NONE, len(document.words))]).T
@@ -133,8 +133,8 @@ def is_plainly_said_to(document: Document, you: int) -> bool:
     return "?" in words[end - 1] or words[you - 1] == "thank"
 
 
-def chances_of_hearers(exchange: Exchange, yous: Integers, bearers: Integers) -> Floats:
-    """`bearers` are those of their entities. NaN leaves one to the model's calibration."""
-    is_a_speaker = (bearers != NONE) & np.isin(bearers, exchange.said_by)
-    chances = np.where(bearers == exchange.heard_by[yous], _OF_THE_OTHER, _OF_A_THIRD)
+def chances_of_hearers(exchange: Exchange, yous: Integers, clusters: Integers) -> Floats:
+    """`clusters` are those of their entities. NaN leaves one to the model's calibration."""
+    is_a_speaker = (clusters != NONE) & np.isin(clusters, exchange.said_by)
+    chances = np.where(clusters == exchange.heard_by[yous], _OF_THE_OTHER, _OF_A_THIRD)
     return np.where(is_a_speaker, chances, np.nan)

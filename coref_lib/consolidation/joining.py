@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.approaches.approach import Arcs
-from coref_lib.documents.antecedent_scores import Rivals, Rulings
+from coref_lib.documents.antecedent_scores import Rulings, TopCandidates
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE
 from coref_lib.mentions.vocabulary import FEMALE, MALE
@@ -25,13 +25,13 @@ class Voiced(NamedTuple):
     families: Integers  # of pronouns
     voices: Integers  # for an I or a you, the quotation that holds it; else NONE
     are_narrators: Mask  # the I of a story
-    said_by: Integers  # in a transcript's own words, the speaker as a bearer; else NONE
+    said_by: Integers  # in a transcript's own words, the speaker as a name cluster; else NONE
 
 
 class Known(NamedTuple):
     """Of each mention; and, at its first mention, of each entity so far."""
 
-    bearers: Integers
+    clusters: Integers
     genders: Integers
     are_people: Mask
     speakers: Integers  # the bit of the speaker who it is, if any
@@ -52,9 +52,9 @@ def _first(firsts: Integers, mention: int) -> int:
 def _merge(known: Known, one: int, other: int) -> None:
     a, b = _first(known.firsts, one), _first(known.firsts, other)
     kept, joining = min(a, b), max(a, b)
-    named, nameless = (joining, kept) if known.bearers[kept] == NONE else (kept, joining)
+    named, nameless = (joining, kept) if known.clusters[kept] == NONE else (kept, joining)
     known.genders[kept] = known.genders[named] or known.genders[nameless]
-    known.firsts[joining], known.bearers[kept] = kept, known.bearers[named]
+    known.firsts[joining], known.clusters[kept] = kept, known.clusters[named]
     known.are_people[kept] |= known.are_people[joining]
     known.speakers[kept] |= known.speakers[joining]
     known.addressers[kept] |= known.addressers[joining]
@@ -69,8 +69,8 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
     a, b = _first(known.firsts, anaphor), _first(known.firsts, antecedent)
     if voiced.are_narrators[antecedent] or a == b:
         return a == b
-    if known.bearers[a] != NONE and known.bearers[b] != NONE:
-        return known.bearers[a] == known.bearers[b]
+    if known.clusters[a] != NONE and known.clusters[b] != NONE:
+        return known.clusters[a] == known.clusters[b]
     family, speaker = voiced.families[anaphor], voiced.said_by[anaphor]
     if known.addressers[a] & known.speakers[b] or known.addressers[b] & known.speakers[a]:
         return False
@@ -102,12 +102,12 @@ def join(
     own: Integers,
     anaphors: Integers,
     antecedents: Integers,
-    rivals: Integers,
+    top: Integers,
     scores: Floats,
 ) -> Integers:
-    """For each mention, the first of its entity. A link that is refused gives way to a rival.
+    """For each mention, the first of its entity. A link that is refused gives way to the next best.
 
-    Mentions with the same bearer in `own` are one entity from the start.
+    Mentions with the same name cluster in `own` are one entity from the start.
     """
     first_of = np.full(own[argmax(own)] + 2, NONE)
     uses = np.zeros_like(first_of)
@@ -128,10 +128,10 @@ def join(
         if is_new and _may_rename(known, own, uses, anaphor, best):
             _merge(known, anaphor, best)
             continue
-        for rank in range(-1, rivals.shape[1]):
+        for rank in range(-1, top.shape[1]):
             if rank >= 0 and scores[anaphor, rank] <= 0:
                 break
-            other = best if rank < 0 else rivals[anaphor, rank]
+            other = best if rank < 0 else top[anaphor, rank]
             if _can_link(known, voiced, anaphor, other):
                 _merge(known, anaphor, other)
                 break
@@ -141,12 +141,17 @@ def join(
 
 
 def relinked(
-    entities: Integers, arcs: Arcs, rivals: Rivals, chances: Floats, are_fixed: Mask, left_out: Mask
+    entities: Integers,
+    arcs: Arcs,
+    top: TopCandidates,
+    chances: Floats,
+    are_fixed: Mask,
+    left_out: Mask,
 ) -> tuple[Arcs, Rulings]:
     """An arc that the model did not make has no score. `chances` are NaN where it decided."""
     own, scores = np.full(len(entities), NONE), np.full(len(entities), np.nan)
     own[arcs.anaphors], scores[arcs.anaphors] = arcs.antecedents, arcs.scores
-    ruled_to = _relink(entities, own, scores, *rivals, chances, are_fixed, left_out)
+    ruled_to = _relink(entities, own, scores, *top, chances, are_fixed, left_out)
     ruled = np.flatnonzero(~np.isnan(chances))
     strengths = np.where(are_fixed, _FIXED, chances)
     rulings = Rulings(ruled, ruled_to[ruled], strengths[ruled], chances[ruled])
@@ -158,8 +163,8 @@ def _relink(
     entities: Integers,
     antecedents: Integers,
     scores: Floats,
-    rivals: Integers,
-    rival_scores: Floats,
+    top: Integers,
+    top_scores: Floats,
     chances: Floats,
     are_fixed: Mask,
     left_out: Mask,
@@ -173,13 +178,13 @@ def _relink(
             antecedents[mention], scores[mention] = NONE, np.nan
             continue
         if own != NONE and left_out[own] and entities[own] == entity:  # a part of a name
-            antecedents[mention], rivals[mention, 0] = before, max(before, 0)
+            antecedents[mention], top[mention, 0] = before, max(before, 0)
         elif (entities[own] != entity) if own != NONE else before != NONE:
             antecedents[mention], scores[mention] = before, np.nan
-            for rank in range(rivals.shape[1] - 1, -1, -1):
-                rival, score = rivals[mention, rank], rival_scores[mention, rank]
-                if score > 0 and entities[rival] == entity and not left_out[rival]:
-                    antecedents[mention], scores[mention] = rival, score
+            for rank in range(top.shape[1] - 1, -1, -1):
+                candidate, score = top[mention, rank], top_scores[mention, rank]
+                if score > 0 and entities[candidate] == entity and not left_out[candidate]:
+                    antecedents[mention], scores[mention] = candidate, score
             if np.isnan(scores[mention]) and np.isnan(chances[mention]):
                 chances[mention] = _UNSURE
         if not np.isnan(chances[mention]):

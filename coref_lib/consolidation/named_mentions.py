@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.approaches.approach import Arcs, LinkedMentions
-from coref_lib.documents.antecedent_scores import Rivals
+from coref_lib.documents.antecedent_scores import TopCandidates
 from coref_lib.documents.document import Document
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
-from coref_lib.names.clusters import Bearers, bearers_of
+from coref_lib.names.clusters import NameClusters, cluster_names
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.kernels import kernel, kernel_inner
 from coref_lib.speech.quotations import quotations_at
 
-# How often a bearer must be named for us to overrule a model that cut the name in two or missed it,
+# How often a name must be used for us to overrule a model that cut the name in two or missed it,
 # and one that left a person's or a thing's name unlinked. Chosen on dev and LitBank's first 70.
 _TO_MEND, _TO_LINK_A_PERSON, _TO_LINK_A_THING = 3, 5, 8
 _HE, _SHE, _IT = map(FINE_TYPES.index, ("he", "she", "it"))
@@ -26,10 +26,10 @@ _HE, _SHE, _IT = map(FINE_TYPES.index, ("he", "she", "it"))
 
 class Named(NamedTuple):
     linked: LinkedMentions  # with the names that the model missed
-    bearers: Integers  # for each mention, or NONE
-    are_tied: Mask  # to the others of their bearer; the rest only keep other names away
+    clusters: Integers  # for each mention, or NONE
+    are_tied: Mask  # to the others of their cluster; the rest only keep other names away
     are_parts: Mask  # of a person's name, and so no mentions
-    about: Bearers
+    about: NameClusters
 
 
 def with_names(
@@ -42,7 +42,7 @@ def with_names(
     heads, antecedents = linked.heads, np.full(len(linked.heads), NONE)
     antecedents[linked.arcs.anaphors] = linked.arcs.antecedents
     names = names_at_heads(text, occurrences, heads)
-    about = bearers_of(
+    about = cluster_names(
         document.words,
         occurrences,
         quotations_at(quotations, occurrences["start"]) != NONE,
@@ -50,14 +50,14 @@ def with_names(
         names_led_to(len(occurrences), names, antecedents),
         [speaker for speaker, _ in groupby(document.speakers or ())],
     )
-    bearers, are_tied = np.full(len(heads), NONE), np.zeros(len(heads), np.bool_)
+    clusters, are_tied = np.full(len(heads), NONE), np.zeros(len(heads), np.bool_)
     if not len(occurrences):
-        return Named(linked, bearers, are_tied, are_tied.copy(), about)
+        return Named(linked, clusters, are_tied, are_tied.copy(), about)
 
-    borne_by, are_linked = about.of_occurrence, antecedents != NONE
+    own_clusters, are_linked = about.of_occurrence, antecedents != NONE
     are_linked[antecedents[are_linked]] = True
-    are_people, uses = about.are_people[borne_by], np.bincount(borne_by)[borne_by]
-    uses += _TO_LINK_A_THING * about.are_declared[borne_by]
+    are_people, uses = about.are_people[own_clusters], np.bincount(own_clusters)[own_clusters]
+    uses += _TO_LINK_A_THING * about.are_declared[own_clusters]
     can_mend, asked = are_people & (uses >= _TO_MEND), are_linked | (names != NONE)
     spans = linked.spans(asked)
     linked = linked._replace(spans=partial(_remembered, linked.spans, asked, spans))
@@ -66,12 +66,15 @@ def with_names(
     )
     are_usual = uses >= np.where(are_people, _TO_LINK_A_PERSON, _TO_LINK_A_THING)
     found = mentions[are_found := mentions != NONE]
-    bearers[found], are_tied[found] = borne_by[are_found], are_usual[are_found] | are_linked[found]
-    bearers[are_parts], are_tied[are_parts] = borne_by[names[are_parts]], True
-    named = Named(linked, bearers, are_tied, are_parts, about)
+    clusters[found], are_tied[found] = (
+        own_clusters[are_found],
+        are_usual[are_found] | are_linked[found],
+    )
+    clusters[are_parts], are_tied[are_parts] = own_clusters[names[are_parts]], True
+    named = Named(linked, clusters, are_tied, are_parts, about)
     if not (are_missed := can_mend & ~are_found).any():
         return named
-    return _with_more(named, text, occurrences[are_missed], borne_by[are_missed])
+    return _with_more(named, text, occurrences[are_missed], own_clusters[are_missed])
 
 
 def _remembered(
@@ -82,10 +85,10 @@ def _remembered(
     return np.where(missing[:, None], choose(missing), spans) if missing.any() else spans
 
 
-def _with_more(named: Named, text: Text, occurrences: NDArray[Any], bearers: Integers) -> Named:
+def _with_more(named: Named, text: Text, occurrences: NDArray[Any], clusters: Integers) -> Named:
     """With a mention for each of these names, in its place. One takes its 's, as in OntoNotes."""
     linked, ends = named.linked, occurrences["end"].astype(np.int64)
-    assert linked.rivals is not None
+    assert linked.top is not None
     places = np.searchsorted(np.maximum.accumulate(linked.heads), ends - 1)
     own = np.arange(len(linked.heads))
     moved = np.append(own + np.searchsorted(places, own, "right"), NONE)
@@ -95,17 +98,17 @@ def _with_more(named: Named, text: Text, occurrences: NDArray[Any], bearers: Int
     def grown(column: np.ndarray, value: Any) -> np.ndarray:
         return np.insert(column, places, value, axis=0)
 
-    (anaphors, antecedents, scores), rivals = linked.arcs, linked.rivals
+    (anaphors, antecedents, scores), top = linked.arcs, linked.top
     more = LinkedMentions(
         grown(linked.heads, ends - 1),
         partial(_spans_with, linked.spans, moved[:-1], places, bounds),
         grown(linked.singletons, False),
         Arcs(moved[anaphors], moved[antecedents], scores),
         linked.compared,
-        Rivals(grown(moved[rivals.antecedents], 0), grown(rivals.scores, -np.inf)),
+        TopCandidates(grown(moved[top.antecedents], 0), grown(top.scores, -np.inf)),
     )
     marks = grown(named.are_tied, True), grown(named.are_parts, False)
-    return Named(more, grown(named.bearers, bearers), *marks, named.about)
+    return Named(more, grown(named.clusters, clusters), *marks, named.about)
 
 
 def _spans_with(

@@ -69,7 +69,7 @@ def consolidated(item: Linked) -> Linked:
     has_speakers = bool(named.about.of_speaker)
     voiced = Voiced(*voiced_in(text.words, quotations, named.linked.heads, has_speakers))
     are_known = named.about.are_people | named.about.are_declared
-    chances = np.where(named.are_tied & are_known[named.bearers], BY_NAME, np.nan)
+    chances = np.where(named.are_tied & are_known[named.clusters], BY_NAME, np.nan)
     chances[voiced.are_narrators] = BY_NAME
     if has_speakers:
         entities = _joined_in_turns(document, named, voiced, chances)
@@ -94,7 +94,7 @@ def attributed(item: Linked, attributor: Attributor) -> Linked:
         return item
     said = attributor.attribute(scene := scene_in(found))
     chances = found.chances.copy()
-    entities = give_voices(scene, found.voiced, said, found.named.bearers, chances)
+    entities = give_voices(scene, found.voiced, said, found.named.clusters, chances)
     columns = found.quotations["start"], found.quotations["end"], said.speakers, said.chances
     speeches = list(zip(*(column[said.is_speech].tolist() for column in columns), strict=True))
     found = found._replace(entities=entities, chances=chances)
@@ -103,32 +103,30 @@ def attributed(item: Linked, attributor: Attributor) -> Linked:
 
 def revised_arcs(found: Consolidation) -> tuple[Arcs, Rulings]:
     (linked, *_), chances = found.named, found.chances.copy()
-    assert linked.rivals is not None
-    are_fixed, left_out = (
-        (chances == BY_NAME) & (found.voiced.voices == NONE),
-        found.named.are_parts,
-    )
-    return relinked(found.entities, linked.arcs, linked.rivals, chances, are_fixed, left_out)
+    assert linked.top is not None
+    are_fixed = (chances == BY_NAME) & (found.voiced.voices == NONE)
+    left_out = found.named.are_parts
+    return relinked(found.entities, linked.arcs, linked.top, chances, are_fixed, left_out)
 
 
 def _joined(named: Named, voiced: Voiced) -> Integers:
-    bearers, (anaphors, antecedents, _) = named.bearers, named.linked.arcs
+    clusters, (anaphors, antecedents, _) = named.clusters, named.linked.arcs
     # Past 63 speakers some share a bit, which only keeps a few yous from them.
     bits = named.about.are_speakers << np.cumsum(named.about.are_speakers) % 63
     are_yous = (voiced.families == SECOND_PERSON) & (voiced.said_by >= 0)
     known = Known(
-        bearers.copy(),
-        named.about.genders[bearers],
-        named.about.are_people[bearers],
-        bits[bearers],
+        clusters.copy(),
+        named.about.genders[clusters],
+        named.about.are_people[clusters],
+        bits[clusters],
         bits[np.where(are_yous, voiced.said_by, NONE)],
-        np.zeros(len(bearers), np.bool_),
-        np.arange(len(bearers)),
+        np.zeros(len(clusters), np.bool_),
+        np.arange(len(clusters)),
     )
-    order, rivals = np.argsort(anaphors, kind="stable"), named.linked.rivals
-    assert rivals is not None
-    tied = np.where(named.are_tied, bearers, NONE)
-    return join(known, voiced, tied, anaphors[order], antecedents[order], *rivals)
+    order, top = np.argsort(anaphors, kind="stable"), named.linked.top
+    assert top is not None
+    tied = np.where(named.are_tied, clusters, NONE)
+    return join(known, voiced, tied, anaphors[order], antecedents[order], *top)
 
 
 def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: Floats) -> Integers:
@@ -140,13 +138,16 @@ def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: 
     yous = np.flatnonzero(are_said & (voiced.families == SECOND_PERSON))
     heard = yous[exchange.is_short[yous] & (exchange.heard_by[yous] != NONE)]
     heard = heard[[is_plainly_said_to(document, you) for you in heads[heard].tolist()]]
-    named.bearers[selves], named.bearers[heard] = exchange.said_by[selves], exchange.heard_by[heard]
+    named.clusters[selves], named.clusters[heard] = (
+        exchange.said_by[selves],
+        exchange.heard_by[heard],
+    )
     named.are_tied[selves] = named.are_tied[heard] = True
     voiced.said_by[are_own_words] = np.where(are_said, exchange.said_by, UNLABELLED)[are_own_words]
     entities = _joined(named, voiced)
-    borne_by = np.full(len(entities), NONE)
-    np.maximum.at(borne_by, entities, named.bearers)
-    chances[yous] = chances_of_hearers(exchange, yous, borne_by[entities[yous]])
+    own_clusters = np.full(len(entities), NONE)
+    np.maximum.at(own_clusters, entities, named.clusters)
+    chances[yous] = chances_of_hearers(exchange, yous, own_clusters[entities[yous]])
     chances[selves] = BY_NAME
     chances[heard] = OF_A_PLAIN_YOU
     return entities
@@ -157,6 +158,6 @@ def speaker_labels(named: Named) -> dict[int, str]:
     if not named.about.of_speaker:
         return {}
     mentions = np.flatnonzero(named.are_tied & ~named.are_parts)
-    of_bearer = dict(zip(named.bearers[mentions].tolist(), mentions.tolist(), strict=True))
+    of_cluster = dict(zip(named.clusters[mentions].tolist(), mentions.tolist(), strict=True))
     labels = sorted(named.about.of_speaker.items(), key=lambda each: len(each[0]))  # the fullest
-    return {of_bearer[bearer]: label for label, bearer in labels if bearer in of_bearer}
+    return {of_cluster[cluster]: label for label, cluster in labels if cluster in of_cluster}

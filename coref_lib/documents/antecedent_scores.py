@@ -7,21 +7,21 @@ import numpy as np
 from coref_lib.runtime.arrays import Floats, Integers
 from coref_schemas.stored import Calibration
 
-MOST_RIVALS = 8
-# How often keys agree with a mention that is placed as a person's name, or as someone's own I.
+TOP_CANDIDATES = 8
+# How often keys agree with a mention that is linked as a person's name, or as someone's own I.
 BY_NAME = 0.78
 
 
-class Rivals(NamedTuple):
+class TopCandidates(NamedTuple):
     """A row for each of a model's mentions: its likeliest antecedents, the best first."""
 
     antecedents: Integers
     scores: Floats  # against 0 for starting an entity
 
 
-def no_rivals(mentions: int) -> Rivals:
-    shape = mentions, MOST_RIVALS
-    return Rivals(np.zeros(shape, np.int64), np.full(shape, -np.inf))
+def no_top_candidates(mentions: int) -> TopCandidates:
+    shape = mentions, TOP_CANDIDATES
+    return TopCandidates(np.zeros(shape, np.int64), np.full(shape, -np.inf))
 
 
 class Rulings(NamedTuple):
@@ -33,26 +33,26 @@ class Rulings(NamedTuple):
     chances: Floats  # that keys agree, which is less: they differ on spans and on what counts
 
 
-class Doubts(NamedTuple):
-    rivals: Rivals
+class AntecedentScores(NamedTuple):
+    top: TopCandidates
     rows: list[int]  # of the chains' mentions, one chain after another
     calibration: Calibration
     rulings: Rulings | None = None
 
-    def rivals_at(self, temperature: float) -> Rivals:
-        """With each ruling as its mention's only rival, scored to give its strength."""
+    def top_at(self, temperature: float) -> TopCandidates:
+        """With each ruling as its mention's only candidate, scored to give its strength."""
         if self.rulings is None or not (has_one := self.rulings.antecedents >= 0).any():
-            return self.rivals
+            return self.top
         mentions, strengths = self.rulings.mentions[has_one], self.rulings.strengths[has_one]
-        antecedents, scores = self.rivals.antecedents.copy(), self.rivals.scores.copy()
+        antecedents, scores = self.top.antecedents.copy(), self.top.scores.copy()
         scores[mentions, 1:], antecedents[mentions, 0] = -np.inf, self.rulings.antecedents[has_one]
         scores[mentions, 0] = temperature * np.log(strengths / (1 - strengths))
-        return Rivals(antecedents, scores)
+        return TopCandidates(antecedents, scores)
 
     def ruled_chances(self) -> Floats | None:
         """For each of the `rows`; NaN where the model decided."""
         if self.rulings is None or not len(self.rulings.mentions):
             return None
-        chances = np.full(len(self.rivals.scores), np.nan)
+        chances = np.full(len(self.top.scores), np.nan)
         chances[self.rulings.mentions] = self.rulings.chances
         return chances[self.rows]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from coref_lib.markup.prose import Prose
 
 if TYPE_CHECKING:  # scoring needs no NumPy, whose import would add a sixth to a small job
-    from coref_lib.documents.antecedent_scores import Doubts
+    from coref_lib.documents.antecedent_scores import AntecedentScores
     from coref_lib.runtime.arrays import Integers
 
 # A word's node is its offset times this, which leaves room for empty nodes between words.
@@ -145,7 +145,9 @@ class Coreference:
     is_corefud: bool = False  # the CorefUD scorer treats repeated spans in its own way
     gold_mentions: bool = False  # the system was given them, which every result must say
     notes: tuple[str, ...] = ()  # what the reader had to leave out
-    doubts: Doubts | None = field(default=None, compare=False)  # where a calibrated model made it
+    antecedent_scores: AntecedentScores | None = field(
+        default=None, compare=False
+    )  # where a calibrated model made it
     speeches: list[Speech] | None = None  # None if they were not looked for
     speakers: dict[Span, str] = field(default_factory=dict)  # a mention of each in a transcript
 

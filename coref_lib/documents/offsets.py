@@ -62,7 +62,7 @@ def _unwrapped(lines: list[str], width: int) -> Iterator[str]:
     yield " ".join(lines[start:])
 
 
-class Placed:
+class OffsetMap:
     """`text` is as it was given, and `plain` is that without any markup.
 
     A document that has no text, or other words than its text has, gets its words joined by spaces.

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 
 DOUBLE, SINGLE, _CORNER, _TAG = range(1, 5)
 OPENS, EITHER, CLOSES = 1, 0, -1
@@ -43,12 +43,12 @@ class _Open(NamedTuple):
     needs_closing: bool
 
 
-def between_marks(placed: Placed) -> list[tuple[int, int, int]]:
+def between_marks(offsets: OffsetMap) -> list[tuple[int, int, int]]:
     """Stretches of words that may overlap, each with its kind of mark, or 0 if none opens it.
 
     One runs from its opening mark up to its closing mark, or as far as it may reach without one.
     """
-    text, of_kind, at = placed.plain, defaultdict(list), 0
+    text, of_kind, at = offsets.plain, defaultdict(list), 0
     while first := _MAY_BEGIN_ONE.search(text, at):
         mark = _MARK.match(text, first.start())
         at = (mark or first).end()
@@ -57,13 +57,13 @@ def between_marks(placed: Placed) -> list[tuple[int, int, int]]:
     if not of_kind:
         return []
     # Words that came without their text have no spaces to tell a mark's side by.
-    tags = enumerate(() if placed.is_exact else placed.document.tags or ())
+    tags = enumerate(() if offsets.is_exact else offsets.document.tags or ())
     sides = {
-        placed.plain_starts.item(w): _SIDE_OF_TAG[tag] for w, tag in tags if tag in _SIDE_OF_TAG
+        offsets.plain_starts.item(w): _SIDE_OF_TAG[tag] for w, tag in tags if tag in _SIDE_OF_TAG
     }
     breaks = [0, *(match.end() for match in _BLANK_LINE.finditer(text)), len(text)]
     found = [it for kind, marks in of_kind.items() for it in _paired(kind, marks, breaks, sides)]
-    words = placed.plain_starts.searchsorted([stretch[:2] for stretch in found]).tolist()
+    words = offsets.plain_starts.searchsorted([stretch[:2] for stretch in found]).tolist()
     return [(start, end, it[2]) for (start, end), it in zip(words, found, strict=True)]
 
 

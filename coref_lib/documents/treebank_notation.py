@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from coref_lib.documents import limits
 from coref_lib.documents.document import Phrase
 from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.memo import Memo
 
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 QUOTES = {"``": '"', "''": '"'}
@@ -64,20 +65,15 @@ def read_phrases(bits: Sequence[str], offset: int, lines: Sequence[int], what: s
     return phrases
 
 
-class _Deepening(dict[str, int]):
+def _deepening(bit: str) -> int:
     """How many more phrases open on a word than close. It is past the limit for an odd cell."""
-
-    def __missing__(self, bit: str) -> int:
-        if len(self) > 1 << 16:
-            self.clear()
-        parsed = ([], 0) if bit in ("-", "_") else parse_bit(bit)
-        if parsed is None or len(parsed[0]) > _MOST_AT_ONCE:
-            return limits.TREE_DEPTH
-        change = self[bit] = len(parsed[0]) - parsed[1]
-        return change
+    parsed = ([], 0) if bit in ("-", "_") else parse_bit(bit)
+    if parsed is None or len(parsed[0]) > _MOST_AT_ONCE:
+        return limits.TREE_DEPTH
+    return len(parsed[0]) - parsed[1]
 
 
-_DEEPENING = _Deepening()
+_DEEPENING = Memo(_deepening, 1 << 16)
 
 
 class TreeColumn(UserList[Phrase]):

@@ -18,7 +18,7 @@ _STEP = 700  # words, at least
 _WITH_SPEAKERS = 0.3  # how often an excerpt that is also raw text shows its speakers instead
 
 
-class Subject(NamedTuple):
+class WeightedCorpus(NamedTuple):
     records: list[Record]
     share: float = 1.0  # of its excerpts, in each epoch
     is_partial: bool = False  # it lists some mentions only, and so has no scheme of its own
@@ -35,10 +35,10 @@ class Excerpt(NamedTuple):
     labels: list[Labels]
 
 
-class Syllabus:
+class Dataset:
     """Corpora that annotate the same words share their excerpts, and so the encoder's work."""
 
-    def __init__(self, corpora: Sequence[Subject]) -> None:
+    def __init__(self, corpora: Sequence[WeightedCorpus]) -> None:
         self.schemes, self.singleton_scheme = 0, None
         self._piles: list[tuple[list[Excerpt], float]] = []
         known: dict[tuple[str, ...], Excerpt] = {}

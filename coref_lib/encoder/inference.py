@@ -7,13 +7,11 @@ import numpy as np
 import torch
 
 from coref_lib.documents.document import Document
-from coref_lib.encoder.devices import has_quick_integers, quickest_float, side_by_side
-from coref_lib.encoder.int8 import quantise
 from coref_lib.encoder.model_file import TrainedHeads
-from coref_lib.encoder.network import Network
+from coref_lib.encoder.network import Network, Spans
+from coref_lib.encoder.precision import has_quick_integers, quantise, quickest_float, side_by_side
 from coref_lib.encoder.pretrained import load_pretrained, merge_adapters
 from coref_lib.encoder.ranking import Ranking
-from coref_lib.encoder.spans import Spans
 from coref_lib.encoder.subwords import Subwords, subwords_of, windows_of
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.errors import InputError
@@ -31,13 +29,13 @@ def rank(
     """`given` has each document's mentions, under the setting `gold_mentions`."""
     texts = {n: subwords_of(d, network.tokenizer) for n, d in enumerate(documents) if d.words}
     size, limit = min(_WINDOW, network.limit), network.limit
-    placed = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
-    windows = [window for _, window in placed]
+    owned = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
+    windows = [window for _, window in owned]
     parts: list[dict[int, Spans]] = [{} for _ in documents]
 
     def find_spans(batch: list[int]) -> None:
         for number, states in network.states(windows, batch):
-            owner, window = placed[number]
+            owner, window = owned[number]
             known = torch.as_tensor(np.zeros((0, 2), np.int64) if given is None else given[owner])
             parts[owner][number] = network.spans(states, window, known, given is None).spans
 

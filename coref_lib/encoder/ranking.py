@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.approaches.approach import Arcs
-from coref_lib.documents.antecedent_scores import MOST_RIVALS, Rivals
+from coref_lib.documents.antecedent_scores import TOP_CANDIDATES, TopCandidates
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 
@@ -44,7 +44,7 @@ def decide(ranking: Ranking, threshold: float) -> Arcs:
     return Arcs(anaphors, antecedents, np.maximum(scores, threshold))
 
 
-def rivals_in(ranking: Ranking, threshold: float) -> Rivals:
-    best = np.argsort(-ranking.scores, axis=1, kind="stable")[:, :MOST_RIVALS]
+def top_candidates_in(ranking: Ranking, threshold: float) -> TopCandidates:
+    best = np.argsort(-ranking.scores, axis=1, kind="stable")[:, :TOP_CANDIDATES]
     scores = np.take_along_axis(ranking.scores, best, 1).astype(np.float64)
-    return Rivals(np.take_along_axis(ranking.antecedents, best, 1), scores - threshold)
+    return TopCandidates(np.take_along_axis(ranking.antecedents, best, 1), scores - threshold)

@@ -11,14 +11,12 @@ from peft.helpers import disable_input_dtype_casting
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from coref_lib.encoder.arcs import Scored
-from coref_lib.encoder.dataset import Excerpt, Labels, Syllabus
-from coref_lib.encoder.devices import device_named, quickest_float
+from coref_lib.encoder.dataset import Dataset, Excerpt, Labels
 from coref_lib.encoder.model_file import TrainedHeads
-from coref_lib.encoder.network import Network
+from coref_lib.encoder.network import Found, Network, Scored, Spans
+from coref_lib.encoder.precision import device_named, quickest_float
 from coref_lib.encoder.pretrained import load_pretrained, with_adapters
 from coref_lib.encoder.ranking import IMPOSSIBLE
-from coref_lib.encoder.spans import Found, Spans
 from coref_lib.encoder.subwords import Window, subwords_of, windows_of
 from coref_schemas.settings import Settings
 
@@ -34,11 +32,11 @@ _NONE = -1
 
 class Trainer:
     def __init__(
-        self, folder: Path, syllabus: Syllabus, settings: Settings, start: TrainedHeads
+        self, folder: Path, dataset: Dataset, settings: Settings, start: TrainedHeads
     ) -> None:
         """`start` has no weights, unless training goes on from a model."""
         device, pretrained = device_named(settings.device), load_pretrained(folder)
-        self._syllabus, self._settings, tuning = syllabus, settings, settings.fine_tuning
+        self._dataset, self._settings, tuning = dataset, settings, settings.fine_tuning
         torch.manual_seed(settings.seed)
         encoder = pretrained.encoder.to(quickest_float(device))
         encoder = with_adapters(encoder, tuning.rank, tuning.layers)
@@ -55,7 +53,7 @@ class Trainer:
         self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
     def words_in(self, epoch: int) -> int:
-        steps = self._syllabus.steps(epoch, self._settings.seed)
+        steps = self._dataset.steps(epoch, self._settings.seed)
         return sum(len(excerpt.document.words) for step in steps for excerpt in step)
 
     def train(self, epoch: int, advance: Callable[[float], None]) -> float:
@@ -63,7 +61,7 @@ class Trainer:
         random = np.random.default_rng([self._settings.seed, epoch, 1])
         torch.manual_seed(int(random.integers(1 << 62)))
         self.network.train().encoder.eval()  # the encoder's own dropout is slow on a CPU
-        steps, total = self._syllabus.steps(epoch, self._settings.seed), 0.0
+        steps, total = self._dataset.steps(epoch, self._settings.seed), 0.0
         for number, excerpts in enumerate(steps, 1):
             size = min(int(random.integers(*_WINDOWS)), self.network.limit)
             with disable_input_dtype_casting(self.network.encoder):

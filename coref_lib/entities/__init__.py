@@ -1,1 +1,1 @@
-"""Chains as a reader wants them: named, placed in the text, and written into it."""
+"""Chains as a reader wants them: named, located in the text, and written into it."""

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.antecedent_scores import Doubts
+from coref_lib.documents.antecedent_scores import AntecedentScores
 from coref_lib.entities.naming import Members, Naming
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.vocabulary import FEMALE, MALE, TAGS, WORDS_BY_CLASS
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.kernels import kernel, kernel_inner
 
-SIGNS = 19
+FEATURE_COUNT = 19
 # Each sort of mention has weights of its own.
 HE_OR_SHE, IT, THEY, SPEAKING, NAME, NOUN, OTHER = range(7)
 SORTS = 7
@@ -35,18 +35,20 @@ class _Columns(NamedTuple):
     tags: np.ndarray
 
 
-class Signs(NamedTuple):
+class CalibrationFeatures(NamedTuple):
     values: Floats  # a row for each member
     sorts: Integers
     anchors: Integers  # the nearest member on its likeliest path that is no pronoun
 
 
-def signs_of(members: Members, namings: list[Naming], doubts: Doubts, temperature: float) -> Signs:
+def calibration_features(
+    members: Members, namings: list[Naming], scored: AntecedentScores, temperature: float
+) -> CalibrationFeatures:
     document, heads = members.document, members.heads
     names = [document.words[name.start : name.end] for _, name in namings]
     head_words = list(map(document.words.__getitem__, heads))
     name_of_each = map(names.__getitem__, members.entities.tolist())
-    found = _signs(
+    found = _features(
         members.entities,
         np.array([naming.representative for naming in namings]),
         np.fromiter(map(_OF_KIND.__getitem__, members.kinds), np.int64, len(heads)),
@@ -54,15 +56,15 @@ def signs_of(members: Members, namings: list[Naming], doubts: Doubts, temperatur
         np.array(list(map(contains, name_of_each, head_words))),
         WORDS_BY_CLASS.rows(head_words),
         TAGS.rows(map((document.tags or []).__getitem__, heads)),
-        *doubts.rivals_at(temperature),
-        np.array(doubts.rows),
+        *scored.top_at(temperature),
+        np.array(scored.rows),
         temperature,
     )
-    return Signs(*found)
+    return CalibrationFeatures(*found)
 
 
 @kernel
-def _signs(
+def _features(
     entities: Integers,
     representatives: Integers,
     sorts: Integers,
@@ -70,7 +72,7 @@ def _signs(
     share_the_name: Mask,
     words: np.ndarray,
     tags: np.ndarray,
-    rivals: Integers,
+    top: Integers,
     scores: Floats,
     rows: Integers,
     temperature: float,
@@ -78,7 +80,7 @@ def _signs(
     """It takes plain arrays, since passing a named tuple costs more than a short text does."""
     chiefs = np.array([representatives[entity] for entity in entities])
     columns = _Columns(entities, chiefs, sorts, sentences, share_the_name, words, tags)
-    antecedents, chances = _chances(rivals, scores, rows, entities, temperature)
+    antecedents, chances = _chances(top, scores, rows, entities, temperature)
     best_scores = np.array([scores[row, 0] / temperature for row in rows])
     anchors = _anchors(columns, antecedents, chances)
     return _values(columns, antecedents, chances, best_scores, anchors), sorts, anchors
@@ -86,22 +88,20 @@ def _signs(
 
 @kernel
 def _chances(
-    rivals: Integers, scores: Floats, rows: Integers, entities: Integers, temperature: float
+    top: Integers, scores: Floats, rows: Integers, entities: Integers, temperature: float
 ) -> tuple[Integers, Floats]:
     """Each member's antecedents in its own entity, by a softmax over all of them and the dummy."""
-    member_at = np.full(len(rivals), len(rows))
+    member_at = np.full(len(top), len(rows))
     for member, row in enumerate(rows):
         member_at[row] = member
-    shape = len(rows), rivals.shape[1]
+    shape = len(rows), top.shape[1]
     antecedents, chances = np.zeros(shape, np.int64), np.zeros(shape)
     for member, row in enumerate(rows):
         highest = max(scores[row, 0], 0.0)
         total = np.exp(-highest / temperature)
         for rank in range(shape[1]):
-            odds, other = (
-                np.exp((scores[row, rank] - highest) / temperature),
-                member_at[rivals[row, rank]],
-            )
+            odds = np.exp((scores[row, rank] - highest) / temperature)
+            other = member_at[top[row, rank]]
             total += odds
             if other < member and entities[other] == entities[member]:
                 antecedents[member, rank], chances[member, rank] = other, odds
@@ -189,7 +189,7 @@ def _values(
     to_representative = _reached(antecedents, chances, passed, np.zeros(count, np.bool_))
     to_its_like = _reached(antecedents, chances, passed, are_alike)
     to_any_words = _reached(antecedents, chances, passed, are_full)
-    values = np.zeros((count, SIGNS))
+    values = np.zeros((count, FEATURE_COUNT))
     for member, entity in enumerate(entities):
         own, chief, anchor = values[member], representatives[member], anchors[member]
         family, is_plural = words[member].pronoun, tags[member].is_plural or sorts[member] == THEY
@@ -219,7 +219,7 @@ class Certainty(NamedTuple):
     """With an entry for each member."""
 
     of_name: list[float]
-    anchors: list[int]  # see `Signs`
+    anchors: list[int]  # see `CalibrationFeatures`
     of_anchor: list[float]  # that it refers to what its anchor does
 
 
@@ -228,14 +228,14 @@ def could_be_replaced(sorts: Integers, anchors: Integers) -> Mask:
     return (sorts < SPEAKING) & ((sorts == NAME) | (sorts == NOUN))[anchors]
 
 
-def certainty_of(members: Members, namings: list[Naming], doubts: Doubts) -> Certainty:
-    calibration = doubts.calibration
-    values, sorts, anchors = signs_of(members, namings, doubts, calibration.temperature)
+def certainty_of(members: Members, namings: list[Naming], scored: AntecedentScores) -> Certainty:
+    calibration = scored.calibration
+    values, sorts, anchors = calibration_features(members, namings, scored, calibration.temperature)
     weights = calibration.weights[:, sorts]
     chances = (0.5 + 0.5 * np.tanh(0.5 * (weights * values).sum(2))).round(3).clip(0.001, 0.999)
     representatives = np.array([naming.representative for naming in namings])
     # A name or a speaker places a mention with its like, however far off they are.
-    if (ruled := doubts.ruled_chances()) is not None:
+    if (ruled := scored.ruled_chances()) is not None:
         by_rule = np.minimum(ruled, ruled[representatives][members.entities]).round(3)
         chances[0] = np.where(np.isnan(by_rule), chances[0], by_rule)
     # Where both answer one question, an edit and its mention must give one figure.

@@ -6,22 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from coref_lib.documents.document import Coreference, Document, Span, Speech
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.confidence import Certainty, certainty_of
 from coref_lib.entities.entity_types import types_of
 from coref_lib.entities.naming import Members, Naming, naming_of, speakers_naming
 from coref_lib.entities.results import Entity, Mention, Quotation
 
 
-class Cast:
+class Entities:
     """Each part is worked out when it is first wanted, so CoNLL output pays for none."""
 
     def __init__(self, document: Document, coreference: Coreference) -> None:
         self.document, self.coreference = document, coreference
 
     @cached_property
-    def placed(self) -> Placed:
-        return Placed(self.document)
+    def offsets(self) -> OffsetMap:
+        return OffsetMap(self.document)
 
     @cached_property
     def members(self) -> Members:
@@ -37,7 +37,7 @@ class Cast:
     @cached_property
     def names(self) -> list[str]:
         return [
-            self.speakers.get(entity) or self.placed.reading(name.start, name.end)
+            self.speakers.get(entity) or self.offsets.reading(name.start, name.end)
             for entity, (_, name) in enumerate(self.namings)
         ]
 
@@ -63,8 +63,8 @@ class Cast:
         if mention and (entity := self._entity_of.get(mention)) is not None:
             name = self.names[entity]
         elif mention:
-            name = self.placed.reading(mention.start, mention.end)
-        return Quotation(*self.placed.slice(start, end), entity, name, confidence)
+            name = self.offsets.reading(mention.start, mention.end)
+        return Quotation(*self.offsets.slice(start, end), entity, name, confidence)
 
     @cached_property
     def types(self) -> list[str]:
@@ -77,20 +77,22 @@ class Cast:
         words = np.array([(span[0], span[1] - 1) for span in self.members.spans], int).reshape(
             -1, 2
         )
-        return np.array([self.placed.starts[words[:, 0]], self.placed.ends[words[:, 1]]]).T.tolist()
+        return np.array(
+            [self.offsets.starts[words[:, 0]], self.offsets.ends[words[:, 1]]]
+        ).T.tolist()
 
     @cached_property
     def certainty(self) -> Certainty | None:
-        doubts = self.coreference.doubts
-        return certainty_of(self.members, self.namings, doubts) if doubts and self.namings else None
+        scored = self.coreference.antecedent_scores
+        return certainty_of(self.members, self.namings, scored) if scored and self.namings else None
 
     @cached_property
     def confidences(self) -> Sequence[float | None]:
         return self.certainty.of_name if self.certainty else [None] * len(self.members.spans)
 
     @cached_property
-    def entities(self) -> list[Entity]:
-        text, columns = self.placed.text, (self.bounds, self.members.kinds, self.confidences)
+    def results(self) -> list[Entity]:
+        text, columns = self.offsets.text, (self.bounds, self.members.kinds, self.confidences)
         mentions = [
             Mention(start, end, text[start:end], kind, confidence)
             for (start, end), kind, confidence in zip(*columns, strict=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.entities.chunks import chunks_of
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Chunk, Edit
 from coref_lib.entities.rewriting.edits import edited, edits_by_member
 from coref_schemas.settings import Options
@@ -18,12 +18,12 @@ class Resolution:
     options: Options = field(default_factory=Options)
 
     @cached_property
-    def cast(self) -> Cast:
-        return Cast(self.record.document, self.record.coreference)
+    def entities(self) -> Entities:
+        return Entities(self.record.document, self.record.coreference)
 
     @cached_property
     def _edits(self) -> dict[int, Edit]:
-        return edits_by_member(self.cast, self.options)
+        return edits_by_member(self.entities, self.options)
 
     @property
     def edits(self) -> list[Edit]:
@@ -31,11 +31,11 @@ class Resolution:
 
     @cached_property
     def resolved_text(self) -> str:
-        return edited(self.cast.placed.text, self._edits.values())
+        return edited(self.entities.offsets.text, self._edits.values())
 
     @cached_property
     def chunks(self) -> list[Chunk]:
-        return chunks_of(self.cast, self._edits, self.options.chunk_words)
+        return chunks_of(self.entities, self._edits, self.options.chunk_words)
 
 
 def describe(batch: Batch[Record], options: Options) -> Batch[Resolution]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.antecedent_scores import MOST_RIVALS, Rivals
+from coref_lib.documents.antecedent_scores import TOP_CANDIDATES, TopCandidates
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, NO_ALIAS, TYPES, Features
 from coref_lib.mentions.attributes import FINE_TYPES
@@ -31,15 +31,15 @@ class Candidates(NamedTuple):
 
 def find_candidates(features: Features, window: int | None) -> Candidates:
     """Without a window, all earlier mentions."""
-    near, traits = np.arange(len(features.rows)), features.extension.traits
+    near, attributes = np.arange(len(features.rows)), features.extension.attributes
     if window is None:
         return Candidates(near, np.zeros(len(near) + 1, np.int64), np.zeros(0, np.int64))
     near = np.minimum(near, min(window, len(near)))
-    if len(traits):
+    if len(attributes):
         # A name or a noun finds its antecedent by its words, and a verb has none.
         is_full = features.rows["type"] < _DEMONSTRATIVE
         near[is_full] = np.minimum(near[is_full], -(-window // NOUNS_SHARE))
-        near[traits["source"] == VERB] = 0
+        near[attributes["source"] == VERB] = 0
     return Candidates(near, *_matches_beyond(near, *_index_keys(features)))
 
 
@@ -49,7 +49,7 @@ def _index_keys(features: Features) -> tuple[Integers, Integers]:
 
     ExtractedMention m has keys[starts[m] : starts[m + 1]].
     """
-    starts, keys, traits = [0], [0 for _ in range(0)], features.extension.traits
+    starts, keys, attributes = [0], [0 for _ in range(0)], features.extension.attributes
     for mention, row in enumerate(features.rows):
         own = [row.string + 0]  # the sum is 64 bits wide, as every key must be
         for word in range(row.head_start, row.head_end):
@@ -57,9 +57,9 @@ def _index_keys(features: Features) -> tuple[Integers, Integers]:
         for alias in (row.letters, row.initials):
             if row.name_class != NO_ALIAS and alias >= 0:
                 own.append(alias)
-        if len(traits):
-            own.append(traits[mention].lemma)
-            own.append(traits[mention].stem)
+        if len(attributes):
+            own.append(attributes[mention].lemma)
+            own.append(attributes[mention].stem)
             if row.type >= FIRST_PRONOUN:  # "my" finds the same speaker's "I"
                 own.append(row.type + TYPES * row.speaker)
         for index, key in enumerate(own):
@@ -119,11 +119,13 @@ def antecedents_of(candidates: Candidates, anaphor: int) -> Integers:
 
 
 @kernel_inner
-def note_rivals(rivals: Rivals, anaphor: int, antecedents: Integers, scores: Floats) -> None:
-    """The last antecedent is the dummy, which is no rival."""
-    kept, best = rivals.antecedents, rivals.scores
+def keep_top_candidates(
+    top: TopCandidates, anaphor: int, antecedents: Integers, scores: Floats
+) -> None:
+    """The last antecedent is the dummy, which is never kept."""
+    kept, best = top.antecedents, top.scores
     for index in range(len(antecedents) - 1):
-        at = MOST_RIVALS - 1
+        at = TOP_CANDIDATES - 1
         if scores[index] <= best[anaphor, at]:
             continue
         while at and scores[index] > best[anaphor, at - 1]:
@@ -133,11 +135,11 @@ def note_rivals(rivals: Rivals, anaphor: int, antecedents: Integers, scores: Flo
 
 
 @kernel
-def score_rivals(
-    features: Features, candidates: Candidates, weights: Weights, rivals: Rivals
+def score_top_candidates(
+    features: Features, candidates: Candidates, weights: Weights, top: TopCandidates
 ) -> None:
     memo = new_memo(len(features.rows))
     for anaphor in range(len(features.rows)):
         antecedents = antecedents_of(candidates, anaphor)
         scores = score_arcs(features, weights, anaphor, antecedents, memo)
-        note_rivals(rivals, anaphor, antecedents, scores)
+        keep_top_candidates(top, anaphor, antecedents, scores)

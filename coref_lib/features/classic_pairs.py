@@ -15,17 +15,17 @@ Row = Any  # one element of Features.rows
 
 
 @kernel_inner
-def _occurs(features: Features, word: int, start: int, end: int) -> bool:
-    for other in range(start, end):  # noqa: SIM110 (Numba has no generator expressions)
-        if features.words[other] == features.words[word]:
+def occurs(features: Features, form: int, start: int, end: int) -> bool:
+    for word in range(start, end):  # noqa: SIM110 (Numba has no generator expressions)
+        if features.words[word] == form:
             return True
     return False
 
 
 @kernel_inner
 def _all_occur(features: Features, start: int, end: int, other_start: int, other_end: int) -> bool:
-    for word in range(start, end):  # noqa: SIM110
-        if not _occurs(features, word, other_start, other_end):
+    for word in range(start, end):
+        if not occurs(features, features.words[word], other_start, other_end):
             return False
     return True
 
@@ -48,7 +48,7 @@ def _modifiers_within(features: Features, a: Row, b: Row) -> bool:
         return False
     for word in range(a.start, a.end):
         modifies = features.can_modify[word] and not a.head_start <= word < a.head_end
-        if modifies and not _occurs(features, word, b.start, b.end):
+        if modifies and not occurs(features, features.words[word], b.start, b.end):
             return False
     return True
 

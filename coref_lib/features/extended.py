@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document, Span
 from coref_lib.features import mention_features, pair_features, templates
-from coref_lib.features.discourse import take_paragraphs_as_turns
-from coref_lib.features.layout import TRAITS, Extension, Features
+from coref_lib.features.layout import MENTION_FEATURES, Extension, Features
+from coref_lib.features.mention_features import take_paragraphs_as_turns
 from coref_lib.mentions import vocabulary
 from coref_lib.mentions.attributes import FINE_TYPES, ExtractedMention
 from coref_lib.mentions.boundaries import BOUNDARY, find_boundaries
@@ -21,7 +21,7 @@ from coref_lib.mentions.morphology import universal_text
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import kernel
 
-_WIDEST = 5  # traits in a template
+_WIDEST = 5  # features in a template
 _KINDS = {
     "name": "name",
     "demonstrative": "demonstrative",
@@ -38,13 +38,15 @@ class TemplateArrays(NamedTuple):
     """The templates as arrays. Those of pairs come first, then the antecedent's, the anaphor's."""
 
     names: tuple[str, ...]
-    columns: Integers  # the traits of each column of values: every anaphor's part, then the others
-    masks: Integers  # of contrasts, for each template of pairs
+    columns: (
+        Integers  # the features of each column of values: every anaphor's part, then the others
+    )
+    masks: Integers  # of pair features, for each template of pairs
     rates: NDArray[np.float32]
     shared: int  # the templates that look at the antecedent
 
 
-def trait_columns(parts: Sequence[Sequence[str]], dtype: np.dtype) -> Integers:
+def feature_columns(parts: Sequence[Sequence[str]], dtype: np.dtype) -> Integers:
     names = list(dtype.names or ())
     rows = [[names.index(name) for name in part] + [-1] * (_WIDEST - len(part)) for part in parts]
     return np.array(rows, np.int64)
@@ -71,7 +73,7 @@ def template_arrays(features: str) -> TemplateArrays:
     parts = [terms(name, prefix) for prefix in ("a.", "b.") for name in names]
     return TemplateArrays(
         tuple(names),
-        trait_columns(parts, TRAITS),
+        feature_columns(parts, MENTION_FEATURES),
         np.array([_mask(name) for name in names if kind(name) == 0], np.int64),
         np.array([rates[name] for name in names], np.float32),
         sum(kind(name) < 2 for name in names),
@@ -80,7 +82,7 @@ def template_arrays(features: str) -> TemplateArrays:
 
 @cache
 def boundary_columns() -> Integers:
-    return trait_columns([["side", *name.split()] for name in templates.BOUNDARY], BOUNDARY)
+    return feature_columns([["side", *name.split()] for name in templates.BOUNDARY], BOUNDARY)
 
 
 @kernel
@@ -139,7 +141,7 @@ def mentions_in(document: Document, features: Features) -> list[ExtractedMention
     """The candidates as plug-ins and mention records see them, with their usual spans."""
     labels = {vocabulary.number_of(name[0]): name[0] for name in document.names or ()}
     places = features.rows[["start", "end", "head_word", "head_start", "head_end", "type"]]
-    known = features.extension.traits[["source", "name_type", "noun_class", "number"]]
+    known = features.extension.attributes[["source", "name_type", "noun_class", "number"]]
     mentions = []
     for (*place, type), (source, name_type, noun_class, number) in zip(
         places.tolist(), known.tolist(), strict=True
@@ -147,11 +149,11 @@ def mentions_in(document: Document, features: Features) -> list[ExtractedMention
         fine_type, (gender, semantic_class) = FINE_TYPES[type], _GENDER_AND_CLASS[noun_class]
         kind = "verb" if source == VERB else _KINDS.get(fine_type, "pronoun")
         gender = "plural" if number == mention_features.PLURAL else gender
-        attributes = (
+        agreement = (
             labels.get(name_type, ""),
             gender,
             mention_features.NUMBERS[number],
             semantic_class,
         )
-        mentions.append(ExtractedMention._make((*place, kind, fine_type, *attributes)))
+        mentions.append(ExtractedMention._make((*place, kind, fine_type, *agreement)))
     return mentions

@@ -10,7 +10,7 @@ from coref_lib.mentions.boundaries import BOUNDARY
 from coref_lib.runtime.arrays import Floats, Integers, dtype_of
 from coref_schemas import records
 
-ROW, TRAITS = dtype_of(records.MENTION_ROW), dtype_of(records.MENTION_TRAITS)
+ROW, MENTION_FEATURES = dtype_of(records.MENTION_ROW), dtype_of(records.MENTION_FEATURES)
 TYPES = len(FINE_TYPES)
 FIRST_PRONOUN = FINE_TYPES.index("i")
 DUMMY = -1  # the antecedent of a mention that starts an entity
@@ -38,7 +38,7 @@ NO_TABLES = Tables(np.zeros((0, 0, 2), np.int64), np.zeros(0), np.zeros(0, np.bo
 class Extension(NamedTuple):
     """What the extended feature set adds; see extended.py."""
 
-    traits: NDArray[Any]
+    attributes: NDArray[Any]
     boundaries: NDArray[Any]
     values: NDArray[np.uint32]  # per mention, its part of each template in either role
     masks: Integers
@@ -47,7 +47,7 @@ class Extension(NamedTuple):
 
 
 NO_EXTENSION = Extension(
-    *(np.zeros(0, TRAITS), np.zeros(0, BOUNDARY), np.zeros((0, 0), np.uint32)),
+    *(np.zeros(0, MENTION_FEATURES), np.zeros(0, BOUNDARY), np.zeros((0, 0), np.uint32)),
     *(np.zeros(0, np.int64), np.zeros(0, np.float32), 0),
 )
 

@@ -1,13 +1,14 @@
-"""What the extended features know of each mention by itself."""
+"""What the extended features know of each mention by itself, and of who says it."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from coref_lib.documents.document import Document
+from coref_lib.documents.offsets import paragraph_of_each_word
 from coref_lib.features import layout
-from coref_lib.features.discourse import find_voices
-from coref_lib.features.layout import AGREEMENT_GROUPS, FIRST_PRONOUN, ROW, TRAITS
+from coref_lib.features.layout import AGREEMENT_GROUPS, FIRST_PRONOUN, MENTION_FEATURES, ROW
 from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text, past_asides
@@ -15,6 +16,11 @@ from coref_lib.mentions.heads_first import COORDINATION, VERB, child_that, numbe
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import bincount, kernel, kernel_inner
 
+VOICE = np.dtype([(name, np.int32) for name in ("turn", "addressee", "quote", "quoted")])
+_LONGEST_QUOTE = 300  # words; an opening mark that is never closed must not swallow the text
+_REACH = 12  # words from a quotation to the verb that reports it
+_SHORT_PARAGRAPH = 35  # words
+_BY_PARAGRAPH = 3  # the first value of `dialogue` that speakers do not give
 NAME, DEFINITE, INDEFINITE, DEMONSTRATIVE, OTHER, _I, _YOU, HE, SHE, IT, _WE, THEY = range(
     len(FINE_TYPES)
 )
@@ -29,6 +35,65 @@ _NUMBER_OF_PRONOUN = (SINGULAR, 0, SINGULAR, SINGULAR, SINGULAR, PLURAL, PLURAL)
 # By class, the bits of `agreement` for gender and for semantic class; see layout.py.
 _GENDER_BITS, _CLASS_BITS = (0b111, 0b1, 0b10, 0b11, 0b100, 0b100), (7, 1, 1, 1, 4, 2)
 Row = Any
+
+
+@kernel_inner
+def _reporter(text: Text, voices: NDArray[Any], start: int, end: int) -> int:
+    """The subject of the nearest verb of saying outside the quotation."""
+    for distance in range(_REACH):
+        for word, edge in ((end + distance, end - 1), (start - 1 - distance, start)):
+            if not (0 <= word < len(voices) and text.words[word].reports) or voices[word].quote:
+                continue
+            if word > end + 3 and text.places[word].sentence != text.places[edge].sentence:
+                continue
+            child, after = text.places[word].first_child, NONE
+            while child != NONE:
+                if text.relations[child].is_subject:
+                    return child
+                if child > word and after == NONE and text.tags[child].is_proper:
+                    after = child
+                child = text.places[child].next_sibling
+            if after != NONE:
+                return after
+    return NONE
+
+
+@kernel
+def find_voices(text: Text) -> NDArray[Any]:
+    """A quotation is numbered by its opening mark, from 1, and `quoted` is its speaker's word."""
+    count = len(text.words)
+    voices = np.zeros(count, VOICE)
+    turn = addressee = quote = 0
+    for word in range(count):
+        if word and text.places[word].speaker != text.places[word - 1].speaker:
+            turn, addressee, quote = turn + 1, text.places[word - 1].speaker, 0
+        if text.tags[word].quote > 0:
+            quote = word + 1
+        voices[word].turn, voices[word].addressee = turn, addressee
+        voices[word].quote, voices[word].quoted = quote, NONE
+        if text.tags[word].quote < 0 or word - quote > _LONGEST_QUOTE:
+            quote = 0
+    start = 0
+    for end in range(1, count + 1):
+        if end == count or voices[end].quote != voices[start].quote:
+            if voices[start].quote:
+                speaker = _reporter(text, voices, start, end)
+                for word in range(start, end):
+                    voices[word].quoted = speaker
+            start = end
+    return voices
+
+
+def take_paragraphs_as_turns(
+    document: Document, rows: NDArray[Any], attributes: NDArray[Any]
+) -> None:
+    """Raw text names no speakers, but short paragraphs full of "I" and "you" are a dialogue."""
+    paragraphs = paragraph_of_each_word(document)
+    attributes["turn"] = turns = paragraphs[rows["head_word"]]
+    count = paragraphs[-1] + 1 if len(paragraphs) else 0
+    personal = {*turns[(rows["type"] == _I) | (rows["type"] == _YOU)].tolist()}
+    are_short = len(document.words) < _SHORT_PARAGRAPH * count
+    attributes["dialogue"] = _BY_PARAGRAPH + int(2 * len(personal) > count) + 2 * are_short
 
 
 @kernel_inner
@@ -165,25 +230,21 @@ def _note_context(text: Text, row: Row, it: Row) -> None:
 
 
 @kernel
-def _note_recurrence(rows: NDArray[Any], traits: NDArray[Any]) -> None:
+def _note_recurrence(rows: NDArray[Any], attributes: NDArray[Any]) -> None:
     """How often its head and its words occur before and after it."""
     count = len(rows)
-    lemmas, cores = (
-        numbered(traits["lemma"].astype(np.int64)),
-        numbered(traits["core"].astype(np.int64)),
-    )
+    lemmas = numbered(attributes["lemma"].astype(np.int64))
+    cores = numbered(attributes["core"].astype(np.int64))
     heads_left, cores_left = bincount(lemmas), bincount(cores)
-    heads_seen, cores_seen, latest = (
-        np.zeros(count, np.int64),
-        np.zeros(count, np.int64),
-        lemmas.copy(),
-    )
+    heads_seen = np.zeros(count, np.int64)
+    cores_seen = np.zeros(count, np.int64)
+    latest = lemmas.copy()
     known = np.zeros(count, np.int64)
     for mention in range(count):  # "Curie" is what "Marie Curie" is
-        if rows[mention].type == NAME and traits[mention].noun_class in (v.MALE, v.FEMALE):
-            known[lemmas[mention]] = known[lemmas[mention]] or traits[mention].noun_class
+        if rows[mention].type == NAME and attributes[mention].noun_class in (v.MALE, v.FEMALE):
+            known[lemmas[mention]] = known[lemmas[mention]] or attributes[mention].noun_class
     for mention in range(count):
-        it, lemma, core = traits[mention], lemmas[mention], cores[mention]
+        it, lemma, core = attributes[mention], lemmas[mention], cores[mention]
         if rows[mention].type == NAME and it.noun_class not in (v.MALE, v.FEMALE):
             it.noun_class = known[lemma] or it.noun_class
         heads_left[lemma] -= 1
@@ -199,11 +260,11 @@ def _note_recurrence(rows: NDArray[Any], traits: NDArray[Any]) -> None:
 
 
 @kernel_inner
-def _note_agreement(rows: NDArray[Any], traits: NDArray[Any]) -> None:
+def _note_agreement(rows: NDArray[Any], attributes: NDArray[Any]) -> None:
     """Its agreement bits, and how many mentions before it would suit each pronoun."""
     he = she = it_ = they = 0
     for mention in range(len(rows)):
-        row, it = rows[mention], traits[mention]
+        row, it = rows[mention], attributes[mention]
         gender = 0b1000 if it.number == PLURAL else _GENDER_BITS[it.noun_class]
         number = it.number << 4 if it.number else AGREEMENT_GROUPS[1]
         row.agreement = gender | number | _CLASS_BITS[it.noun_class] << 6
@@ -217,11 +278,13 @@ def _note_agreement(rows: NDArray[Any], traits: NDArray[Any]) -> None:
 
 @kernel
 def describe(text: Text, candidates: Integers) -> tuple[NDArray[Any], NDArray[Any]]:
-    """A ROW and TRAITS for each candidate; these come in order."""
+    """A ROW and MENTION_FEATURES for each candidate; these come in order."""
     count = len(candidates)
-    rows, traits, voices = np.zeros(count, ROW), np.zeros(count, TRAITS), find_voices(text)
+    rows = np.zeros(count, ROW)
+    attributes = np.zeros(count, MENTION_FEATURES)
+    voices = find_voices(text)
     for mention in range(count):
-        row, it, head = rows[mention], traits[mention], candidates[mention, 2]
+        row, it, head = rows[mention], attributes[mention], candidates[mention, 2]
         row.start, row.end, row.head_word = candidates[mention, 0], candidates[mention, 1], head
         row.sentence, row.speaker = text.places[head].sentence, text.places[head].speaker
         row.letters, row.initials = NONE, -2
@@ -239,8 +302,8 @@ def describe(text: Text, candidates: Integers) -> tuple[NDArray[Any], NDArray[An
         it.dialogue = (row.speaker != 0) + (voices[-1].turn > 3)
         it.position = binned(row.sentence)
         if mention and rows[mention - 1].sentence == row.sentence:
-            it.in_sentence = min(traits[mention - 1].in_sentence + 1, 3)
+            it.in_sentence = min(attributes[mention - 1].in_sentence + 1, 3)
     if count:
-        _note_recurrence(rows, traits)
-    _note_agreement(rows, traits)
-    return rows, traits
+        _note_recurrence(rows, attributes)
+    _note_agreement(rows, attributes)
+    return rows, attributes

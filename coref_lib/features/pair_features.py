@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from coref_lib.features.classic_pairs import agree, are_aliases, head_within
+from coref_lib.features.classic_pairs import agree, are_aliases, head_within, occurs
 from coref_lib.features.layout import FIRST_PRONOUN, Features
 from coref_lib.features.mention_features import DEICTIC, HE, IT, NAME, SHE, THEY, binned
 from coref_lib.runtime.kernels import kernel_inner
@@ -83,19 +83,11 @@ def _match(features: Features, a: Row, b: Row, x: Row, y: Row) -> int:
         return 7
     if x.stem == y.stem:
         return 8
-    if a.head_bits & b.word_bits == a.head_bits and _has(features, b, x.head):
+    if a.head_bits & b.word_bits == a.head_bits and occurs(features, x.head, b.start, b.end):
         return 9
-    if b.head_bits & a.word_bits == b.head_bits and _has(features, a, y.head):
+    if b.head_bits & a.word_bits == b.head_bits and occurs(features, y.head, a.start, a.end):
         return 10
     return 0
-
-
-@kernel_inner
-def _has(features: Features, row: Row, form: int) -> bool:
-    for word in range(row.start, row.end):  # noqa: SIM110 (Numba has no generator expressions)
-        if features.words[word] == form:
-            return True
-    return False
 
 
 @kernel_inner
@@ -175,10 +167,10 @@ def _kinship(x: Row, y: Row) -> int:
 
 
 @kernel_inner
-def contrasts(features: Features, anaphor: int, antecedent: int) -> int:
+def pair_features(features: Features, anaphor: int, antecedent: int) -> int:
     """Four bits for each of NAMES, the first lowest."""
     a, b = features.rows[anaphor], features.rows[antecedent]
-    x, y = features.extension.traits[anaphor], features.extension.traits[antecedent]
+    x, y = features.extension.attributes[anaphor], features.extension.attributes[antecedent]
     sentences = abs(a.sentence - b.sentence)
     return np.int64(
         binned(sentences)

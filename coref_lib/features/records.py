@@ -12,7 +12,7 @@ from coref_lib.documents.document import Document
 from coref_lib.features import templates
 from coref_lib.features.classic import CLASSIC_VERSION, with_likeness
 from coref_lib.features.extended import extension_of
-from coref_lib.features.layout import NO_EXTENSION, ROW, TRAITS, Features
+from coref_lib.features.layout import MENTION_FEATURES, NO_EXTENSION, ROW, Features
 from coref_lib.mentions.attributes import ExtractedMention
 from coref_lib.mentions.boundaries import BOUNDARY
 from coref_lib.runtime.arrays import Integers
@@ -24,7 +24,7 @@ from coref_lib.runtime.arrow_lists import (
     struct_lists,
     value_lists,
 )
-from coref_schemas.records import FEATURES, MENTIONS
+from coref_schemas.records import FEATURES, MENTIONS, from_rows
 from coref_schemas.settings import ModelSettings
 
 _MADE_WITH = b"coref_feature_settings"
@@ -70,7 +70,7 @@ def features_table(documents: Sequence[str], features: Sequence[Features]) -> pa
         lists_of([len(f.rows) for f in features], of_mentions),
         value_lists([f.words for f in features]),
         value_lists([f.can_modify for f in features]),
-        struct_lists([f.extension.traits for f in features]),
+        struct_lists([f.extension.attributes for f in features]),
         struct_lists([f.extension.boundaries for f in features]),
     ]
     return pa.Table.from_arrays(columns, schema=FEATURES)
@@ -80,16 +80,18 @@ def features_in(table: pa.Table, name: str) -> Iterator[Features]:
     for batch in table.to_batches():
         flat = np.array(batch["values"].flatten().flatten().to_numpy())
         count = len(batch["values"].flatten())
-        for rows, values, words, can_modify, traits, boundaries in zip(
+        for rows, values, words, can_modify, attributes, boundaries in zip(
             split_structs(batch["rows"], ROW),
             split_rows(batch["values"], flat.reshape(count, len(flat) // max(count, 1))),
             split_values(batch["words"]),
             split_values(batch["can_modify"]),
-            split_structs(batch["traits"], TRAITS),
+            split_structs(batch["traits"], MENTION_FEATURES),
             split_structs(batch["boundaries"], BOUNDARY),
             strict=True,
         ):
-            extension = extension_of(traits, boundaries, name) if len(traits) else NO_EXTENSION
+            extension = (
+                extension_of(attributes, boundaries, name) if len(attributes) else NO_EXTENSION
+            )
             yield with_likeness(Features(rows, values, words, can_modify, extension=extension))
 
 
@@ -102,9 +104,7 @@ def mentions_table(
         for document, mentions, entities in documents
         for mention, entity in zip(mentions, entities.tolist(), strict=True)
     ]
-    if not rows:
-        return MENTIONS.empty_table()
-    return pa.Table.from_arrays(list(zip(*rows, strict=True)), schema=MENTIONS)
+    return from_rows(rows, MENTIONS)
 
 
 def mentions_in_table(table: pa.Table, counts: Iterable[int]) -> list[list[ExtractedMention]]:

@@ -1,7 +1,7 @@
 """The extended, lean and universal feature sets, as conjunctions. A released set never changes.
 
-`a.` is a trait of the anaphor, `b.` one of the antecedent, and a bare name is a contrast between
-them. A template of the anaphor alone weighs it against having no antecedent. Each is also
+`a.` is a feature of the anaphor, `b.` one of the antecedent, and a bare name is a feature of the
+pair. A template of the anaphor alone weighs it against having no antecedent. Each is also
 conjoined with the mention types.
 """
 

@@ -42,18 +42,14 @@ def antecedent_lines(record: Record) -> str:
 
 
 def antecedents_table(records: Iterable[Record]) -> "pa.Table":
-    import pyarrow as pa
-
-    from coref_schemas.records import ANTECEDENTS
+    from coref_schemas.records import ANTECEDENTS, from_rows
 
     rows = [
         (record.document.id, *anaphor[:2], *(antecedent or (None, None))[:2], score)
         for record in records
         for anaphor, antecedent, score in record.coreference.links or ()
     ]
-    if not rows:
-        return ANTECEDENTS.empty_table()
-    return pa.Table.from_arrays(list(zip(*rows, strict=True)), schema=ANTECEDENTS)
+    return from_rows(rows, ANTECEDENTS)
 
 
 def links_in_lines(content: Utf8File) -> Iterator[tuple[tuple[str, int | None], Link]]:

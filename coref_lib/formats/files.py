@@ -14,12 +14,12 @@ from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_lib.runtime.errors import STANDARD_INPUT, InputError, as_text, on_one_line
 
 COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
-TEXT, SHEET, JSON, JSON_LINES, COLUMNS, PARQUET, UNREADABLE = range(1, 8)
+TEXT, SPREADSHEET, JSON, JSON_LINES, COLUMNS, PARQUET, UNREADABLE = range(1, 8)
 _ENDINGS = {
     TEXT: " ".join(
         [".txt .text .rst .adoc .asciidoc .org .textile .wiki .vtt .srt", *MARKUP_OF_ENDING]
     ),
-    SHEET: ".csv .tsv .tab",
+    SPREADSHEET: ".csv .tsv .tab",
     JSON: ".json",
     JSON_LINES: ".jsonl .jsonlines .ndjson",
     COLUMNS: ".conll .conllu .conllua",

@@ -30,7 +30,12 @@ from coref_lib.formats.raw_text import rows
 from coref_lib.formats.raw_text.json_arrays import is_json_array, read_array
 from coref_lib.formats.raw_text.parquet import is_parquet
 from coref_lib.formats.raw_text.rows import record_of
-from coref_lib.formats.raw_text.spreadsheets import are_labels, find_header, no_header, read_sheet
+from coref_lib.formats.raw_text.spreadsheets import (
+    are_labels,
+    find_header,
+    no_header,
+    read_spreadsheet,
+)
 from coref_lib.markup.prose import HTML
 from coref_lib.runtime.errors import InputError, printable
 
@@ -246,7 +251,7 @@ def _why_unknown(opening: bytes, piece: Piece) -> str:
         return "this looks like JSON, but not like JSON Lines with one document on each line"
     known = ", or ".join(format.described for format in annotated.FORMATS.values())
     advice = "only `predict` and `prepare` take raw text, and brat's needs its .ann beside it"
-    if kind not in (files.TEXT, files.SHEET):
+    if kind not in (files.TEXT, files.SPREADSHEET):
         advice = "raw text goes in .txt, .md, .html, .vtt, .srt, .csv or .tsv files"
         advice += ", or needs --markup" * bool(piece.columns and piece.kind == "named" and not kind)
     return f"the content is in no known format ({known}); {advice}"
@@ -267,16 +272,20 @@ def read_text(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
 
 
 def reader_from_the_top(piece: Piece, content: Utf8File) -> Reader | None:
-    """For the formats that cannot be entered in the middle. None leaves it to text_files.py."""
+    """For the formats that cannot be entered in the middle. None leaves it to `locate`."""
     if piece.columns is None:
         return None
     path, kind = piece.path, named_as(piece.path)
     if kind == files.UNREADABLE:
         return _reject_unread
     opening = content.opening.decode("utf-8-sig", "replace")
-    if kind == files.SHEET or _is_a_sheet_in_txt(path, opening, piece.columns):
+    if kind == files.SPREADSHEET or _is_a_table_in_txt(path, opening, piece.columns):
         header = find_header(opening, piece.columns, path)
-        return partial(read_sheet, header=header) if header else partial(_refuse, opening=opening)
+        return (
+            partial(read_spreadsheet, header=header)
+            if header
+            else partial(_refuse, opening=opening)
+        )
     if kind == files.TEXT:
         return partial(_read_whole, markup=markup_named_by(path))
     if kind != files.COLUMNS and is_json_array(opening, path):
@@ -284,7 +293,7 @@ def reader_from_the_top(piece: Piece, content: Utf8File) -> Reader | None:
     return None if kind or piece.kind != "named" else _by_content(path, opening, piece.columns)
 
 
-def _is_a_sheet_in_txt(path: str, opening: str, columns: Columns) -> bool:
+def _is_a_table_in_txt(path: str, opening: str, columns: Columns) -> bool:
     """Excel saves "Unicode Text" so. Only a flag that names a column can mean that."""
     if ending(path).lower() != ".txt" or not columns.were_named:
         return False
@@ -303,7 +312,7 @@ def _by_content(path: str, opening: str, columns: Columns) -> Reader | None:
     # In prose, too, the column's name may stand alone or between commas.
     header = find_header(opening, columns, path)
     if header and header.line == 1 and len(header.names) > 1 and are_labels(header.names):
-        return partial(read_sheet, header=header)
+        return partial(read_spreadsheet, header=header)
     if _PAGE.match(opening):
         return partial(_read_whole, markup=HTML)
     return partial(_read_whole, markup=None) if is_piped(path) or columns.markup else None

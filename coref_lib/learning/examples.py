@@ -1,7 +1,7 @@
-"""A prepared document with its gold labels and costs."""
+"""A prepared document with its gold labels and costs, and such examples as Arrow records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +11,25 @@ import xxhash
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Example
 from coref_lib.documents.batches import Batch, Tally
-from coref_lib.documents.document import Chains, Record
+from coref_lib.documents.document import Chains, Coreference, Document, Record, Source, Span
 from coref_lib.features.candidates import find_candidates
-from coref_lib.features.layout import Features
+from coref_lib.features.layout import Features, Tables
 from coref_lib.features.preparation import Evidence, Prepared
-from coref_lib.features.records import features_table, marked_as_made_with, mentions_table
+from coref_lib.features.records import (
+    features_in,
+    features_table,
+    marked_as_made_with,
+    mentions_table,
+)
 from coref_lib.formats.records import documents_table
 from coref_lib.runtime import plugins
 from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.arrow_lists import lists_of, split_rows, split_values, value_lists, values_of
 from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas.records import EXAMPLES
 from coref_schemas.settings import ModelSettings
+
+_LABELS = EXAMPLES.field("labels").type.value_type
 
 
 class Labelled(NamedTuple):
@@ -31,7 +40,7 @@ class Labelled(NamedTuple):
     def identity(self) -> str:
         """Its name and a hash of its content."""
         features, _, entities, *_ = self.example
-        content = features.values.tobytes() + features.extension.traits.tobytes()
+        content = features.values.tobytes() + features.extension.attributes.tobytes()
         return f"{self.record.document.id} {xxhash.xxh3_64_hexdigest(content + entities.tobytes())}"
 
 
@@ -122,3 +131,44 @@ def count_mentions(documents: Iterable[tuple[Record, Integers]]) -> Tally:
             gold_mentions_found=int((entities >= 0).sum()),
         )
     return Tally(counts, parsers=sorted(parsers))
+
+
+def examples_table(documents: Sequence[Labelled]) -> pa.Table:
+    """A row for each of at least one document."""
+    records, examples = [d.record for d in documents], [d.example for d in documents]
+    features = [example.features for example in examples]
+    entities, costs, spans = map(np.concatenate, zip(*(e[2:] for e in examples), strict=True))
+    labels = pa.StructArray.from_arrays([entities, *spans.T, *costs.T], fields=list(_LABELS))
+    columns = [
+        *features_table([record.document.id for record in records], features).columns,
+        lists_of([len(example.entities) for example in examples], labels),
+        *(value_lists([f.tables[n].ravel() for f in features]) for n in range(len(Tables._fields))),
+        [record.coreference.chains for record in records],
+        [record.source.path for record in records],
+        [record.source.offset for record in records],
+    ]
+    return pa.Table.from_arrays(columns, schema=EXAMPLES)
+
+
+def examples_in(rows: pa.RecordBatch, settings: ModelSettings) -> Iterator[Labelled]:
+    """Candidates are found again, which is quicker than reading them."""
+    entity, start, end, *cost = (c.to_numpy() for c in rows["labels"].flatten().flatten())
+    labels = np.array(entity), np.column_stack(cost), np.column_stack([start, end])
+    for record, features, entities, costs, spans, places, cells, is_numeric in zip(
+        _records(rows),
+        features_in(pa.Table.from_batches([rows]), settings.features),
+        *(split_rows(rows["labels"], column) for column in labels),
+        *(split_values(rows[f"pair_{name}"]) for name in Tables._fields),
+        strict=True,
+    ):
+        tables = Tables(places.reshape(len(entities), len(is_numeric), 2), cells, is_numeric)
+        features = features._replace(tables=tables)
+        candidates = find_candidates(features, settings.candidate_window)
+        yield Labelled(record, Example(features, candidates, entities, costs, spans))
+
+
+def _records(rows: pa.RecordBatch) -> Iterator[Record]:
+    names = "document", "chains", "source_path", "source_offset"
+    for name, stored, path, offset in zip(*(values_of(rows[n]) for n in names), strict=True):
+        chains = [[Span(start, end, tuple(nodes)) for start, end, nodes in c] for c in stored]
+        yield Record(Document(name, [], []), Coreference(chains), Source(path, "", "", offset))

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from coref_lib.approaches.approach import Approach, Example, Lesson
+from coref_lib.approaches.approach import Approach, Example, Minibatch
 from coref_lib.documents.batches import Batch
 from coref_lib.features.weights import new_learner
 from coref_lib.learning.examples import Labelled
@@ -15,7 +15,7 @@ from coref_lib.learning.spans import learn_boundaries, learn_mentions
 from coref_lib.runtime import plugins
 
 
-class LessonError(Exception):
+class ExampleError(Exception):
     """Learning from one example failed; the cause says how."""
 
     def __init__(self, example: int) -> None:
@@ -23,19 +23,21 @@ class LessonError(Exception):
         self.example = example
 
 
-def shuffled_lessons(
+def shuffled_minibatches(
     approach: Approach, examples: Sequence[Example], seed: Sequence[int]
-) -> list[tuple[int, Lesson]]:
+) -> list[tuple[int, Minibatch]]:
     """Each with the number of its example."""
-    lessons = [(n, lesson) for n, it in enumerate(examples) for lesson in approach.lessons(it)]
+    minibatches = [
+        (n, minibatch) for n, it in enumerate(examples) for minibatch in approach.minibatches(it)
+    ]
     for number, (features, _, entities, _, spans) in enumerate(examples):
         if len(features.extension.boundaries):
-            lessons.append((number, partial(learn_boundaries, features, spans)))
+            minibatches.append((number, partial(learn_boundaries, features, spans)))
         if approach.settings.with_singletons:
-            lessons.append((number, partial(learn_mentions, features, entities)))
+            minibatches.append((number, partial(learn_mentions, features, entities)))
     # NumPy keeps a bit generator's stream the same across versions, but not that of `shuffle`.
-    draws = np.random.PCG64(list(seed)).random_raw(len(lessons))
-    return [lessons[index] for index in np.argsort(draws, kind="stable")]
+    draws = np.random.PCG64(list(seed)).random_raw(len(minibatches))
+    return [minibatches[index] for index in np.argsort(draws, kind="stable")]
 
 
 def make_pass(
@@ -47,15 +49,15 @@ def make_pass(
 ) -> Change:
     """Where the mixture has squared gradients, the updates are AdaGrad's."""
     learner = new_learner(start.weights.copy(), start.squares, approach.settings.step_size)
-    lessons = shuffled_lessons(approach, examples, seed)
+    minibatches = shuffled_minibatches(approach, examples, seed)
     mentions = sum(len(example.entities) for example in examples)
-    for number, lesson in lessons:
+    for number, minibatch in minibatches:
         try:
             with plugins.blamed(approach.settings.approach):
-                lesson(learner)
+                minibatch(learner)
         except Exception as error:
-            raise LessonError(number) from error
-        advance(mentions / len(lessons))
+            raise ExampleError(number) from error
+        advance(mentions / len(minibatches))
     return Change.of(learner, start.weights, start.squares)
 
 
@@ -71,7 +73,7 @@ def train_shard(
         examples = [document.example for document in shard.items]
         try:
             return shard.holding([make_pass(approach, examples, start, seed, advance)])
-        except LessonError as failure:
+        except ExampleError as failure:
             others = list(shard.items)
             failed = others.pop(failure.example), cast(Exception, failure.__cause__)
             shard = shard.rejecting([failed]).holding(others)

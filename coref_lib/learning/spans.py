@@ -77,10 +77,8 @@ def _learn_boundaries(
     first = 0
     while first < len(boundaries):
         end, it = _end_of_choice(boundaries, first), boundaries[first]
-        type, scores = (
-            rows[it.mention].type,
-            _scores(learner.weights, values[first:end], rows[it.mention].type),
-        )
+        type = rows[it.mention].type
+        scores = _scores(learner.weights, values[first:end], rows[it.mention].type)
         odds = np.exp((scores - scores.max()) / SOFTNESS)
         for choice in range(first, end):
             is_right = boundaries[choice].offset == gold[it.mention, it.side]

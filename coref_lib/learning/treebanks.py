@@ -22,7 +22,7 @@ from coref_lib.runtime.arrow_lists import (
 from coref_lib.syntax.builtin.parser_file import UNIT, TrainedParser
 from coref_lib.syntax.builtin.steps import GOLD, Grammar, analyse
 from coref_lib.syntax.builtin.templates import TEMPLATES
-from coref_lib.syntax.builtin.training import Annotated, annotated, learn_syntax, sheet_of
+from coref_lib.syntax.builtin.training import Annotated, annotated, learn_syntax, token_table_of
 from coref_schemas.records import TREEBANK
 
 
@@ -90,10 +90,10 @@ class SyntaxMarks:
 
 def marks_of(document: Annotated, parser: TrainedParser) -> SyntaxMarks:
     """Given the treebank's words and sentences."""
-    sheet, gold = sheet_of(document), document.gold
-    found = sheet[:-1]
+    tokens, gold = token_table_of(document), document.gold
+    found = tokens[:-1]
     found["opens"] = found["opens"].clip(min=gold["opens"])
-    analyse(sheet, parser.grammar, parser.weights, UNIT, has_sentences=True)
+    analyse(tokens, parser.grammar, parser.weights, UNIT, has_sentences=True)
     heads = found["head"] == gold["head"]
     relations = heads & ((found["relation"] == gold["relation"]) | (gold["head"] < 0))
     tags = found["tag"] == gold["tag"]

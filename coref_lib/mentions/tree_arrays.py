@@ -10,28 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.documents.treebank_notation import TreeColumn, parse_bit
-from coref_lib.mentions.head_rules import RELATIONS, attach
+from coref_lib.mentions.constituents import RELATIONS, attach
 from coref_lib.mentions.vocabulary import TAGS, number_of
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import kernel
+from coref_lib.runtime.memo import Memo
 
 _NAMES = np.array(RELATIONS, object)
 _HEAD = RELATIONS.index("root")  # a child's role, and the relation of a word that stays a head
 _MOST_REMEMBERED = 1 << 17
 
 
-class _Bits(dict[str, bytes]):
+def _packed(bit: str) -> bytes:
     """How many phrases open on a word, how many close, and the labels of the first."""
-
-    def __missing__(self, bit: str) -> bytes:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        labels, closed = parse_bit(bit) or ([], 0)
-        packed = self[bit] = array("i", [len(labels), closed, *map(number_of, labels)]).tobytes()
-        return packed
+    labels, closed = parse_bit(bit) or ([], 0)
+    return array("i", [len(labels), closed, *map(number_of, labels)]).tobytes()
 
 
-_BITS, _ROLES = _Bits(), dict[int, bytes]()
+_BITS, _ROLES = Memo(_packed, _MOST_REMEMBERED), dict[int, bytes]()
 
 
 def dependencies(trees: TreeColumn, tags: list[str]) -> tuple[list[int], list[str]]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from coref_lib.mentions.head_rules import PENN_NAMES
+from coref_lib.mentions.constituents import PENN_NAMES
 
 _PENN = frozenset(
     """CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from coref_lib.documents.document import Document
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import FINE_TYPES
+from coref_lib.mentions.constituents import PUNCTUATION
 from coref_lib.mentions.dependencies import INSIDE_A_PHRASE, OF_THE_CLAUSE
-from coref_lib.mentions.head_rules import PUNCTUATION
 from coref_lib.mentions.word_classes import classes_of
+from coref_lib.runtime.memo import Memo
 
 CLASSES = (None, "male", "female", "person", "numeric", "object")
 NO_CLASS, MALE, FEMALE, PERSON, NUMERIC, OBJECT = range(6)
@@ -35,7 +36,6 @@ REPORTING_VERBS = frozenset(
     cry cried shout shouted whisper whispered mutter muttered call called continue continued
     thought think thinks according exclaimed declared observed remarked claimed announced""".split()
 )
-_MOST_REMEMBERED = 1 << 19
 
 
 def number_of(value: str) -> int:
@@ -51,10 +51,11 @@ def spell(letters: str) -> int:
     return number
 
 
-class Table(dict[str, bytes]):
+class Table(Memo[bytes]):
     """Describes each string once. Joining remembered bytes is the quickest way to an array."""
 
     def __init__(self, describe: Callable[[str], dict[str, int]]) -> None:
+        super().__init__(lambda value: self._pack(*describe(value).values()))
         self._describe = describe
 
     @cached_property
@@ -64,12 +65,6 @@ class Table(dict[str, bytes]):
     @cached_property
     def _pack(self) -> Callable[..., bytes]:
         return struct.Struct(f"{self.dtype.itemsize // 4}i").pack
-
-    def __missing__(self, value: str) -> bytes:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        packed = self[value] = self._pack(*self._describe(value).values())
-        return packed
 
     def rows(self, values: Iterable[str]) -> NDArray[Any]:
         return np.frombuffer(bytearray().join(map(self.__getitem__, values)), self.dtype)

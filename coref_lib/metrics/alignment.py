@@ -24,7 +24,7 @@ def align(similarity: Mapping[Pair, float]) -> list[Pair]:
 def best_total(similarity: Mapping[Pair, float]) -> float:
     """That of `align`. It mostly spares the solver, whose import takes longer than a small job.
 
-    A pair that is worth its best rivals on both sides together is in some best alignment.
+    A pair that is worth its runners-up on both sides together is in some best alignment.
     """
     rows, columns = defaultdict[int, _Line](dict), defaultdict[int, _Line](dict)
     for (left, right), value in similarity.items():
@@ -34,7 +34,7 @@ def best_total(similarity: Mapping[Pair, float]) -> float:
         if not (row := rows[left]):
             continue
         right = max(row, key=row.__getitem__)
-        if row[right] >= _rival(row, right) + _rival(columns[right], left):
+        if row[right] >= _runner_up(row, right) + _runner_up(columns[right], left):
             taken.append(row[right])
             for other in rows.pop(left):
                 del columns[other][left]
@@ -59,7 +59,7 @@ def _best_of_all(rows: list[_Line]) -> tuple[float, ...]:
     return best[frozenset()]
 
 
-def _rival(line: _Line, own: int) -> float:
+def _runner_up(line: _Line, own: int) -> float:
     return max((value for other, value in line.items() if other != own), default=0)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.metrics.counts import CONLL_METRICS, COUNTED, REPORTED, Statistics
+from coref_lib.runtime.arrays import Floats
 
-Floats = NDArray[np.float64]
 Figures = Callable[[Floats], Floats]  # from rows of summed counts
 NAMES = (*REPORTED, "conll")
 SIGNIFICANCE = 0.05

@@ -59,18 +59,18 @@ def score_summary(result: Result, detail: Detail) -> Json:
 
 
 def comparison_summary(first: Result, second: Result, trials: int, seed: int) -> Json:
-    """The first system's scores as `score` gives them, each with its p-value and its rival."""
+    """The first system's scores as `score` gives them, each with its p-value and the other's."""
     a, b = (score_summary(result, Detail()) for result in (first, second))
     p = compare(first, second, trials, seed)
     signature = max(first.signature, second.signature, key=len)  # says if either had gold mentions
 
-    def contrast(name: str) -> dict[str, float]:
+    def difference(name: str) -> dict[str, float]:
         f1_a, f1_b = _f1(a, name), _f1(b, name)
         return {"f1_a": f1_a, "f1_b": f1_b, "difference": f1_b - f1_a, "p_value": p[name]}
 
-    metrics = {name: score | contrast(name) for name, score in a["metrics"].items()}
+    metrics = {name: score | difference(name) for name, score in a["metrics"].items()}
     signed = {"signature": f"trials:{trials}|seed:{seed}|{signature}"}
-    return a | signed | {"metrics": metrics, "conll": contrast("conll"), "a": a, "b": b}
+    return a | signed | {"metrics": metrics, "conll": difference("conll"), "a": a, "b": b}
 
 
 def _f1(figures: Json, name: str) -> float:

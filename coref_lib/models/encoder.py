@@ -13,7 +13,7 @@ from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
 from coref_lib.encoder.model_file import TrainedHeads, has_adapters
-from coref_lib.encoder.ranking import Ranking, decide, rivals_in, without_doubles
+from coref_lib.encoder.ranking import Ranking, decide, top_candidates_in, without_doubles
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.layout import Features
 from coref_lib.features.preparation import Evidence
@@ -62,7 +62,7 @@ class AdaptedEncoder(Model):
         return self.trained.checksum
 
     def cores_for_a_worker(self) -> int:
-        from coref_lib.encoder.devices import device_named
+        from coref_lib.encoder.precision import device_named
 
         has_gpu = device_named(self.machine.device).type == "cuda"
         return (os.cpu_count() or 1) if has_gpu else _THREADS
@@ -74,8 +74,8 @@ class AdaptedEncoder(Model):
 
     def _loaded(self) -> "Network":
         folder = hub.checked_folder(self.trained.description.encoder, self.machine.encoder)
-        from coref_lib.encoder.devices import device_named, use_threads
         from coref_lib.encoder.inference import merged_network, quickened
+        from coref_lib.encoder.precision import device_named, use_threads
 
         device = device_named(self.machine.device)
         use_threads(self.machine.threads)
@@ -112,8 +112,8 @@ class AdaptedEncoder(Model):
         if not self.settings.gold_mentions:
             singletons &= ranking.logits[:, self.trained.description.singleton_scheme or 0] > 0
         arcs, compared = decide(ranking, threshold), ranking.scores.size
-        rivals = rivals_in(ranking, threshold)
-        return LinkedMentions(ranking.heads, ranking.spans, singletons, arcs, compared, rivals)
+        top = top_candidates_in(ranking, threshold)
+        return LinkedMentions(ranking.heads, ranking.spans, singletons, arcs, compared, top)
 
 
 def blended(ranking: Ranking, features: Features, sparse: SparseModel, share: float) -> Ranking:

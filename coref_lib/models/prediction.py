@@ -12,7 +12,7 @@ from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Arcs, LinkedMentions
 from coref_lib.approaches.clusterers import closure, cluster
 from coref_lib.consolidation.steps import Linked, revised_arcs, speaker_labels
-from coref_lib.documents.antecedent_scores import Doubts
+from coref_lib.documents.antecedent_scores import AntecedentScores
 from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import (
     NODE_STEP,
@@ -25,7 +25,7 @@ from coref_lib.documents.document import (
     without_crossings,
 )
 from coref_lib.documents.language import count_foreign
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
@@ -87,8 +87,8 @@ def _are_mentions(item: Linked) -> Mask:
     """Neither a part of a name nor the stand-in for a piece of code is one."""
     document, heads = item.record.document, item.mentions.heads
     found = ~it.named.are_parts if (it := item.consolidation) else np.ones(len(heads), np.bool_)
-    if document.prose and (placed := Placed(document)).prose:
-        found &= document.prose.kinds[placed.plain_starts[heads]] != CODE
+    if document.prose and (offsets := OffsetMap(document)).prose:
+        found &= document.prose.kinds[offsets.plain_starts[heads]] != CODE
     return found
 
 
@@ -115,10 +115,10 @@ def coreference_of(
     fewest = 1 if settings.with_singletons else 2
     kept = [c for chain in chains.values() if len(c := without_crossings(chain)) >= fewest]
     kept.sort()
-    doubts = None
-    if calibration and linked.rivals:
+    scored = None
+    if calibration and linked.top:
         members = [rows[span] for chain in kept for span in chain]
-        doubts = Doubts(linked.rivals, members, calibration, rulings)
+        scored = AntecedentScores(linked.top, members, calibration, rulings)
     if rulings and with_links:  # a part of a name has the span of the whole, and must not speak
         arcs = Arcs._make(column[are_mentions] for column in arcs)
     labels = speaker_labels(found.named) if found else {}
@@ -127,7 +127,7 @@ def coreference_of(
         nodes,
         _links(arcs, bounds) if with_links else None,
         gold_mentions=settings.gold_mentions,
-        doubts=doubts,
+        antecedent_scores=scored,
         speeches=_speeches(item, bounds),
         speakers={Span(*bounds[row].tolist()): label for row, label in labels.items()},
     )

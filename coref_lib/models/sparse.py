@@ -12,7 +12,7 @@ import xxhash
 
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import LinkedMentions
-from coref_lib.documents.antecedent_scores import no_rivals
+from coref_lib.documents.antecedent_scores import no_top_candidates
 from coref_lib.features.candidates import find_candidates
 from coref_lib.features.layout import Features
 from coref_lib.features.preparation import Evidence
@@ -70,16 +70,16 @@ class SparseModel(Model):
 
     def decode(self, features: Features) -> LinkedMentions:
         candidates = find_candidates(features, self.settings.candidate_window)
-        approach, rivals = approach_for(self.settings), None
+        approach, top = approach_for(self.settings), None
         with plugins.blamed(self.settings.approach):
             if self.calibration:
-                rivals = no_rivals(len(features.rows))
-                arcs = approach._decode_with_rivals(features, candidates, self.weights, rivals)
+                top = no_top_candidates(len(features.rows))
+                arcs = approach._decode_keeping_top(features, candidates, self.weights, top)
             else:
                 arcs = approach.decode(features, candidates, self.weights)
         heads, spans = features.rows["head_word"], partial(choose_spans, features, self.weights)
         singletons = self._singletons(features)
-        return LinkedMentions(heads, spans, singletons, arcs, candidates.arcs(), rivals)
+        return LinkedMentions(heads, spans, singletons, arcs, candidates.arcs(), top)
 
     def _singletons(self, features: Features) -> Mask:
         """A model that has not learned which phrases count takes all of them."""
@@ -87,9 +87,9 @@ class SparseModel(Model):
             return np.zeros(len(features.rows), np.bool_)
         if self.knows_singletons and not self.settings.gold_mentions:
             return are_mentions(features, self.weights)
-        if self.settings.gold_mentions or not len(features.extension.traits):
+        if self.settings.gold_mentions or not len(features.extension.attributes):
             return np.ones(len(features.rows), np.bool_)
-        return np.isin(features.extension.traits["source"], (PHRASE, COORDINATION))
+        return np.isin(features.extension.attributes["source"], (PHRASE, COORDINATION))
 
     def to_bytes(self) -> bytes:
         description = {

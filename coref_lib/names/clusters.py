@@ -18,28 +18,28 @@ from coref_lib.runtime.arrays import Integers, Mask
 # long the namesake may keep it, for each time that the text gives their own in full.
 _ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
 _A_DESCRIPTION = 40  # words
-_HABIT = 20  # uses of a short name, after which its usual bearer keeps it for longer
+_HABIT = 20  # uses of a short name, after which its usual owner keeps it for longer
 Key = tuple[str, ...]
 _SMALL_WORDS = frozenset(["of", "for", "the", "&"])
 
 
-class Bearers(NamedTuple):
+class NameClusters(NamedTuple):
     of_occurrence: Integers
     of_speaker: dict[str, int]
-    genders: Integers  # these four have an entry for each bearer, and a last one for NONE
+    genders: Integers  # these four have an entry for each cluster, and a last one for NONE
     are_people: Mask
     are_speakers: Mask
     are_declared: Mask  # as speakers, or by a defined term
 
 
-def bearers_of(
+def cluster_names(
     words: Sequence[str],
     occurrences: NDArray[Any],
     are_quoted: Mask,
     pronouns: Integers,
     leads_to: Integers,
     turns: Sequence[str],
-) -> Bearers:
+) -> NameClusters:
     """For each occurrence, `pronouns` counts the he, she and it that a model links to it, and
     `leads_to` is the one that the model links it to. `turns` are a transcript's speakers."""
     usages: dict[NameForm, Usage] = {}
@@ -56,21 +56,21 @@ def bearers_of(
     found = _in_turn(used, occurrences["start"].tolist(), people, things)
     if terms := occurrences["defines"].nonzero()[0].tolist():
         meant = {used[t].form: found[_defined_by(t, used, occurrences)] for t in reversed(terms)}
-        found = [meant.get(usage.form, bearer) for usage, bearer in zip(used, found, strict=True)]
+        found = [meant.get(usage.form, cluster) for usage, cluster in zip(used, found, strict=True)]
     numbers: dict[Hashable, int] = {}
-    of_occurrence = np.array([numbers.setdefault(bearer, len(numbers)) for bearer in found], int)
+    of_occurrence = np.array([numbers.setdefault(cluster, len(numbers)) for cluster in found], int)
     of_speaker = {
         label: numbers.setdefault(people[usage.form][0], len(numbers))
         for label, usage in speakers.items()
     }
-    genders = [bearer.gender if isinstance(bearer, Person) else 0 for bearer in numbers]
-    are_people = [isinstance(bearer, Person) for bearer in numbers]
+    genders = [cluster.gender if isinstance(cluster, Person) else 0 for cluster in numbers]
+    are_people = [isinstance(cluster, Person) for cluster in numbers]
     are_speakers = np.zeros(len(numbers) + 1, np.bool_)
     are_speakers[[*of_speaker.values()]] = True
     are_declared = are_speakers.copy()
     are_declared[of_occurrence[terms]] = True
     columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers, are_declared
-    return Bearers(of_occurrence, of_speaker, *columns)
+    return NameClusters(of_occurrence, of_speaker, *columns)
 
 
 def _defined_by(term: int, used: list[Usage], occurrences: NDArray[Any]) -> int:
@@ -93,9 +93,9 @@ def _people_among(
         usages = [usage for usage in usages if usage.form not in others]
     people = People([usage for usage in usages if usage.is_person])
     if not titles:
-        return people.bearers
+        return people.candidates
     holders = {form: people.holders_of(title) for form, title in titles.items()}
-    return {form: own for form, own in holders.items() if own} | people.bearers
+    return {form: own for form, own in holders.items() if own} | people.candidates
 
 
 def _is_a_title_alone(form: NameForm) -> bool:
@@ -150,28 +150,28 @@ def _in_turn(
     people: dict[NameForm, list[Person]],
     things: dict[NameForm, Any],
 ) -> list[Hashable]:
-    """A name that several could bear is its usual bearer's, unless another holds the stage."""
+    """An ambiguous name goes to whom it usually means, unless a namesake has taken it over."""
     if max(map(len, people.values()), default=0) < 2:
         return [things.get(usage.form) or people[usage.form][0] for usage in used]
     found: list[Hashable] = []
     seen_at: dict[Person, int] = {}
     on_stage_until: dict[Person, int] = {}
     for usage, place in zip(used, places, strict=True):
-        if (bearers := people.get(usage.form)) is None:
+        if (candidates := people.get(usage.form)) is None:
             found.append(things[usage.form])
             continue
-        usual = chosen = bearers[0]
-        if len(bearers) == 1:
+        usual = chosen = candidates[0]
+        if len(candidates) == 1:
             on_stage_until[usual] = place + min(_TENURE * usual.count, _LONGEST_TENURE)
-        for rival in bearers[1:]:
-            is_later = seen_at.get(rival, -1) > seen_at.get(chosen, -1)
-            if is_later and place < on_stage_until.get(rival, 0):
-                is_a_habit = len(usage.places) > max(2 * rival.count, _HABIT)
+        for namesake in candidates[1:]:
+            is_later = seen_at.get(namesake, -1) > seen_at.get(chosen, -1)
+            if is_later and place < on_stage_until.get(namesake, 0):
+                is_a_habit = len(usage.places) > max(2 * namesake.count, _HABIT)
                 absence = _LONGEST_TENURE if is_a_habit else _ABSENCE
                 is_absent = place - seen_at.get(usual, -absence) >= absence
-                is_a_surname = usage.form.words[-1] in usual.surnames & rival.surnames
-                if is_absent or (is_a_surname and rival.count * MINOR >= usual.count):
-                    chosen = rival
+                is_a_surname = usage.form.words[-1] in usual.surnames & namesake.surnames
+                if is_absent or (is_a_surname and namesake.count * MINOR >= usual.count):
+                    chosen = namesake
         seen_at[chosen] = place
         found.append(chosen)
     return found

@@ -9,7 +9,7 @@ import numpy as np
 from coref_lib.analysis.errors import CATEGORIES, KINDS, Findings
 from coref_lib.metrics import resampling
 from coref_lib.metrics.counts import COUNTED, Statistics
-from coref_lib.metrics.resampling import Floats
+from coref_lib.runtime.arrays import Floats
 
 WHOLE = ""  # the slice that holds every document
 MEASURES = ("recall", "precision", "f1")

@@ -54,7 +54,7 @@ def make_page(
         page.errors.extend(row | {"page": number} for row in listed)
         reasons, remark = _reasons(examined, place)
         rows = zip(listed, findings.errors, reasons, strict=True)
-        errors = [row | _placed(error) | {"explanation": why} for row, error, why in rows]
+        errors = [row | _located(error) | {"explanation": why} for row, error, why in rows]
         systems.append(_system(output, errors) | {"remark": remark})
     return page, _rendered(document, chains, systems, dashboard)
 
@@ -87,7 +87,7 @@ def _listed(
         }
 
 
-def _placed(error: Error) -> Json:
+def _located(error: Error) -> Json:
     anaphor = error.anaphor_start, error.anaphor_end
     return {
         "spans": {"anaphor": anaphor, "antecedent": (error.antecedent_start, error.antecedent_end)},

@@ -10,7 +10,7 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from coref_lib.documents.offsets import paragraph_of_each_word
 from coref_lib.documents.treebank_notation import BRACKETS
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.output.rows import aliases_of
 from coref_lib.report.pages import templates
@@ -23,37 +23,39 @@ _STYLES = "assets/report.css", "templates/reading.css"
 
 def page_lines(resolution: Resolution) -> Iterator[str]:
     """A document's name and its data, each as a line of JSON that is safe inside a script."""
-    for value in (resolution.record.document.id, _data(resolution.cast)):
+    for value in (resolution.record.document.id, _data(resolution.entities)):
         yield f"{htmlsafe_json_dumps(value, separators=(',', ':'), ensure_ascii=False)}\n"
 
 
-def _data(cast: Cast) -> Json:
-    document, placed = cast.document, cast.placed
+def _data(entities: Entities) -> Json:
+    document, offsets = entities.document, entities.offsets
     starts, words = document.sentence_starts, [BRACKETS.get(w, w) for w in document.words]
-    if placed.is_exact:
+    if offsets.is_exact:
         starts = np.flatnonzero(np.diff(paragraph_of_each_word(document), prepend=-1)).tolist()
         words = document.words
-    gaps = placed.plain_starts[1:] > placed.plain_ends[:-1]
-    if placed.prose:
-        words = [placed.reading(n, n + 1) if w[:4] == "Code" else w for n, w in enumerate(words)]
-    speeches: list[list[tuple[int, int]]] = [[] for _ in cast.names]
-    for speech, said in zip(cast.coreference.speeches or (), cast.quotations or (), strict=True):
+    gaps = offsets.plain_starts[1:] > offsets.plain_ends[:-1]
+    if offsets.prose:
+        words = [offsets.reading(n, n + 1) if w[:4] == "Code" else w for n, w in enumerate(words)]
+    speeches: list[list[tuple[int, int]]] = [[] for _ in entities.names]
+    for speech, said in zip(
+        entities.coreference.speeches or (), entities.quotations or (), strict=True
+    ):
         if said.speaker is not None:
             speeches[said.speaker].append(speech[:2])
-    described = enumerate(zip(cast.names, cast.types, cast.namings, strict=True))
+    described = enumerate(zip(entities.names, entities.types, entities.namings, strict=True))
     return {
         "words": words,
         "gaps": (gaps.astype(np.uint8) + ord("0")).tobytes().decode(),
         "sentences": starts,
         "speakers": [document.speakers[start] for start in starts] if document.speakers else [],
-        "chains": [[span[:2] for span in chain] for chain in cast.coreference.chains],
+        "chains": [[span[:2] for span in chain] for chain in entities.coreference.chains],
         "speeches": speeches,
         "cast": [
             {
                 "name": name,
                 "type": type,
-                "isNamed": naming.name.kind == "name" or entity in cast.speakers,
-                "aliases": aliases_of(cast, entity),
+                "isNamed": naming.name.kind == "name" or entity in entities.speakers,
+                "aliases": aliases_of(entities, entity),
             }
             for entity, (name, type, naming) in described
         ],

@@ -11,11 +11,11 @@ from coref_lib.mentions.columns import NONE
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.kernels import argmax, first_from, kernel, kernel_inner
 from coref_lib.speech.speaker_features import (
-    CLUES,
     LONGEST_PAUSE,
     NOBODY,
+    SPEAKER_FEATURES,
     VALUES,
-    Clues,
+    FeatureValues,
     Floor,
     Scene,
     describe_mention,
@@ -38,12 +38,12 @@ class Attribution(NamedTuple):
     is_speech: Mask
     speakers: Integers
     chances: Floats  # of the speaker's entity
-    candidates: Integers  # padded with NONE; training needs these and their clues
-    clues: Clues
+    candidates: Integers  # padded with NONE; training needs these and their features
+    features: FeatureValues
 
 
 class Attributor(NamedTuple):
-    weights: Floats  # by clue and value
+    weights: Floats  # by feature and value
     # The softmax knows nothing of wrong entities. This line maps it to how often it is right.
     slope: float = 1
     intercept: float = 0
@@ -57,7 +57,7 @@ class Attributor(NamedTuple):
         return said._replace(chances=chances.clip(0.001, 0.999).round(3))
 
     def to_json(self) -> str:
-        rows = dict(zip(CLUES, self.weights.round(3).tolist(), strict=True))
+        rows = dict(zip(SPEAKER_FEATURES, self.weights.round(3).tolist(), strict=True))
         fields = {"slope": round(self.slope, 3), "intercept": round(self.intercept, 3)} | rows
         return json.dumps(fields).replace(', "', ',\n "') + "\n"
 
@@ -65,7 +65,7 @@ class Attributor(NamedTuple):
 @cache
 def bundled_attributor() -> Attributor:
     stored = json.loads(WEIGHTS.read_bytes())
-    weights = np.array([stored[clue] for clue in CLUES])
+    weights = np.array([stored[feature] for feature in SPEAKER_FEATURES])
     return Attributor(weights, stored["slope"], stored["intercept"])
 
 
@@ -100,7 +100,7 @@ def _voices_ahead(scene: Scene, number: int, known: Integers) -> tuple[int, int]
 
 @kernel_inner
 def _list_candidates(
-    scene: Scene, number: int, voices: Floor, candidates: Integers, clues: Clues
+    scene: Scene, number: int, voices: Floor, candidates: Integers, features: FeatureValues
 ) -> int:
     """`voices` are given as mentions. It gives the count."""
     it, count, (last, before, following, later) = scene.quotations[number], 2, voices
@@ -111,8 +111,8 @@ def _list_candidates(
         _entity(scene, later),
     )
     candidates[0], candidates[1] = NO_SPEECH, UNNAMED
-    describe_quotation(scene, number, clues[0])
-    clues[1, 0] = VALUES - 1
+    describe_quotation(scene, number, features[0])
+    features[1, 0] = VALUES - 1
     for edge, step, most in ((it.start, -1, _BEFORE), (it.end, 1, _AFTER)):
         mention, rank = first_from(scene.heads, edge) - (step < 0), 0
         while rank < most and 0 <= mention < len(scene.heads):
@@ -120,28 +120,28 @@ def _list_candidates(
                 break
             if scene.kinds[mention] != NOBODY and scene.quoted_in[mention] == NONE:
                 candidates[count] = mention
-                describe_mention(scene, number, mention, rank, floor, clues[count])
+                describe_mention(scene, number, mention, rank, floor, features[count])
                 count, rank = count + 1, rank + 1
             mention += step
     for mention in (last, before, later, called_in(scene, number - 1) if number else NONE):
         if mention != NONE:
             candidates[count] = mention
-            describe_mention(scene, number, mention, NONE, floor, clues[count])
+            describe_mention(scene, number, mention, NONE, floor, features[count])
             count += 1
     return count
 
 
 @kernel
-def _chances(weights: Floats, clues: Clues) -> Floats:
-    scores = np.zeros(len(clues))
-    for candidate in range(len(clues)):
-        for clue, value in enumerate(clues[candidate]):
-            scores[candidate] += weights[clue, value] if value != NONE else 0
+def _chances(weights: Floats, features: FeatureValues) -> Floats:
+    scores = np.zeros(len(features))
+    for candidate in range(len(features)):
+        for feature, value in enumerate(features[candidate]):
+            scores[candidate] += weights[feature, value] if value != NONE else 0
     highest, total = scores[argmax(scores)], 0.0
-    for candidate in range(len(clues)):
+    for candidate in range(len(features)):
         scores[candidate] = np.exp(scores[candidate] - highest)
         total += scores[candidate]
-    for candidate in range(len(clues)):
+    for candidate in range(len(features)):
         scores[candidate] /= total
     return scores
 
@@ -162,19 +162,19 @@ def _likeliest(entities: Integers, candidates: Integers, chances: Floats) -> tup
 @kernel
 def _attribute(
     scene: Scene, weights: Floats, known: Integers
-) -> tuple[Mask, Integers, Floats, Integers, Clues]:
+) -> tuple[Mask, Integers, Floats, Integers, FeatureValues]:
     count, last, before = len(scene.quotations), NONE, NONE
     is_speech, speakers, sure = np.zeros(count, np.bool_), np.full(count, NONE), np.zeros(count)
     candidates = np.full((count, _MOST), NONE)
-    clues = np.full((count, _MOST, len(CLUES)), NONE, np.int8)
+    features = np.full((count, _MOST, len(SPEAKER_FEATURES)), NONE, np.int8)
     for number in range(count):
         if scene.quotations[number].resumes and is_speech[number - 1]:
             is_speech[number], speakers[number], sure[number] = True, last, sure[number - 1]
             continue
         following, later = _voices_ahead(scene, number, known)
         voices = Floor(last, before, following, later)
-        found = _list_candidates(scene, number, voices, candidates[number], clues[number])
-        chances = _chances(weights, clues[number, :found])
+        found = _list_candidates(scene, number, voices, candidates[number], features[number])
+        chances = _chances(weights, features[number, :found])
         if chances[0] >= 0.5:
             continue
         speaker, sure[number] = _likeliest(scene.entities, candidates[number], chances)
@@ -182,7 +182,7 @@ def _attribute(
         if NONE not in (last, speaker) and scene.entities[speaker] != scene.entities[last]:
             before = last
         last = speaker
-    return is_speech, speakers, sure, candidates, clues
+    return is_speech, speakers, sure, candidates, features
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.offsets import Placed, paragraph_of_each_word
+from coref_lib.documents.offsets import OffsetMap, paragraph_of_each_word
 from coref_lib.documents.quotation_marks import (
     DOUBLE,
     MARKS,
@@ -30,9 +30,9 @@ def find_quotations(document: Document) -> tuple[NDArray[Any], Integers]:
     words = document.words
     if MARKS.keys().isdisjoint(words):
         return _NONE_FOUND
-    placed = Placed(document)
-    stretches = [it for it in between_marks(placed) if it[0] < it[1] and it[2] in (SINGLE, DOUBLE)]
-    paragraphs = paragraph_of_each_word(document) if placed.is_exact else np.zeros(len(words), int)
+    offsets = OffsetMap(document)
+    stretches = [it for it in between_marks(offsets) if it[0] < it[1] and it[2] in (SINGLE, DOUBLE)]
+    paragraphs = paragraph_of_each_word(document) if offsets.is_exact else np.zeros(len(words), int)
     speech = Counter(
         kind for at, end, kind in stretches if at + 1 < end and words[at + 1][:1].isupper()
     )
@@ -45,21 +45,19 @@ def find_quotations(document: Document) -> tuple[NDArray[Any], Integers]:
         # A mark that nothing closes, and that no later paragraph takes up, is a stray one.
         if start > last and (is_closed or stop in starts or start == unclosed):
             end = end + 1 if is_closed else stop
-            shares = last >= 0 and _shares_paragraph(placed, paragraphs, last, start)
+            shares = last >= 0 and _shares_paragraph(offsets, paragraphs, last, start)
             found.append((start, end, is_closed, shares, start == unclosed))
             last, unclosed = end - 1, -1 if is_closed else end
     return np.array(found, QUOTED), paragraphs
 
 
-def _shares_paragraph(placed: Placed, paragraphs: Integers, last: int, start: int) -> bool:
+def _shares_paragraph(offsets: OffsetMap, paragraphs: Integers, last: int, start: int) -> bool:
     """Words without their text give only a guess."""
-    if placed.is_exact:
+    if offsets.is_exact:
         return paragraphs[last] == paragraphs[start]
-    sentences = placed.document.sentence_of
-    between, is_followed = (
-        sentences[start] - sentences[last],
-        sentences[last + 1] == sentences[last],
-    )
+    sentences = offsets.document.sentence_of
+    between = sentences[start] - sentences[last]
+    is_followed = sentences[last + 1] == sentences[last]
     return between == 0 or (between == 1 and is_followed and start - last < 8)
 
 

@@ -12,14 +12,14 @@ from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.kernels import first_from, kernel, kernel_inner
 from coref_lib.speech.quotations import quotations_at
 
-CLUES = (
+SPEAKER_FEATURES = (
     *("rank", "distance", "verb", "role", "kind", "quotations between", "joint"),
     *("spoke last", "spoke before", "named in it", "named before", "prominence"),
     *("speaks next", "speaks after next", "called next"),
     *("length", "opening", "ending"),  # of the quotation, for the choice that it is no speech
 )
 OF_A_MENTION, VALUES = 15, 36
-Clues = NDArray[np.int8]
+FeatureValues = NDArray[np.int8]
 LONGEST_PAUSE = 5  # after which earlier speakers may have left
 FIRST_PERSON, SECOND_PERSON, _HE, _SHE = map(FINE_TYPES.index, ("i", "you", "he", "she"))
 _NO_PRONOUN = FINE_TYPES.index("other")
@@ -186,7 +186,7 @@ def pause_before(quotations: NDArray[Any], number: int) -> int:
 
 @kernel_inner
 def describe_mention(
-    scene: Scene, number: int, mention: int, rank: int, floor: Floor, clues: Clues
+    scene: Scene, number: int, mention: int, rank: int, floor: Floor, features: FeatureValues
 ) -> None:
     """`rank` counts the nearer candidates on its side; NONE is for one from earlier speech."""
     text, it, head = scene.text, scene.quotations[number], scene.heads[mention]
@@ -200,31 +200,33 @@ def describe_mention(
     verb, pause = _speech_verb(text, head), pause_before(scene.quotations, number)
     role = 1 if relation.is_subject else 2 if relation.is_owner else 3 * relation.is_object
     joint = _ending(text, it) if is_after else _opening(text, it)
-    clues[0] = (
+    features[0] = (
         16 + (scene.quoted_in[mention] != NONE) if rank == NONE else 8 * is_after + min(rank, 7)
     )
-    clues[1] = 7 * is_after + _bucket(abs(head - edge) - (not is_after))
-    clues[2] = 3 * reach + verb
-    clues[3] = 4 * reach + role
-    clues[4] = 2 * scene.kinds[mention] + (reach % 3 == 0)
-    clues[5] = 16 * is_after + 4 * between + 2 * (verb > 0) + (stops == 0)
-    clues[6] = 16 * is_after + 4 * joint + 1 + (verb > 0 or role == 1) if reach % 3 == 0 else 0
-    clues[7] = 2 * pause + (entity == floor.last)
-    clues[8] = 2 * pause + (entity == floor.before)
-    clues[9] = _naming(scene, number, entity)
-    clues[10] = 3 * pause + _naming(scene, number - 1, entity) if number else 0
-    clues[11] = _bucket(scene.sizes[entity] - 1)
+    features[1] = 7 * is_after + _bucket(abs(head - edge) - (not is_after))
+    features[2] = 3 * reach + verb
+    features[3] = 4 * reach + role
+    features[4] = 2 * scene.kinds[mention] + (reach % 3 == 0)
+    features[5] = 16 * is_after + 4 * between + 2 * (verb > 0) + (stops == 0)
+    features[6] = 16 * is_after + 4 * joint + 1 + (verb > 0 or role == 1) if reach % 3 == 0 else 0
+    features[7] = 2 * pause + (entity == floor.last)
+    features[8] = 2 * pause + (entity == floor.before)
+    features[9] = _naming(scene, number, entity)
+    features[10] = 3 * pause + _naming(scene, number - 1, entity) if number else 0
+    features[11] = _bucket(scene.sizes[entity] - 1)
     if number + 1 < len(scene.quotations):
         pause = pause_before(scene.quotations, number + 1)
-        clues[12] = 2 * pause + (entity == floor.following) if floor.following != NONE else NONE
-        clues[13] = 2 * pause + (entity == floor.later) if floor.later != NONE else NONE
-        clues[14] = 3 * pause + _naming(scene, number + 1, entity)
+        features[12] = 2 * pause + (entity == floor.following) if floor.following != NONE else NONE
+        features[13] = 2 * pause + (entity == floor.later) if floor.later != NONE else NONE
+        features[14] = 3 * pause + _naming(scene, number + 1, entity)
 
 
 @kernel_inner
-def describe_quotation(scene: Scene, number: int, clues: Clues) -> None:
+def describe_quotation(scene: Scene, number: int, features: FeatureValues) -> None:
     text, it = scene.text, scene.quotations[number]
     is_lower = text.words[min(it.start + 1, it.end - 1)].shape == LOWER
-    clues[OF_A_MENTION] = _bucket(it.end - it.start - 3)
-    clues[OF_A_MENTION + 1] = 2 * _opening(text, it) + is_lower
-    clues[OF_A_MENTION + 2] = 2 * _ending(text, it) + (pause_before(scene.quotations, number) == 0)
+    features[OF_A_MENTION] = _bucket(it.end - it.start - 3)
+    features[OF_A_MENTION + 1] = 2 * _opening(text, it) + is_lower
+    features[OF_A_MENTION + 2] = 2 * _ending(text, it) + (
+        pause_before(scene.quotations, number) == 0
+    )

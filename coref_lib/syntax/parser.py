@@ -12,7 +12,7 @@ import numpy as np
 
 from coref_lib.documents.batches import Batch, Tally, first_messages
 from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.formats.raw_text.transcripts import conversation_in
 from coref_lib.mentions.universal_tags import foreign_tags
 from coref_lib.runtime.errors import InputError, quoted
@@ -132,7 +132,9 @@ def _with_speakers(document: Document) -> Document:
     turns = document.prose.turns if document.prose else {}
     if not any(label.name for label in turns.values()):
         return document
-    firsts = np.searchsorted(Placed(document).plain_starts, [*turns, len(document.raw_text or "")])
+    firsts = np.searchsorted(
+        OffsetMap(document).plain_starts, [*turns, len(document.raw_text or "")]
+    )
     names = np.array([label.name for label in turns.values()], object)
     return replace(document, speakers=np.repeat(names, np.diff(firsts)).tolist())
 
@@ -141,7 +143,7 @@ def _with_document(record: Record, parsed: Document) -> Record:
     """Where the words are new, a span grows to the whole words that it touches."""
     if record.document.has_own_words or not record.coreference.chains:
         return replace(record, document=parsed)
-    before, after = Placed(record.document), Placed(parsed)
+    before, after = OffsetMap(record.document), OffsetMap(parsed)
 
     def moved(span: Span) -> Span:
         start, end, _ = before.slice(span.start, span.end)

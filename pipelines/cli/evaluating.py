@@ -101,7 +101,7 @@ def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any)
     with open_job(**flags) as job:
         from ..jobs.convert import convert
 
-        job.spare(inputs, *{out} - {"-"})
+        job.guard_inputs(inputs, *{out} - {"-"})
         tally = convert(job.runner, inputs, out, format, job.overwrite)
     if out != "-":
         show(f"Wrote {tally.describe()} to {out}")
@@ -136,7 +136,7 @@ def analyze(
     key, responses = (paths[:1], paths[1:]) if paths[1:] else ((), paths)
     systems = name_systems(responses, antecedents, model)
     with open_job(**flags) as job:
-        job.spare([*paths, *(path for path in antecedents + model if path != "-")], out)
+        job.guard_inputs([*paths, *(path for path in antecedents + model if path != "-")], out)
         summary = analyze(job.runner, key, systems, out, job.settings, by, job.overwrite)
     show(f"{summary.error_counts()}\nReport: {out.rstrip('/')}/index.html".lstrip())
     return Status.DONE
@@ -155,7 +155,7 @@ def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags:
 
     try:
         with open_job((file, *config), **flags) as job:
-            job.spare(job.settings.nightly.inputs if job.settings.nightly else (), out)
+            job.guard_inputs(job.settings.nightly.inputs if job.settings.nightly else (), out)
             run = nightly(job.runner, out, job.settings, accept)
     except BaseException as error:
         record_error(out, str(error) or "It was interrupted.")

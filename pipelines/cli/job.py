@@ -116,17 +116,17 @@ class Job(NamedTuple):
     overwrite: bool
     configs: tuple[str, ...]
 
-    def spare(
+    def guard_inputs(
         self, inputs: Iterable[str | None], *outputs: str, needs_chains: bool | None = None
     ) -> None:
         """Refuse an output that would harm what the job reads. Bundled models have no path."""
         from coref_schemas import BUNDLED_NAMES
 
-        from ..io.outputs.overwrite_guard import spare
+        from ..io.outputs.overwrite_guard import guard_inputs
 
         given = (*inputs, self.settings.parser, self.settings.encoder)
         paths = (p for p in given if p and (p not in BUNDLED_NAMES or os.path.isfile(p)))
-        spare(paths, outputs, self.configs, needs_chains)
+        guard_inputs(paths, outputs, self.configs, needs_chains)
 
     def alone_in(self, folder: str) -> AbstractContextManager[None]:
         """For a command that keeps the results of several jobs in one folder."""

@@ -28,7 +28,7 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
     with open_job(configs, **flags) as job:
         from ..jobs.run import run
 
-        job.spare([*job.settings.training_inputs, *job.settings.test], out)
+        job.guard_inputs([*job.settings.training_inputs, *job.settings.test], out)
         with job.alone_in(out):
             text, rejected = run(job.runner, out, job.settings, job.overwrite)
     show(f"{text}\nReport: {out.rstrip('/')}/report/index.html")
@@ -43,7 +43,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     with open_job(**flags) as job:
         from ..jobs.prepare import prepare
 
-        job.spare(inputs, out, needs_chains=True)
+        job.guard_inputs(inputs, out, needs_chains=True)
         tally = prepare(job.runner, inputs, out, job.settings, job.overwrite)
     show(f"Prepared {tally.describe()} in {out}{tally.describe_left_out()}")
     return status_of(tally.rejected)
@@ -61,7 +61,7 @@ def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Stat
     with open_job(train=inputs, **flags) as job:
         from ..jobs.train import train
 
-        job.spare(job.settings.training_inputs, out)
+        job.guard_inputs(job.settings.training_inputs, out)
         trained, rejected = train(job.runner, out, job.settings, job.overwrite, resume)
     dev = f" (dev CoNLL F1 {100 * max(f1):.2f})" if (f1 := trained.dev_conll_f1) else ""
     show(f"Wrote the model of epoch {trained.epoch}{dev}{job.settings.gold_label} to {out}")
@@ -79,7 +79,7 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
     with open_job(train=inputs, **flags) as job:
         from ..jobs.train_parser import train_parser
 
-        job.spare([*inputs, *job.settings.dev], out)
+        job.guard_inputs([*inputs, *job.settings.dev], out)
         text, rejected = train_parser(job.runner, out, job.settings, job.overwrite, resume)
     show(text)
     return status_of(rejected)
@@ -113,7 +113,9 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     with open_job(**flags) as job:
         from ..jobs.predict import predict
 
-        job.spare([*inputs, model], *wanted.paths.values(), needs_chains=job.settings.gold_mentions)
+        job.guard_inputs(
+            [*inputs, model], *wanted.paths.values(), needs_chains=job.settings.gold_mentions
+        )
         tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
     if paths := ", ".join(wanted.paths.values()):
         written = tally.describe() + job.settings.gold_label
@@ -132,7 +134,7 @@ def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
     with open_job((file, *config), **flags) as job:
         from ..jobs.trials import tune
 
-        job.spare(job.settings.training_inputs, out)
+        job.guard_inputs(job.settings.training_inputs, out)
         with job.alone_in(out):
             text, rejected = tune(job.runner, out, job.settings, job.overwrite)
     show(text)
@@ -150,7 +152,7 @@ def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     with open_job(**flags) as job:
         from ..jobs.trials import survey
 
-        job.spare(job.settings.training_inputs, out)
+        job.guard_inputs(job.settings.training_inputs, out)
         with job.alone_in(out):
             text, rejected = survey(job.runner, out, job.settings, only, job.overwrite)
     show(text)

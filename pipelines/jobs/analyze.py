@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from coref_lib.analysis.analyser import Analyser
-from coref_lib.analysis.errors import errors_table
 from coref_lib.analysis.summary import Analysed, Analysis, ReportSummary, System
 from coref_lib.analysis.totals import Particulars
 from coref_lib.documents.batches import Batch
@@ -15,6 +14,7 @@ from coref_lib.report.error_report import Page, front_pages, make_page
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import as_text
 from coref_schemas import SUMMARY_VERSION
+from coref_schemas.records import ERRORS, from_rows
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
@@ -121,7 +121,7 @@ class _Counting:
 
     def add_up(self, batch: Batch[Analysed]) -> Analysis:
         errors = [e for document in batch.items for it in document.systems for e in it.errors]
-        write_table(errors_table(errors), f"{self.out}/errors/{batch.name}.parquet")
+        write_table(from_rows(errors, ERRORS), f"{self.out}/errors/{batch.name}.parquet")
         analysis = Analysis.of(batch.items, len(self.systems))
         particulars = [totals.detach() for totals in analysis.systems]
         write_value(f"{self.scratch}/particulars/{batch.name}", particulars)

@@ -116,7 +116,7 @@ def fit(
     while done < settings.epochs:
         epochs = range(done + 1, min(done + runner.epochs_per_job, settings.epochs) + 1)
         began, done = time.monotonic(), epochs[-1]
-        unit = checkpoints.course.unit
+        unit = checkpoints.task.unit
         bar = runner.progress(f"Epoch {epochs[0]}", len(epochs) * counts[unit], unit[:-1])
         ledger, work = replace(ledger, progress=bar), max(corpus.work, dev.work if dev else 0)
         runner.train(

@@ -10,7 +10,7 @@ from coref_lib.calibration import fit_calibration, observe
 from coref_lib.documents.batches import Batch, Step, Tally
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
-from coref_lib.encoder.dataset import Subject, Syllabus
+from coref_lib.encoder.dataset import Dataset, WeightedCorpus
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.models.encoder import AdaptedEncoder, best_on_dev
@@ -81,7 +81,9 @@ def train_encoder(
     for corpus in corpora:
         say(corpus.tally.describe())
     uses = [(1.0, False), *((each.share, each.is_partial) for each in further)]
-    syllabus = Syllabus([Subject(c.records, *use) for c, use in zip(corpora, uses, strict=True)])
+    dataset = Dataset(
+        [WeightedCorpus(c.records, *use) for c, use in zip(corpora, uses, strict=True)]
+    )
     provenance = Provenance(
         counts=corpora[0].tally.counts,
         fingerprint=fingerprint([[corpus.fingerprint for corpus in corpora], uses]),
@@ -92,7 +94,7 @@ def train_encoder(
         encoder = hub.checked_folder(start.trained.description.encoder, settings.encoder)
     else:
         encoder = hub.encoder_folder(str(settings.encoder))
-    untrained = _untrained(settings, encoder, syllabus, provenance)
+    untrained = _untrained(settings, encoder, dataset, provenance)
     if start:
         untrained = _going_on_from(start.trained, untrained)
     begun_with = {
@@ -108,7 +110,7 @@ def train_encoder(
         from coref_lib.encoder.trainer import Trainer
 
         keys = [record for corpus in dev for record in corpus.records]
-        trainer = Trainer(encoder, syllabus, settings, untrained)
+        trainer = Trainer(encoder, dataset, settings, untrained)
         trained = _fit(runner, trainer, keys, untrained, EncoderCheckpoints(folder))
         trained = _calibrated(trained, keys, settings)
         publication.write(trained.to_bytes(), [corpus.ledger for corpus in corpora + dev])
@@ -155,7 +157,7 @@ def _read(runner: Runner, paths: Sequence[str], settings: Settings) -> _HeldCorp
 
 
 def _untrained(
-    settings: Settings, encoder: Path, syllabus: Syllabus, provenance: Provenance
+    settings: Settings, encoder: Path, dataset: Dataset, provenance: Provenance
 ) -> TrainedHeads:
     shared, sparse_model = settings.model_dump(include=_SHARED_SETTINGS) | {"features": "lean"}, b""
     if given := settings.fine_tuning.sparse_model:
@@ -168,8 +170,8 @@ def _untrained(
         settings=ModelSettings.model_validate(shared),
         encoder=hub.described(str(settings.encoder), encoder),
         **settings.fine_tuning.model_dump(include={*_OF_ADAPTERS, "sparse_share"}),
-        schemes=syllabus.schemes,
-        singleton_scheme=syllabus.singleton_scheme,
+        schemes=dataset.schemes,
+        singleton_scheme=dataset.singleton_scheme,
         training=provenance,
     )
     return TrainedHeads(description, {}, sparse_model)

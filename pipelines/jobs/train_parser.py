@@ -14,7 +14,7 @@ from ..io.inputs.reading import sample_of
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.progress import say, warn
-from ..io.work.training_tasks import ParserCourse
+from ..io.work.training_tasks import ParserTask
 from ..io.work.unfinished import unfinished_work
 from ..runners.runner import Runner
 from .epochs import begun_with, fit, publish, store_treebank
@@ -40,10 +40,10 @@ def train_parser(
     shards = chosen["shards"] or default_shard_count(counts["words"], _WORDS_PER_SHARD)
     chosen["shards"] = min(shards, counts["documents"])
     # A parser has no such features, but its checkpoints name them.
-    course = ParserCourse(ModelSettings.model_validate(chosen | {"features": "extended"}))
-    folder, begun = f"{storage.absolute(out)}.partial", begun_with(corpus, dev, course.settings)
+    task = ParserTask(ModelSettings.model_validate(chosen | {"features": "extended"}))
+    folder, begun = f"{storage.absolute(out)}.partial", begun_with(corpus, dev, task.settings)
     with publication, unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
-        checkpoints = Checkpoints(folder, course)
+        checkpoints = Checkpoints(folder, task)
         fitted = fit(runner, corpus, dev, checkpoints, say)
         marks = f" (dev {checkpoints.scores(fitted.epoch)})" if dev else ""
         training = chosen | {

@@ -18,7 +18,7 @@ from ..io.inputs.reading import sample_of
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.progress import say, warn
-from ..io.work.training_tasks import ModelCourse
+from ..io.work.training_tasks import ModelTask
 from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.runner import Runner
 from .epochs import (
@@ -69,9 +69,9 @@ def train_sparse(
     say(corpus.tally.describe())
     of_model = corpus.with_shard_count(settings.of_model())
     begun = begun_with(corpus, dev, of_model) | {"--from": start and start.fingerprint}
-    course = ModelCourse(of_model, settings.from_model)
+    task = ModelTask(of_model, settings.from_model)
     with publication, unfinished_work(folder, begun, resume, EPOCHS, runner.shared_folder):
-        checkpoints = Checkpoints(folder, course)
+        checkpoints = Checkpoints(folder, task)
         fitted = fit(runner, corpus, dev, checkpoints, say)
         provenance = Provenance(
             counts=corpus.tally.counts,
@@ -86,12 +86,12 @@ def train_sparse(
         if start:
             provenance.started_from = ancestor(start, settings)
         model = replace(checkpoints.trained(fitted.epoch), training=provenance)
-        model = replace(model, calibration=calibrate(runner, model, course, corpus, settings))
+        model = replace(model, calibration=calibrate(runner, model, task, corpus, settings))
         return provenance, publish(publication, model.to_bytes(), fitted, corpus, dev)
 
 
 def calibrate(
-    runner: Runner, model: SparseModel, course: ModelCourse, corpus: Corpus, settings: Settings
+    runner: Runner, model: SparseModel, task: ModelTask, corpus: Corpus, settings: Settings
 ) -> Calibration | None:
     """On dev if there is one. Otherwise on folds, each judged by a model trained on the rest."""
     if not settings.folds:
@@ -102,7 +102,7 @@ def calibrate(
     if not settings.dev:
         if any(corpus.examples.without(fold).is_empty() for fold in folds):
             return or_a_warning(None)
-        judges = {fold: _trained_without(runner, course, corpus, fold) for fold in folds}
+        judges = {fold: _trained_without(runner, task, corpus, fold) for fold in folds}
     try:
         seen: list[Observations] = []
         steps = feature_steps(model.settings, settings.parser, storage.read_if_file)
@@ -116,8 +116,8 @@ def calibrate(
     return or_a_warning(fit_calibration(seen))
 
 
-def _trained_without(runner: Runner, course: ModelCourse, corpus: Corpus, fold: Fold) -> Model:
+def _trained_without(runner: Runner, task: ModelTask, corpus: Corpus, fold: Fold) -> Model:
     say(f"Calibrating: fold {fold.number + 1} of {fold.among}")
-    checkpoints = Checkpoints(runner.scratch("fold"), course)
+    checkpoints = Checkpoints(runner.scratch("fold"), task)
     rest = corpus._replace(examples=corpus.examples.without(fold))
     return checkpoints.trained(fit(runner, rest, None, checkpoints, lambda line: None).epoch)

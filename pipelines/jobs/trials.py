@@ -31,7 +31,7 @@ from ..io.outputs.folders import check_folder, tally_of
 from ..io.outputs.publishing import is_unfinished
 from ..io.work.checkpoints import Checkpoints
 from ..io.work.progress import say
-from ..io.work.training_tasks import ModelCourse
+from ..io.work.training_tasks import ModelTask
 from ..runners.runner import Runner
 from .epochs import Corpus, fit, store_corpus
 from .prepare import prepare
@@ -123,8 +123,8 @@ class Trials:
 
     def _train(self, model: ModelSettings) -> StoredTrial:
         train, dev = self._corpora_for(model)
-        course = ModelCourse(train.with_shard_count(model))
-        checkpoints = Checkpoints(self._runner.scratch("trial"), course)
+        task = ModelTask(train.with_shard_count(model))
+        checkpoints = Checkpoints(self._runner.scratch("trial"), task)
         began = time.monotonic()
         fitted = fit(self._runner, train, dev, checkpoints, lambda line: None)
         self.rejected += fitted.rejected

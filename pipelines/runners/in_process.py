@@ -58,11 +58,11 @@ def train(training: Training, threads: int) -> None:
 
     with ledger.progress.shown():
         for epoch in epochs:
-            course, start = checkpoints.course, checkpoints.load(epoch - 1)
+            task, start = checkpoints.task, checkpoints.load(epoch - 1)
             learn = partial(training.learn, start=start, epoch=epoch)
             mixture = start.after([summed("TrainShard", learn, training.shards(), Change.zero())])
             checkpoints.save(epoch, mixture)
             if dev:
-                examine = partial(course.examine, trained=course.trained(mixture.averaged()))
-                scores = summed("ScoreEpoch", examine, dev.as_stored(), course.zero())
+                examine = partial(task.examine, trained=task.trained(mixture.averaged()))
+                scores = summed("ScoreEpoch", examine, dev.as_stored(), task.zero())
                 checkpoints.save_scores(epoch, scores)

@@ -56,7 +56,7 @@ def runner_name(options: Mapping[str, Any]) -> str:
     return options.get("runner", "direct").rpartition(".")[2].lower().removesuffix("runner")
 
 
-def check(options: BeamOptions) -> None:
+def check_dataflow(options: BeamOptions) -> None:
     faults = [f"set --{name}" for name in ("project", "region") if not options.get(name)]
     for name in ("temp_location", "staging_location"):
         if not str(options.get(name, options.get("temp_location"))).startswith("gs://"):
@@ -76,13 +76,13 @@ def brings_coref(options: BeamOptions) -> bool:
     return is_a_package or bool(options.keys() & {"setup_file", "sdk_container_image"})
 
 
-def described(job: Any, options: BeamOptions) -> str:
+def describe_dataflow_job(job: Any, options: BeamOptions) -> str:
     if not job.has_job:
         return f"Wrote a Dataflow template to {options.get('template_location')}"
     place = f"{options['region']}/{job.job_id()}?project={options['project']}"
     return f"Dataflow job {job.job_id()}: https://console.cloud.google.com/dataflow/jobs/{place}"
 
 
-def job_options(options: BeamOptions) -> BeamOptions:
+def for_a_dataflow_job(options: BeamOptions) -> BeamOptions:
     """One command may submit several jobs, and each needs a name of its own."""
     return options | {"job_name": f"{options.get('job_name', 'coref')}-{uuid.uuid4().hex[:8]}"}

@@ -21,7 +21,7 @@ from coref_schemas.settings import Options, Settings
 from ..flows import Flow, Outcome, Training
 from ..io.files import storage
 from ..io.files.storage import WORK, open_like
-from ..io.files.values import StoredValue, write_value
+from ..io.files.values import read_value, write_value
 from ..io.inputs.finding import Inputs, Split, find_inputs
 from ..io.work import failures
 from ..io.work.ledger import Ledger
@@ -89,22 +89,20 @@ class Runner:
             return in_process.run(flow)
         from ..transforms.flow import add_flow
 
-        tasks, result = self.scratch("tasks"), StoredValue(self.scratch("result"), flow.gives)
+        tasks, result = self.scratch("tasks"), self.scratch("result")
         write_value(tasks, flow.tasks)
         mode: Mode = "multi_processing" if flow.work > SMALL_JOB else "in_memory"
         with self.pipeline(flow.ledger, mode, flow.is_followed) as pipeline:
             add_flow(pipeline, flow, tasks, result)
-        return result.read()
+        return read_value(result, flow.gives)
 
     def train(self, training: Training) -> None:
         if not self._needs_beam(training.work):
             return in_process.train(training, self.workers)
         from ..transforms.epoch import TrainEpoch
 
-        is_sharded, scratch = (
-            (training.checkpoints.settings.shards or 1) > 1,
-            self.scratch("changes"),
-        )
+        is_sharded = (training.checkpoints.settings.shards or 1) > 1
+        scratch = self.scratch("changes")
         with self.pipeline(
             training.ledger, "multi_threading" if is_sharded else "in_memory"
         ) as done:
@@ -211,7 +209,7 @@ class Runner:
                     workers * (mode == "multi_processing") * (1 + is_followed)
                 )
         elif self._is_dataflow:
-            options = options.job_options(options)
+            options = beam_options.for_a_dataflow_job(options)
         pipeline = beam.Pipeline(runner, PipelineOptions([], **options))
         yield pipeline
         confined = beam_internals.confined(local_workers.start_worker) if runner else nullcontext()
@@ -219,7 +217,7 @@ class Runner:
             with confined, ledger.progress.shown():
                 job = pipeline.run()
                 if self._is_dataflow:
-                    say(options.described(job, options))
+                    say(beam_options.describe_dataflow_job(job, options))
                 _wait_for(job)
         except Exception as error:
             places = ledger.failure, storage.join(self._scratch, shipping.FAILURE)
@@ -299,7 +297,7 @@ def _apply(options: BeamOptions) -> None:
     from apache_beam.runners import create_runner
 
     if beam_options.runner_name(options) == "dataflow":
-        options.check(options)
+        beam_options.check_dataflow(options)
     FileSystems.set_options(PipelineOptions([], **options))
     try:
         create_runner(options.get("runner", "DirectRunner"))

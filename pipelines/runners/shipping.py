@@ -10,7 +10,7 @@ from coref_lib.runtime import plugins
 from coref_schemas import VERSION
 
 from ..io.files import storage
-from .options import BeamOptions, runner_name
+from .options import BeamOptions, brings_coref, runner_name
 
 SHIPPED = "coref_shipped"  # the experiment that tells `coref-worker` the job's scratch folder
 PACKAGES, PLUGINS, FAILURE = "shipped/packages", "shipped/plugins", "shipped/failure"
@@ -23,7 +23,7 @@ def with_what_workers_need(options: BeamOptions, scratch: str, has_plugins: bool
     if "coref-worker" in f"{options.get('environment_options')}{options.get('environment_config')}":
         return _through_scratch(options, scratch, modules)
     packages, folder = list(options.get("extra_packages", ())), tempfile.mkdtemp()
-    if runner_name(options) == "dataflow" and not options.brings_coref(options):
+    if runner_name(options) == "dataflow" and not brings_coref(options):
         packages.insert(0, own_wheel(folder, storage.installed_libraries()))
     if modules:
         packages.append(wheel_of("coref_plugins", modules, folder))

@@ -44,7 +44,7 @@ class TrainEpoch(beam.PTransform):
             | "Dev" >> Deal(training.dev.as_stored, errors)
             | Stage(Step("ScoreEpoch", _score_shard, checkpoints, epoch, Shared()), errors)
             | "Scores" >> beam.FlatMap(lambda batch: batch.items)
-            | "AddScores" >> beam.CombineGlobally(AddUp(checkpoints.course.zero)).without_defaults()
+            | "AddScores" >> beam.CombineGlobally(AddUp(checkpoints.task.zero)).without_defaults()
             | "SaveScores" >> beam.Map(errors.guard(partial(checkpoints.save_scores, epoch)))
         )
 
@@ -97,4 +97,4 @@ def _save(mixed: list[StoredChange], checkpoints: Checkpoints, epoch: int) -> No
 def _score_shard(
     shard: Shard, checkpoints: Checkpoints, epoch: int, shared: Shared
 ) -> Batch[object]:
-    return checkpoints.course.examine(shard, shared.acquire(partial(checkpoints.trained, epoch)))
+    return checkpoints.task.examine(shard, shared.acquire(partial(checkpoints.trained, epoch)))

@@ -12,16 +12,14 @@ import apache_beam as beam
 from coref_lib.documents.batches import Batch, Step, Tally
 
 from ..flows import Flow, Regroup
-from ..io.files.values import StoredValue, read_value
+from ..io.files.values import read_value, write_value
 from .stage import ErrorHandler, Stage, WriteErrors, element_types
 
 # Beam's name for each count, which a runner's console shows while the job goes on.
 COUNTERS = {"documents": "documents", "tokens": "words", "mentions": "mentions", "arcs": "arcs"}
 
 
-def add_flow(
-    pipeline: beam.Pipeline, flow: Flow[Any], tasks: str, result: StoredValue[Any]
-) -> None:
+def add_flow(pipeline: beam.Pipeline, flow: Flow[Any], tasks: str, result: str) -> None:
     """The tasks and the result go through files, which keeps the graph small."""
     errors, flow = WriteErrors(flow.ledger), replace(flow, tasks=())
     first: Any = flow.steps[0]
@@ -35,7 +33,7 @@ def add_flow(
         | "SignOff" >> beam.FlatMap(errors.guard(amounts))
         | "AddUp" >> beam.CombineGlobally(AddUp(flow.zero or Tally))
         | "Conclude" >> beam.Map(errors.guard(flow.conclude))
-        | "SendToDriver" >> beam.Map(errors.guard(result.write))
+        | "SendToDriver" >> beam.Map(errors.guard(partial(write_value, result)))
     )
 
 

@@ -66,11 +66,9 @@ class Stage(beam.PTransform):
 
     def __init__(self, step: Step, errors: ErrorHandler | None, failure: str | None = None) -> None:
         super().__init__(step.name)
-        self._step, self._errors, self._failure = (
-            step,
-            errors,
-            errors.failure if errors else failure,
-        )
+        self._step = step
+        self._errors = errors
+        self._failure = errors.failure if errors else failure
 
     def expand(self, elements: beam.PCollection) -> beam.PCollection:
         takes, gives = element_types(self._step)

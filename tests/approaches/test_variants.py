@@ -15,7 +15,6 @@ from coref_lib.learning.perceptron import make_pass
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ModelSettings
-from coref_schemas.stored import Provenance
 from tests.approaches import reference
 from tests.corpora import ROOT, from_trees, resolved
 from tests.oracle import both_ways, empty_learner, kernel_scores
@@ -71,8 +70,8 @@ def test_learning_and_decoding_equal_the_plain_reference(variant, features):
     # Templates make many more features, which would collide over more documents.
     for seed in (0, 1, 2, 0, 3, 1) if features == "classic" else (0, 1, 0, 1):
         example, text = both_ways(seed, settings, mentions=count)
-        for lesson in approach.lessons(example):
-            lesson(learner)
+        for minibatch in approach.minibatches(example):
+            minibatch(learner)
         plain.learn_document(text)
         assert learner.clock[0] == plain.steps
         local = [plain.weigh(text.features(j, i)) for j in range(count) for i in text.candidates(j)]
@@ -99,7 +98,7 @@ def test_each_learner_fits_a_separable_problem(variant):
     for epoch in range(12):
         mixture = mixture.after([make_pass(approach_for(settings), examples, mixture, [epoch])])
     model, taught = (
-        SparseModel(settings, mixture.weights, Provenance()),
+        SparseModel(settings, mixture.weights),
         approach_for(settings).parts.instances,
     )
     for example, (_, chains) in zip(examples, documents, strict=True):
@@ -141,7 +140,7 @@ def test_clusterers():
 def test_a_document_without_mentions_has_no_entities(name):
     settings = settings_of(name, hash_bits=10)
     features = prepare(from_trees("(INTJ (UH Oh))"), settings, []).features
-    model = SparseModel(settings, np.zeros(weight_count(10), np.float32), Provenance())
+    model = SparseModel(settings, np.zeros(weight_count(10), np.float32))
     assert resolved(model, features).chains == []
 
 

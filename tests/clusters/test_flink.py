@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.consolidation.talks import TURNS
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
-from tests.lasting.talks import TURNS
 from tests.release import cases
 
 pytestmark = pytest.mark.slow

@@ -66,8 +66,7 @@ def test_odd_texts_are_resolved(tiny_model):
 def test_a_string_is_found_again_beyond_the_nearest_spans(tiny_encoder):
     import torch
 
-    from coref_lib.encoder.arcs import ArcScorer
-    from coref_lib.encoder.spans import SPAN_SIZE, Spans
+    from coref_lib.encoder.network import SPAN_SIZE, ArcScorer, Spans
     from coref_lib.encoder.subwords import Subwords
 
     places = torch.arange(6000)
@@ -83,7 +82,7 @@ def test_a_string_is_found_again_beyond_the_nearest_spans(tiny_encoder):
 def test_integers_give_nearly_the_products_of_floats_despite_a_large_dimension(accurate_extra):
     import torch
 
-    from coref_lib.encoder.int8 import Int8Linear
+    from coref_lib.encoder.precision import Int8Linear
 
     torch.manual_seed(0)
     linear, inputs = torch.nn.Linear(64, 32), torch.randn(2, 40, 64)
@@ -97,7 +96,7 @@ def test_integers_give_nearly_the_products_of_floats_despite_a_large_dimension(a
 def test_tasks_side_by_side_keep_their_order_and_leave_the_threads_as_they_were(accurate_extra):
     import torch
 
-    from coref_lib.encoder.devices import side_by_side
+    from coref_lib.encoder.precision import side_by_side
 
     def seen(task):
         return task, torch.get_num_threads(), torch.is_inference_mode_enabled()

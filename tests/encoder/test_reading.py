@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
-from coref_lib.encoder.dataset import Subject, Syllabus
+from coref_lib.encoder.dataset import Dataset, WeightedCorpus
 from coref_lib.encoder.subwords import batches_of, lines_of, subwords_of, turns_of, windows_of
 
 SENTENCES = st.lists(
@@ -79,22 +79,22 @@ def record_of(words, *chains):
 def test_two_schemes_of_one_text_share_an_excerpt():
     words = list("abc")
     main, further = [record_of(words, [0, 1])], [record_of(words, [0], [1], [2])]
-    syllabus = Syllabus([Subject(main), Subject(further)])
-    [[excerpt]] = syllabus.steps(1, seed=0)
+    dataset = Dataset([WeightedCorpus(main), WeightedCorpus(further)])
+    [[excerpt]] = dataset.steps(1, seed=0)
     assert [(each.scheme, len(each.mentions)) for each in excerpt.labels] == [(0, 2), (1, 3)]
-    assert (syllabus.schemes, syllabus.singleton_scheme) == (2, 1)
+    assert (dataset.schemes, dataset.singleton_scheme) == (2, 1)
 
 
 def test_a_share_of_a_corpus_goes_through_all_of_it_in_turn():
     records = [record_of([str(number)], [0]) for number in range(12)]
-    syllabus = Syllabus([Subject(records, share=0.25)])
-    steps = (step for epoch in (1, 2, 3, 4) for step in syllabus.steps(epoch, seed=0))
+    dataset = Dataset([WeightedCorpus(records, share=0.25)])
+    steps = (step for epoch in (1, 2, 3, 4) for step in dataset.steps(epoch, seed=0))
     assert sorted(int(e.document.words[0]) for step in steps for e in step) == list(range(12))
 
 
 def test_a_long_document_is_learned_in_parts_with_its_mentions_in_place():
     words = list(map(str, range(4000)))
-    steps = Syllabus([Subject([record_of(words, [5, 1400, 3999])])]).steps(1, seed=0)
+    steps = Dataset([WeightedCorpus([record_of(words, [5, 1400, 3999])])]).steps(1, seed=0)
     excerpts = [excerpt for step in steps for excerpt in step]
     found = [e.document.words[row[0]] for e in excerpts for row in e.labels[0].mentions]
     assert len(excerpts) == 3 and sorted(found) == ["1400", "3999", "5"]

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from coref_lib.documents.document import NODE_STEP, Coreference, Record, Source, Span
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.resolution import Resolution
 from coref_lib.entities.results import with_tags
 from coref_lib.formats.raw_text.rows import unparsed
@@ -28,10 +28,10 @@ def resolution(marked, markup=None, **options):
         else:
             text += part
     (document,) = with_syntax([unparsed("d", text, markup, {})], find_parser(None))
-    placed = Placed(document)
+    offsets = OffsetMap(document)
 
     def span(start, end):
-        return Span(int((placed.ends <= start).sum()), int((placed.starts < end).sum()))
+        return Span(int((offsets.ends <= start).sum()), int((offsets.starts < end).sum()))
 
     chains = sorted(sorted(span(*each) for each in chain) for chain in bounds.values())
     heads = {s: head_of(s, document.heads, document.tags) * NODE_STEP for c in chains for s in c}
@@ -249,13 +249,13 @@ def test_markup_is_respected(markup, marked, style, ending):
     ],
 )
 def test_an_entity_has_a_plain_name_and_a_type(marked, name, type):
-    (entity,) = resolution(marked).cast.entities
+    (entity,) = resolution(marked).entities.results
     assert (entity.name, entity.type) == (name, type)
 
 
 def test_tags_nest():
-    cast = resolution("{1{2her} dog}").cast
-    assert with_tags(cast.placed.text, cast.entities) == "[[her]#1 dog]#2"
+    entities = resolution("{1{2her} dog}").entities
+    assert with_tags(entities.offsets.text, entities.results) == "[[her]#1 dog]#2"
 
 
 def test_a_chunk_names_an_entity_once_and_only_if_it_has_not():

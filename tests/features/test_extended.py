@@ -33,7 +33,7 @@ def fit(records, settings, epochs=8):
     for epoch in range(epochs):
         shard = approach_for(settings), examples, mixture, [epoch]
         mixture = mixture.after([make_pass(*shard)])
-    return SparseModel(settings, mixture.averaged(), Provenance()), examples
+    return SparseModel(settings, mixture.averaged()), examples
 
 
 def test_candidates_include_names_inside_compounds_coordinations_and_verbs():
@@ -57,7 +57,7 @@ def test_a_quoted_i_is_told_who_speaks():
     document = from_dependencies(
         "\"/``/3/punct I/PRP/3/nsubj won/VBD/6/ccomp \"/''/3/punct Ann/NNP/6/nsubj said/VBD/0/root"
     )
-    found = pair_features.contrasts(prepare(document, EXTENDED, [])[2], 1, 0)
+    found = pair_features.pair_features(prepare(document, EXTENDED, [])[2], 1, 0)
     value = found >> pair_features.BITS * pair_features.NAMES.index("quotes") & 15
     assert pair_features.MEANINGS["quotes"][value] == "anaphor says the antecedent"
 

@@ -13,6 +13,7 @@ from coref_lib.documents.document import (
     Span,
     without_crossings,
 )
+from coref_lib.entities.resolution import Resolution
 from coref_lib.features.preparation import prepare
 from coref_lib.formats.output.rendering import render
 from coref_lib.metrics.document_score import score_document
@@ -38,7 +39,7 @@ def records(draw):
 def test_words_sentences_and_chains_survive_any_route(record, route, new_chains):
     converted = record
     for target in route:
-        converted = parse(render(converted, target, new_chains)[0])
+        converted = parse(render(Resolution(converted), target, new_chains)[0])
     assert converted.document.words == record.document.words
     assert converted.document.sentences == record.document.sentences
     assert sorted(converted.coreference.chains) == sorted(record.coreference.chains)
@@ -63,7 +64,7 @@ def test_a_mutated_file_gives_a_result_or_a_clean_error(tmp_path, name):
             outcomes.add(type(record))
             if isinstance(record, Record):
                 for target in TARGETS:
-                    written = render(record, target, True)[0]
+                    written = render(Resolution(record), target, True)[0]
                     assert not record.document.words or parse(written).document.words
                 try:
                     score_document(record.document, *[record.coreference] * 2, "keep", "head")
@@ -81,9 +82,12 @@ def test_real_files_survive_reading_and_writing(corpora, name):
     assert len(found) >= 30
     for record in found:
         own = record.source.format
-        assert render(record, own, new_chains=False)[0].strip() == record.source.text.strip()
+        assert (
+            render(Resolution(record), own, new_chains=False)[0].strip()
+            == record.source.text.strip()
+        )
         for target in TARGETS:
-            again = parse(render(record, target, new_chains=True)[0])
+            again = parse(render(Resolution(record), target, new_chains=True)[0])
             assert again.document.words == record.document.words
             assert sorted(again.coreference.chains) == sorted(record.coreference.chains)
             if target == own:

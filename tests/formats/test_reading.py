@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Coreference, Span
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.annotated import conll, conll_rows
 from coref_lib.formats.annotated.format import RawDocument
 from coref_lib.formats.output.rendering import render
@@ -107,7 +108,7 @@ def test_rewriting_changes_the_chains_and_nothing_else(name):
     chains = [[Span(0, 3), Span(0, 1), Span(5, 6)], [Span(2, 5), Span(4, 5)]]
     for record in read(SAMPLE / name):
         changed = replace(record, coreference=Coreference(chains))
-        text, _ = render(changed, record.source.format, new_chains=True)
+        text, _ = render(Resolution(changed), record.source.format, new_chains=True)
         again = parse(text)
         assert again.document == record.document
         assert again.coreference.chains == [sorted(chain) for chain in chains]

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from udapi.core.document import Document
 
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.output.conllu_joining import OneFile
 from coref_lib.formats.output.rendering import render
 from coref_pipelines.io.inputs import finding
@@ -96,7 +97,7 @@ def test_and_any_words_and_chains():
 
     @given(records(), st.booleans())
     def collect(record, new_chains):
-        text = render(record, "conllu", new_chains)[0]
+        text = render(Resolution(record), "conllu", new_chains)[0]
         texts.append(text.replace("sent_id = ", f"sent_id = {len(texts)}"))
 
     collect()

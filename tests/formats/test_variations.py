@@ -7,6 +7,7 @@ import pytest
 
 from coref_lib.documents import limits
 from coref_lib.documents.document import NODE_STEP, Span
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.output.rendering import render
 from coref_lib.runtime.errors import InputError
 from tests.corpora import mentions_of, parse, read
@@ -82,7 +83,7 @@ def test_each_dialect_gives_the_same_words_and_chains(tmp_path, dialect, encodin
 @pytest.mark.parametrize("new_chains", [False, True])
 def test_each_dialect_converts_to_each_format(dialect, target, new_chains):
     record = parse(FILES[dialect])
-    again = parse(render(record, target, new_chains)[0])
+    again = parse(render(Resolution(record), target, new_chains)[0])
     assert (again.document.sentences, again.document.words) == (record.document.sentences, WORDS)
     assert again.coreference.chains == CHAINS
 
@@ -133,9 +134,9 @@ def test_discontinuous_mentions_and_empty_nodes_are_kept_apart_and_written_back(
     (gapped, zero), (opening_zero, word) = record.coreference.chains
     assert gapped == Span(0, 3, (0, 2 * NODE_STEP)) and word == Span(3, 4)
     assert zero[:2] == opening_zero[:2] == (3, 3) and zero != opening_zero
-    again = parse(render(record, "conllu", new_chains=True)[0]).coreference
+    again = parse(render(Resolution(record), "conllu", new_chains=True)[0]).coreference
     assert (again.chains, again.heads) == (record.coreference.chains, record.coreference.heads)
-    text, lost = render(record, "jsonl", new_chains=False)
+    text, lost = render(Resolution(record), "jsonl", new_chains=False)
     assert json.loads(text)["clusters"] == [[[0, 2]], [[3, 3]]]
     assert any("empty nodes" in loss for loss in lost)
 

@@ -7,7 +7,7 @@ import pytest
 from coref_lib.approaches import approach_for
 from coref_lib.features.weights import weight_count
 from coref_lib.learning.mixing import Change, Mixture
-from coref_lib.learning.perceptron import make_pass, shuffled_lessons
+from coref_lib.learning.perceptron import make_pass, shuffled_minibatches
 from coref_lib.learning.sharding import assign_shards
 from tests.corpora import CLASSIC
 from tests.oracle import both_ways, empty_learner, kernel_scores, reference_scores
@@ -34,8 +34,8 @@ def test_one_shard_equals_the_serial_averaged_perceptron():
     summed, steps = np.zeros(weight_count(14)), 0
     for epoch in range(3):
         mixture = mixture.after([make_pass(RANKING, examples, mixture, [7, epoch])])
-        for _, lesson in shuffled_lessons(RANKING, examples, [7, epoch]):
-            example, start, end = lesson.args
+        for _, minibatch in shuffled_minibatches(RANKING, examples, [7, epoch]):
+            example, start, end = minibatch.args
             for anaphor in range(start, end):
                 RANKING.learn(example, anaphor, anaphor + 1, serial)
                 summed, steps = summed + serial.weights, steps + 1

@@ -12,8 +12,8 @@ import pytest
 from coref_lib.documents import limits
 from coref_lib.resolver import Resolver
 from coref_pipelines.io.inputs import finding
+from tests.consolidation.talks import TURNS, as_lines, as_webvtt, turns_of
 from tests.entities.judging import rows_of
-from tests.lasting.talks import TURNS, as_lines, as_webvtt, turns_of
 
 BY_CALL = "--speaker-column", "who", "--group-by", "call"
 OTHER = [("Tom Reed", "I met Anna."), ("Zoe", "Did you like her?"), ("Tom Reed", "I did.")]
@@ -85,11 +85,11 @@ def test_a_pipeline_over_many_files_gives_the_same(coref, tmp_path, monkeypatch,
     for at in range(0, len(rows), 9):
         pq.write_table(pa.Table.from_pylist(rows[at : at + 9]), folder / f"{at:03}.parquet")
     monkeypatch.setattr(finding, "SMALLEST_SPLIT", 1)
-    table, cast = tmp_path / "t.parquet", tmp_path / "e.jsonl"
-    outputs = "--table", table, "--entities", cast, "--html", tmp_path / "p.html"
+    table, entities = tmp_path / "t.parquet", tmp_path / "e.jsonl"
+    outputs = "--table", table, "--entities", entities, "--html", tmp_path / "p.html"
     assert predicted(coref, folder, *BY_CALL, *outputs, *options) == wanted
     assert pq.read_table(table).to_pylist() == wanted
-    assert [*dict.fromkeys(row["document"] for row in rows_of(cast))] == [
+    assert [*dict.fromkeys(row["document"] for row in rows_of(entities))] == [
         *dict.fromkeys(row["call"] for row in rows)
     ]
 
@@ -158,7 +158,9 @@ def test_results_by_row_are_scored_against_conversations_or_rows(coref, tmp_path
     transcripts = [{"id": 1, "text": as_lines(TURNS)}, {"id": 2, "text": as_lines(OTHER)}]
     for key in transcripts:
         entities = Resolver.load().resolve(key["text"]).entities
-        key["clusters"] = [[mention[:2] for mention in entity.mentions] for entity in entities]
+        key["clusters"] = [
+            [(mention.start, mention.end) for mention in entity.mentions] for entity in entities
+        ]
     write(tmp_path / "key.jsonl", transcripts)
     links = sum(len(chain) - 1 for key in transcripts for chain in key["clusters"])
     for key in ("key.jsonl", "out.jsonl"):

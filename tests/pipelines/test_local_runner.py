@@ -9,6 +9,7 @@ import sys
 import termios
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,7 +19,7 @@ import pytest
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
 from coref_lib.runtime.errors import JobError
-from coref_pipelines.io.files.values import StoredValue
+from coref_pipelines.io.files.values import read_value, write_value
 from coref_pipelines.io.work.progress import Progress
 from coref_pipelines.runners import runner as runner_module
 from coref_pipelines.runners.runner import open_runner
@@ -37,15 +38,15 @@ class SlowToEncode:
 
 def on_a_worker(function, mode):
     with open_runner(Settings(workers=2)) as runner:
-        result = StoredValue(runner.scratch("result"), object)
+        result = runner.scratch("result")
         with runner.pipeline(runner.ledger("", 0), mode) as pipeline:
             (
                 pipeline
                 | beam.Create([os.getpid()])
                 | "Run" >> beam.Map(function)
-                | beam.Map(result.write)
+                | beam.Map(partial(write_value, result))
             )
-        return result.read()
+        return read_value(result, object)
 
 
 def test_a_dead_worker_fails_the_job_and_leaves_no_process():
@@ -77,12 +78,12 @@ def test_a_stream_into_a_shuffle_is_never_flushed_in_mid_element(monkeypatch):
     """Beam's timer, here made to fire at once, would cut these elements in two."""
     monkeypatch.setattr(worker_handlers, "DATA_BUFFER_TIME_LIMIT_MS", 1)
     with open_runner(Settings(workers=2)) as runner:
-        result = StoredValue(runner.scratch("result"), list[int])
+        result = runner.scratch("result")
         with runner.pipeline(runner.ledger("", 0), "multi_threading") as pipeline:
             slow = pipeline | beam.Create(range(50)) | beam.Map(lambda n: (0, SlowToEncode(n)))
             groups = slow | beam.GroupByKey() | beam.MapTuple(lambda _, numbers: sorted(numbers))
-            groups | beam.Map(result.write)
-        assert result.read() == list(range(50))
+            groups | beam.Map(partial(write_value, result))
+        assert read_value(result, object) == list(range(50))
 
 
 def test_a_terminal_shows_what_workers_report(monkeypatch):

@@ -100,9 +100,9 @@ def test_an_encoder_shows_its_rivals(page, coref, accurate_extra, tmp_path):
     assert coref("analyze", DEV, tmp_path / "p", *model, "--out", tmp_path / "r").status == 0
     visit(page, tmp_path / "r/errors.html", "kind=precision")
     page.locator("tbody a").first.click()
-    expect(page.locator("#rivals tr").nth(1)).to_contain_text(marked(page, ".antecedent"))
+    expect(page.locator("#candidates tr").nth(1)).to_contain_text(marked(page, ".antecedent"))
     chances = [
-        int(text.strip("<> %")) for text in page.locator("#rivals td.number").all_inner_texts()
+        int(text.strip("<> %")) for text in page.locator("#candidates td.number").all_inner_texts()
     ]
     assert chances == sorted(chances, reverse=True) and 90 <= sum(chances) <= 105
 

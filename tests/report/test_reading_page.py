@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from coref_lib.report import reading
-from tests.lasting.talks import TURNS, as_webvtt
+from tests.consolidation.talks import TURNS, as_webvtt
 
 SCENE = 'Clara Voss met Mr. Hale. "I am late," said Clara. She smiled at him.\n\nMr. Hale left.'
 HOSTILE = "</script><img src=x onerror=alert(1)> <!-- Tom\u2028said {{ 1 }} & he left. Tom ran."

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.offsets import Placed, paragraphs_of
+from coref_lib.documents.offsets import OffsetMap, paragraphs_of
 from coref_lib.features.weights import weight_count
 from coref_lib.resolver import Resolver
 from coref_lib.syntax.builtin import parsing, tagging, words
@@ -69,8 +69,8 @@ def assert_is_a_forest_of_sentences(document):
 def test_offsets_slice_to_the_word_and_every_parse_is_a_tree(text):
     document = parsed(text)
     assert "".join(document.words) == "".join(text.replace("\ufeff", " ").split())
-    placed = Placed(document)
-    assert [text[s:e] for s, e in zip(placed.starts, placed.ends, strict=True)] == document.words
+    offsets = OffsetMap(document)
+    assert [text[s:e] for s, e in zip(offsets.starts, offsets.ends, strict=True)] == document.words
     assert all(document.words) and not needs_parsing(document)
     if document.words:
         assert_is_a_forest_of_sentences(document)
@@ -202,8 +202,8 @@ def test_curly_quotes_parse_as_straight_ones():
 )
 def test_a_heading_or_an_item_is_a_sentence(lines):
     document = parsed("\n".join(lines))
-    placed = Placed(document)
-    assert [placed.slice(*ends)[2] for ends in document.sentences] == list(filter(None, lines))
+    offsets = OffsetMap(document)
+    assert [offsets.slice(*ends)[2] for ends in document.sentences] == list(filter(None, lines))
 
 
 def wrapped(text, width, end="\n", **options):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from coref_lib.documents.language import is_plainly_not_english
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Bounds, Edit
 from coref_lib.entities.rewriting.i_and_you import Voices
 from coref_lib.entities.rewriting.pronoun_slots import Slot
@@ -27,73 +27,82 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
     return "".join([*parts, text[start:end]])
 
 
-def edits_by_member(cast: Cast, options: Options) -> dict[int, Edit]:
+def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     """In the order of the text. That of a pronoun which is in no chain has a negative key."""
     least = options.min_confidence
-    can_be_sure = least == 0 or cast.coreference.doubts is not None
-    if cast.document.tags is None or not can_be_sure or is_plainly_not_english(cast.document):
+    can_be_sure = least == 0 or entities.coreference.antecedent_scores is not None
+    if (
+        entities.document.tags is None
+        or not can_be_sure
+        or is_plainly_not_english(entities.document)
+    ):
         return {}
-    sources = Sources(cast, least)
+    sources = Sources(entities, least)
     if options.style == "replace":
-        return dict(_replacements(cast, sources))
-    found = dict(_annotations(cast, sources, least))
+        return dict(_replacements(entities, sources))
+    found = dict(_annotations(entities, sources, least))
     edits = ((member, edit) for member, edit in found.items() if edit)
     return dict(sorted(edits, key=lambda each: each[1].start))
 
 
-def _replacements(cast: Cast, sources: Sources) -> Iterator[tuple[int, Edit]]:
+def _replacements(entities: Entities, sources: Sources) -> Iterator[tuple[int, Edit]]:
     if not (offered := list(sources)):
         return
-    repetitions = Repetitions(cast, sources.are_quoted)
+    repetitions = Repetitions(entities, sources.are_quoted)
     for word, member, source, slot in offered:
         if sources.are_quoted[word] or repetitions.would_repeat(member, source):
             continue
-        if edit := _replacement(cast, word, source, slot):
+        if edit := _replacement(entities, word, source, slot):
             repetitions.add(member, source)
             yield member, edit
 
 
-def _annotations(cast: Cast, sources: Sources, least: float) -> Iterator[tuple[int, Edit | None]]:
+def _annotations(
+    entities: Entities, sources: Sources, least: float
+) -> Iterator[tuple[int, Edit | None]]:
     for word, member, source, slot in sources:
-        if not (sources.are_quoted[word] and may_be_the_speaker(cast, member, source.nouns)):
-            bounds = _bounds(cast, source)
-            yield member, _annotation(cast, word, slot.end, source.words, bounds, source.confidence)
-    for voice in Voices(cast):
+        if not (sources.are_quoted[word] and may_be_the_speaker(entities, member, source.nouns)):
+            bounds = _bounds(entities, source)
+            yield (
+                member,
+                _annotation(entities, word, slot.end, source.words, bounds, source.confidence),
+            )
+    for voice in Voices(entities):
         is_sure = voice.confidence is None or voice.confidence >= least
         if is_sure and not sources.slots.is_code(voice.word):
             key = -1 - voice.word if voice.member is None else voice.member
-            yield key, _annotation(cast, voice.word, voice.end, *voice[3:])
+            yield key, _annotation(entities, voice.word, voice.end, *voice[3:])
 
 
-def _bounds(cast: Cast, source: NameSource) -> Bounds:
-    return Bounds(*cast.placed.slice(source.name.start, source.name.end)[:2])
+def _bounds(entities: Entities, source: NameSource) -> Bounds:
+    return Bounds(*entities.offsets.slice(source.name.start, source.name.end)[:2])
 
 
 def _annotation(
-    cast: Cast, word: int, after: int, words: str, source: Bounds, confidence: float | None
+    entities: Entities, word: int, after: int, words: str, source: Bounds, confidence: float | None
 ) -> Edit | None:
-    placed, (first, last) = cast.placed, cast.placed.plain_bounds(word, after)
-    if (prose := placed.prose) and not prose.can_change(first, last):
+    offsets, (first, last) = entities.offsets, entities.offsets.plain_bounds(word, after)
+    if (prose := offsets.prose) and not prose.can_change(first, last):
         return None
-    start, end, text = placed.slice(word, after)
+    start, end, text = offsets.slice(word, after)
     note = bracketed(words, prose, last - 1) if prose else f"[{words}]"
     return Edit(start, end, text, f"{text} {note}", source, confidence)
 
 
-def _replacement(cast: Cast, word: int, source: NameSource, slot: Slot) -> Edit | None:
-    placed, (first, last) = cast.placed, cast.placed.plain_bounds(word, slot.end)
-    if (prose := placed.prose) and not prose.can_change(first, last):
+def _replacement(entities: Entities, word: int, source: NameSource, slot: Slot) -> Edit | None:
+    offsets, (first, last) = entities.offsets, entities.offsets.plain_bounds(word, slot.end)
+    if (prose := offsets.prose) and not prose.can_change(first, last):
         return None
-    if not slot.takes_a_name or _needs_an_article(cast, word, source):
+    if not slot.takes_a_name or _needs_an_article(entities, word, source):
         return None
-    words = fitted(placed, source.words, word, slot)
+    words = fitted(offsets, source.words, word, slot)
     replacement = escaped(words, prose, first) if prose else words
-    bounds = _bounds(cast, source)
-    return Edit(*placed.slice(word, slot.end), replacement, bounds, source.confidence)
+    bounds = _bounds(entities, source)
+    return Edit(*offsets.slice(word, slot.end), replacement, bounds, source.confidence)
 
 
-def _needs_an_article(cast: Cast, pronoun: int, source: NameSource) -> bool:
+def _needs_an_article(entities: Entities, pronoun: int, source: NameSource) -> bool:
     """Or else "some of them" would become "some of farmers"."""
-    before, own = cast.document.words[pronoun - 1 : pronoun + 1] if pronoun else ("", "")
+    before, own = entities.document.words[pronoun - 1 : pronoun + 1] if pronoun else ("", "")
     is_bare = source.name.kind == "noun" and not source.words.startswith("the ")
     return (before, own) == ("of", "them") and is_bare

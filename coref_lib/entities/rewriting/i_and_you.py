@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coref_lib.documents.antecedent_scores import BY_NAME
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Bounds
 from coref_lib.mentions.lexicon import PRONOUNS
 
@@ -25,16 +25,12 @@ class Voice(NamedTuple):
     confidence: float | None
 
 
-class _Who(NamedTuple):
-    name: str
-    source: Bounds
-    confidence: float | None
-
-
 class Voices:
-    def __init__(self, cast: Cast) -> None:
-        self._cast, members, prose = cast, cast.members, cast.placed.prose
-        self._edges = [edge for speech in cast.coreference.speeches or () for edge in speech[:2]]
+    def __init__(self, entities: Entities) -> None:
+        self._entities, members, prose = entities, entities.members, entities.offsets.prose
+        self._edges = [
+            edge for speech in entities.coreference.speeches or () for edge in speech[:2]
+        ]
         self._member_at = {
             h: m for m, h in enumerate(members.heads) if members.kinds[m] == "pronoun"
         }
@@ -42,30 +38,30 @@ class Voices:
         self._labelled_at = {name: Bounds(start, end) for name, start, end in labels if name}
 
     def __iter__(self) -> Iterator[Voice]:
-        document, placed = self._cast.document, self._cast.placed
+        document, offsets = self._entities.document, self._entities.offsets
         if not (self._edges or self._labelled_at):
             return
         for word, form in enumerate(document.lowered):
             if form in _PERSONS and (document.tags or [])[word].startswith("PRP"):
                 following = document.lowered[word + 1 : word + 3]
                 if (*following,) != _FILLER and (who := self._who(word, _PERSONS[form])):
-                    is_joined = bool(following) and not placed.follows_a_space(word + 1)
+                    is_joined = bool(following) and not offsets.follows_a_space(word + 1)
                     end = word + 1 + (is_joined and bool(_CONTRACTION.fullmatch(following[0])))
                     yield Voice(word, end, self._member_at.get(word), *who)
 
-    def _who(self, word: int, person: str) -> _Who | None:
-        cast, is_quoted = self._cast, bisect_right(self._edges, word) % 2 == 1
-        label = cast.document.speakers[word] if cast.document.speakers else ""
+    def _who(self, word: int, person: str) -> tuple[str, Bounds, float | None] | None:
+        entities, is_quoted = self._entities, bisect_right(self._edges, word) % 2 == 1
+        label = entities.document.speakers[word] if entities.document.speakers else ""
         if person == "i" and not is_quoted and label in self._labelled_at:
-            return _Who(label, self._labelled_at[label], _OF_A_SELF)
+            return (label, self._labelled_at[label], _OF_A_SELF)
         if (member := self._member_at.get(word)) is None or not (is_quoted or label):
             return None
-        entity, confidence = cast.members.entities.item(member), cast.confidences[member]
-        if (label := cast.speakers.get(entity, "")) in self._labelled_at:
+        entity, confidence = entities.members.entities.item(member), entities.confidences[member]
+        if (label := entities.speakers.get(entity, "")) in self._labelled_at:
             # The label is certain, which the entity's representative is not.
             of_label = confidence and round(_OF_A_SELF * min(confidence / BY_NAME, 1), 3)
-            return _Who(label, self._labelled_at[label], of_label)
-        name = cast.namings[entity].name
+            return (label, self._labelled_at[label], of_label)
+        name = entities.namings[entity].name
         if not is_quoted or name.kind not in ("name", "noun") or name.start <= word < name.end:
             return None
-        return _Who(cast.names[entity], Bounds(*cast.placed.slice(*name[:2])[:2]), confidence)
+        return (entities.names[entity], Bounds(*entities.offsets.slice(*name[:2])[:2]), confidence)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.mentions import lexicon
 
 # "I" and "you" stay, since a name in their place would not agree with its verb.
@@ -65,19 +65,19 @@ class Slot(NamedTuple):
 
 
 class Slots:
-    def __init__(self, placed: Placed) -> None:
-        self._placed, self._document = placed, placed.document
-        self._words, self._tags = placed.document.words, placed.document.tags or []
+    def __init__(self, offsets: OffsetMap) -> None:
+        self._offsets, self._document = offsets, offsets.document
+        self._words, self._tags = offsets.document.words, offsets.document.tags or []
 
     @cached_property
     def _code(self) -> list[int]:
         """Starts and ends in turn, of what is written as code even in plain text."""
-        plain = self._placed.plain
+        plain = self._offsets.plain
         may_have = any(mark in plain for mark in ("`", "~~~", "<code", "<pre"))
         return [at for match in _CODE.finditer(plain) for at in match.span()] if may_have else []
 
     def is_code(self, word: int) -> bool:
-        return bisect_right(self._code, self._placed.plain_starts.item(word)) % 2 == 1
+        return bisect_right(self._code, self._offsets.plain_starts.item(word)) % 2 == 1
 
     def of(self, word: int) -> Slot | None:
         form, sentence = self._words[word].lower(), self._sentence(word)
@@ -89,10 +89,10 @@ class Slots:
         if form == "it" and is_empty_it(self._document, word, after):
             return None
         if form == "her" or form in _POSSESSIVE:
-            if _OWN.match(self._placed.plain, self._placed.plain_ends.item(word)):
+            if _OWN.match(self._offsets.plain, self._offsets.plain_ends.item(word)):
                 return Slot(word + 1, owns=True, takes_a_name=False)
             return self._of_possessive(word, after)
-        if after and not self._placed.follows_a_space(word + 1):
+        if after and not self._offsets.follows_a_space(word + 1):
             if contraction := _CONTRACTION.fullmatch(self._words[word + 1]):
                 verb = self._in_full(contraction[1].lower(), after)
                 return Slot(word + 2, verb=verb or "", takes_a_name=verb is not None)
@@ -106,10 +106,10 @@ class Slots:
         return range(starts[number - 1], (*starts[number : number + 1], len(self._words))[0])
 
     def _is_no_prose(self, word: int, sentence: range) -> bool:
-        plain, (start, end) = self._placed.plain, self._placed.plain_bounds(word, word + 1)
+        plain, (start, end) = self._offsets.plain, self._offsets.plain_bounds(word, word + 1)
         return bool(
             self._words[word].isupper()
-            or (self._words[word].istitle() and not self._placed.opens_a_sentence(word))
+            or (self._words[word].istitle() and not self._offsets.opens_a_sentence(word))
             or _JOINED_BEFORE.search(plain, max(start - 2, 0), start)
             or _JOINED_AFTER.match(plain, end)
             or (start and _QUOTED.match(plain, start - 1))

@@ -7,9 +7,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from coref_lib.documents.offsets import Placed, paragraph_of_each_word
+from coref_lib.documents.offsets import OffsetMap, paragraph_of_each_word
 from coref_lib.documents.quotation_marks import between_marks
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.mentions.vocabulary import REPORTING_VERBS
 from coref_lib.runtime.arrays import Mask
@@ -38,32 +38,32 @@ _DASH = re.compile(
 )
 
 
-def quoted_words(cast: Cast) -> Mask:
+def quoted_words(entities: Entities) -> Mask:
     """Broader than a result's `quotations`, which are only the speech that we are sure of."""
-    placed, starts = cast.placed, cast.placed.plain_starts
-    spans = [it[:2] for it in (*between_marks(placed), *(cast.coreference.speeches or ()))]
-    spans += [*starts.searchsorted(list(_set_off(placed.plain))).tolist(), *_after_dashes(placed)]
-    if placed.prose:
-        in_markup = [match.span() for match in _OF_A_GENERATOR.finditer(placed.text)]
-        spans += placed.starts.searchsorted(in_markup).tolist()
+    offsets, starts = entities.offsets, entities.offsets.plain_starts
+    spans = [it[:2] for it in (*between_marks(offsets), *(entities.coreference.speeches or ()))]
+    spans += [*starts.searchsorted(list(_set_off(offsets.plain))).tolist(), *_after_dashes(offsets)]
+    if offsets.prose:
+        in_markup = [match.span() for match in _OF_A_GENERATOR.finditer(offsets.text)]
+        spans += offsets.starts.searchsorted(in_markup).tolist()
     depths = np.zeros(len(starts) + 1, np.int64)
     for start, end in spans:
         depths[start] += 1
         depths[end] -= 1
     are_quoted = depths[:-1].cumsum() > 0
-    return are_quoted | placed.prose.quoted[starts] if placed.prose else are_quoted
+    return are_quoted | offsets.prose.quoted[starts] if offsets.prose else are_quoted
 
 
-def may_be_the_speaker(cast: Cast, member: int, nouns: Set[str]) -> bool:
+def may_be_the_speaker(entities: Entities, member: int, nouns: Set[str]) -> bool:
     """Nobody calls themselves he or she, so a quoted one is named only if another is speaking."""
-    word, speeches = cast.members.heads[member], cast.coreference.speeches or []
-    if PRONOUNS[cast.document.lowered[word]] not in ("he", "she"):
+    word, speeches = entities.members.heads[member], entities.coreference.speeches or []
+    if PRONOUNS[entities.document.lowered[word]] not in ("he", "she"):
         return False
     number = bisect_right(speeches, word, key=itemgetter(0)) - 1
     if number < 0 or speeches[number].end <= word:
         return True
-    said = (cast.quotations or [])[number]
-    if (said.confidence or 0) < _LIKELY or said.speaker == cast.members.entities[member]:
+    said = (entities.quotations or [])[number]
+    if (said.confidence or 0) < _LIKELY or said.speaker == entities.members.entities[member]:
         return True
     name = (said.speaker_name or "").lower()
     return not name or name in PRONOUNS or not nouns.isdisjoint(name.split())
@@ -77,10 +77,10 @@ def _set_off(text: str) -> Iterator[tuple[int, int]]:
         yield from indented
 
 
-def _after_dashes(placed: Placed) -> Iterator[tuple[int, int]]:
+def _after_dashes(offsets: OffsetMap) -> Iterator[tuple[int, int]]:
     """In words. Nothing shows where such a speech ends, so it has the rest of its paragraph."""
-    dashes = [match.end() - 1 for match in _DASH.finditer(placed.plain)]
-    if dashes and placed.is_exact:
-        paragraphs = paragraph_of_each_word(placed.document)
-        for word in placed.plain_ends.searchsorted(dashes, "right").tolist():
+    dashes = [match.end() - 1 for match in _DASH.finditer(offsets.plain)]
+    if dashes and offsets.is_exact:
+        paragraphs = paragraph_of_each_word(offsets.document)
+        for word in offsets.plain_ends.searchsorted(dashes, "right").tolist():
             yield word, int(paragraphs.searchsorted(paragraphs[word], "right"))

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.offsets import Placed
-from coref_lib.entities.entities import Cast
+from coref_lib.documents.offsets import OffsetMap
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.rewriting.sources import NameSource
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask
@@ -17,29 +17,29 @@ _OTHER_GENDER = {"he": "female", "she": "male"}
 class Repetitions:
     """Is told of each replacement, in the order of the text."""
 
-    def __init__(self, cast: Cast, are_quoted: Mask) -> None:
-        self._cast, self._sentence_of = cast, _sentences_as_read(cast.placed)
-        self._firsts = _first_pronouns(cast, self._sentence_of, are_quoted)
-        self._genders = _genders_of_nouns(cast.document, self._sentence_of)
+    def __init__(self, entities: Entities, are_quoted: Mask) -> None:
+        self._entities, self._sentence_of = entities, _sentences_as_read(entities.offsets)
+        self._firsts = _first_pronouns(entities, self._sentence_of, are_quoted)
+        self._genders = _genders_of_nouns(entities.document, self._sentence_of)
 
     def would_repeat(self, member: int, source: NameSource) -> bool:
         """By the sentence's words too, since the model may have missed a link."""
-        word = self._cast.members.heads[member]
-        family = lexicon.PRONOUNS[self._cast.document.lowered[word]]
+        word = self._entities.members.heads[member]
+        family = lexicon.PRONOUNS[self._entities.document.lowered[word]]
         others = {_OTHER_GENDER.get(family)}  # "She married Pierre Curie" has not named her
         uses = (self._genders[self._sentence_of[word], noun] - others for noun in source.nouns)
         return member not in self._firsts or any(uses)
 
     def add(self, member: int, source: NameSource) -> None:
         for noun in source.nouns:
-            self._genders[self._sentence_of[self._cast.members.heads[member]], noun].add("")
+            self._genders[self._sentence_of[self._entities.members.heads[member]], noun].add("")
 
 
-def _sentences_as_read(placed: Placed) -> list[int]:
+def _sentences_as_read(offsets: OffsetMap) -> list[int]:
     """Each word's. The parser also ends one in "Yahoo! said", "Insp. Ray" and before a list."""
-    words, tags = placed.document.words, placed.document.tags or []
+    words, tags = offsets.document.words, offsets.document.tags or []
     numbers, number = [], 0
-    for start, end in placed.document.sentences:
+    for start, end in offsets.document.sentences:
         before = " ".join(words[max(start - 2, 0) : start])
         is_after_a_title = tags[start] == "NNP" and _MAY_BE_A_TITLE.search(before)
         number += not (is_after_a_title or (words[start].islower() and before[-1:] not in ".?"))
@@ -47,12 +47,14 @@ def _sentences_as_read(placed: Placed) -> list[int]:
     return numbers
 
 
-def _first_pronouns(cast: Cast, sentence_of: list[int], are_quoted: Mask) -> set[int | None]:
+def _first_pronouns(
+    entities: Entities, sentence_of: list[int], are_quoted: Mask
+) -> set[int | None]:
     """Each entity's first mention in a sentence, unless a name or a subject there says who it is.
 
     After a pronoun of its own entity, a name reads as someone else's: "He took Tom's hat".
     """
-    members, relations = cast.members, cast.document.relations
+    members, relations = entities.members, entities.document.relations
     firsts: dict[tuple[int, int], int | None] = {}
     for member, (head, kind) in enumerate(zip(members.heads, members.kinds, strict=True)):
         place = sentence_of[head], members.entities.item(member)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slot, Slots
 from coref_lib.entities.rewriting.quoted import quoted_words
@@ -33,9 +33,9 @@ class _Offer(NamedTuple):
 
 
 class Sources:
-    def __init__(self, cast: Cast, least: float) -> None:
-        self._cast, self._least, self.slots = cast, least, Slots(cast.placed)
-        members, words = cast.members, cast.document.words
+    def __init__(self, entities: Entities, least: float) -> None:
+        self._entities, self._least, self.slots = entities, least, Slots(entities.offsets)
+        members, words = entities.members, entities.document.words
         self._pronouns = {  # the members that could be replaced, by their word
             head: member
             for member, head in enumerate(members.heads)
@@ -45,7 +45,7 @@ class Sources:
 
     @cached_property
     def are_quoted(self) -> Mask:
-        return quoted_words(self._cast)
+        return quoted_words(self._entities)
 
     def __iter__(self) -> Iterator[tuple[int, int, NameSource, Slot]]:
         """The word and member of each pronoun that has a source and a slot, in order."""
@@ -54,29 +54,30 @@ class Sources:
                 yield word, member, source, slot
 
     def _of(self, pronoun: int) -> NameSource | None:
-        cast, word = self._cast, self._cast.members.heads[pronoun]
-        family = lexicon.PRONOUNS[cast.document.words[word].lower()]
+        entities, word = self._entities, self._entities.members.heads[pronoun]
+        family = lexicon.PRONOUNS[entities.document.words[word].lower()]
         for other, confidence in self._sure_of(pronoun):
-            offer, span = self._offer(other), cast.members.spans[other]
+            offer, span = self._offer(other), entities.members.spans[other]
             if offer and family in offer.families and not span.start <= word < span.end:
-                if is_suspect(cast, pronoun, family, offer.source.name):
+                if is_suspect(entities, pronoun, family, offer.source.name):
                     return None
                 return offer.source._replace(confidence=confidence)
         return None
 
     def _sure_of(self, pronoun: int) -> Iterator[tuple[int, float | None]]:
         """The members that it may take words from, the better first."""
-        cast = self._cast
-        representative, name = cast.namings[cast.members.entities.item(pronoun)]
-        if cast.certainty is None:
+        entities = self._entities
+        representative, name = entities.namings[entities.members.entities.item(pronoun)]
+        if entities.certainty is None:
             yield representative, None
             return
-        of_name, of_anchor = cast.certainty.of_name[pronoun], cast.certainty.of_anchor[pronoun]
-        anchor = cast.certainty.anchors[pronoun]
+        of_name = entities.certainty.of_name[pronoun]
+        of_anchor = entities.certainty.of_anchor[pronoun]
+        anchor = entities.certainty.anchors[pronoun]
         choices = [(representative, of_name), (anchor, of_anchor)]
         if anchor == representative:
             choices.pop(0)
-        elif name.kind == "name" and cast.members.name_of(anchor).kind != "name":
+        elif name.kind == "name" and entities.members.name_of(anchor).kind != "name":
             choices.pop()  # "the university" would say no more than "it" does
         elif name.kind != "name" or of_name < min(DEFAULT_CONFIDENCE, of_anchor):
             choices.reverse()
@@ -85,11 +86,11 @@ class Sources:
     def _offer(self, member: int) -> _Offer | None:
         if member not in self._offers:
             self._offers[member] = None  # in case two names are inside each other
-            cast, name = self._cast, self._cast.members.name_of(member)
-            words = wording_of(cast.placed, name, self._owner_of(name))
-            if words and not (self.slots.is_code(name.head) or _may_have_a_name(cast, member)):
+            entities, name = self._entities, self._entities.members.name_of(member)
+            words = wording_of(entities.offsets, name, self._owner_of(name))
+            if words and not (self.slots.is_code(name.head) or _may_have_a_name(entities, member)):
                 source = NameSource(name, words, self._nouns(name))
-                families = families_for(cast, cast.members.entities.item(member), name)
+                families = families_for(entities, entities.members.entities.item(member), name)
                 self._offers[member] = _Offer(source, families)
         return self._offers[member]
 
@@ -98,10 +99,10 @@ class Sources:
 
     def _owner_of(self, name: Name) -> str | None:
         """What may stand for a possessive pronoun that opens it."""
-        document, word = self._cast.document, name.start
+        document, word = self._entities.document, name.start
         source = self._owner(word)
         if source and not _POSSESSIVE.search(source.words):  # no "Mary's father's daughter"
-            return as_owner(self._cast.placed, source.words, word)
+            return as_owner(self._entities.offsets, source.words, word)
         if lexicon.noun_class(document.lowered[name.head], False) not in ("male", "female"):
             return None if name.is_group else "the"
         # "The father" would not be read as my father, and only the narrator's my is the same later.
@@ -112,7 +113,7 @@ class Sources:
 
     def _nouns(self, name: Name) -> Set[str]:
         """Its head and proper nouns, those of a group or an owner, and no title."""
-        document, tags = self._cast.document, self._cast.document.tags or []
+        document, tags = self._entities.document, self._entities.document.tags or []
         nouns = {document.lowered[name.head]}
         for word in range(name.start, name.end):
             is_named = name.is_group or "POS" in tags[word + 1 : min(word + 2, name.end)]
@@ -123,10 +124,10 @@ class Sources:
         return nouns - lexicon.GENDERED.keys() or nouns
 
 
-def _may_have_a_name(cast: Cast, member: int) -> bool:
+def _may_have_a_name(entities: Entities, member: int) -> bool:
     """A model often fails to link "the company" to the name that was a subject just before."""
-    document, entity = cast.document, cast.members.entities.item(member)
-    name, tags, relations = cast.namings[entity].name, document.tags or [], document.relations
+    document, entity = entities.document, entities.members.entities.item(member)
+    name, tags, relations = entities.namings[entity].name, document.tags or [], document.relations
     if name.kind != "noun" or document.lowered[name.start] != "the" or tags[name.head] != "NN":
         return False
     for word in range(max(name.start - _FURTHEST_NAME, 0), name.start):
@@ -135,6 +136,6 @@ def _may_have_a_name(cast: Cast, member: int) -> bool:
                 return True
             if relations and relations[word].startswith("nsubj"):
                 is_a_person = lexicon.gender_of_name(document.lowered[word])
-                if cast.types[entity] in (("person",) if is_a_person else _OFTEN_NAMED):
+                if entities.types[entity] in (("person",) if is_a_person else _OFTEN_NAMED):
                     return True
     return False

@@ -7,7 +7,7 @@ import re
 from collections.abc import Set
 
 from coref_lib.documents.document import Document
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name
 from coref_lib.mentions import lexicon
 
@@ -17,21 +17,21 @@ _FIRST_FEW = 3  # mentions, beside which pronouns are stated
 _STATED = re.compile(r"(?i)[ ,]*[(\[]?(?:pronouns: )?((?:he|she|they)(?: ?/ ?\w+)+)")
 _OBJECTS = "obj", "iobj", "obl"
 _DEEPEST = 8  # arcs from a pronoun up to its clause's verb
-_FURTHEST_RIVAL = 60  # words
+_FURTHEST = 60  # words
 
 
-def families_for(cast: Cast, entity: int, name: Name) -> Set[str]:
+def families_for(entities: Entities, entity: int, name: Name) -> Set[str]:
     """Those of he, she, it and they that agree with this name of the entity."""
-    document, tags = cast.document, cast.document.tags or []
+    document, tags = entities.document, entities.document.tags or []
     if name.is_group:
         return {"they"} if _is_whole_group(document, name) else set()
     if tags[name.head] in ("NNS", "NNPS") or tags[name.end - 1] == "NNPS":
         as_one = {"it"} if name.kind == "name" else set()
         return as_one if _is_in_a_group(document, name) else {"they", *as_one}
-    if stated := _stated(cast, entity, name):
+    if stated := _stated(entities, entity, name):
         return stated - {"they"}  # whose verb would not fit a name
-    families = _of_singular(document, name, cast.types[entity])
-    return families - _rarer_gender(cast, entity) if {"he", "she"} <= families else families
+    families = _of_singular(document, name, entities.types[entity])
+    return families - _rarer_gender(entities, entity) if {"he", "she"} <= families else families
 
 
 def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
@@ -45,18 +45,18 @@ def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
     return OF_CLASS.get(lexicon.name_gender(words) or "", _ANY)
 
 
-def _rarer_gender(cast: Cast, entity: int) -> set[str]:
+def _rarer_gender(entities: Entities, entity: int) -> set[str]:
     """Where an entity has both, one of them is someone else's."""
-    he, she = (cast.members.pronoun_uses[entity, family] for family in ("he", "she"))
+    he, she = (entities.members.pronoun_uses[entity, family] for family in ("he", "she"))
     return {family for family, own, other in (("he", he, she), ("she", she, he)) if own <= other}
 
 
-def _stated(cast: Cast, entity: int, name: Name) -> set[str]:
+def _stated(entities: Entities, entity: int, name: Name) -> set[str]:
     """As in "Sam (she/they)"."""
-    members, placed = cast.members, cast.placed
+    members, offsets = entities.members, entities.offsets
     firsts = (members.spans[m].end - 1 for m in members.of_entity[entity][:_FIRST_FEW])
-    for last in (name.end - 1, cast.namings[entity].name.end - 1, *firsts):
-        if match := _STATED.match(placed.plain, placed.plain_ends.item(last)):
+    for last in (name.end - 1, entities.namings[entity].name.end - 1, *firsts):
+        if match := _STATED.match(offsets.plain, offsets.plain_ends.item(last)):
             forms = re.findall(r"\w+", match[1].lower())
             return {lexicon.PRONOUNS.get(form, "they") for form in forms}
     return set()
@@ -86,21 +86,21 @@ def _is_in_a_group(document: Document, name: Name) -> bool:
     return has_more or relations[name.head] == "conj"
 
 
-def is_suspect(cast: Cast, member: int, family: str, name: Name) -> bool:
+def is_suspect(entities: Entities, member: int, family: str, name: Name) -> bool:
     """`member` is a pronoun of that family, and `name` is what it would be given."""
-    if not (cast.document.heads and cast.document.relations):
+    if not (entities.document.heads and entities.document.relations):
         return False
     return (
-        _is_object_of_itself(cast, member)
-        or _may_look_ahead(cast, member, family)
-        or (family in ("he", "she") and _has_a_nearer_rival(cast, member, family, name))
+        _is_object_of_itself(entities, member)
+        or _may_look_ahead(entities, member, family)
+        or (family in ("he", "she") and _has_a_nearer_competitor(entities, member, family, name))
     )
 
 
-def _is_object_of_itself(cast: Cast, member: int) -> bool:
+def _is_object_of_itself(entities: Entities, member: int) -> bool:
     """An object that meant its own clause's subject would be reflexive, so the link is wrong."""
-    heads, relations = cast.document.heads or [], cast.document.relations or []
-    members, word = cast.members, cast.members.heads[member]
+    heads, relations = entities.document.heads or [], entities.document.relations or []
+    members, word = entities.members, entities.members.heads[member]
     if relations[word] not in _OBJECTS:
         return False
     first = members.of_entity[members.entities[member]].start
@@ -116,9 +116,9 @@ def _is_object_of_itself(cast: Cast, member: int) -> bool:
     return False
 
 
-def _may_look_ahead(cast: Cast, member: int, family: str) -> bool:
+def _may_look_ahead(entities: Entities, member: int, family: str) -> bool:
     """It stands before a subject that it could mean: "In her first speech, Joan Tully asked"."""
-    document, members, word = cast.document, cast.members, cast.members.heads[member]
+    document, members, word = entities.document, entities.members, entities.members.heads[member]
     heads, relations, tags = document.heads or [], document.relations or [], document.tags or []
     verbs, above = set(), word
     for _ in range(_DEEPEST):
@@ -128,7 +128,7 @@ def _may_look_ahead(cast: Cast, member: int, family: str) -> bool:
             break
     last = members.of_entity[members.entities[member]].stop
     own = members.heads[member : min(member + 4, last)]
-    for subject in range(word + 1, min(max(verbs, default=0), word + _FURTHEST_RIVAL)):
+    for subject in range(word + 1, min(max(verbs, default=0), word + _FURTHEST)):
         if heads[subject] in verbs and relations[subject].startswith("nsubj"):
             fitting = _families(document, subject) or (
                 {"he", "she", "it"} if tags[subject] == "NNP" else {"it"}
@@ -138,24 +138,24 @@ def _may_look_ahead(cast: Cast, member: int, family: str) -> bool:
     return False
 
 
-def _has_a_nearer_rival(cast: Cast, member: int, family: str, name: Name) -> bool:
+def _has_a_nearer_competitor(entities: Entities, member: int, family: str, name: Name) -> bool:
     """Since the entity was last mentioned, someone else who fits was the subject of a sentence.
 
-    If it is new and its name does not tell its gender, an object since that name is a rival too.
+    If it is new and its name does not tell its gender, an object since that name competes too.
     """
-    document, members, last = cast.document, cast.members, cast.members.heads[member]
+    document, members, last = entities.document, entities.members, entities.members.heads[member]
     heads, relations = document.heads or [], document.relations or []
     first = members.of_entity[members.entities[member]].start
     if member == first:
         return False
-    since = max(members.spans[member - 1].end, last - _FURTHEST_RIVAL)
-    rivals = [w for w in range(since, last) if relations[w] == "nsubj" and heads[heads[w]] < 0]
-    is_new = members.heads[first] > last - _FURTHEST_RIVAL and name.kind == "name"
+    since = max(members.spans[member - 1].end, last - _FURTHEST)
+    competitors = [w for w in range(since, last) if relations[w] == "nsubj" and heads[heads[w]] < 0]
+    is_new = members.heads[first] > last - _FURTHEST and name.kind == "name"
     if is_new and not lexicon.name_gender(document.lowered[name.start : name.end]):
         own = members.heads[first:member]
         between = range(max(name.end, members.heads[first]), last)
-        rivals += [w for w in between if relations[w] in _OBJECTS and w not in own]
-    return any(family in _families(document, word) for word in rivals)
+        competitors += [w for w in between if relations[w] in _OBJECTS and w not in own]
+    return any(family in _families(document, word) for word in competitors)
 
 
 def _families(document: Document, word: int) -> Set[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.mentions import lexicon
@@ -23,36 +23,36 @@ _MORE_OF_A_NAME = PARTICLES - {"-"} | {"&"}
 _MOST_WORDS = 12
 
 
-def wording_of(placed: Placed, name: Name, owner: str | None) -> str | None:
+def wording_of(offsets: OffsetMap, name: Name, owner: str | None) -> str | None:
     """None if it cannot be used. `owner` takes the place of a pronoun that opens it."""
-    words, tags = placed.document.words, placed.document.tags or []
-    if not _refers_alone(placed, name) or _is_cut_short(placed, name):
+    words, tags = offsets.document.words, offsets.document.tags or []
+    if not _refers_alone(offsets, name) or _is_cut_short(offsets, name):
         return None
     own = [_is_a_pronoun(words[word], tags[word]) for word in range(name.start, name.end)]
     if any(own[1:]):  # to name it would give "Tom and Tom's wife"
         return None
-    text = placed.reading(name.start, name.end)
+    text = offsets.reading(name.start, name.end)
     if own[0]:
         is_possessive = tags[name.start] == "PRP$" and name.head > name.start
         if not (owner and is_possessive) or words[name.start + 1] == "own":
             return None
-        text = f"{owner} {placed.reading(name.start + 1, name.end)}"
+        text = f"{owner} {offsets.reading(name.start + 1, name.end)}"
     if not _PLAIN.fullmatch(text) or text.count(" ") >= _MOST_WORDS:
         return None
-    return _definite(placed, name, text)
+    return _definite(offsets, name, text)
 
 
-def _definite(placed: Placed, name: Name, text: str) -> str | None:
-    words, tags = placed.document.words, placed.document.tags or []
+def _definite(offsets: OffsetMap, name: Name, text: str) -> str | None:
+    words, tags = offsets.document.words, offsets.document.tags or []
     first, before = words[name.start], tags[name.start : name.head]
     if first.lower() in _BECOME_THE and tags[name.start] == "DT":
         return "the" + text[len(first) :]
-    if _is_capital_by_place(placed, name.start):
+    if _is_capital_by_place(offsets, name.start):
         text = text[0].lower() + text[1:]
     if name.kind == "name" or name.is_group or not {"DT", "PRP$", "POS"}.isdisjoint(before):
         return text
     if "CD" in before:  # it may have been "more than" so many
-        return "the " + placed.reading(name.head - before[::-1].index("CD"), name.end)
+        return "the " + offsets.reading(name.head - before[::-1].index("CD"), name.end)
     # Without the phrase that followed it, a bare noun would say something of its whole kind.
     was_narrowed = "".join(tags[name.end : name.end + 1]).startswith(("IN", "W", "VBG", "VBN"))
     head = words[name.head].lower()
@@ -63,15 +63,15 @@ def _definite(placed: Placed, name: Name, text: str) -> str | None:
     return None if was_narrowed else text  # a mass noun, which takes no article
 
 
-def _is_cut_short(placed: Placed, name: Name) -> bool:
+def _is_cut_short(offsets: OffsetMap, name: Name) -> bool:
     """What stands beside it may be more of the name, as in C++ or Bill "Buzz" Miller."""
-    words, tags = placed.document.words, placed.document.tags or []
+    words, tags = offsets.document.words, offsets.document.tags or []
     if name.start and words[name.start - 1] in _MORE_OF_A_NAME:
         return True
-    if name.end == len(words) or name.end in placed.sentence_starts:
+    if name.end == len(words) or name.end in offsets.sentence_starts:
         return False
     following, (tag, next_tag, *_) = words[name.end], (*tags[name.end : name.end + 2], "")
-    is_joined = not placed.follows_a_space(name.end) and following[0] in "+#-/"
+    is_joined = not offsets.follows_a_space(name.end) and following[0] in "+#-/"
     is_capitalised = following.istitle() and tag[:2] == "NN"
     goes_on = following in _MORE_OF_A_NAME or is_capitalised or tag == "``"
     is_a_shop = tag == "POS" and next_tag in ("VBD", "VBN")
@@ -84,11 +84,11 @@ def _is_a_pronoun(word: str, tag: str) -> bool:
     return is_spelt_so or tag.startswith("PRP")
 
 
-def _refers_alone(placed: Placed, name: Name) -> bool:
-    words, tags = placed.document.words, placed.document.tags or []
+def _refers_alone(offsets: OffsetMap, name: Name) -> bool:
+    words, tags = offsets.document.words, offsets.document.tags or []
     if name.kind not in ("name", "noun"):
         return False
-    if placed.prose and placed.prose.has_code(*placed.plain_bounds(name.start, name.end)):
+    if offsets.prose and offsets.prose.has_code(*offsets.plain_bounds(name.start, name.end)):
         return False
     last = name.end if name.is_group else name.head + 1
     common = (words[w].lower() for w in range(name.start, last) if not tags[w].startswith("NNP"))
@@ -99,32 +99,32 @@ def _refers_alone(placed: Placed, name: Name) -> bool:
     return is_nominal and _QUANTIFIERS.isdisjoint(common) and not is_a_share
 
 
-def _is_capital_by_place(placed: Placed, word: int) -> bool:
-    form, tag = placed.document.words[word], (placed.document.tags or [])[word]
+def _is_capital_by_place(offsets: OffsetMap, word: int) -> bool:
+    form, tag = offsets.document.words[word], (offsets.document.tags or [])[word]
     if tag.startswith(("NNP", "PRP")) or not form.istitle():
         return False
-    if not placed.opens_a_sentence(word) or (tag == "JJ" and form.endswith(_OF_A_NATION)):
+    if not offsets.opens_a_sentence(word) or (tag == "JJ" and form.endswith(_OF_A_NATION)):
         return False
     small = form.lower()
     is_common = not {small, lexicon.singular_of(small)}.isdisjoint(listed_words())
     return is_common or tag != "NNS" or lexicon.noun_class(small, True) == "object"  # not Quakers
 
 
-def as_owner(placed: Placed, words: str, pronoun: int) -> str:
+def as_owner(offsets: OffsetMap, words: str, pronoun: int) -> str:
     if words.endswith(("'s", "’s", "s'", "s’")):
         return words
-    is_plural = placed.document.words[pronoun].lower().startswith("their")
-    is_plural |= placed.document.words[pronoun].lower() == "its" and words.split()[-1].istitle()
-    return words + placed.apostrophe + ("" if is_plural and words.endswith("s") else "s")
+    is_plural = offsets.document.words[pronoun].lower().startswith("their")
+    is_plural |= offsets.document.words[pronoun].lower() == "its" and words.split()[-1].istitle()
+    return words + offsets.apostrophe + ("" if is_plural and words.endswith("s") else "s")
 
 
-def fitted(placed: Placed, words: str, pronoun: int, slot: Slot) -> str:
+def fitted(offsets: OffsetMap, words: str, pronoun: int, slot: Slot) -> str:
     """To take the pronoun's place. A name such as iTunes keeps its own capitals."""
-    given, is_plain = placed.document.words, re.split("[ -]", words)[0].islower()
+    given, is_plain = offsets.document.words, re.split("[ -]", words)[0].islower()
     if is_plain and given[pronoun][0].isupper():
         words = words[0].upper() + words[1:]
     if slot.owns:
-        return as_owner(placed, words, pronoun)
+        return as_owner(offsets, words, pronoun)
     if slot.verb:
         return f"{words} {slot.verb}"
     return words.removesuffix(".") if given[slot.end : slot.end + 1] == ["."] else words

@@ -28,6 +28,7 @@ from coref_lib.formats.annotated.format import (
 )
 from coref_lib.mentions.universal_tags import penn_tags
 from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.memo import Memo
 
 _NEWDOC = re.compile(r"^#[ \t]*newdoc(?:[ \t]+id[ \t]*=(.*)|[ \t]*$)", re.MULTILINE)
 _WORD_LINE = re.compile(r"^[0-9]+(?:\t[^\t\n]*){9}", re.MULTILINE)
@@ -43,14 +44,12 @@ _COLUMNS = 10
 _STAND_INS = {"root", "dep", "_"}
 
 
-class _Numbers(dict[str, int]):
-    """The value of an id or a head, or -1. Looking up a small number is quicker than parsing it."""
-
-    def __missing__(self, cell: str) -> int:
-        return int(cell) if cell.isdecimal() and len(cell) < 9 else -1
+def _number(cell: str) -> int:
+    """The value of an id or a head, or -1."""
+    return int(cell) if cell.isdecimal() and len(cell) < 9 else 0 if cell == "_" else -1
 
 
-_NUMBERS = _Numbers({str(number): number for number in range(1000)} | {"_": 0, "": -1})
+_NUMBERS = Memo(_number, 1 << 12)
 
 
 class _Layout(NamedTuple):
@@ -187,10 +186,8 @@ def _parse(raw: RawDocument) -> tuple[Document, Coreference]:
     speakers: list[str] = []
     for sentence, (start, end) in enumerate(pairwise([*layout.starts, len(words)])):
         speakers += [speaker_of.get(sentence, "")] * (end - start)
-    tags, parsed = (
-        penn_tags(words, upos, xpos, feats, relations),
-        not are_stand_ins(relations, upos),
-    )
+    tags = penn_tags(words, upos, xpos, feats, relations)
+    parsed = not are_stand_ins(relations, upos)
     is_tagged = any(tag != "_" for tag in tags) and (parsed or {*upos, *xpos} != {"X", "_"})
     document = Document(
         name=name,

@@ -101,7 +101,7 @@ def _span_of(nodes: list[int]) -> Span:
 
 
 class EntityIds(NamedTuple):
-    """Each document counts from 1; conllu_files.py makes an `eid` unique in its file."""
+    """Each document counts from 1; conllu_joining.py makes an `eid` unique in its file."""
 
     field: str = "eid"
     prefix: str = "e"

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from coref_lib.formats.raw_text.arrow_values import python_values
+from coref_lib.formats.raw_text.parquet import python_values
 from coref_lib.formats.raw_text.rows import as_json
 
 Types = Mapping[str, pa.DataType]
@@ -63,7 +63,7 @@ def fitted_to(table: pa.Table, schema: pa.Schema) -> pa.Table:
         if (own := table[field.name]).type == field.type:
             return own
         if pa.types.is_temporal(field.type):
-            return own.cast(field.type)
+            return own.entities(field.type)
         values = python_values(own)
         return _as_text(values) if field.type == pa.string() else pa.array(values, field.type)
 

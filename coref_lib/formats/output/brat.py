@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from coref_lib.documents.document import Record
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.markup.languages import MARKUPS
 
 CONFIG = """[entities]
@@ -28,16 +28,16 @@ def as_standoff(record: Record) -> tuple[str, str]:
     document = record.document
     if record.source.format in MARKUPS:  # brat would show the markup, and training would read it
         document = replace(document, prose=None)
-    placed = Placed(document)
-    text = placed.text
-    if not placed.is_exact:  # a sentence to a line
-        breaks = placed.starts[document.sentence_starts].tolist()
+    offsets = OffsetMap(document)
+    text = offsets.text
+    if not offsets.is_exact:  # a sentence to a line
+        breaks = offsets.starts[document.sentence_starts].tolist()
         text = "".join(f"{text[a : b - 1]}\n" for a, b in pairwise([*breaks, len(text) + 1]))
-    placed_chains = (
-        (placed.slice(start, end) for start, end, _ in chain if start < end)
+    in_text = (
+        (offsets.slice(start, end) for start, end, _ in chain if start < end)
         for chain in record.coreference.chains
     )
-    chains = [sorted({it[:2] for it in chain if it[2].strip()}) for chain in placed_chains]
+    chains = [sorted({it[:2] for it in chain if it[2].strip()}) for chain in in_text]
     return "".join(_lines(chains, text)), text
 
 

@@ -16,7 +16,7 @@ from coref_lib.documents.document import (
     Span,
     WordAnalysis,
 )
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.formats.annotated import corefud
 from coref_lib.formats.annotated.conllu import GIVEN_FORM
 from coref_lib.formats.output.rows import short_id
@@ -95,10 +95,10 @@ def _attributes(record: Record, forms: list[str], trees: Trees) -> list[list[str
 
 
 def _joined_to_the_next(document: Document, forms: list[str]) -> set[int]:
-    if not (placed := Placed(document)).is_exact:
+    if not (offsets := OffsetMap(document)).is_exact:
         return set()
-    later = (word for word in range(len(forms)) if word not in placed.sentence_starts)
-    return {w - 1 for w in later if not (placed.follows_a_space(w) or combining(forms[w][0]))}
+    later = (word for word in range(len(forms)) if word not in offsets.sentence_starts)
+    return {w - 1 for w in later if not (offsets.follows_a_space(w) or combining(forms[w][0]))}
 
 
 def _form(word: str) -> str:

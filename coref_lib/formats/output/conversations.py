@@ -76,9 +76,9 @@ def _lines(turns: Sequence[RowTurn]) -> Iterator[tuple[str, Turn]]:
 
 def conversation_of(turns: Sequence[RowTurn]) -> Record:
     """As a transcript with a `Name: words` line for each row."""
-    lines, placed = zip(*_lines(turns), strict=True)
+    lines, located = zip(*_lines(turns), strict=True)
     text, name = checked_text("".join(lines)), turns[0].name
-    prose = prose_of_turns(text, placed)
+    prose = prose_of_turns(text, located)
     source = Source("", "jsonl", json.dumps({"id": name, "text": text}))
     document = Document(str(name), [], [], raw_text=prose.text, prose=prose)
     return Record(document, Coreference([]), source)

@@ -70,7 +70,7 @@ def with_counts(batch: Batch[Record]) -> Batch[Record]:
 
 def for_a_terminal(resolution: Resolution) -> Iterator[str]:
     """The text with its entities tagged, and without the control characters that it would obey."""
-    tagged = with_tags(resolution.cast.placed.text, resolution.cast.entities).strip()
+    tagged = with_tags(resolution.entities.offsets.text, resolution.entities.results).strip()
     lines = re.sub(r"\r\n?", "\n", tagged)
     yield _CONTROL.sub("\ufffd", f"# {resolution.record.document.id}\n{lines}\n\n")
 
@@ -131,7 +131,9 @@ def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[
                 "mentions of one entity that overlap without nesting; the later is left out"
             )
         chains = nested
-    return replace(coreference, chains=[chain for chain in chains if chain], doubts=None), lost
+    return replace(
+        coreference, chains=[chain for chain in chains if chain], antecedent_scores=None
+    ), lost
 
 
 def lost_in_standoff(record: Record) -> list[str]:

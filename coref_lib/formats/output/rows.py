@@ -1,4 +1,4 @@
-"""A resolved document as JSON, and as the rows of tables. schemas/results.py has their types."""
+"""A resolved document as JSON, and as the rows of tables. schemas/records.py has their types."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Document, Record
-from coref_lib.entities.entities import Cast
+from coref_lib.entities.entities import Entities
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.annotated import jsonlines
 from coref_lib.formats.raw_text.rows import TypedRow, given_fields
@@ -24,34 +24,15 @@ def given_id(record: Record) -> Any:
     return given_fields(record.source).get("id", short_id(record.document))
 
 
-def _entities(cast: Cast) -> list[Json]:
-    """As `Entity.to_dict` gives them, without the time that making those takes."""
-    text = cast.placed.text
-    mentions = [
-        {"start": start, "end": end, "text": text[start:end], "confidence": confidence}
-        for (start, end), confidence in zip(cast.bounds, cast.confidences, strict=True)
-    ]
-    described = cast.names, cast.types, cast.namings, cast.members.of_entity
-    return [
-        {
-            "name": name,
-            "type": type,
-            "representative": dict(mentions[naming.representative]),
-            "mentions": mentions[own.start : own.stop],
-        }
-        for name, type, naming, own in zip(*described, strict=True)
-    ]
-
-
 def result_fields(resolution: Resolution, is_null: bool) -> Json:
     """`is_null` is for a row without a text."""
     fields: Json = {}
-    if resolution.record.document.raw_text is not None and resolution.cast.placed.is_exact:
-        fields["entities"] = _entities(resolution.cast)
+    if resolution.record.document.raw_text is not None and resolution.entities.offsets.is_exact:
+        fields["entities"] = _entities(resolution.entities)
     if resolution.options.replace_pronouns:
         fields["resolved_text"] = None if is_null else resolution.resolved_text
         fields["edits"] = [edit.to_dict() for edit in resolution.edits]
-    if "entities" in fields and (quotations := resolution.cast.quotations) is not None:
+    if "entities" in fields and (quotations := resolution.entities.quotations) is not None:
         fields["quotations"] = [quotation.to_dict() for quotation in quotations]
     return fields
 
@@ -60,10 +41,10 @@ def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
     record, given = resolution.record, given_fields(resolution.record.source)
     results = result_fields(resolution, is_null=False)
     if "entities" not in results:
-        results = {"entities": _entities(resolution.cast)} | results
+        results = {"entities": _entities(resolution.entities)} | results
     if not isinstance(record.source.element, Mapping):  # it came as words, or from prepared records
         hidden = jsonlines.OWN_FIELDS | {*results, "quotations"}
-        row = {"id": given_id(record), "text": resolution.cast.placed.text}
+        row = {"id": given_id(record), "text": resolution.entities.offsets.text}
         row |= (
             {k: v for k, v in given.items() if k not in hidden}
             if given
@@ -90,12 +71,12 @@ def row_with(record: Record, results: Json) -> TypedRow:
 
 
 def entity_rows(resolution: Resolution) -> Iterator[Json]:
-    cast, document = resolution.cast, given_id(resolution.record)
-    for number, own in enumerate(cast.members.of_entity):
-        row = {"document": document, "entity": number, "name": cast.names[number]}
+    entities, document = resolution.entities, given_id(resolution.record)
+    for number, own in enumerate(entities.members.of_entity):
+        row = {"document": document, "entity": number, "name": entities.names[number]}
         yield row | {
-            "type": cast.types[number],
-            "aliases": aliases_of(cast, number),
+            "type": entities.types[number],
+            "aliases": aliases_of(entities, number),
             "count": len(own),
         }
 
@@ -104,12 +85,12 @@ def _spelling(name: str) -> str:
     return name.casefold().removesuffix("'s").removesuffix("’s")
 
 
-def aliases_of(cast: Cast, entity: int) -> list[str]:
+def aliases_of(entities: Entities, entity: int) -> list[str]:
     """Its other names and noun phrases, the commonest first."""
-    members = cast.members
+    members = entities.members
     full = (m for m in members.of_entity[entity] if members.kinds[m] in ("name", "noun"))
-    uses = Counter(cast.placed.reading(*members.name_of(member)[:2]) for member in full)
-    spellings = {_spelling(cast.names[entity]): ""}
+    uses = Counter(entities.offsets.reading(*members.name_of(member)[:2]) for member in full)
+    spellings = {_spelling(entities.names[entity]): ""}
     for alias, _ in uses.most_common():
         alias = alias.translate(_WITHOUT_MARKS)  # of which a name may be cut with only one
         spellings.setdefault(_spelling(alias), alias)
@@ -123,34 +104,32 @@ def chunk_rows(resolution: Resolution) -> Iterator[Json]:
 
 
 def mention_rows(resolution: Resolution) -> Iterator[Json]:
-    cast, document = resolution.cast, resolution.record.document
-    for number, own in enumerate(cast.members.of_entity):
+    entities, document = resolution.entities, resolution.record.document
+    for number, own in enumerate(entities.members.of_entity):
         for member in own:
-            span, (start, end) = cast.members.spans[member], cast.bounds[member]
+            span, (start, end) = entities.members.spans[member], entities.bounds[member]
             yield {
                 "document": document.id,
                 "entity": number,
-                "entity_name": cast.names[number],
-                "text": cast.placed.text[start:end],
-                "kind": cast.members.kinds[member],
-                "is_representative": member == cast.namings[number].representative,
-                "start": start if cast.placed.is_exact else None,
-                "end": end if cast.placed.is_exact else None,
+                "entity_name": entities.names[number],
+                "text": entities.offsets.text[start:end],
+                "kind": entities.members.kinds[member],
+                "is_representative": member == entities.namings[number].representative,
+                "start": start if entities.offsets.is_exact else None,
+                "end": end if entities.offsets.is_exact else None,
                 "word_start": span.start,
                 "word_end": span.end,
                 "sentence": document.sentence_of[span.start],
-                "entity_type": cast.types[number],
-                "confidence": cast.confidences[member],
+                "entity_type": entities.types[number],
+                "confidence": entities.confidences[member],
             }
 
 
 def as_fields(resolution: Resolution) -> Json:
     record = resolution.record
-    document, chains, given = (
-        record.document,
-        record.coreference.chains,
-        given_fields(record.source),
-    )
+    document = record.document
+    chains = record.coreference.chains
+    given = given_fields(record.source)
     fields: Json = {"id": given.get("id", short_id(document))}
     fields["doc_key"] = document.id
     if document.part is not None:
@@ -168,7 +147,7 @@ def as_fields(resolution: Resolution) -> Json:
     if document.raw_text is not None:
         fields["text"] = given.get("text", document.raw_text)
     results = result_fields(resolution, is_null=fields.get("text", "") is None)
-    if results and fields.get("text") not in (None, resolution.cast.placed.text):
+    if results and fields.get("text") not in (None, resolution.entities.offsets.text):
         results = {}  # of records in whose text an earlier release found other prose
     # A field of the user's is kept. One of ours is known by the field that is written with it.
     for name, beside in (("edits", "resolved_text"), ("quotations", "entities")):
@@ -183,3 +162,18 @@ def as_elements(batch: Batch[Resolution], with_chunks: bool) -> Batch[Json]:
         return as_fields(resolution) | chunks
 
     return batch.map(element)
+
+
+def _entities(entities: Entities) -> list[Json]:
+    """As `Entity.to_dict` gives them, without the time that making those takes."""
+    text, confidences = entities.offsets.text, entities.confidences
+    mentions = [
+        {"start": start, "end": end, "text": text[start:end], "confidence": confidence}
+        for (start, end), confidence in zip(entities.bounds, confidences, strict=True)
+    ]
+    described = entities.names, entities.types, entities.namings, entities.members.of_entity
+    return [
+        {"name": name, "type": type, "representative": dict(mentions[naming.representative])}
+        | {"mentions": mentions[own.start : own.stop]}
+        for name, type, naming, own in zip(*described, strict=True)
+    ]

@@ -1,8 +1,11 @@
 """Raw text as the rows of a Parquet file."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO
+
+import pyarrow as pa
 
 from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Record
@@ -12,6 +15,38 @@ from coref_lib.runtime.errors import InputError
 
 # A piece that begins inside a row group must decode its way there, so a group gets only a few.
 _PIECES_OF_A_GROUP = 16
+
+
+def in_microseconds(type: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(type):
+        return pa.struct([field.with_type(in_microseconds(field.type)) for field in type])
+    if pa.types.is_list(type):
+        return pa.list_(type.value_field.with_type(in_microseconds(type.value_type)))
+    if getattr(type, "unit", None) != "ns":
+        return type
+    if pa.types.is_timestamp(type):
+        return pa.timestamp("us", type.tz)
+    return pa.duration("us") if pa.types.is_duration(type) else pa.time64("us")
+
+
+def python_values(column: pa.Array) -> list[Any]:
+    """A time beyond Python's is text."""
+    column = column.entities(in_microseconds(column.type), safe=False)
+    with suppress(OverflowError, ValueError):
+        return column.to_pylist()
+    return list(map(_python_value, column))
+
+
+def _python_value(cell: pa.Scalar) -> Any:
+    with suppress(OverflowError, ValueError):
+        return cell.as_py()
+    if isinstance(cell, pa.StructScalar):
+        return {name: _python_value(part) for name, part in cell.items()}
+    if isinstance(cell, pa.ListScalar):
+        return list(map(_python_value, cell.values))
+    if pa.types.is_temporal(cell.type) and abs(cell.value) >= 2 ** (cell.type.bit_width - 1) - 1:
+        return "infinity" if cell.value > 0 else "-infinity"  # as DuckDB and PostgreSQL store it
+    return cell.entities(pa.string()).as_py()
 
 
 def is_parquet(opening: bytes) -> bool:
@@ -46,7 +81,6 @@ def row_ranges(file: BinaryIO, path: str, target: int) -> Iterator[tuple[int, in
 
 
 def _typed_rows(batch: Any) -> Iterator[TypedRow]:
-    from coref_lib.formats.raw_text.arrow_values import python_values
 
     columns = dict(zip(batch.schema.names, batch.columns, strict=True))
     for at, values in enumerate(zip(*map(python_values, columns.values()), strict=True)):
@@ -65,8 +99,8 @@ def _batches(table: Any, in_nanoseconds: Any, group: int) -> Iterator[Any]:
         yield from batches
         return
     for batch, finer in zip(batches, in_nanoseconds.iter_batches(256, [group]), strict=True):
-        do_years_fit = finer.cast(batch.schema, safe=False).equals(batch)
-        yield finer if do_years_fit and not batch.cast(finer.schema).equals(finer) else batch
+        do_years_fit = finer.entities(batch.schema, safe=False).equals(batch)
+        yield finer if do_years_fit and not batch.entities(finer.schema).equals(finer) else batch
 
 
 def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict[str, Any]]]:

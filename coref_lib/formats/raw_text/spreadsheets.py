@@ -26,14 +26,14 @@ _WELL_QUOTED = re.compile(r'(?:(?:"(?:[^"]|"")*+(?:"|\Z)|[^"\t\r\n]*+)(?:[\t\r\n
 _AFTER_A_BARE_RETURN = re.compile(rb"(?<=\r)(?!\n)")
 
 
-class SheetHeader(NamedTuple):
+class Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
     has_quoting: bool
 
 
-def find_header(opening: str, columns: Columns, path: str) -> SheetHeader | None:
+def find_header(opening: str, columns: Columns, path: str) -> Header | None:
     """The first row of the table, if it names the text column in any letter case."""
     wanted = *NAME_FIELDS, columns.id or "id", columns.speaker, columns.group, columns.text
     known = {name.casefold(): name for name in wanted if name}
@@ -51,7 +51,7 @@ def find_header(opening: str, columns: Columns, path: str) -> SheetHeader | None
                 return None
             is_tsv = delimiter == "\t" or (len(names) == 1 and ending(path).lower() == ".tsv")
             has_quoting = not (is_tsv and _has_bare_quotation_marks(lines[number - 1 :]))
-            return SheetHeader(number, delimiter, _told_apart(names), has_quoting)
+            return Header(number, delimiter, _told_apart(names), has_quoting)
     return None
 
 
@@ -123,7 +123,7 @@ class _Lines:
     def begin_row(self) -> None:
         self._of_the_row, self.fault = [], None
 
-    def are_rows(self, header: SheetHeader) -> bool:
+    def are_rows(self, header: Header) -> bool:
         """Whether each of this row's several lines would be a whole row of TSV by itself."""
         lines = [line for line in self._of_the_row if line.strip()]
         widths = {line.count(b"\t") + 1 if line[:1] != b"\t" else 0 for line in lines}
@@ -150,8 +150,8 @@ class _Lines:
         return self.last
 
 
-def read_sheet(
-    piece: Piece, content: Utf8File, header: SheetHeader
+def read_spreadsheet(
+    piece: Piece, content: Utf8File, header: Header
 ) -> Iterator[Record | Rejection]:
     """A quoted cell may hold line breaks, so each piece reads its way from the top."""
     assert piece.columns is not None
@@ -176,10 +176,8 @@ def read_sheet(
                 raise lines.fault
             count += any(map(str.strip, cells))
             if piece.holds(offset) and any(map(str.strip, cells)):
-                row, name = (
-                    _row(header, cells, piece.columns.text),
-                    partial(piece.default_name, count),
-                )
+                row = _row(header, cells, piece.columns.text)
+                name = partial(piece.default_name, count)
                 yield record_of(row, piece.columns, name, piece.path, offset, first)
         except Exception as error:
             if isinstance(error, InputError) and error.path:  # the whole file's
@@ -189,9 +187,7 @@ def read_sheet(
                 yield Rejection.of(error, piece.path, first, given)
 
 
-def _next_cells(
-    reader: Iterator[list[str]], lines: _Lines, header: SheetHeader
-) -> list[str] | None:
+def _next_cells(reader: Iterator[list[str]], lines: _Lines, header: Header) -> list[str] | None:
     first = lines.number + 1
     try:
         cells = next(reader, None)
@@ -209,7 +205,7 @@ def _next_cells(
     return cells
 
 
-def _row(header: SheetHeader, cells: list[str], text_column: str) -> dict[str, str | None]:
+def _row(header: Header, cells: list[str], text_column: str) -> dict[str, str | None]:
     names = header.names
     cause = f"the row has {counted(len(cells), 'cells')} and the header {len(names)}"
     if len(cells) <= names.index(text_column):

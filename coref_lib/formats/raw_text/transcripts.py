@@ -55,10 +55,8 @@ class _Line(NamedTuple):
 
 def _labelled_lines(text: str) -> list[_Line]:
     # A pattern that begins with a line feed is far quicker, but its offsets are one too high.
-    found, lines = (
-        list(_LABELLED.finditer("\n" + text.replace("\r", "\n").replace("\xa0", " "))),
-        [],
-    )
+    found = list(_LABELLED.finditer("\n" + text.replace("\r", "\n").replace("\xa0", " ")))
+    lines = []
     for line, end in zip(found, [*(line.start() for line in found[1:]), len(text)], strict=False):
         form = line.lastindex or 0
         label = label_of(line[form], line.start(form) - 1)

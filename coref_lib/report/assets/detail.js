@@ -24,20 +24,20 @@ function weights(columns) {
   );
 }
 
-function rivalTable(rivals) {
+function candidateTable(candidates) {
   const percent = (chance) => (chance < 0.005 ? "< 1%" : chance > 0.995 ? "> 99%" : `${Math.round(100 * chance)}%`);
   const row = ([antecedent, chance, isRight]) =>
     element("tr", {}, cell("td", antecedent), cell("td", isRight ? "right" : "", "passed"), cell("td", percent(chance), "number"));
   const heading = element("tr", {}, element("th", { colSpan: 2 }, "Candidate"), cell("th", "Probability", "number"));
-  return element("table", { id: "rivals", className: "list wide" }, heading, ...rivals.map(row));
+  return element("table", { id: "candidates", className: "list wide" }, heading, ...candidates.map(row));
 }
 
-function explanation([verdict, chosen, right, rivals]) {
+function explanation([verdict, chosen, right, candidates]) {
   const hasWeights = [chosen, right].some((column) => column?.[1].some(Boolean));
   return [
     element("p", { id: "verdict" }, verdict),
     ...(hasWeights ? [weights([chosen, right].filter(Boolean))] : []),
-    ...(rivals?.length ? [rivalTable(rivals)] : []),
+    ...(candidates?.length ? [candidateTable(candidates)] : []),
   ];
 }
 

@@ -29,9 +29,11 @@ class Templates(NamedTuple):
     parts: NDArray[np.uint32]  # of each template, its terms; one past the last is none
 
 
-class Desk(NamedTuple):
+class Workspace(NamedTuple):
     """What one choice is worked out on."""
 
+    cells: Cells
+    weights: NDArray
     nodes: Integers  # the words that the templates look at
     values: NDArray[np.uint64]  # of each term
     slots: NDArray[np.uint64]  # where each feature's weights begin
@@ -52,35 +54,34 @@ def compile_templates(templates: Sequence[str], nodes: Sequence[str], salt: int)
     return Templates(np.array(rows, np.uint64), np.array(parts, np.uint32))
 
 
-def new_desk(room: int) -> Desk:
-    return Desk(
-        *(np.zeros(room, np.int64), np.zeros(room, np.uint64), np.zeros(room, np.uint64)),
-        *(np.zeros(_MOST_CLASSES, np.float32), np.zeros(_MOST_CLASSES, np.bool_)),
-    )
+def new_workspace(cells: Cells, weights: NDArray, room: int) -> Workspace:
+    of_terms = np.zeros(room, np.int64), np.zeros(room, np.uint64), np.zeros(room, np.uint64)
+    of_classes = np.zeros(_MOST_CLASSES, np.float32), np.zeros(_MOST_CLASSES, np.bool_)
+    return Workspace(cells, weights, *of_terms, *of_classes)
 
 
 @kernel_inner
-def _find_slots(cells: Cells, templates: Templates, weights: NDArray, desk: Desk) -> None:
-    terms, parts, values = templates.terms, templates.parts, desk.values
+def _find_slots(templates: Templates, work: Workspace) -> None:
+    (terms, parts), cells, weights, values = templates, work.cells, work.weights, work.values
     for term in range(len(terms)):
-        value = cells[desk.nodes[terms[term, 0]], terms[term, 1]]
+        value = cells[work.nodes[terms[term, 0]], terms[term, 1]]
         values[term] = (np.uint64(value) ^ _ODD) * terms[term, 2]
     values[len(terms)] = 0
     mask = np.uint64(len(weights) - MARGIN - 1)
     for n in range(len(parts)):
         key = values[parts[n, 0]] + values[parts[n, 1]] + values[parts[n, 2]] + values[parts[n, 3]]
-        desk.slots[n] = (key ^ key >> np.uint64(32)) * _ODD >> np.uint64(32) & mask
-        prefetch(weights, desk.slots[n])
+        work.slots[n] = (key ^ key >> np.uint64(32)) * _ODD >> np.uint64(32) & mask
+        prefetch(weights, work.slots[n])
 
 
 @kernel_inner
-def score(cells: Cells, templates: Templates, weights: NDArray, classes: int, desk: Desk) -> None:
+def score(templates: Templates, classes: int, work: Workspace) -> None:
     """All slots are found first, so that the processor can fetch many weights at once."""
-    _find_slots(cells, templates, weights, desk)
-    scores = desk.scores
+    _find_slots(templates, work)
+    weights, scores = work.weights, work.scores
     if classes <= _FEW:  # these sums stay in registers
         a = b = c = np.float32(0)
-        for slot in desk.slots[: len(templates.parts)]:
+        for slot in work.slots[: len(templates.parts)]:
             a += np.float32(weights[slot])
             b += np.float32(weights[slot + np.uint64(1)])
             c += np.float32(weights[slot + np.uint64(2)])
@@ -88,7 +89,7 @@ def score(cells: Cells, templates: Templates, weights: NDArray, classes: int, de
         return
     for choice in range(classes):
         scores[choice] = 0
-    for slot in desk.slots[: len(templates.parts)]:
+    for slot in work.slots[: len(templates.parts)]:
         for choice in range(classes):
             scores[choice] += np.float32(weights[slot + np.uint64(choice)])
 
@@ -99,18 +100,18 @@ def best(scores: Scores, classes: int) -> int:
 
 
 @kernel
-def learn(templates: Templates, classes: int, desk: Desk, learner: AnyLearner) -> None:
+def learn(templates: Templates, classes: int, work: Workspace, learner: AnyLearner) -> None:
     """A step towards the classes that are not `wrong`, under the softmax loss."""
-    top = desk.scores[best(desk.scores, classes)]
+    top = work.scores[best(work.scores, classes)]
     odds, total, right = np.empty(classes), 0.0, 1e-30
     for choice in range(classes):
-        odds[choice] = np.exp(max((desk.scores[choice] - top) / SOFTNESS, -50))
+        odds[choice] = np.exp(max((work.scores[choice] - top) / SOFTNESS, -50))
         total += odds[choice]
-        right += odds[choice] * (not desk.wrong[choice])
+        right += odds[choice] * (not work.wrong[choice])
     for choice in range(classes):
-        step = odds[choice] * (not desk.wrong[choice]) / right - odds[choice] / total
+        step = odds[choice] * (not work.wrong[choice]) / right - odds[choice] / total
         if abs(step) > _SLIGHT:
-            for slot in desk.slots[: len(templates.parts)]:
+            for slot in work.slots[: len(templates.parts)]:
                 move(learner, int(np.int64(slot)) + choice, step, 1.0)
     take_step(learner)
     learner.clock[0] += 1
@@ -118,9 +119,9 @@ def learn(templates: Templates, classes: int, desk: Desk, learner: AnyLearner) -
 
 @kernel_inner
 def learn_class(
-    templates: Templates, classes: int, desk: Desk, learner: AnyLearner, gold: int
+    templates: Templates, classes: int, work: Workspace, learner: AnyLearner, gold: int
 ) -> None:
     if gold >= 0:
         for choice in range(classes):
-            desk.wrong[choice] = choice != gold
-        learn(templates, classes, desk, learner)
+            work.wrong[choice] = choice != gold
+        learn(templates, classes, work, learner)

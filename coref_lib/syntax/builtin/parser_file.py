@@ -39,10 +39,8 @@ class Glossary(NamedTuple):
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Glossary":
-        of_words, of_endings = (
-            Counter[tuple[str, WordAnalysis]](),
-            Counter[tuple[str, WordAnalysis]](),
-        )
+        of_words = Counter[tuple[str, WordAnalysis]]()
+        of_endings = Counter[tuple[str, WordAnalysis]]()
         for document in documents:
             if document.morphology and document.tags:
                 keys = map("{} {}".format, document.tags, document.lowered)

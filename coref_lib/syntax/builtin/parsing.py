@@ -12,7 +12,7 @@ from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.syntax.builtin import labels
 from coref_lib.syntax.builtin.parser_file import UNIT, TrainedParser
 from coref_lib.syntax.builtin.steps import analyse
-from coref_lib.syntax.builtin.token_table import CAPITALISED, SPELLING, Sheet, new_sheet
+from coref_lib.syntax.builtin.token_table import CAPITALISED, SPELLING, TokenTable, new_token_table
 from coref_lib.syntax.builtin.words import (
     ADDRESS,
     ASIDE,
@@ -44,15 +44,15 @@ def _spaced(spaced: Mask, seen: Integers) -> Mask:
     return spaced if len(seen) == len(spaced) else np.diff(np.cumsum(spaced)[seen], prepend=0) > 0
 
 
-def _keep_addresses_from_names(sheet: Sheet) -> None:
-    own, above = sheet["tag"][:-1], sheet["tag"][sheet["head"][:-1]]
+def _keep_addresses_from_names(tokens: TokenTable) -> None:
+    own, above = tokens["tag"][:-1], tokens["tag"][tokens["head"][:-1]]
     are_joined = (np.minimum(own, above) <= labels.NNPS) & (np.maximum(own, above) == labels.ADD)
-    sheet["relation"][:-1][are_joined & (above >= 0)] = labels.SET_ASIDE
+    tokens["relation"][:-1][are_joined & (above >= 0)] = labels.SET_ASIDE
 
 
-def _list_people(sheet: Sheet, names: Integers, types: Integers) -> None:
+def _list_people(tokens: TokenTable, names: Integers, types: Integers) -> None:
     """In "Ann, Bo and Cy" the second is no apposition, which would leave the first out."""
-    heads, relations = sheet["head"], sheet["relation"]
+    heads, relations = tokens["head"], tokens["relation"]
     people = names[types == labels.PERSON, 0]
     if len(people) < 3 or labels.APPOS not in relations[people].tolist():
         return
@@ -82,23 +82,23 @@ def parse(document: Document, parser: TrainedParser, name: str) -> Document:
     opens = np.zeros(len(seen), np.int32)
     opens[openings] = given.opens[given.opens > 0]
     spaced = None if given.spaced is None else _spaced(given.spaced, seen)
-    sheet = new_sheet(spelled if len(seen) == count else spelled[seen], spaced, opens)
-    names, types = analyse(sheet, parser.grammar, parser.weights, UNIT, has_sentences)
-    if labels.ADD in sheet["tag"]:
-        _keep_addresses_from_names(sheet)
-    _list_people(sheet, names, types)
+    tokens = new_token_table(spelled if len(seen) == count else spelled[seen], spaced, opens)
+    names, types = analyse(tokens, parser.grammar, parser.weights, UNIT, has_sentences)
+    if labels.ADD in tokens["tag"]:
+        _keep_addresses_from_names(tokens)
+    _list_people(tokens, names, types)
 
     is_first = given.opens > 0
     if not has_sentences:
-        is_first[seen[sheet["opens"][:-1] == SENTENCE]] = True
+        is_first[seen[tokens["opens"][:-1] == SENTENCE]] = True
     # All hangs on its sentence's first root, unless the parser gave it a head.
-    roots, starts = seen[sheet["head"][:-1] < 0], np.flatnonzero(is_first)
+    roots, starts = seen[tokens["head"][:-1] < 0], np.flatnonzero(is_first)
     first_roots = roots[np.searchsorted(roots, starts)]
     heads = first_roots[np.cumsum(is_first) - 1]
-    has_head = np.flatnonzero(sheet["head"] >= 0)
-    heads[seen[has_head]], heads[first_roots] = seen[sheet["head"][has_head]], -1
+    has_head = np.flatnonzero(tokens["head"] >= 0)
+    heads[seen[has_head]], heads[first_roots] = seen[tokens["head"][has_head]], -1
     tags, relations = np.full(count, labels.NFP), np.full(count, labels.SET_ASIDE)
-    tags[seen], relations[seen] = sheet["tag"][:-1], sheet["relation"][:-1]
+    tags[seen], relations[seen] = tokens["tag"][:-1], tokens["relation"][:-1]
     relations[roots], relations[first_roots] = labels.PARATAXIS, labels.ROOT
     names, types = names[types > 0], _NAMES[types[types > 0]]
     bounds = seen[names[:, 0]].tolist(), (seen[names[:, 1] - 1] + 1).tolist()

@@ -9,8 +9,8 @@ from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Integers, dtype_of
 from coref_lib.runtime.kernels import kernel
 from coref_lib.syntax.builtin import names, tagging, trees
-from coref_lib.syntax.builtin.choices import Desk, Templates, compile_templates, new_desk
-from coref_lib.syntax.builtin.token_table import Cells, Sheet, cells_of, end_of_sentence
+from coref_lib.syntax.builtin.choices import Templates, Workspace, compile_templates, new_workspace
+from coref_lib.syntax.builtin.token_table import TokenTable, cells_of, end_of_sentence
 from coref_schemas.records import TREEBANK
 
 GOLD = dtype_of(TREEBANK.field("gold").type.value_type)
@@ -40,7 +40,7 @@ class Grammar(NamedTuple):
 
 
 def analyse(
-    sheet: Sheet,
+    tokens: TokenTable,
     grammar: Grammar,
     weights: NDArray,
     unit: float,
@@ -48,34 +48,31 @@ def analyse(
     gold: NDArray | None = None,
     learner: Learner | None = None,
 ) -> tuple[Integers, Integers]:
-    """Fills the sheet, and gives the names and their types. A weight counts `unit` times."""
+    """Fills the table, and gives the names and their types. A weight counts `unit` times."""
     room = 32 + max(len(part) for templates in grammar for part in templates)
-    arguments = grammar, weights, _CLOSE / unit, has_sentences, new_desk(room), gold, learner
-    return _analyse(sheet, cells_of(sheet), *arguments)
+    work = new_workspace(cells_of(tokens), weights, room)
+    return _analyse(tokens, grammar, _CLOSE / unit, has_sentences, work, gold, learner)
 
 
 @kernel
 def _analyse(
-    sheet: Sheet,
-    cells: Cells,
+    tokens: TokenTable,
     grammar: Grammar,
-    weights: NDArray,
     close: float,
     has_sentences: bool,
-    desk: Desk,
+    work: Workspace,
     gold: NDArray | None,
     learner: Learner | None,
 ) -> tuple[Integers, Integers]:
     if not has_sentences:
-        tagging.find_sentences(sheet, cells, grammar.sentences, weights, desk, gold, learner)
-    tagging.cut_long_sentences(sheet)
+        tagging.find_sentences(tokens, grammar.sentences, work, gold, learner)
+    tagging.cut_long_sentences(tokens)
     start = 0
-    while start < len(sheet) - 1:
-        end = end_of_sentence(sheet, start)
-        tagging.tag(sheet, cells, start, end, grammar.tags, weights, close, desk, gold, learner)
-        moves, relations = grammar.moves, grammar.relations
-        trees.parse(sheet, cells, start, end, moves, relations, weights, desk, gold, learner)
+    while start < len(tokens) - 1:
+        end = end_of_sentence(tokens, start)
+        tagging.tag(tokens, start, end, grammar.tags, close, work, gold, learner)
+        trees.parse(tokens, start, end, grammar.moves, grammar.relations, work, gold, learner)
         start = end
-    found = names.find_names(sheet)
-    types = names.type_names(sheet, cells, found, grammar.names, weights, desk, gold, learner)
+    found = names.find_names(tokens)
+    types = names.type_names(tokens, found, grammar.names, work, gold, learner)
     return found, types

@@ -1,6 +1,6 @@
 """The features that a new parser learns with. A parser's file keeps its own.
 
-A term is `node.column`: the nodes are listed beside each step, and the columns in sheet.py.
+A term is `node.column`: the nodes are listed beside each step, and the columns in token_table.py.
 """
 
 

@@ -27,7 +27,7 @@ _SHAPES = str.maketrans(
 _REPEATS = re.compile(r"(.)\1+(?<!d)|(dddd)d+")
 _ENDS_A_SENTENCE = re.compile(r"""[.?!:;"')\]-]$""")
 NOWHERE = -1  # the last row, which is no word's
-Sheet = NDArray[Any]
+TokenTable = NDArray[Any]
 Cells = NDArray[np.int32]  # the same memory, as rows and columns
 
 
@@ -88,30 +88,32 @@ COLUMNS = (
 ROW = np.dtype([(name, np.int32) for name in COLUMNS])
 
 
-def cells_of(sheet: Sheet) -> Cells:
-    return sheet.view(np.int32).reshape(len(sheet), len(COLUMNS))
+def cells_of(tokens: TokenTable) -> Cells:
+    return tokens.view(np.int32).reshape(len(tokens), len(COLUMNS))
 
 
-def new_sheet(spelled: NDArray[Any], spaced: NDArray[Any] | None, opens: NDArray[Any]) -> Sheet:
+def new_token_table(
+    spelled: NDArray[Any], spaced: NDArray[Any] | None, opens: NDArray[Any]
+) -> TokenTable:
     """`spaced` says which words follow a space; words that were given do not say."""
-    sheet = np.zeros(len(spelled) + 1, ROW)
-    cells_of(sheet)[:-1, : len(_SPELLING)] = spelled.view(np.int32).reshape(-1, len(_SPELLING))
-    sheet["opens"][:-1] = opens
-    sheet["spaced"][:-1] = -1 if spaced is None else spaced
-    _complete(sheet)
-    return sheet
+    tokens = np.zeros(len(spelled) + 1, ROW)
+    cells_of(tokens)[:-1, : len(_SPELLING)] = spelled.view(np.int32).reshape(-1, len(_SPELLING))
+    tokens["opens"][:-1] = opens
+    tokens["spaced"][:-1] = -1 if spaced is None else spaced
+    _complete(tokens)
+    return tokens
 
 
 @kernel_inner
-def _complete(sheet: Sheet) -> None:
-    sheet[0].opens = sheet[NOWHERE].opens = PARAGRAPH
+def _complete(tokens: TokenTable) -> None:
+    tokens[0].opens = tokens[NOWHERE].opens = PARAGRAPH
     start, clings, in_a_quote = 0, 0, False
-    for word in range(len(sheet)):
-        it = sheet[word]
+    for word in range(len(tokens)):
+        it = tokens[word]
         it.head = it.left = it.second_left = it.right = it.second_right = it.below = NOWHERE
         it.first = word
         if it.opens == PARAGRAPH:
-            _ignore_uniform_case(sheet[start:word])
+            _ignore_uniform_case(tokens[start:word])
             start, in_a_quote = word, False
         if it.mark == QUOTE:
             it.clings = it.clings or (LEFT if in_a_quote else RIGHT)
@@ -120,15 +122,15 @@ def _complete(sheet: Sheet) -> None:
             it.spaced = not (clings & RIGHT or it.clings & LEFT)
         # A line may be wrapped at a dash, so the spaces there must not matter.
         is_long_dash = it.mark == DASH and it.clings != LEFT | RIGHT
-        if it.opens == PARAGRAPH or sheet[word - 1].mark == DASH or is_long_dash:
+        if it.opens == PARAGRAPH or tokens[word - 1].mark == DASH or is_long_dash:
             it.spaced = 1
         clings = it.clings
-    sheet[NOWHERE].first = NOWHERE
-    sheet[NOWHERE].tag = sheet[NOWHERE].second_tag = sheet[NOWHERE].relation = -1
+    tokens[NOWHERE].first = NOWHERE
+    tokens[NOWHERE].tag = tokens[NOWHERE].second_tag = tokens[NOWHERE].relation = -1
 
 
 @kernel_inner
-def _ignore_uniform_case(paragraph: Sheet) -> None:
+def _ignore_uniform_case(paragraph: TokenTable) -> None:
     """Where no word has a capital, or none lacks one, the case of a word says nothing."""
     lower = upper = others = 0
     for it in paragraph:
@@ -142,8 +144,8 @@ def _ignore_uniform_case(paragraph: Sheet) -> None:
 
 
 @kernel_inner
-def end_of_sentence(sheet: Sheet, start: int) -> int:
+def end_of_sentence(tokens: TokenTable, start: int) -> int:
     end = start + 1
-    while sheet[end].opens == GOES_ON:
+    while tokens[end].opens == GOES_ON:
         end += 1
     return end

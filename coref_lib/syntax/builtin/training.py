@@ -14,7 +14,7 @@ from coref_lib.mentions.constituents import head_of
 from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.syntax.builtin.labels import NAME_TYPES, RELATIONS, TAGS, UNKNOWN
 from coref_lib.syntax.builtin.steps import GOLD, Grammar, analyse
-from coref_lib.syntax.builtin.token_table import NOWHERE, SPELLING, Sheet, new_sheet
+from coref_lib.syntax.builtin.token_table import NOWHERE, SPELLING, TokenTable, new_token_table
 from coref_lib.syntax.builtin.words import PARAGRAPH, SENTENCE
 
 _TAGS, _RELATIONS, _TYPES = (
@@ -95,11 +95,11 @@ def _careless(word: str) -> str:
     return word.lower().replace("'", "").replace("’", "") or word
 
 
-def sheet_of(passage: Annotated) -> Sheet:
+def token_table_of(passage: Annotated) -> TokenTable:
     """A sentence that follows no mark had a line of its own, which a treebank may not record."""
     spelled, opens = SPELLING.rows(passage.words), passage.gold["opens"]
     is_given = (opens == PARAGRAPH) | ((opens == SENTENCE) & (np.roll(spelled["mark"], 1) == 0))
-    return new_sheet(spelled, passage.spaced, is_given * PARAGRAPH)
+    return new_token_table(spelled, passage.spaced, is_given * PARAGRAPH)
 
 
 def learn_syntax(
@@ -117,9 +117,9 @@ def learn_syntax(
         if style < _IN_LOWER_CASE + _IN_UPPER_CASE:
             rewrite = _careless if style < _IN_LOWER_CASE else str.upper
             passage = passage._replace(words=list(map(rewrite, passage.words)))
-        sheet = sheet_of(passage)
-        is_long = sheet["form"][:-1] != sheet["last_four"][:-1]
-        sheet["form"][:-1][is_long & np.less(chances, _UNSEEN)] = 1
-        sheet[_CLASSES][:-1][is_long & np.less(chances, _UNLISTED)] = 0
-        analyse(sheet, grammar, learner.weights, 1.0, False, passage.gold, learner)
+        tokens = token_table_of(passage)
+        is_long = tokens["form"][:-1] != tokens["last_four"][:-1]
+        tokens["form"][:-1][is_long & np.less(chances, _UNSEEN)] = 1
+        tokens[_CLASSES][:-1][is_long & np.less(chances, _UNLISTED)] = 0
+        analyse(tokens, grammar, learner.weights, 1.0, False, passage.gold, learner)
         advance(len(passage.words))

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from coref_lib.runtime.kernels import kernel_inner
 from coref_lib.syntax.builtin.choices import (
     AnyLearner,
-    Desk,
     Templates,
+    Workspace,
     best,
     learn,
     learn_class,
     score,
 )
 from coref_lib.syntax.builtin.labels import RELATIONS, ROOT, SET_ASIDE
-from coref_lib.syntax.builtin.token_table import NOWHERE, Cells, Sheet
+from coref_lib.syntax.builtin.token_table import NOWHERE, TokenTable
 
 # Of the stack and the buffer; l and r are a word's outermost dependents, and f its phrase's first.
 MOVE_NODES = tuple(
@@ -40,9 +40,11 @@ def _distance(words: int) -> int:
 
 
 @kernel_inner
-def _look_around(sheet: Sheet, top: int, next: int, start: int, end: int, nodes: NDArray) -> None:
-    s0, b0 = sheet[top], sheet[_within(next, start, end)]
-    s1 = sheet[s0.below]
+def _look_around(
+    tokens: TokenTable, top: int, next: int, start: int, end: int, nodes: NDArray
+) -> None:
+    s0, b0 = tokens[top], tokens[_within(next, start, end)]
+    s1 = tokens[s0.below]
     nodes[0], nodes[1], nodes[2] = top, s0.below, s1.below
     for ahead in range(4):
         nodes[3 + ahead] = _within(next + ahead, start, end)
@@ -58,30 +60,30 @@ def _look_around(sheet: Sheet, top: int, next: int, start: int, end: int, nodes:
 
 @kernel_inner
 def _mark_wrong_moves(
-    sheet: Sheet, gold: NDArray, top: int, next: int, end: int, desk: Desk
+    tokens: TokenTable, gold: NDArray, top: int, next: int, end: int, work: Workspace
 ) -> None:
     """Those that lose more gold arcs than another move would."""
     shift = orphans = 0
     word = top
     while word != NOWHERE and next < end:
         shift += (gold[word].head == next) + (word != top and gold[next].head == word)
-        word = sheet[word].below
+        word = tokens[word].below
     shift += next < end and gold[next].head == NOWHERE
     for word in range(next, end):
         orphans += gold[word].head == top
-    head, below = gold[top].head, sheet[top].below
+    head, below = gold[top].head, tokens[top].below
     left = orphans + (head > next or head == below)
     right = orphans + (head >= next) if below != NOWHERE else end
     least = min(shift, left, right)
-    desk.wrong[_SHIFT], desk.wrong[_LEFT] = shift > least, left > least
-    desk.wrong[_RIGHT] = right > least
+    work.wrong[_SHIFT], work.wrong[_LEFT] = shift > least, left > least
+    work.wrong[_RIGHT] = right > least
 
 
 @kernel_inner
 def _look_at_arc(
-    sheet: Sheet, word: int, head: int, next: int, start: int, end: int, nodes: NDArray
+    tokens: TokenTable, word: int, head: int, next: int, start: int, end: int, nodes: NDArray
 ) -> None:
-    d, h = sheet[word], sheet[head]
+    d, h = tokens[word], tokens[head]
     nodes[0], nodes[1], nodes[2], nodes[3], nodes[4] = word, head, d.left, d.second_left, d.right
     nodes[5], nodes[6], nodes[7] = h.left, h.right, d.first
     nodes[8], nodes[9] = _within(d.first - 1, start, end), _within(word + 1, start, end)
@@ -92,8 +94,8 @@ def _look_at_arc(
 
 
 @kernel_inner
-def _attach(sheet: Sheet, word: int, head: int, relation: int) -> None:
-    d, h = sheet[word], sheet[head]
+def _attach(tokens: TokenTable, word: int, head: int, relation: int) -> None:
+    d, h = tokens[word], tokens[head]
     d.head, d.relation = head, relation
     if word < head:
         h.left, h.second_left, h.first = word, h.left, d.first
@@ -105,39 +107,37 @@ def _attach(sheet: Sheet, word: int, head: int, relation: int) -> None:
 
 @kernel_inner
 def parse(
-    sheet: Sheet,
-    cells: Cells,
+    tokens: TokenTable,
     start: int,
     end: int,
     moves: Templates,
     labels: Templates,
-    weights: NDArray,
-    desk: Desk,
+    work: Workspace,
     gold: NDArray | None,
     learner: AnyLearner,
 ) -> None:
     """Every word but one gets a head, whatever the weights. The stack is linked by `below`."""
-    top, next, scores = NOWHERE, start, desk.scores
-    while next < end or sheet[top].below != NOWHERE:
+    top, next, scores = NOWHERE, start, work.scores
+    while next < end or tokens[top].below != NOWHERE:
         move = _SHIFT if next < end else _RIGHT
         if top != NOWHERE and next < end:
-            _look_around(sheet, top, next, start, end, desk.nodes)
-            score(cells, moves, weights, 3, desk)
-            if sheet[top].below == NOWHERE:
+            _look_around(tokens, top, next, start, end, work.nodes)
+            score(moves, 3, work)
+            if tokens[top].below == NOWHERE:
                 scores[_RIGHT] = -np.inf
             move = best(scores, 3)
             if gold is not None:
-                _mark_wrong_moves(sheet, gold, top, next, end, desk)
-                learn(moves, 3, desk, learner)
+                _mark_wrong_moves(tokens, gold, top, next, end, work)
+                learn(moves, 3, work, learner)
         if move == _SHIFT:
-            sheet[next].below, top, next = top, next, next + 1
+            tokens[next].below, top, next = top, next, next + 1
             continue
-        head = next if move == _LEFT else sheet[top].below
-        _look_at_arc(sheet, top, head, next, start, end, desk.nodes)
-        score(cells, labels, weights, _CLASSES, desk)
+        head = next if move == _LEFT else tokens[top].below
+        _look_at_arc(tokens, top, head, next, start, end, work.nodes)
+        score(labels, _CLASSES, work)
         scores[ROOT] = scores[SET_ASIDE] = -np.inf
         if gold is not None and gold[top].head == head:
-            learn_class(labels, _CLASSES, desk, learner, gold[top].relation)
-        _attach(sheet, top, head, best(scores, _CLASSES))
-        top = sheet[top].below
-    sheet[top].relation = ROOT
+            learn_class(labels, _CLASSES, work, learner, gold[top].relation)
+        _attach(tokens, top, head, best(scores, _CLASSES))
+        top = tokens[top].below
+    tokens[top].relation = ROOT

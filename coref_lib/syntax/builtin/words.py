@@ -13,6 +13,7 @@ from coref_lib.documents.document import Document
 from coref_lib.documents.offsets import LIST_MARKER, paragraphs_of
 from coref_lib.formats.annotated.format import check_length
 from coref_lib.runtime.arrays import Mask
+from coref_lib.runtime.memo import Memo
 
 GOES_ON, SENTENCE, PARAGRAPH = range(3)  # what a word opens
 ORDINARY, ADDRESS, ASIDE = range(3)  # the parser does not see an aside
@@ -87,7 +88,6 @@ _PLAINLY_CUT = re.compile(
 )
 _A_NUMBER = re.compile(r"\(?[0-9]+\)?[,.;]?")
 _PLAIN_PART = re.compile(r"[A-Za-z0-9]+|['’]s|.")
-_MOST_REMEMBERED = 1 << 18
 _QUOTING = {">", ">>", ">>>"}  # in e-mail
 
 
@@ -111,31 +111,22 @@ def _is_plain(letters: str) -> bool:
     return letters.isalpha() and len(letters) > 1 and letters not in _SPELLINGS
 
 
-class _WordsOfRuns(dict[str, tuple[str, ...]]):
-    """Each distinct run is cut once, and the commonest kinds without the slow pattern."""
-
-    def __missing__(self, run: str) -> tuple[str, ...]:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        if run.isalpha():
-            words = _unfused(run)
-        elif run[-1] in _CLOSING and _is_plain(stem := run[:-1].rstrip(",")):
-            words = *self[stem], *run[len(stem) :]
-        elif run[0] in _OPENING and run[1:].isalpha():
-            words = run[0], *self[run[1:]]
-        elif (plain := _PLAINLY_CUT.fullmatch(run)) and all(
-            map(_is_plain, plain["words"].split("-"))
-        ):
-            words = tuple(part for match in _PLAIN_PART.findall(run) for part in _unfused(match))
-        elif _A_NUMBER.fullmatch(run):
-            words = tuple(_PLAIN_PART.findall(run))
-        else:
-            words = tuple(part for match in _WORD.finditer(run) for part in _unfused(match[0]))
-        self[run] = words
-        return words
+def _words_of(run: str) -> tuple[str, ...]:
+    """The commonest kinds of run are cut without the slow pattern."""
+    if run.isalpha():
+        return _unfused(run)
+    if run[-1] in _CLOSING and _is_plain(stem := run[:-1].rstrip(",")):
+        return *WORDS_OF_RUN[stem], *run[len(stem) :]
+    if run[0] in _OPENING and run[1:].isalpha():
+        return run[0], *WORDS_OF_RUN[run[1:]]
+    if (plain := _PLAINLY_CUT.fullmatch(run)) and all(map(_is_plain, plain["words"].split("-"))):
+        return tuple(part for match in _PLAIN_PART.findall(run) for part in _unfused(match))
+    if _A_NUMBER.fullmatch(run):
+        return tuple(_PLAIN_PART.findall(run))
+    return tuple(part for match in _WORD.finditer(run) for part in _unfused(match[0]))
 
 
-WORDS_OF_RUN = _WordsOfRuns()
+WORDS_OF_RUN: Memo[tuple[str, ...]] = Memo(_words_of, 1 << 18)
 
 
 class Words(NamedTuple):

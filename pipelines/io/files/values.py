@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -34,20 +33,6 @@ def read_value(path: str, kind: type[Value]) -> Value:
 
 def values_in(folder: str, kind: type[Value]) -> Iterator[Value]:
     return (read_value(path, kind) for path in storage.whole_files_in(folder))
-
-
-@dataclass(frozen=True)
-class StoredValue(Generic[Value]):
-    """A place for one value. In a job's graph it takes no more room than its path."""
-
-    path: str
-    kind: type[Value]
-
-    def write(self, value: Value) -> None:
-        write_value(self.path, value)
-
-    def read(self) -> Value:
-        return read_value(self.path, self.kind)
 
 
 def write_json(value: object, path: str) -> None:

@@ -34,7 +34,7 @@ def check_writable_folder(path: str) -> None:
 
 def check_folder(path: str, overwrite: bool) -> None:
     check_writable_folder(path)
-    spare_corrections(path)
+    guard_corrections(path)
     if read_manifest(path) or read_manifest(path, PENDING):
         if not overwrite:
             raise InputError("this folder exists; pass --overwrite to replace it", path)
@@ -42,7 +42,7 @@ def check_folder(path: str, overwrite: bool) -> None:
         raise InputError("this folder holds files that coref did not write; name another", path)
 
 
-def spare_corrections(folder: str) -> None:
+def guard_corrections(folder: str) -> None:
     """Annotations are written to be corrected, which is work that no job can do again."""
     if (manifest := read_manifest(folder)) is None or manifest.kind != TEXTS:
         return

@@ -155,10 +155,8 @@ def record_error(folder: str, error: str) -> None:
     """In a history, yesterday's files must not pass for tonight's."""
     with suppress(OSError, InputError):
         if storage.is_file(storage.join(folder, _MARK)):
-            history, run = (
-                History(folder),
-                replace(new_run(), status="broken", error=as_text(error)),
-            )
+            history = History(folder)
+            run = replace(new_run(), status="broken", error=as_text(error))
             _write_messages(run, folder)  # first, since the disk may be what broke
             write_json(run_as_json(run), history / f"broken/{run.id}.json")
             history.show_latest(skip_damaged=True)

@@ -14,7 +14,7 @@ from ..inputs.finding import files_named
 from ..inputs.own_outputs import is_own_output
 
 
-def spare(
+def guard_inputs(
     inputs: Iterable[str],
     outputs: Iterable[str],
     settings: Iterable[str] = (),

@@ -35,7 +35,7 @@ from .folders import (
     check_folder,
     files_in,
     files_of_ours,
-    spare_corrections,
+    guard_corrections,
 )
 
 Move = tuple[str, str]  # from where, and to where
@@ -170,7 +170,7 @@ class Publication:
         """The old manifest goes first, and the new one comes last."""
         place, folder = self._places[target], storage.absolute(target)
         staged = self._folders.get(target) or StagedFolder(self.place_for(target), TEXTS)
-        spare_corrections(folder)
+        guard_corrections(folder)
         files, manifest = files_in(staged.path), staged.manifest
         manifest.files = files_of_ours(folder) | files
         write_json(manifest, storage.join(place, PENDING))

@@ -16,7 +16,7 @@ from coref_schemas.settings import ModelSettings
 
 from ..files import storage
 from ..files.values import read_value, write_value
-from .training_tasks import Course
+from .training_tasks import TrainingTask
 
 EPOCHS = "epochs"
 DAMAGED = "this checkpoint is damaged; leave out --resume"
@@ -28,11 +28,11 @@ def best_epoch(on_dev: list[float], last: int) -> int:
 
 class Checkpoints(NamedTuple):
     folder: str
-    course: Course
+    task: TrainingTask
 
     @property
     def settings(self) -> ModelSettings:
-        return self.course.settings
+        return self.task.settings
 
     def _path(self, epoch: int, suffix: str) -> str:
         return storage.join(self.folder, EPOCHS, f"{epoch:04d}.{suffix}")
@@ -45,8 +45,8 @@ class Checkpoints(NamedTuple):
         """Before the first epoch all is zero, but for the weights of a model to start from."""
         zero = Mixture.zero(weight_count(self.settings.hash_bits), self.settings.uses_adagrad)
         if not epoch:
-            if self.course.from_model:
-                file = ModelFile(self.course.from_model, storage.read_if_file)
+            if self.task.from_model:
+                file = ModelFile(self.task.from_model, storage.read_if_file)
                 zero.weights[:] = SparseModel.from_bytes(file.content(), file.path).weights
             return zero
         path = self._path(epoch, "npz")
@@ -56,13 +56,13 @@ class Checkpoints(NamedTuple):
             raise InputError(DAMAGED, path) from error
 
     def trained(self, epoch: int) -> Any:
-        return self.course.trained(self.load(epoch).averaged())
+        return self.task.trained(self.load(epoch).averaged())
 
     def save_scores(self, epoch: int, total: Any) -> None:
-        write_value(self._path(epoch, "json"), self.course.to_keep(total))
+        write_value(self._path(epoch, "json"), self.task.to_keep(total))
 
     def scores(self, epoch: int) -> Any:
-        return read_value(self._path(epoch, "json"), self.course.kept)
+        return read_value(self._path(epoch, "json"), self.task.kept)
 
     def latest(self, with_scores: bool) -> int:
         """The last epoch that can be gone on from."""

@@ -9,8 +9,7 @@ import pyarrow as pa
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.features.preparation import Prepared
-from coref_lib.learning.example_table import examples_table
-from coref_lib.learning.examples import Labelled, label_examples
+from coref_lib.learning.examples import Labelled, examples_table, label_examples
 from coref_lib.learning.sharding import Fold, assign_shards
 from coref_lib.learning.treebanks import TreebankDocument, label_syntax, treebank_table
 from coref_lib.runtime.stored_files import fingerprint

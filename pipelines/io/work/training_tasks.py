@@ -8,8 +8,7 @@ from typing import Any, Protocol
 
 from coref_lib.approaches import approach_for
 from coref_lib.documents.batches import Batch
-from coref_lib.learning.example_table import examples_in
-from coref_lib.learning.examples import Labelled
+from coref_lib.learning.examples import Labelled, examples_in
 from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.learning.perceptron import train_shard
 from coref_lib.learning.treebanks import SyntaxMarks, marks_of, train_parser_shard, treebank_in
@@ -27,7 +26,7 @@ from .stored_examples import Shard
 Advance = Callable[[float], None]
 
 
-class Course(Protocol):
+class TrainingTask(Protocol):
     settings: ModelSettings
     from_model: str | None  # the path or name of the one whose weights it starts with
     unit: str  # the count by which progress is shown
@@ -59,7 +58,7 @@ class DevScores:
 
 
 @dataclass
-class ModelCourse:
+class ModelTask:
     settings: ModelSettings
     from_model: str | None = None
     unit: str = "mentions"
@@ -89,7 +88,7 @@ class ModelCourse:
 
 
 @dataclass
-class ParserCourse:
+class ParserTask:
     settings: ModelSettings
     from_model: str | None = None
     unit: str = "words"

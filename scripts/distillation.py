@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from coref_lib.approaches.clusterers import closure
 from coref_lib.documents.document import Document
-from coref_lib.documents.offsets import Placed
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.encoder.ranking import Ranking, decide
 from coref_lib.features.preparation import prepare
 from coref_lib.models.encoder import AdaptedEncoder
@@ -49,9 +49,9 @@ def labelled_by(teacher: AdaptedEncoder, texts: Iterable[str]) -> Iterator[Label
     for document in with_syntax(unparsed, find_parser(None)):
         (ranking,) = teacher.rank([prepare(document, teacher.settings, [])])
         found = chains_of(teacher.decode(ranking, threshold), teacher.settings, with_links=False)
-        placed = Placed(document)
-        clusters = [[placed.slice(*span[:2])[:2] for span in chain] for chain in found.chains]
-        yield Labelled(placed.text, clusters, doubt_of(ranking, threshold))
+        offsets = OffsetMap(document)
+        clusters = [[offsets.slice(*span[:2])[:2] for span in chain] for chain in found.chains]
+        yield Labelled(offsets.text, clusters, doubt_of(ranking, threshold))
 
 
 def doubt_of(ranking: Ranking, threshold: float) -> float:

@@ -98,9 +98,11 @@ PARTS = [
 @given(st.lists(st.sampled_from([*PARTS, "\nAnn: ", "\nBob: ", "(", ")", "?", "of"]), max_size=40))
 def test_any_jumble_gives_ordered_quotations_and_chains_that_share_no_span(resolver, parts):
     result = resolver.resolve(" ".join(parts))
-    edges = [edge for quotation in result.quotations for edge in quotation[:2]]
+    edges = [edge for quotation in result.quotations for edge in (quotation.start, quotation.end)]
     assert edges == sorted(edges)
-    spans = [mention[:2] for entity in result.entities for mention in entity.mentions]
+    spans = [
+        (mention.start, mention.end) for entity in result.entities for mention in entity.mentions
+    ]
     assert len(spans) == len({*spans})
     assert all(result.text[edit.start : edit.end] == edit.text for edit in result.edits)
 

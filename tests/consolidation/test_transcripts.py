@@ -6,7 +6,7 @@ import pytest
 
 from coref_lib.formats.raw_text.transcripts import conversation_in
 from coref_lib.resolver import Resolver
-from tests.lasting.talks import TURNS, as_lines, as_srt, as_webvtt
+from tests.consolidation.talks import TURNS, as_lines, as_srt, as_webvtt
 
 FORMS = {
     "times before.txt": as_lines(TURNS, "[{at}] {who}: {said}\n"),

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from coref_lib.names.nicknames import keys_of, may_be_one
+from coref_lib.names.people import keys_of, may_be_one
 from coref_lib.resolver import Resolver
-from tests.lasting.casts import CASTS, kept
+from tests.consolidation.casts import CASTS, kept
 
 # Far longer than the window of either model, and without a person in it.
 LATER = "\n\n" + "Rain fell on the roofs, and the river rose under the old bridge. " * 30 + "\n\n"
@@ -113,7 +113,9 @@ def test_forms_that_may_be_one_share_a_key():
 @pytest.mark.parametrize("novel", CASTS)
 def test_a_novels_characters_last(corpora, novel):
     text = (corpora / "books" / f"{novel}.txt").read_text(encoding="utf-8")
-    entities = [[m[:2] for m in e.mentions] for e in Resolver.load().resolve(text).entities]
+    entities = [
+        [(m.start, m.end) for m in e.mentions] for e in Resolver.load().resolve(text).entities
+    ]
     found = kept(CASTS[novel], text, entities)
     assert found.in_their_entity >= 0.97 * found.names
     assert found.sharing == 0
