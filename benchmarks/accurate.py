@@ -18,7 +18,7 @@ def accurate(bench: Bench) -> None:
     for view in map(bench.ontogum, ("dev.conll", "dev.conllu", "dev-text.jsonl")):
         run = coref("predict", view, *_MODEL, "--out", out := bench.folder / f"out{view.suffix}")
         print(f"{view.name}: F1 {conll_f1(view, out):.2f}, {run}")
-    with mock.patch("coref_lib.encoder.loading.quickened", lambda network, device: network):
+    with mock.patch("coref_lib.encoder.inference.quickened", lambda network, device: network):
         execute(["predict", str(view), *_MODEL, "--out", str(out), "--workers", "1"])
     print(f"{view.name} in float32: F1 {conll_f1(view, out):.2f}")
 

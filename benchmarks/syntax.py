@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from benchmarks.harness import Bench
 from coref_lib.documents.document import Document, Record
 from coref_lib.formats.annotated.conllu import treebank_layers
-from coref_lib.mentions.constituents import PUNCTUATION
+from coref_lib.mentions.tags import PUNCTUATION
 from coref_lib.syntax.builtin.labels import NAMES
 from coref_lib.syntax.builtin.training import annotated
 from coref_lib.syntax.parser import find_parser, with_syntax

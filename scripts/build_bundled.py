@@ -114,11 +114,12 @@ def calibrate_accurate(path, gum, conll, conllu, texts, corpora, scratch):
     stand_in, options = scratch / "stand-in", ("--dev", held_out, "--epochs", 4)
     train_accurate(gum, conllu, texts, corpora, scratch, stand_in, *options)
     calibration = read_model(stand_in.read_bytes(), str(stand_in)).calibration
-    model = read_model(path.read_bytes(), str(path)).with_calibration(calibration)
+    model = read_model(path.read_bytes(), str(path))
+    model.trained.description.calibration = calibration
     path.write_bytes(model.trained.to_bytes())
 
 
-def taught_by(teacher, parser, corpora, scratch):
+def distilled_from(teacher, parser, corpora, scratch):
     rows, prepared = scratch / "model-labelled.jsonl", scratch / "model-labelled"
     write(rows, model_labelled_rows(teacher, corpora), lambda row: json.dumps(row) + "\n")
     coref("prepare", rows, "--config", CONFIG, "--parser", parser, "--out", prepared)
@@ -157,7 +158,7 @@ def main(corpora, out, without_non_commercial, accurate, word_lists):
             train_accurate(gum, conllu, texts, corpora, scratch, teacher, *dev)
             calibrate_accurate(teacher, gum, conll, conllu, texts, corpora, scratch / "half")
         if not without_non_commercial:
-            views.append(taught_by(teacher, parser, corpora, scratch))
+            views.append(distilled_from(teacher, parser, corpora, scratch))
         train_fast(views, scratch / "taught.coref", calibration_inputs=raw)
         shutil.copy(scratch / "taught.coref", model)
 

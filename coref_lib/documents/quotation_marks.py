@@ -27,7 +27,7 @@ _ESCAPED = {"&quot;": '"', "&#34;": '"', "&ldquo;": "“", "&rdquo;": "”"}
 _SPELLINGS = MARKS | {escape: MARKS[mark] for escape, mark in _ESCAPED.items()}
 _NO_MARK = r"```+|(?<=\w)['’‘`](?=\w)|['’](?:s|m|d|re|ve|ll|n['’]?)(?!\w)"
 _MARK = re.compile(rf"{_NO_MARK}|({'|'.join(_SPELLINGS)}|</?(?:blockquote|q)\b)")
-_MAY_BEGIN_ONE = re.compile(f"[<{''.join(mark[0] for mark in _SPELLINGS)}]")  # found far quicker
+_MAY_BEGIN_ONE = re.compile(f"[<&{''.join(mark[0] for mark in MARKS)}]")  # found far quicker
 _ELISION = re.compile(r"(?i)[’`]|['‘](?:\d\d|(?:em|tis|twas|till?|cause|bout|round)\b)")
 _ENDS_A_CLAUSE = re.compile(r"[,;:)\]]|\.(?!\.)")
 _LINE_START = re.compile(r"\n[ \t>]*\Z")

@@ -204,3 +204,8 @@ class Utf8File:
             if (start := start + len(block)) >= end:
                 break
         return lines
+
+
+def is_parquet(opening: bytes) -> bool:
+    """A text may begin with the same letters, but has no control character after them."""
+    return opening.startswith(b"PAR1") and opening[4:5] in (b"\x15", b"\x00")

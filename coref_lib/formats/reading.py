@@ -22,13 +22,13 @@ from coref_lib.formats.files import (
     decode,
     decode_exactly,
     ending,
+    is_parquet,
     is_piped,
     markup_named_by,
     named_as,
 )
 from coref_lib.formats.raw_text import rows
 from coref_lib.formats.raw_text.json_arrays import is_json_array, read_array
-from coref_lib.formats.raw_text.parquet import is_parquet
 from coref_lib.formats.raw_text.rows import record_of
 from coref_lib.formats.raw_text.spreadsheets import (
     are_labels,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from coref_lib.documents.document import Document, Span
 from coref_lib.mentions import lexicon
-from coref_lib.mentions.constituents import PUNCTUATION
+from coref_lib.mentions.tags import PUNCTUATION
 
 FINE_TYPES = (
     *("name", "definite", "indefinite", "demonstrative", "other"),

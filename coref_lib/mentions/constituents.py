@@ -12,17 +12,10 @@ from itertools import pairwise
 from coref_lib.documents.document import Document, Span
 from coref_lib.mentions import constituents
 from coref_lib.mentions.attributes import CandidateSpan
+from coref_lib.mentions.tags import PUNCTUATION
 
 NOUN_PHRASES = frozenset(["NP", "NML", "NX", "NAC"])
 _CLAUSES = frozenset(["S", "SINV", "SQ", "SBAR", "SBARQ"])
-# For each universal tag. The mention rules know tags by these names, in any language.
-PENN_NAMES = {
-    **{"ADJ": "JJ", "ADP": "IN", "ADV": "RB", "AUX": "VB", "CCONJ": "CC", "DET": "DT"},
-    **{"INTJ": "UH", "NOUN": "NN", "NUM": "CD", "PART": "RP", "PRON": "PRP", "PROPN": "NNP"},
-    **{"PUNCT": ".", "SCONJ": "IN", "SYM": "SYM", "VERB": "VB", "X": "FW"},
-}
-_PUNCTUATION = frozenset([".", ",", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"])
-PUNCTUATION = _PUNCTUATION | {"-NONE-"}
 _NOUN_TAGS = frozenset(["NN", "NNP", "NNPS", "NNS", "NX", "NML", "JJR"])
 
 RELATIONS = (

@@ -8,10 +8,10 @@ from coref_lib.documents.document import Document, WordAnalysis
 from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import Text, text_of
-from coref_lib.mentions.constituents import PENN_NAMES
-from coref_lib.mentions.universal_tags import (
+from coref_lib.mentions.tags import (
     OF_CATEGORY,
     OF_VERB_FORM,
+    PENN_NAMES,
     feats_of,
     is_pronoun,
     penn_tag,

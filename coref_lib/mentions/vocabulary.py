@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from coref_lib.documents.document import Document
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import FINE_TYPES
-from coref_lib.mentions.constituents import PUNCTUATION
 from coref_lib.mentions.dependencies import INSIDE_A_PHRASE, OF_THE_CLAUSE
+from coref_lib.mentions.tags import PUNCTUATION
 from coref_lib.mentions.word_classes import classes_of
 from coref_lib.runtime.memo import Memo
 

@@ -14,7 +14,7 @@ from coref_lib.documents.batches import Batch, Tally, first_messages
 from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
 from coref_lib.documents.offsets import OffsetMap
 from coref_lib.formats.raw_text.transcripts import conversation_in
-from coref_lib.mentions.universal_tags import foreign_tags
+from coref_lib.mentions.tags import foreign_tags
 from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.runtime.stored_files import ReadFile, read_local, read_required
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER, TrainedParser, checksum_of

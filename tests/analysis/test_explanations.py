@@ -17,7 +17,7 @@ def explained_links(coref, key, model, folder):
     """Each link that `predict` makes, with the explanation that a report would give for it."""
     assert coref("predict", key, "--model", model, "--out", folder / "p").status == 0
     stored = store_links(LinkFiles(decisions_in(str(folder / "p"))), str(folder / "links")).values()
-    trained = ModelFile(str(model)).as_trained()
+    trained = ModelFile(str(model)).as_trained
     for record, response, links in zip(read(key), read(folder / "p"), stored, strict=True):
         view = view_of(trained, record, response, None)
         assert view.made(response.coreference)
@@ -71,7 +71,7 @@ def test_an_errors_row_has_the_score_that_predict_gave(coref, model, tmp_path):
 @pytest.fixture(scope="module")
 def seen():
     record = read(DEV)[0]
-    return record.document, ModelView(ModelFile("fast").as_trained(), record.document, [])
+    return record.document, ModelView(ModelFile("fast").as_trained, record.document, [])
 
 
 def test_a_right_antecedent_that_was_never_extracted_is_named_as_the_cause(seen):

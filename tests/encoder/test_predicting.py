@@ -190,7 +190,9 @@ assert not sys.modules.keys() & {{"torch", "transformers", "tokenizers", "safete
 )
 def test_cores_are_shared(monkeypatch, cores, asked, each, workers, threads):
     monkeypatch.setattr(runner, "_cores", lambda: cores)
-    shared, given = runner.Runner({}, Settings(workers=asked), "").sharing_cores(lambda: each)
+    shared, given = runner.Runner({}, Settings(workers=asked), "").sharing_cores(
+        1 << 30, lambda: each
+    )
     assert (shared.workers, given) == (workers, threads)
 
 

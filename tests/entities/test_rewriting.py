@@ -8,7 +8,7 @@ import pytest
 from coref_lib.documents.document import NODE_STEP, Coreference, Record, Source, Span
 from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.resolution import Resolution
-from coref_lib.entities.results import with_tags
+from coref_lib.entities.results import Bounds, with_tags
 from coref_lib.formats.raw_text.rows import unparsed
 from coref_lib.mentions.constituents import head_of
 from coref_lib.resolver import Resolver
@@ -215,7 +215,7 @@ def test_a_text_in_another_language_is_left_alone():
 def test_annotating_keeps_the_pronoun_and_its_contraction():
     result = resolution("{Ada King} came. {She}'s finished {her} book.", style="annotate")
     assert result.resolved_text.endswith("She's [Ada King] finished her [Ada King] book.")
-    assert {edit.source for edit in result.edits} == {(0, 8)}
+    assert {edit.source for edit in result.edits} == {Bounds(0, 8)}
 
 
 @pytest.mark.parametrize(

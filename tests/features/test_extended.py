@@ -13,7 +13,6 @@ from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.perceptron import make_pass
 from coref_lib.models.sparse import SparseModel
 from coref_schemas.settings import ModelSettings
-from coref_schemas.stored import Provenance
 from tests.corpora import SAMPLE, from_dependencies, from_trees, random_document, read, resolved
 
 EXTENDED = ModelSettings(hash_bits=18)
@@ -95,9 +94,7 @@ def test_an_explanation_adds_up_to_the_score():
 
 def test_any_tree_and_any_weights_give_distinct_spans_inside_the_document():
     weights = np.random.default_rng(0).normal(size=weight_count(18)).astype(np.float32)
-    model = SparseModel(
-        EXTENDED.model_copy(update={"with_singletons": True}), weights, Provenance()
-    )
+    model = SparseModel(EXTENDED.model_copy(update={"with_singletons": True}), weights)
     for seed in range(100):
         document = random_document(seed)[0]
         found = resolved(model, prepare(document, EXTENDED, [])[2])

@@ -146,3 +146,13 @@ def test_the_kernel_reads_a_document_as_plain_python_does_however_it_is_damaged(
     with mock.patch.object(conll_rows, "_plain_body", lambda text: None):
         expected = outcome(False)
     assert outcome(True) == expected
+
+
+def test_a_treebank_without_xpos_gets_the_penn_tags_that_its_features_give():
+    rows = "Ann PROPN _ nmod", "'s PART _ case", "dog NOUN _ root", "who PRON PronType=Rel nsubj"
+    cells = [row.split() for row in (*rows, "barks VERB VerbForm=Fin acl", ", PUNCT _ punct")]
+    lines = (
+        f"{n}\t{w}\t_\t{t}\t_\t{f}\t{3 * (n != 3)}\t{r}\t_\t_\n"
+        for n, (w, t, f, r) in enumerate(cells, 1)
+    )
+    assert parse("".join(lines)).document.tags == ["NNP", "POS", "NN", "WP", "VBZ", ","]

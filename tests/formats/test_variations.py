@@ -160,7 +160,7 @@ def test_nameless_documents_take_the_files_name(tmp_path):
 
 
 def test_raw_text_keeps_its_character_offsets():
-    fields = json.loads(render(parse(FILES["fastcoref"]), "jsonl", new_chains=False)[0])
+    fields = json.loads(render(Resolution(parse(FILES["fastcoref"])), "jsonl", new_chains=False)[0])
     ada = {"start": 0, "end": 8, "text": "Ada King", "confidence": None}
     she = {"start": 16, "end": 19, "text": "She", "confidence": None}
     entity = {"name": "Ada King", "type": "person", "representative": ada, "mentions": [ada, she]}

@@ -63,7 +63,7 @@ def test_one_document_becomes_a_dead_letter(with_plugin, feature, verdict, where
     letter = json.loads(Path("out/rejected.jsonl").read_text())
     assert (letter["line"], letter["document"]) == (LINE, SECOND.document.id)
     is_a_bug = (
-        "no fault of this document" in letter["cause"],
+        "the plug-in 'faulty:bug' raised KeyError" in letter["cause"],
         "faulty.py" in letter.get("traceback", ""),
     )
     assert is_a_bug == (feature == "bug",) * 2
@@ -73,9 +73,15 @@ def test_one_document_becomes_a_dead_letter(with_plugin, feature, verdict, where
 
 @ANYWHERE
 @pytest.mark.parametrize(
-    ("feature", "cause"), [("broken", "is missing"), ("bug_everywhere", "a bug")]
+    ("feature", "cause"),
+    [
+        ("broken", "'faulty:broken' raised ImportError"),
+        ("bug_everywhere", "'faulty:bug_everywhere'"),
+    ],
 )
-def test_our_failure_is_never_blamed_on_the_input(with_plugin, feature, cause, where):
+def test_a_plugins_failure_has_its_name_and_is_never_blamed_on_the_input(
+    with_plugin, feature, cause, where
+):
     result = with_plugin(f"mention_features: ['faulty:{feature}']", "prepare", TRAIN, *where)
     assert result.status == 1 and cause in result.err and len(result.err.splitlines()) == 1
     assert not Path("out").exists()

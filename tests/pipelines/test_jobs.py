@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.features import preparation
-from coref_lib.learning.examples import prepared_tables
+from coref_lib.features import records as feature_records
 from coref_lib.models.sparse import SparseModel
 from coref_pipelines.io.inputs import finding
 from tests.corpora import SAMPLE, read, weights
@@ -113,7 +113,7 @@ def test_stored_features_are_reused_only_while_their_settings_hold(
     monkeypatch.setattr(preparation, "prepare", lambda *args: made.append(1) or prepare(*args))
     coref("predict", tmp_path / "prepared", "--model", model, "--out", tmp_path / "a.conll")
     assert not made
-    monkeypatch.setattr(prepared_tables, "_made_with", lambda settings: b"other")
+    monkeypatch.setattr(feature_records, "_made_with", lambda settings: b"other")
     coref("predict", tmp_path / "prepared", "--model", model, "--out", tmp_path / "b.conll")
     assert len(made) == 4
     assert (tmp_path / "a.conll").read_text() == (tmp_path / "b.conll").read_text()

@@ -17,7 +17,7 @@ from coref_pipelines.io.outputs.destinations import Destinations
 from coref_pipelines.io.outputs.publishing import Publication
 from coref_pipelines.io.outputs.shards import ShardWriter
 from coref_pipelines.io.work import unfinished
-from coref_pipelines.jobs import train
+from coref_pipelines.jobs import train_sparse
 from tests.corpora import SAMPLE
 
 FILES = "predict rows.jsonl --out o/p.jsonl --table o/t.csv --brat o/brat"
@@ -229,7 +229,7 @@ def test_an_error_names_no_folder_that_has_gone(coref, monkeypatch, out, where):
 
 def test_resuming_is_advised_only_where_it_works(coref, monkeypatch):
     monkeypatch.setattr(extras, "print_shards", lambda _: 1 / 0)
-    monkeypatch.setattr(train, "calibrate", lambda *_: 1 / 0)
+    monkeypatch.setattr(train_sparse, "calibrate", lambda *_: 1 / 0)
     Path("r.yaml").write_text("{train: key.conll, dev: key.conll}")
     for line in ("predict rows.jsonl --out -", "run r.yaml --out o/run"):
         result = coref(*line.split(), "--config", "c.yaml")

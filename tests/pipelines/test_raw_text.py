@@ -75,8 +75,8 @@ def test_nanoseconds_and_a_column_named_clusters_are_carried(coref, tmp_path):
 def test_the_bundled_model_has_names_and_a_file_wins(coref, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.txt").write_text(CURIE)
-    (tmp_path / "fast").write_text("no model")
     assert "[She]#1" in coref("predict", "a.txt", "--show", "--model", "fast").out
+    (tmp_path / "fast").write_text("no model")
     assert "not a coref model" in coref("predict", "a.txt", "--show", "--model", "fast").err
 
 

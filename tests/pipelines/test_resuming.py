@@ -16,6 +16,7 @@ from coref_pipelines.io.inputs import finding
 from coref_pipelines.io.outputs.destinations import Destinations
 from coref_pipelines.io.outputs.shards import ShardWriter
 from coref_pipelines.jobs import epochs, predict
+from coref_schemas import VERSION
 from tests.corpora import SAMPLE, read, weights
 
 COREF = Path(sys.executable).with_name("coref")
@@ -148,13 +149,11 @@ def test_a_shard_is_finished_only_if_its_dead_letters_were_written(coref, stoppe
     assert len(read(tmp_path / "p.conll")) == 12
 
 
-def test_receipts_of_the_first_release_are_honoured(coref, stopped, tmp_path):
-    for receipt in (tmp_path / "p.conll.partial/receipts").iterdir():
-        counts = json.loads(receipt.read_text())["counts"]
-        receipt.write_text(json.dumps([counts, [], ["an old warning"], ""]))
-    resumed = coref(*stopped)
-    assert "Resuming: 0 of " in resumed.err and "an old warning" in resumed.err
-    assert "Wrote 12 documents" in resumed.out
+def test_the_unfinished_work_of_another_release_is_refused(coref, stopped, tmp_path):
+    state = tmp_path / "p.conll.partial/unfinished.json"
+    state.write_text(state.read_text().replace(VERSION, "0.1.0"))
+    refused = coref(*stopped)
+    assert refused.status == 2 and "other software; leave out --resume" in refused.err
 
 
 def test_a_prediction_begun_with_spacy_goes_on_with_it(coref, spacy, tmp_path, monkeypatch):

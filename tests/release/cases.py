@@ -21,6 +21,7 @@ import pyarrow.parquet as pq
 PINNED = Path(__file__).with_name("pinned.json")
 SAMPLE = Path(__file__).parents[2] / "configs/sample"
 ITS_MODEL = "--model", Path(__file__).parents[1] / "fixtures/version-1/bundled.coref"
+EXTENDED = "--features", "extended"  # its default
 # Fields that came later, and the last, which has changed on purpose.
 LATER = "confidence", "type", "entity_type", "edits", "resolved_text"
 TEXTS = [
@@ -124,7 +125,9 @@ def analysed(coref, *arguments):
 
 def training(coref, folder, suffix, **settings):
     dev, out = folder / f"dev.{suffix}", f"p.{suffix}"
-    Path("c.yaml").write_text(json.dumps({"epochs": 2, "shards": 3} | settings))
+    Path("c.yaml").write_text(
+        json.dumps({"epochs": 2, "shards": 3, "features": "extended"} | settings)
+    )
     coref("train", folder / f"train.{suffix}", "--dev", dev, "--config", "c.yaml", "--out", "m")
     gold = ["--gold-mentions"] * settings.get("gold_mentions", False)
     coref("predict", dev, "--model", "m", "--out", out, "--antecedents", "a.parquet", *gold)
@@ -132,8 +135,8 @@ def training(coref, folder, suffix, **settings):
 
 
 def records(coref, folder):
-    coref("prepare", folder / "train.conll", "--out", "prepared")
-    coref("train", "prepared", "--epochs", 2, "--shards", 2, "--out", "m")
+    coref("prepare", folder / "train.conll", "--out", "prepared", *EXTENDED)
+    coref("train", "prepared", "--epochs", 2, "--shards", 2, "--out", "m", *EXTENDED)
     coref("predict", "prepared", "--model", "m", "--out", "p")
     columns = [n for n in pq.read_table("prepared/documents").column_names if n != "source_path"]
     named = mentions("p/mentions", "entity_name")  # the release's names kept trailing phrases
@@ -162,7 +165,7 @@ def evaluation(coref, folder, suffix):
 
 
 def explanation(coref, folder):
-    coref("train", folder / "train.conll", "--epochs", 1, "--out", "m")
+    coref("train", folder / "train.conll", "--epochs", 1, "--out", "m", *EXTENDED)
     coref("predict", folder / "dev.conll", "--model", "m", "--out", "p.conll")
     coref("convert", "p.conll", "--out", "p.conllu")
     without_trees("p.conllu")

@@ -74,7 +74,7 @@ def test_the_key_covers_all_that_kernels_import_and_no_more():
         "approaches.approach",
         "features.layout",
         "mentions.vocabulary",
-        "mentions.mention",
+        "mentions.attributes",
     )
     assert {"coref_schemas.records", *(f"coref_lib.{name}" for name in compiled_in)} <= covered
     assert "coref_lib.report.pages" not in covered

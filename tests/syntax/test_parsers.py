@@ -55,8 +55,8 @@ def test_offsets_slice_the_untouched_text(resolver, parts):
     assert result.text == text and result.entities
     for entity in result.entities:
         assert entity.representative in entity.mentions
-        for start, end, words, _ in entity.mentions:
-            assert text[start:end] == words == words.strip() != ""
+        for it in entity.mentions:
+            assert text[it.start : it.end] == it.text == it.text.strip() != ""
 
 
 @pytest.mark.parametrize("text", ["", " \r\n", "Hello", "Run quickly!", "A dog saw a cat."])
@@ -122,10 +122,10 @@ def test_other_languages_are_noticed(text, foreign):
 
 def test_what_is_missing_comes_with_its_command(spacy, monkeypatch):
     with pytest.raises(InputError, match="'click' is not installed"):
-        spacy_parser.choose("click")
+        spacy_parser.choose_pipeline("click")
     monkeypatch.setattr(spacy_parser, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install 'spacy.* -m spacy download en_core_web_md"):
-        spacy_parser.choose(None)
+        spacy_parser.choose_pipeline(None)
 
 
 def test_threads_take_turns_with_a_pipeline(spacy, monkeypatch):

@@ -26,7 +26,7 @@ from coref_lib.formats.annotated.format import (
     column_lines,
     genre_in,
 )
-from coref_lib.mentions.universal_tags import penn_tags
+from coref_lib.mentions.tags import penn_tags
 from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.runtime.memo import Memo
 

@@ -63,7 +63,7 @@ def fitted_to(table: pa.Table, schema: pa.Schema) -> pa.Table:
         if (own := table[field.name]).type == field.type:
             return own
         if pa.types.is_temporal(field.type):
-            return own.entities(field.type)
+            return own.cast(field.type)
         values = python_values(own)
         return _as_text(values) if field.type == pa.string() else pa.array(values, field.type)
 

@@ -22,7 +22,7 @@ from coref_lib.formats.annotated.conllu import GIVEN_FORM
 from coref_lib.formats.output.rows import short_id
 from coref_lib.mentions import constituents
 from coref_lib.mentions.constituents import head_of
-from coref_lib.mentions.universal_tags import universal_tag
+from coref_lib.mentions.tags import universal_tag
 
 _UNIVERSAL = frozenset(
     """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Record
@@ -31,7 +32,7 @@ def in_microseconds(type: pa.DataType) -> pa.DataType:
 
 def python_values(column: pa.Array) -> list[Any]:
     """A time beyond Python's is text."""
-    column = column.entities(in_microseconds(column.type), safe=False)
+    column = column.cast(in_microseconds(column.type), safe=False)
     with suppress(OverflowError, ValueError):
         return column.to_pylist()
     return list(map(_python_value, column))
@@ -46,18 +47,10 @@ def _python_value(cell: pa.Scalar) -> Any:
         return list(map(_python_value, cell.values))
     if pa.types.is_temporal(cell.type) and abs(cell.value) >= 2 ** (cell.type.bit_width - 1) - 1:
         return "infinity" if cell.value > 0 else "-infinity"  # as DuckDB and PostgreSQL store it
-    return cell.entities(pa.string()).as_py()
-
-
-def is_parquet(opening: bytes) -> bool:
-    """A text may begin with the same letters, but has no control character after them."""
-    return opening.startswith(b"PAR1") and opening[4:5] in (b"\x15", b"\x00")
+    return cell.cast(pa.string()).as_py()
 
 
 def _parquet(file: Any, path: str, unit_of_int96: str = "us") -> Any:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     try:
         return pq.ParquetFile(
             file,
@@ -99,8 +92,8 @@ def _batches(table: Any, in_nanoseconds: Any, group: int) -> Iterator[Any]:
         yield from batches
         return
     for batch, finer in zip(batches, in_nanoseconds.iter_batches(256, [group]), strict=True):
-        do_years_fit = finer.entities(batch.schema, safe=False).equals(batch)
-        yield finer if do_years_fit and not batch.entities(finer.schema).equals(finer) else batch
+        do_years_fit = finer.cast(batch.schema, safe=False).equals(batch)
+        yield finer if do_years_fit and not batch.cast(finer.schema).equals(finer) else batch
 
 
 def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -122,8 +115,6 @@ def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict
 
 def read_rows(file: BinaryIO, piece: Piece) -> Iterator[Record | Rejection]:
     """A rejection gives the number of its row, from 1, as its line."""
-    import pyarrow as pa
-
     assert piece.columns is not None
     try:
         for number, row in _rows(file, piece, piece.columns.text):

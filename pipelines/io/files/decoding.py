@@ -19,12 +19,12 @@ from coref_lib.formats.files import (
     Piece,
     Utf8File,
     is_named_as_text,
+    is_parquet,
     marked,
     markup_named_by,
     may_be_parquet,
     named_as,
 )
-from coref_lib.formats.raw_text.parquet import is_parquet
 from coref_lib.markup.languages import declared_encoding
 from coref_lib.markup.prose import HTML
 from coref_lib.runtime.errors import InputError

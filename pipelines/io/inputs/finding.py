@@ -13,11 +13,11 @@ from coref_lib.formats.files import (
     Piece,
     ending,
     is_named_as_text,
+    is_parquet,
     may_be_parquet,
     named_as,
     stem,
 )
-from coref_lib.formats.raw_text.parquet import is_parquet, row_ranges
 from coref_lib.formats.reading import is_one_text, reader_from_the_top
 from coref_lib.markup.languages import MARKUPS, PLAIN
 from coref_lib.runtime.errors import InputError, as_text, shown_path
@@ -178,6 +178,8 @@ def _cut(file: Piece, size: int, target: int) -> Iterator[tuple[Piece, int]]:
     ranges: Sequence[tuple[int, int | None, int]]
     with storage.open_file(file.path) as content:
         if file.columns and may_be_parquet(file.path) and is_parquet(content.read(64)):
+            from coref_lib.formats.raw_text.parquet import row_ranges
+
             try:
                 ranges = list(row_ranges(content, file.path, target))
             except InputError:

@@ -2,8 +2,7 @@
 
 import re
 
-from coref_lib.formats.files import PARQUET, Piece, Utf8File, ending, named_as
-from coref_lib.formats.raw_text.parquet import is_parquet
+from coref_lib.formats.files import PARQUET, Piece, Utf8File, ending, is_parquet, named_as
 from coref_schemas.stored import Manifest
 
 from ..files import storage

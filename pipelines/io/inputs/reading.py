@@ -15,8 +15,7 @@ from coref_lib.documents.batches import (
     run_steps,
 )
 from coref_lib.documents.document import Record
-from coref_lib.formats.files import Piece, Utf8File, may_be_parquet
-from coref_lib.formats.raw_text.parquet import is_parquet, read_rows
+from coref_lib.formats.files import Piece, Utf8File, is_parquet, may_be_parquet
 from coref_lib.formats.reading import read_text
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
@@ -89,6 +88,8 @@ def _read_file(piece: Piece, content: Utf8File) -> Iterator[Read]:
         if piece.columns and is_own_output(piece, content):
             yield from [piece.unusable(WRITTEN_BY_US)] * (piece.start == 0)
         elif may_be_rows and is_parquet(content.opening):
+            from coref_lib.formats.raw_text.parquet import read_rows
+
             with storage.open_file(piece.path) as file:
                 yield from read_rows(file, piece)
         else:

@@ -13,8 +13,7 @@ from coref_lib.formats.annotated import FORMATS, jsonlines
 from coref_lib.formats.annotated.format import RawDocument
 from coref_lib.formats.annotated.jsonlines import TURN, TurnOfRow, joined, turn_of
 from coref_lib.formats.antecedents import links_in_lines, links_in_table
-from coref_lib.formats.files import Piece, Utf8File, decode
-from coref_lib.formats.raw_text.parquet import is_parquet
+from coref_lib.formats.files import Piece, Utf8File, decode, is_parquet
 from coref_lib.formats.reading import Located, locate
 from coref_lib.metrics.pairing import Name
 from coref_lib.runtime.errors import InputError

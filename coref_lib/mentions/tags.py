@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from coref_lib.mentions.constituents import PENN_NAMES
-
 _PENN = frozenset(
     """CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH
     VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB . , : `` '' $ # -LRB- -RRB- HYPH NFP ADD AFX GW XX
@@ -26,6 +24,13 @@ _UNIVERSAL_TAGS = {
     **dict.fromkeys("VB VBD VBG VBN VBP VBZ".split(), "VERB"),
     **{"CC": "CCONJ", "CD": "NUM", "MD": "AUX", "UH": "INTJ"},
 }
+# For each universal tag. The mention rules know tags by these names, in any language.
+PENN_NAMES = {
+    **{"ADJ": "JJ", "ADP": "IN", "ADV": "RB", "AUX": "VB", "CCONJ": "CC", "DET": "DT"},
+    **{"INTJ": "UH", "NOUN": "NN", "NUM": "CD", "PART": "RP", "PRON": "PRP", "PROPN": "NNP"},
+    **{"PUNCT": ".", "SCONJ": "IN", "SYM": "SYM", "VERB": "VB", "X": "FW"},
+}
+PUNCTUATION = frozenset([".", ",", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP", "-NONE-"])
 OF_VERB_FORM = {"Fin": "VBZ", "Part": "VBN", "Ger": "VBG"}
 OF_CATEGORY = {"Ps": "-LRB-", "Pe": "-RRB-", "Pd": "HYPH"}
 _SAMPLED = 200
