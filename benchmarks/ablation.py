@@ -34,7 +34,7 @@ def _fold(corpus: Labelled, settings: ModelSettings, fold: int) -> Result:
 def cross_validate(records: list[Record], **changes: Any) -> list[float]:
     """The CoNLL F1 of all folds together, for each seed. A seed also draws the folds."""
     extended.template_arrays.cache_clear()
-    settings = ModelSettings(**{"epochs": 2, "hash_bits": 21} | changes)
+    settings = ModelSettings(**{"features": "extended", "epochs": 2, "hash_bits": 21} | changes)
     corpus = [
         (r, make_example(prepare(r.document, settings, [], False), r.coreference.chains, settings))
         for r in records

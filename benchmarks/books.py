@@ -1,4 +1,4 @@
-"""Whole novels, quotations and transcripts, with and without the stage that follows people."""
+"""Whole novels, quotations and transcripts, with and without entity consolidation."""
 
 import json
 from collections import Counter

@@ -17,7 +17,7 @@ def adapting(bench: Bench) -> None:
         print(f"{name}: {kept:.2f} with singletons, {dropped:.2f} without", flush=True)
 
     report("fast", "fast")
-    for options in ((), ("--features", "lean"), ("--from", "fast")):
+    for options in ((), ("--from", "fast")):
         run = coref(
             "train", *books[:20], *options, "--with-singletons", "--out", model, "--overwrite"
         )

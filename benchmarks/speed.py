@@ -32,7 +32,7 @@ def prediction(bench: Bench) -> None:
     report("CoNLL-2012", conll, conll)
     report("CoNLL-2012, one worker", conll, conll, "--workers", 1)
     report("CoNLL-U", conllu, conllu)
-    coref("prepare", conll, "--features", "lean", "--out", bench.folder / "records", "--overwrite")
+    coref("prepare", conll, "--out", bench.folder / "records", "--overwrite")
     report("prepared records", conll, bench.folder / "records")
     (config := bench.folder / "classic.yaml").write_text("{features: classic, window: 50}")
     model = bench.folder / "windowed.coref"

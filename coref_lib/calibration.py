@@ -32,7 +32,7 @@ _PULL_TO_PRIOR, _PULL_TO_SHARED = 10.0, 50.0
 class Observations(NamedTuple):
     """Of the mentions that a model linked, apart from the representatives."""
 
-    features: np.ndarray  # by mention, temperature and sign
+    features: np.ndarray  # by mention, temperature and feature
     sorts: Integers
     fit_name: Mask  # whether the key joins it to the name of its entity
     fit_anchor: Mask

@@ -11,25 +11,17 @@ _STRINGS = pa.list_(pa.string())
 _INTEGERS = pa.list_(pa.int32())
 _PHRASES = pa.list_(pa.struct([("label", pa.string()), ("start", pa.int32()), ("end", pa.int32())]))
 _SPAN_FIELDS = [("start", pa.int32()), ("end", pa.int32()), ("nodes", pa.list_(pa.int64()))]
+
+
+def _numbers(names: str) -> pa.StructType:
+    return pa.struct([(name, pa.int32()) for name in names.split()])
+
+
 # What the kernels compare between two mentions. Strings are numbered within their document.
 MENTION_ROW = pa.struct(
     [
-        *(
-            (name, pa.int32())
-            for name in (
-                *(
-                    "start",
-                    "end",
-                    "head_word",
-                    "head_start",
-                    "head_end",
-                    "sentence",
-                    "type",
-                    "name_class",
-                ),
-                *("string", "head", "speaker", "agreement", "letters", "initials"),
-            )
-        ),
+        *_numbers("start end head_word head_start head_end sentence type name_class"),
+        *_numbers("string head speaker agreement letters initials"),
         *((name, pa.uint64()) for name in ("word_bits", "head_bits", "modifier_bits")),
     ]
 )
@@ -102,10 +94,6 @@ MENTIONS = _versioned(
     semantic_class=pa.string(),
     entity=pa.int32(),
 )
-
-
-def _numbers(names: str) -> pa.StructType:
-    return pa.struct([(name, pa.int32()) for name in names.split()])
 
 
 # What the extended features know of a mention. A word, tag or relation is given by its hash.

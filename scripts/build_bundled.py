@@ -15,7 +15,7 @@ from pathlib import Path
 
 import click
 import gap
-from teaching import model_labelled_rows
+from distillation import model_labelled_rows
 
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.output.rendering import render
@@ -159,8 +159,8 @@ def main(corpora, out, without_non_commercial, accurate, word_lists):
             calibrate_accurate(teacher, gum, conll, conllu, texts, corpora, scratch / "half")
         if not without_non_commercial:
             views.append(distilled_from(teacher, parser, corpora, scratch))
-        train_fast(views, scratch / "taught.coref", calibration_inputs=raw)
-        shutil.copy(scratch / "taught.coref", model)
+        train_fast(views, scratch / "distilled.coref", calibration_inputs=raw)
+        shutil.copy(scratch / "distilled.coref", model)
 
 
 if __name__ == "__main__":

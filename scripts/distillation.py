@@ -25,7 +25,7 @@ SUREST = 0.25  # the share of texts to keep; more teach no more, and make a larg
 class Labelled(NamedTuple):
     text: str
     clusters: list[list[gap.Bounds]]
-    doubt: float
+    uncertainty: float
 
 
 def passages_of(novel: Path) -> Iterator[str]:
@@ -51,10 +51,10 @@ def labelled_by(teacher: AdaptedEncoder, texts: Iterable[str]) -> Iterator[Label
         found = chains_of(teacher.decode(ranking, threshold), teacher.settings, with_links=False)
         offsets = OffsetMap(document)
         clusters = [[offsets.slice(*span[:2])[:2] for span in chain] for chain in found.chains]
-        yield Labelled(offsets.text, clusters, doubt_of(ranking, threshold))
+        yield Labelled(offsets.text, clusters, uncertainty_of(ranking, threshold))
 
 
-def doubt_of(ranking: Ranking, threshold: float) -> float:
+def uncertainty_of(ranking: Ranking, threshold: float) -> float:
     """The number of wrong decisions that the teacher expects, for each link that it makes."""
     arcs = decide(ranking, threshold)
     entities = closure(arcs.anaphors, arcs.antecedents, len(ranking.heads))
@@ -75,8 +75,8 @@ def agrees(labelled: Labelled, passage: dict[str, str]) -> bool:
 
 
 def surest(labelled: list[Labelled]) -> list[Labelled]:
-    limit = np.quantile([each.doubt for each in labelled], SUREST, method="lower")
-    return [each for each in labelled if each.doubt <= limit]
+    limit = np.quantile([each.uncertainty for each in labelled], SUREST, method="lower")
+    return [each for each in labelled if each.uncertainty <= limit]
 
 
 def model_labelled_rows(model: Path, corpora: Path) -> Iterator[dict]:

@@ -71,7 +71,7 @@ def labels(scene: Scene, said: list[litbank.Said]) -> dict[int, int | None]:
 
 
 def choices(book: Book, attributor: Attributor) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each quotation, its candidates' clues and which of them are right."""
+    """For each quotation, its candidates' features and which of them are right."""
     said = attributor.attribute(book.scene)
     for number, speaker in book.speakers.items():
         candidates = said.candidates[number][said.candidates[number] != NONE]

@@ -15,7 +15,6 @@ from coref_lib.runtime.errors import counted
 
 _FOR, _AGAINST, _CANDIDATES, _LONGEST = 5, 2, 5, 60
 _SLIGHT = 0.05  # less than a page shows
-_FOLLOWED = "Entity consolidation"
 _ENTITIES = "what the entities held by then"
 
 
@@ -74,7 +73,7 @@ class Explainer:
             chosen = Option(view.mentions_at[link.anaphor][0], DUMMY, 0.0)
         if chosen is None:
             given = self._quoted(link.antecedent)
-            return Explanation(f"{_FOLLOWED} gave it {given}. No score decided that.")
+            return Explanation(f"Entity consolidation gave it {given}. No score decided that.")
         rightful = [it for it in view.compared(chosen.mention) if self._is_right(link, it[1])]
         right = max(rightful, key=lambda option: option.score, default=None)
         if right is None and not self._has_antecedent(link.anaphor):
@@ -98,9 +97,8 @@ class Explainer:
     def _is_right(self, link: Link, antecedent: int) -> bool:
         if (span := self._view.span_of(antecedent)) is None:
             return not self._has_antecedent(link.anaphor)
-        return span != link.anaphor and self._entity_of.get(
-            link.anaphor, -1
-        ) == self._entity_of.get(span)
+        is_same = self._entity_of.get(link.anaphor, -1) == self._entity_of.get(span)
+        return is_same and span != link.anaphor
 
     def _verdict(self, link: Link, chosen: Option, right: Option | None) -> Iterator[str]:
         view, anaphor = self._view, link.anaphor
@@ -108,7 +106,7 @@ class Explainer:
         if not view.terms and not self._is_in_the_response(link):
             yield "Run again, the model decides otherwise here, so this was nearly a tie."
         if chosen.antecedent not in (it.antecedent for it in view.first_choices(chosen.mention)):
-            yield f"{_FOLLOWED} overruled the model's first choice."
+            yield "Entity consolidation overruled the model's first choice."
         over = f" over {self._quoted(view.span_of(right.antecedent))}" if right else ""
         yield f"The model chose {self._quoted(scored)}{', which is right' if is_right else over}."
         if scored != link.antecedent:

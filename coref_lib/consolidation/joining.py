@@ -169,7 +169,7 @@ def _relink(
     are_fixed: Mask,
     left_out: Mask,
 ) -> Integers:
-    """A ruling goes to the entity's first name, so that doubt does not pile up along a book."""
+    """A ruling goes to the entity's first name, so that confidence does not decay along a book."""
     count = len(entities)
     latest, first_fixed, ruled_to = np.full(count, NONE), np.full(count, NONE), np.full(count, NONE)
     for mention, entity in enumerate(entities):

@@ -66,10 +66,8 @@ def with_names(
     )
     are_usual = uses >= np.where(are_people, _TO_LINK_A_PERSON, _TO_LINK_A_THING)
     found = mentions[are_found := mentions != NONE]
-    clusters[found], are_tied[found] = (
-        own_clusters[are_found],
-        are_usual[are_found] | are_linked[found],
-    )
+    clusters[found] = own_clusters[are_found]
+    are_tied[found] = are_usual[are_found] | are_linked[found]
     clusters[are_parts], are_tied[are_parts] = own_clusters[names[are_parts]], True
     named = Named(linked, clusters, are_tied, are_parts, about)
     if not (are_missed := can_mend & ~are_found).any():

@@ -138,10 +138,8 @@ def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: 
     yous = np.flatnonzero(are_said & (voiced.families == SECOND_PERSON))
     heard = yous[exchange.is_short[yous] & (exchange.heard_by[yous] != NONE)]
     heard = heard[[is_plainly_said_to(document, you) for you in heads[heard].tolist()]]
-    named.clusters[selves], named.clusters[heard] = (
-        exchange.said_by[selves],
-        exchange.heard_by[heard],
-    )
+    named.clusters[selves] = exchange.said_by[selves]
+    named.clusters[heard] = exchange.heard_by[heard]
     named.are_tied[selves] = named.are_tied[heard] = True
     voiced.said_by[are_own_words] = np.where(are_said, exchange.said_by, UNLABELLED)[are_own_words]
     entities = _joined(named, voiced)

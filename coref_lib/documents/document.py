@@ -82,9 +82,8 @@ class Document:
     parser: str | None = None  # the name of the parser that made the syntax, if one did
     has_own_words: bool = True  # false where a reader cut `raw_text` only to place spans in it
     prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
-    paragraphs: Integers | None = field(
-        default=None, compare=False
-    )  # of each word, from our parser
+    # The number of each word's paragraph, where our parser made the words.
+    paragraphs: Integers | None = field(default=None, compare=False)
     # Made on demand, since only the universal features and plug-ins want it.
     morphology: Callable[[], list[WordAnalysis]] | None = field(
         default=None, compare=False, repr=False
@@ -145,9 +144,8 @@ class Coreference:
     is_corefud: bool = False  # the CorefUD scorer treats repeated spans in its own way
     gold_mentions: bool = False  # the system was given them, which every result must say
     notes: tuple[str, ...] = ()  # what the reader had to leave out
-    antecedent_scores: AntecedentScores | None = field(
-        default=None, compare=False
-    )  # where a calibrated model made it
+    # Where a calibrated model made it.
+    antecedent_scores: AntecedentScores | None = field(default=None, compare=False)
     speeches: list[Speech] | None = None  # None if they were not looked for
     speakers: dict[Span, str] = field(default_factory=dict)  # a mention of each in a transcript
 

@@ -15,9 +15,8 @@ LIST_MARKER = re.compile(rf"(?:[-*+•◦▪‣·–]|#{{1,6}}|\(?{_NUMBER}\)|{_
 _BLOCK_TAG = re.compile(r"(?i)(?=<(?:p|br|hr|div|h[1-6]|li|t[dhr]|blockquote)[ />])")
 _NARROW = 40  # in a text with wider lines, a block this narrow was not wrapped
 _FULL = 0.8  # of the width; wrapping in a proportional font leaves ragged lines
-_IS_VISIBLE = ~np.strings.isspace(
-    np.arange(0x3002, dtype=np.uint32).view("U1")
-)  # no space is later
+# By code point. No space comes later.
+_IS_VISIBLE = ~np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))
 
 
 def _width(lines: list[str]) -> int:

@@ -177,6 +177,5 @@ def _arc_loss(block: Scored, entities: Tensor, labels: Labels) -> Tensor:
         each = scores.logsumexp(1) - scores.masked_fill(~correct, IMPOSSIBLE).logsumexp(1)
         return each[correct.any(1)].sum()  # a shortlist may have lost them all
 
-    return surprise(block.scores, block.shortlist) + _QUICK * surprise(
-        block.quick, block.candidates
-    )
+    careful, quick = (block.scores, block.shortlist), (block.quick, block.candidates)
+    return surprise(*careful) + _QUICK * surprise(*quick)

@@ -74,12 +74,8 @@ class Entities:
     @cached_property
     def bounds(self) -> list[list[int]]:
         """Each member's start and end in the text."""
-        words = np.array([(span[0], span[1] - 1) for span in self.members.spans], int).reshape(
-            -1, 2
-        )
-        return np.array(
-            [self.offsets.starts[words[:, 0]], self.offsets.ends[words[:, 1]]]
-        ).T.tolist()
+        starts, ends = np.array([span[:2] for span in self.members.spans], int).reshape(-1, 2).T
+        return np.array([self.offsets.starts[starts], self.offsets.ends[ends - 1]]).T.tolist()
 
     @cached_property
     def certainty(self) -> Certainty | None:

@@ -47,7 +47,7 @@ def find_candidates(features: Features, window: int | None) -> Candidates:
 def _index_keys(features: Features) -> tuple[Integers, Integers]:
     """Mentions with a string, head, contained-head or alias match share a key.
 
-    ExtractedMention m has keys[starts[m] : starts[m + 1]].
+    Mention m has keys[starts[m] : starts[m + 1]].
     """
     starts, keys, attributes = [0], [0 for _ in range(0)], features.extension.attributes
     for mention, row in enumerate(features.rows):

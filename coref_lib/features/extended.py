@@ -38,9 +38,7 @@ class TemplateArrays(NamedTuple):
     """The templates as arrays. Those of pairs come first, then the antecedent's, the anaphor's."""
 
     names: tuple[str, ...]
-    columns: (
-        Integers  # the features of each column of values: every anaphor's part, then the others
-    )
+    columns: Integers  # the features of each column of values, the anaphor's parts first
     masks: Integers  # of pair features, for each template of pairs
     rates: NDArray[np.float32]
     shared: int  # the templates that look at the antecedent

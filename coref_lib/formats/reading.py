@@ -300,9 +300,8 @@ def _is_a_table_in_txt(path: str, opening: str, columns: Columns) -> bool:
     header, cells = find_header(opening, columns, path), opening.partition("\n")[0].split("\t")
     if header and (header.delimiter == "\t" or (header.line == 1 and are_labels(header.names))):
         return True
-    return (
-        len(cells) > 1 and all(cells) and are_labels(cells)
-    )  # to be told that it lacks the column
+    # The user must then be told that it lacks the column.
+    return len(cells) > 1 and all(cells) and are_labels(cells)
 
 
 def _by_content(path: str, opening: str, columns: Columns) -> Reader | None:

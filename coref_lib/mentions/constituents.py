@@ -10,7 +10,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 from coref_lib.documents.document import Document, Span
-from coref_lib.mentions import constituents
 from coref_lib.mentions.attributes import CandidateSpan
 from coref_lib.mentions.tags import PUNCTUATION
 
@@ -183,7 +182,7 @@ def names(document: Document) -> list[CandidateSpan]:
 
 def governors_of(document: Document) -> list[int] | None:
     if document.heads is None and document.constituents and document.tags:
-        return constituents.dependencies(document)[0]
+        return dependencies(document)[0]
     return document.heads
 
 

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple, cast
 from coref_lib.documents.document import Document, Phrase
 from coref_lib.documents.treebank_notation import AS_WRITTEN
 from coref_lib.formats.annotated.format import check_length
+from coref_lib.mentions.lexicon import BE
 from coref_lib.runtime.errors import InputError, quoted
-from coref_lib.syntax.spacy_to_universal import to_universal
 
 _BATCH_WORDS = 4_000
 # A pipeline remembers each word that it has seen, so a long-lived worker starts afresh past this.
@@ -32,6 +32,14 @@ _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 # The tokeniser's time is quadratic in an unbroken run, so a long one is taken as a word.
 _LONG_RUN = re.compile(r"((?<!\S)\S{200,})")
 _WRAPPED = range(40, 101)  # the lengths of lines that an editor may have broken
+_LABELS = {
+    **{"ROOT": "root", "nsubjpass": "nsubj:pass", "csubjpass": "csubj:pass", "dobj": "obj"},
+    **{"dative": "iobj", "poss": "nmod:poss", "relcl": "acl:relcl", "auxpass": "aux:pass"},
+    **{"npadvmod": "obl:unmarked", "neg": "advmod", "quantmod": "advmod", "prt": "compound:prt"},
+    **{"predet": "det:predet", "preconj": "cc:preconj", "intj": "discourse", "meta": "dep"},
+    **{"attr": "xcomp", "acomp": "xcomp", "oprd": "xcomp", "nmod": "compound", "pobj": "obl"},
+    **{"prep": "obl", "agent": "obl", "pcomp": "advcl"},
+}
 
 
 class SpacyParser:
@@ -200,3 +208,48 @@ def passages_of(document: Document, keep_sentences: bool) -> Iterator[Passage]:
 
 def _after_a_stop(words: list[str], at: int) -> bool:
     return words[at - 1] in (".", "?", "!") and words[at][:1].isupper()
+
+
+def to_universal(words: list[str], tags: list[str], heads: list[int], labels: list[str]) -> None:
+    """Changes `heads` and `labels` in place. Words are in lower case, and a root's head is -1."""
+    children: list[list[int]] = [[] for _ in heads]
+    for word, head in enumerate(heads):
+        if head >= 0:
+            children[head].append(word)
+
+    def move(word: int, head: int) -> None:
+        if heads[word] >= 0:
+            children[heads[word]].remove(word)
+        heads[word] = head
+        if head >= 0:
+            children[head].append(word)
+
+    def promote(word: int, label: str, label_of_head: str) -> None:
+        """A content word takes the place of the function word that governed it."""
+        head = heads[word]
+        move(word, heads[head])
+        for dependent in [*children[head], head]:
+            move(dependent, word)
+        labels[word], labels[head] = label, label_of_head
+
+    for word in range(len(heads)):
+        head = heads[word]
+        if labels[word] in ("pobj", "pcomp") and labels[head] in ("prep", "agent", "dative"):
+            of_a_noun = tags[heads[head]].startswith(("NN", "PRP", "DT", "CD", "$"))
+            if labels[word] == "pobj":
+                promote(word, "nmod:prep" if of_a_noun else "obl", "case")
+            elif tags[word].startswith("VB"):
+                promote(word, "acl" if of_a_noun else "advcl", "mark")
+        elif labels[word] in ("attr", "acomp") and words[head] in BE:
+            if any(labels[sibling] == "expl" for sibling in children[head]):
+                labels[word] = "nsubj"
+            else:
+                promote(word, labels[head], "cop")
+    # spaCy chains conjuncts, and hangs each conjunction on the conjunct before it.
+    following = {heads[word]: word for word in range(len(heads)) if labels[word] == "conj"}
+    for word, head in enumerate(heads):
+        if labels[word] == "cc" and following.get(head, -1) > word:
+            heads[word] = following[head]
+        elif labels[word] == "conj" and head >= 0 and labels[head] == "conj":
+            heads[word] = heads[head]
+    labels[:] = [_LABELS.get(label, label).removesuffix(":prep") for label in labels]

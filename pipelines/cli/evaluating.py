@@ -59,9 +59,8 @@ def score(
     with open_job(**flags) as job:
         detail = Detail(by, per_document, bootstrap, job.settings.seed)
         summarise = partial(score_summary, detail=detail)
-        summary = score(
-            job.runner, key, [response], job.settings, summarise, detail.needs_documents
-        )
+        rows = job.runner.scratch("rows") if detail.needs_documents else None
+        summary = score(job.runner, key, [response], job.settings, summarise, rows)
     show(json.dumps(summary, indent=2) if as_json else score_table(summary))
     if fail_under is not None and (f1 := summary["conll_f1"]) < fail_under:
         show(f"CoNLL F1 {100 * f1:.4f} is below {100 * fail_under:g}", err=True)
@@ -85,7 +84,8 @@ def compare(
 
     with open_job(**flags) as job:
         summarise = partial(comparison_summary, trials=trials, seed=job.settings.seed)
-        summary = score(job.runner, key, [response_a, response_b], job.settings, summarise, True)
+        rows = job.runner.scratch("rows")
+        summary = score(job.runner, key, [response_a, response_b], job.settings, summarise, rows)
     show(json.dumps(summary, indent=2) if as_json else comparison_table(summary))
     return Status.DONE
 

@@ -1,14 +1,14 @@
 """`coref analyze`: totals and errors for all documents, and a report with pages for some."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 from typing import Any, NamedTuple
 
 from coref_lib.analysis.analyser import Analyser
 from coref_lib.analysis.summary import Analysed, Analysis, ReportSummary, System
 from coref_lib.analysis.totals import Particulars
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Step
 from coref_lib.metrics.pairing import Paired
 from coref_lib.report.error_report import Page, front_pages, make_page
 from coref_lib.runtime import plugins
@@ -55,15 +55,19 @@ def analyze(
     out = runner.reachable(out)
     with publish_folder(out, "analysis", overwrite, runner.shared_folder) as staged:
         pairing = pair_documents(runner, inputs, links)
-        places = staged.path, runner.scratch("analysis")
-        counting = _Counting(systems, analyser, settings, *places, pairing, by, preferred)
+        scratch, load = runner.scratch("analysis"), partial(analyser, explains=False)
+        counting = Step("FindErrors", _find_errors, staged.path, scratch, load=load)
+        conclude = partial(_conclude, systems, settings, scratch, pairing, by, preferred)
         # Without a key there is nothing to count, but the pages must still be chosen.
-        found = evaluate(runner, pairing if key else Pairing(pairing.folder), counting)
+        counted = pairing if key else Pairing(pairing.folder)
+        found = evaluate(runner, counted, counting, Analysis, conclude, _Concluded)
         unpaired = [as_text(f"{systems[it.response].response} {it}") for it in pairing.unpaired]
         warn(unpaired)
         warn(found.warnings)
-        paging = _Paging(analyser, staged.path, found, dashboard)
-        pages = evaluate(runner, found.shown, paging)
+        load = partial(analyser, explains=True)
+        paging = Step("WritePages", _write_pages, staged.path, found, dashboard, load=load)
+        pages = evaluate(runner, found.shown, paging, list, list, list[Page])
+        pages.sort(key=lambda page: page.number)
         selection = "those that changed, " * bool(preferred)
         selection += "those with the most errors, and others " * bool(key) + "drawn at random"
         summary = ReportSummary(
@@ -102,72 +106,49 @@ class _Concluded(NamedTuple):
     names: list[str]  # and their names, in that order
 
 
-@dataclass(frozen=True)
-class _Counting:
-    systems: Sequence[System]
-    analyser: Callable[..., Analyser]
-    settings: Settings
-    out: str
-    scratch: str
-    pairing: Pairing
-    by: Sequence[str]
-    preferred: Sequence[str]
-    zero = Analysis
-    summary_type = _Concluded
-
-    def load(self) -> Callable[[Paired], Analysed]:
-        analyser = self.analyser(explains=False)
-        return lambda paired: Analysed.of(analyser.examine(paired), self.settings)
-
-    def add_up(self, batch: Batch[Analysed]) -> Analysis:
-        errors = [e for document in batch.items for it in document.systems for e in it.errors]
-        write_table(from_rows(errors, ERRORS), f"{self.out}/errors/{batch.name}.parquet")
-        analysis = Analysis.of(batch.items, len(self.systems))
-        particulars = [totals.detach() for totals in analysis.systems]
-        write_value(f"{self.scratch}/particulars/{batch.name}", particulars)
-        return analysis
-
-    def conclude(self, total: Analysis) -> _Concluded:
-        for of_batch in values_in(f"{self.scratch}/particulars", list[Particulars]):
-            for totals, particulars in zip(total.systems, of_batch, strict=True):
-                totals.attach(particulars)
-        sizes = {row.key.id: row.size for row in self.pairing.rows()}
-        names = total.choose_pages(sizes, self.settings.pages, self.preferred)
-        chosen = set(names)
-        shown = store_rows(
-            (r for r in self.pairing.rows() if r.key.id in chosen), f"{self.scratch}/shown"
-        )
-        if not total.systems:
-            return _Concluded([], list(self.by), [], [], shown, names)
-        slices = list(self.by or ["genre"] * total.systems[0].has_field("genre"))
-        summaries = total.summaries(self.systems, slices, self.settings.seed)
-        notes = total.notes(self.systems, self.settings)
-        return _Concluded(summaries, slices, notes, total.warnings(), shown, names)
+def _find_errors(
+    batch: Batch[Paired], analyser: Analyser, out: str, scratch: str
+) -> Batch[Analysis]:
+    done = batch.map(lambda paired: Analysed.of(analyser.examine(paired), analyser.settings))
+    errors = [e for document in done.items for it in document.systems for e in it.errors]
+    write_table(from_rows(errors, ERRORS), f"{out}/errors/{batch.name}.parquet")
+    analysis = Analysis.of(done.items, len(analyser.systems))
+    particulars = [totals.detach() for totals in analysis.systems]
+    write_value(f"{scratch}/particulars/{batch.name}", particulars)
+    return done.holding([analysis])
 
 
-@dataclass(frozen=True)
-class _Paging:
-    analyser: Callable[..., Analyser]
-    out: str
-    found: _Concluded
-    dashboard: str
-    zero = list[Page]
-    summary_type = list[Page]
+def _conclude(
+    systems: Sequence[System],
+    settings: Settings,
+    scratch: str,
+    pairing: Pairing,
+    by: Sequence[str],
+    preferred: Sequence[str],
+    total: Analysis,
+) -> _Concluded:
+    for of_batch in values_in(f"{scratch}/particulars", list[Particulars]):
+        for totals, particulars in zip(total.systems, of_batch, strict=True):
+            totals.attach(particulars)
+    sizes = {row.key.id: row.size for row in pairing.rows()}
+    chosen = set(names := total.choose_pages(sizes, settings.pages, preferred))
+    shown = store_rows((row for row in pairing.rows() if row.key.id in chosen), f"{scratch}/shown")
+    if not total.systems:
+        return _Concluded([], list(by), [], [], shown, names)
+    slices = list(by or ["genre"] * total.systems[0].has_field("genre"))
+    summaries = total.summaries(systems, slices, settings.seed)
+    notes = total.notes(systems, settings)
+    return _Concluded(summaries, slices, notes, total.warnings(), shown, names)
 
-    def load(self) -> Callable[[Paired], Page]:
-        analyser = self.analyser(explains=True)
-        numbers = {name: number for number, name in enumerate(self.found.names)}
 
-        def write_page(paired: Paired) -> Page:
-            number = numbers[paired.record.document.id]
-            page, html = make_page(paired, analyser, number, self.found.slices, self.dashboard)
-            storage.write(storage.join(self.out, page.entry.path), html.encode())
-            return page
+def _write_pages(
+    batch: Batch[Paired], analyser: Analyser, out: str, found: _Concluded, dashboard: str
+) -> Batch[list[Page]]:
+    def write_page(paired: Paired) -> Page:
+        number = found.names.index(paired.record.document.id)
+        page, html = make_page(paired, analyser, number, found.slices, dashboard)
+        storage.write(storage.join(out, page.entry.path), html.encode())
+        return page
 
-        return write_page
-
-    def add_up(self, batch: Batch[Page]) -> list[Page]:
-        return batch.items
-
-    def conclude(self, total: list[Page]) -> list[Page]:
-        return sorted(total, key=lambda page: page.number)
+    done = batch.map(write_page)
+    return done.holding([done.items])

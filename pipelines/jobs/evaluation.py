@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
-from coref_lib.documents.batches import Batch, Step
-from coref_lib.metrics.pairing import Paired
+from coref_lib.documents.batches import Step
 
-from ..flows import Flow
+from ..flows import Flow, Outcome
 from ..io.inputs.finding import Inputs
 from ..io.pairs.pair_tasks import Pairing, Side, pair_up, read_pairs
 from ..io.pairs.references import LinkFiles, SplitOfSide, index_split
@@ -16,29 +15,6 @@ from ..io.work.progress import warn_of_all
 from ..runners.runner import Runner
 
 _LIGHTER = 8  # a byte to evaluate counts for this many times less work than one to resolve
-Found = TypeVar("Found")
-Total = TypeVar("Total")
-Summary = TypeVar("Summary", covariant=True)
-
-
-class Measure(Protocol[Found, Total, Summary]):
-    """What a job does with the paired documents."""
-
-    @property
-    def zero(self) -> Callable[[], Total]:
-        """Totals add with `+=`."""
-
-    @property
-    def summary_type(self) -> type[Summary]: ...
-
-    def load(self) -> Callable[[Paired], Found]:
-        """What is done with each document, with any models that it needs."""
-
-    def add_up(self, batch: Batch[Found]) -> Total:
-        """A total must stay small, so what grows with the corpus is written to a file."""
-
-    def conclude(self, total: Total) -> Summary:
-        """From the total of all batches, on one worker, to what the driver gets."""
 
 
 def pair_documents(
@@ -56,19 +32,16 @@ def pair_documents(
     return pairing
 
 
-def evaluate(runner: Runner, pairing: Pairing, measure: Measure[Any, Any, Summary]) -> Summary:
+def evaluate(
+    runner: Runner,
+    pairing: Pairing,
+    measure: Step,
+    zero: Callable[[], Any],
+    conclude: Callable[[Any], Outcome],
+    gives: type[Outcome],
+) -> Outcome:
+    """`measure` turns pairs into totals. These stay small: what grows goes through files."""
     ledger = runner.ledger("Evaluating", pairing.documents, "doc", is_strict=True)
-    steps = [
-        Step("ReadPairs", read_pairs, pairing, ledger.progress.advance),
-        Step("Evaluate", _measured, measure, load=measure.load),
-    ]
+    steps = [Step("ReadPairs", read_pairs, pairing, ledger.progress.advance), measure]
     tasks, work = list(pairing.numbers()), pairing.size // _LIGHTER
-    sums = measure.summary_type, measure.zero, measure.conclude
-    return runner.run(Flow(tasks, steps, ledger, work, *sums))
-
-
-def _measured(
-    batch: Batch[Paired], of_document: Callable[[Paired], Any], measure: Measure[Any, Any, Any]
-) -> Batch[object]:
-    measured = batch.map(of_document)
-    return measured.holding([measure.add_up(measured)])
+    return runner.run(Flow(tasks, steps, ledger, work, gives, zero, conclude))

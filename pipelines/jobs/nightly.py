@@ -1,32 +1,36 @@
 """`coref nightly`: score a candidate, judge it against the baseline, and add it to the history."""
 
+import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from itertools import chain
 
 import pyarrow as pa
+import xxhash
 
 from coref_lib.analysis.analyser import Analyser
 from coref_lib.analysis.summary import System
-from coref_lib.documents.batches import Batch
+from coref_lib.documents.batches import Batch, Step
 from coref_lib.metrics.pairing import Paired, Unpaired
 from coref_lib.nightly.gates import BASELINE, TONIGHT, Check
 from coref_lib.nightly.night import CountedSet, Differences, NightlyDocument, count_night
 from coref_lib.nightly.outcome import Fingerprints, Run
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime import plugins
+from coref_lib.runtime.errors import InputError, counted
 from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas import VERSION
 from coref_schemas.records import NIGHTLY_DOCUMENTS
-from coref_schemas.settings import Settings
+from coref_schemas.settings import Candidate, Options, Settings
 
 from ..io.files import storage
 from ..io.files.tables import write_table
-from ..io.files.values import values_in, write_value
+from ..io.files.values import MANIFEST, read_manifest, values_in, write_value
+from ..io.inputs.config import load_settings
+from ..io.inputs.finding import find_inputs
 from ..io.outputs.nightly_history import History, new_run
+from ..io.pairs.references import decisions_in
 from ..runners.runner import Runner
-from . import nightly_candidate as candidate
 from .analyze import analyze
 from .evaluation import evaluate, pair_documents
 
@@ -68,20 +72,16 @@ class _Evaluation:
         if given.responses:
             age = given.max_age_hours
             for name, path in given.responses.items():
-                checks[name] = candidate.copy_response(
-                    name, path, age, self._path(name, "response")
-                )
+                checks[name] = copy_response(name, path, age, self._path(name, "response"))
             return checks
         with self._timed("model"):
             folder = self.history.workplace(self.run)
-            found = candidate.model_of(self.runner, given, folder)
+            found = model_of(self.runner, given, folder)
             self.model, self.run.fingerprints.model = found
         for name, key in self.plan.sets.items():
             with self._timed(f"resolving {name}"):
                 out = self._path(name, "response")
-                checks[name] = candidate.resolve_set(
-                    self.runner, name, key, self.model, out, self.settings
-                )
+                checks[name] = resolve_set(self.runner, name, key, self.model, out, self.settings)
         return checks
 
     def judge(self, name: str) -> None:
@@ -140,33 +140,12 @@ def nightly(runner: Runner, out: str, settings: Settings, accept: bool = False) 
     return run
 
 
-@dataclass(frozen=True)
-class _NightlyCounting:
-    name: str
-    systems: Sequence[System]
-    settings: Settings
-    fields: list[str]
-    scratch: str
-    zero = Differences
-    summary_type = CountedSet
-
-    def load(self) -> Callable[[Paired], tuple[NightlyDocument, Differences]]:
-        analyser = Analyser({system.name: None for system in self.systems}, self.settings)
-        return lambda paired: count_night(analyser.examine(paired), self.fields)
-
-    def add_up(self, batch: Batch[tuple[NightlyDocument, Differences]]) -> Differences:
-        write_value(f"{self.scratch}/rows/{batch.name}", [document for document, _ in batch.items])
-        total = Differences()
-        for _, differences in batch.items:
-            total += differences
-        return total
-
-    def conclude(self, total: Differences) -> CountedSet:
-        parts = values_in(f"{self.scratch}/rows", list[NightlyDocument])
-        found = sorted(chain.from_iterable(parts), key=lambda it: it.systems[0].document)
-        rows = [{"set": self.name} | document.systems[-1]._asdict() for document in found]
-        write_table(pa.Table.from_pylist(rows, NIGHTLY_DOCUMENTS), path := f"{self.scratch}/table")
-        return CountedSet.of(self.name, found, total, path, self.settings.seed)
+def _count_batch(
+    batch: Batch[Paired], analyser: Analyser, fields: list[str], scratch: str
+) -> Batch[Differences]:
+    done = batch.map(lambda paired: count_night(analyser.examine(paired), fields))
+    write_value(f"{scratch}/rows/{batch.name}", [document for document, _ in done.items])
+    return done.holding([differences for _, differences in done.items])
 
 
 def count_set(
@@ -174,10 +153,72 @@ def count_set(
 ) -> tuple[CountedSet, list[Unpaired]]:
     """The systems are the baseline, if there is one, and then tonight's, whose gaps are listed."""
     assert settings.nightly is not None
+    scratch = runner.scratch("night")
+
+    def conclude(total: Differences) -> CountedSet:
+        parts = values_in(f"{scratch}/rows", list[NightlyDocument])
+        found = sorted(chain.from_iterable(parts), key=lambda it: it.systems[0].document)
+        rows = [{"set": name} | document.systems[-1]._asdict() for document in found]
+        write_table(pa.Table.from_pylist(rows, NIGHTLY_DOCUMENTS), path := f"{scratch}/table")
+        return CountedSet.of(name, found, total, path, settings.seed)
+
     sides = settings.nightly.sets[name], *([system.response] for system in systems)
     pairing = pair_documents(runner, list(map(runner.find_inputs, sides)))
-    counting = _NightlyCounting(
-        name, systems, settings, settings.nightly.fields, runner.scratch("night")
-    )
+    analyser = Analyser({system.name: None for system in systems}, settings)
+    counting = Step("CountErrors", _count_batch, analyser, settings.nightly.fields, scratch)
     unpaired = [each for each in pairing.unpaired if each.response == len(systems) - 1]
-    return evaluate(runner, pairing, counting), unpaired
+    return evaluate(runner, pairing, counting, Differences, conclude, CountedSet), unpaired
+
+
+def model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | None, str]:
+    """The model's path or name, and a fingerprint of its file."""
+    path = candidate.model
+    if candidate.train:
+        from .train import train
+
+        settings = load_settings(candidate.train)
+        if not settings.train:
+            raise InputError("a training config must set 'train'", candidate.train)
+        plugins.require_allowed(settings.plugin_names(), runner.plugins)
+        train(runner, path := storage.join(folder, "model.coref"), settings)
+    return path, xxhash.xxh3_64_hexdigest(runner.model_file(path, Options()).content())
+
+
+def resolve_set(
+    runner: Runner, name: str, key: tuple[str, ...], model: str | None, out: str, settings: Settings
+) -> Check:
+    from ..io.outputs.destinations import Destinations
+    from .predict import predict
+
+    tally = predict(runner, key, Destinations(out), model, settings)
+    title = f"{name}: every document resolved"
+    if tally.rejected:
+        first = tally.first_rejected[0].error()
+        detail = f"{counted(tally.rejected, 'documents')} rejected, such as {first}"
+        return Check(title, "failed", detail)
+    return Check(title, "passed", "none was rejected")
+
+
+def copy_response(name: str, path: str, max_age_hours: float | None, out: str) -> Check:
+    """The copy lets a later night show which errors are new."""
+    title = f"{name}: a {'fresh ' if max_age_hours else ''}response"
+    try:
+        pieces = (piece for split in find_inputs([path]).splits for piece in split.pieces)
+        files = [storage.files_at(found)[0] for found in dict.fromkeys(p.path for p in pieces)]
+    except InputError as error:
+        return Check(title, "failed", str(error))
+    oldest = min(files, key=lambda file: file.modified)
+    hours = (time.time() - oldest.modified) / 3600
+    detail = f"{oldest.path} is {max(hours, 0):.1f} hours old"
+    if max_age_hours and hours > max_age_hours:
+        return Check(title, "failed", f"{detail}, and {max_age_hours:g} are allowed")
+    for name, source in _names_of_copies(path, files).items():
+        storage.concatenate([source], storage.join(out, name))
+    return Check(title, "passed", detail)
+
+
+def _names_of_copies(path: str, files: list[storage.File]) -> dict[str, str]:
+    """A folder that `predict` wrote stays whole, so that the report has its decisions."""
+    if decisions_in(path) and (manifest := read_manifest(path)):
+        return {name: storage.join(path, name) for name in (*manifest.files, MANIFEST)}
+    return {f"{n:05d}/{os.path.basename(file.path)}": file.path for n, file in enumerate(files)}

@@ -97,13 +97,13 @@ def test_each_learner_fits_a_separable_problem(variant):
     mixture = Mixture.zero(weight_count(18))
     for epoch in range(12):
         mixture = mixture.after([make_pass(approach_for(settings), examples, mixture, [epoch])])
-    model, taught = (
+    model, instances = (
         SparseModel(settings, mixture.weights),
         approach_for(settings).parts.instances,
     )
     for example, (_, chains) in zip(examples, documents, strict=True):
         found = resolved(model, example.features).chains
-        if taught == "soon":  # it never sees a first mention, so it answers only for anaphors
+        if instances == "soon":  # it never sees a first mention, so it answers only for anaphors
             assert all(any({*chain} <= {*entity} for entity in found) for chain in chains)
         else:
             assert sorted(found) == sorted(chains)

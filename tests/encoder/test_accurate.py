@@ -5,27 +5,25 @@ import json
 import numpy as np
 import pytest
 
-from coref_lib.resolver import Resolver
+from coref_lib import Resolver
+from coref_lib.models.kinds import ModelFile
 from tests.corpora import SAMPLE, read
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def resolver(accurate_extra):
-    return Resolver.load("accurate")
-
-
-def test_it_links_words_that_differ(resolver):
+def test_it_links_words_that_differ(accurate_extra):
     text = "Marie Curie bought a bicycle in Paris. The physicist rode it around the city all day."
-    found = [[m.text for m in entity.mentions] for entity in resolver.resolve(text).entities]
+    entities = Resolver.load("accurate").resolve(text).entities
+    found = [[mention.text for mention in entity.mentions] for entity in entities]
     assert found == [["Marie Curie", "The physicist"], ["a bicycle", "it"], ["Paris", "the city"]]
 
 
-def test_scores_barely_depend_on_the_batch(resolver):
+def test_scores_barely_depend_on_the_batch(accurate_extra):
     from coref_lib.encoder.inference import rank
 
-    network, documents = resolver._model.network, [r.document for r in read(SAMPLE / "dev.conll")]
+    (model := ModelFile("accurate").load()).load()
+    network, documents = model.network, [r.document for r in read(SAMPLE / "dev.conll")]
 
     def links(ranking):
         best = zip(map(tuple, ranking.bounds), ranking.scores.max(1), strict=True)
@@ -48,4 +46,6 @@ def test_it_is_well_ahead_of_fast_on_real_text(coref, accurate_extra, corpora, t
         "analyze", key, tmp_path / "accurate", "--model", "accurate", "--out", tmp_path / "r"
     )
     assert result.status == 0
-    assert all("The model chose" in p.read_text() for p in tmp_path.glob("r/pages/*.html"))
+    pages = json.loads((tmp_path / "r/summary.json").read_text())["pages"]
+    explained = ["The model chose" in (tmp_path / "r" / p["path"]).read_text() for p in pages]
+    assert explained == [True] * 10

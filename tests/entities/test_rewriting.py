@@ -1,4 +1,4 @@
-"""The rules of rewriting, on chains that are given, so that no model's doubt hides a fault."""
+"""The rules of rewriting, on chains that are given, so that no unsure model hides a fault."""
 
 import json
 import re

@@ -14,7 +14,7 @@ from coref_lib.resolver import Resolver
 from coref_lib.runtime.errors import InputError
 from coref_lib.syntax import spacy_parser
 from coref_lib.syntax.parser import find_parser, with_syntax
-from coref_lib.syntax.spacy_to_universal import to_universal
+from coref_lib.syntax.spacy_parser import to_universal
 
 PARTS = [
     *(

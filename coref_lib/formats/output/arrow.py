@@ -33,9 +33,8 @@ def _column(rows: Sequence[Mapping[str, Any]], name: str, type: pa.DataType) -> 
         column = pa.array(values, None if type == pa.null() else type)
     except _UNFIT:
         return _as_text(values)
-    return (
-        _as_text(values) if "struct<>" in str(column.type) else column
-    )  # Parquet has no such type
+    # Parquet has no empty struct.
+    return _as_text(values) if "struct<>" in str(column.type) else column
 
 
 def table_of(rows: Sequence[Mapping[str, Any]], types: Types) -> pa.Table:

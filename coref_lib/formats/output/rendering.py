@@ -102,9 +102,8 @@ def _render(resolution: Resolution, target: str, new_chains: bool) -> tuple[str,
         resolution = replace(resolution, record=replace(record, coreference=coreference))
     lost = _lost_layers(record, target) + lost
     if target == "jsonl":
-        return json.dumps(
-            as_fields(resolution), ensure_ascii=False, check_circular=False
-        ) + "\n", lost
+        line = json.dumps(as_fields(resolution), ensure_ascii=False, check_circular=False)
+        return f"{line}\n", lost
     document = jsonlines.with_its_part(document, given_fields(record.source))
     if target == "conllu" and any(by_attribute(document, coreference.chains)[OVERFLOW]):
         lost.append(f"repeated spans and those across sentences; they go in our own {OVERFLOW}=")
@@ -131,9 +130,7 @@ def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[
                 "mentions of one entity that overlap without nesting; the later is left out"
             )
         chains = nested
-    return replace(
-        coreference, chains=[chain for chain in chains if chain], antecedent_scores=None
-    ), lost
+    return replace(coreference, chains=list(filter(None, chains)), antecedent_scores=None), lost
 
 
 def lost_in_standoff(record: Record) -> list[str]:

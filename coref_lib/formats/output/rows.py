@@ -57,10 +57,8 @@ def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
 def row_with(record: Record, results: Json) -> TypedRow:
     """The input's row, with an id and the results. A column that those would hide is renamed."""
     row: Any = record.source.element
-    given, results = (
-        given_fields(record.source),
-        results | {"quotations": results.get("quotations")},
-    )
+    given = given_fields(record.source)
+    results = results | {"quotations": results.get("quotations")}
     if "resolved_text" in results and given.get("text", "") is None:
         results["resolved_text"] = None
     names = {name: f"input_{name}" if name in results else name for name in row}

@@ -13,9 +13,8 @@ _CLOCK = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4},?[ T])?\d{1,3}:\d\d(?::\d\d)?(?:[.
 TIME = rf"(?:[\[(]?{_CLOCK}(?:\s?[APap]\.?[Mm]\.?)?(?: ?(?:-->|-|–) ?{_CLOCK})?[\])]?)"
 _WORD = r"[\w.'’@&/#-]{1,30}+"
 NAME = rf"[^\W\d_][\w.'’@&/#-]{{0,30}}+(?:,? {_WORD}){{0,4}}?"
-ANY_NAME = (
-    r"[^\s:<>{][^\r\n:<>]{0,59}?"  # after a time, where apps put whatever users call themselves
-)
+# After a time, where apps put whatever users call themselves.
+ANY_NAME = r"[^\s:<>{][^\r\n:<>]{0,59}?"
 REMARK = r"(?: ?[(\[][^()\[\]\n]{1,40}[)\]])?"  # as in "Ann (Sales):"
 _NUMBERED = r"(?i:speaker|spk)[ _-]?(?:\d{1,3}|[A-Z?])"  # as programs that tell voices apart write
 IN_BRACKETS = rf"\({_NUMBERED}\)|\[(?:{_NUMBERED}|{NAME})\]"

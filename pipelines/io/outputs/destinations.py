@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from coref_lib.documents.batches import Tally
 from coref_lib.formats.output.rendering import Style
-from coref_lib.formats.output.rows import chunk_rows, entity_rows, table_rows
 from coref_lib.runtime.errors import InputError
 from coref_schemas import records
 from coref_schemas.settings import ENGLISH, ModelSettings
@@ -73,30 +72,8 @@ class Destinations(NamedTuple):
     def extras(
         self, replace_pronouns: bool, are_turns: bool = False, language: str = ENGLISH
     ) -> dict[str, Extra]:
-        found = {}
-        as_records = (self.antecedents or "").endswith(".parquet")
-        if self.is_folder or as_records:
-            found["antecedents"] = extras.decisions(self.antecedents if as_records else None)
-        if self.is_folder or self.mentions:
-            found["mentions"] = extras.mentions(self.mentions)
-        if self.antecedents and not as_records:
-            found["links"] = extras.links(self.antecedents)
-        if self.show:
-            found["tagged"] = extras.tagged()
-        for name, rows_of, types in (
-            ("table", table_rows, records.table(replace_pronouns, are_turns)),
-            ("entities", entity_rows, records.ENTITIES),
-            ("chunks", chunk_rows, records.CHUNKS),
-        ):
-            if file := (path := getattr(self, name)) and RowFile(path, types):
-                found[f"{name}-as-{file.shard_format}"] = extras.rows(rows_of, file)
-        if self.texts:
-            found["texts"] = extras.texts(self.texts)
-        if self.brat:
-            found["brat"] = extras.texts(self.brat, is_brat=True)
-        if self.html:
-            found["page"] = extras.page(self.html, language)
-        return found
+        row_types = records.table(replace_pronouns, are_turns)
+        return extras.extras_for(self.paths, self.is_folder, self.show, row_types, language)
 
     def writer(self, work: str, style: Style, wanted: dict[str, Extra]) -> ShardWriter:
         staged = storage.join(work, "output")

@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -13,9 +13,10 @@ import pyarrow as pa
 from coref_lib.documents.document import Record
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.antecedents import antecedent_lines, antecedents_table
+from coref_lib.formats.output.arrow import Types
 from coref_lib.formats.output.rendering import for_a_terminal
-from coref_lib.formats.output.rows import mention_rows, table_rows
-from coref_schemas.records import ANTECEDENTS, ENTITY_MENTIONS
+from coref_lib.formats.output.rows import chunk_rows, entity_rows, mention_rows, table_rows
+from coref_schemas.records import ANTECEDENTS, CHUNKS, ENTITIES, ENTITY_MENTIONS
 
 from ..files import storage
 from ..files.tables import join_tables, write_table
@@ -32,8 +33,41 @@ class Extra(NamedTuple):
     is_by_row: bool = False  # it has the input's own rows, even where they are resolved together
 
 
-def _record(resolution: Resolution) -> Iterator[Record]:
-    yield resolution.record
+def extras_for(
+    paths: Mapping[str, str], is_folder: bool, show: bool, row_types: Types, language: str
+) -> dict[str, Extra]:
+    """`paths` are by their flags. A folder for `--out` has decisions and mentions in any case."""
+    found, links = {}, paths.get("antecedents", "")
+    decisions = links if links.endswith(".parquet") else None
+    if is_folder or decisions:
+        join = partial(join_tables, schema=ANTECEDENTS)
+        found["antecedents"] = Extra(lambda it: [it.record], _write_decisions, join, decisions)
+    if is_folder or "mentions" in paths:
+        join = partial(join_tables, schema=ENTITY_MENTIONS)
+        found["mentions"] = Extra(mention_rows, _write_mentions, join, paths.get("mentions"))
+    if links and not decisions:
+        found["links"] = Extra(_lines_of_links, _write_text, storage.concatenate, links)
+    if show:
+        found["tagged"] = Extra(for_a_terminal, _write_text)
+    for name, rows_of, types in (
+        ("table", table_rows, row_types),
+        ("entities", entity_rows, ENTITIES),
+        ("chunks", chunk_rows, CHUNKS),
+    ):
+        if name in paths:
+            file = RowFile(paths[name], types)
+            extra = Extra(rows_of, file.write_shard, file.join, file.path, name == "table")
+            found[f"{name}-as-{file.shard_format}"] = extra
+    for name, texts_of in (("texts", text_rows), ("brat", brat_rows)):
+        if name in paths:
+            join = partial(write_texts, is_brat=name == "brat")
+            found[name] = Extra(texts_of, RowFile(".jsonl", {}).write_shard, join, paths[name])
+    if "html" in paths:
+        from coref_lib.report.reading import page_lines
+
+        join = partial(_write_page, language=language)
+        found["page"] = Extra(page_lines, _write_text, join, paths["html"])
+    return found
 
 
 def _lines_of_links(resolution: Resolution) -> Iterator[str]:
@@ -59,34 +93,6 @@ def print_shards(shards: list[str]) -> None:
         sys.stdout.buffer.flush()
 
 
-def decisions(target: str | None) -> Extra:
-    return Extra(_record, _write_decisions, partial(join_tables, schema=ANTECEDENTS), target)
-
-
-def mentions(target: str | None) -> Extra:
-    return Extra(
-        mention_rows, _write_mentions, partial(join_tables, schema=ENTITY_MENTIONS), target
-    )
-
-
-def links(target: str) -> Extra:
-    return Extra(_lines_of_links, _write_text, storage.concatenate, target)
-
-
-def tagged() -> Extra:
-    return Extra(for_a_terminal, _write_text)
-
-
-def rows(rows_of: Callable[[Resolution], Iterable[Any]], file: RowFile) -> Extra:
-    return Extra(rows_of, file.write_shard, file.join, file.path, is_by_row=rows_of is table_rows)
-
-
-def page(target: str, language: str) -> Extra:
-    from coref_lib.report.reading import page_lines
-
-    return Extra(page_lines, _write_text, partial(_write_page, language=language), target)
-
-
 def _write_page(shards: list[str], target: str, language: str) -> None:
     from coref_lib.report.reading import MOST_DOCUMENTS, reading_page
 
@@ -100,11 +106,5 @@ def _write_page(shards: list[str], target: str, language: str) -> None:
         for part in reading_page(shown, islice(lines(1), MOST_DOCUMENTS), left_out, language):
             file.write(part.encode())
     if left_out:
-        warn(
-            [f"--html shows the first {MOST_DOCUMENTS:,} documents, and not the other {left_out:,}"]
-        )
-
-
-def texts(folder: str, is_brat: bool = False) -> Extra:
-    rows_of, join = brat_rows if is_brat else text_rows, partial(write_texts, is_brat=is_brat)
-    return Extra(rows_of, RowFile(".jsonl", {}).write_shard, join, folder)
+        first = f"the first {MOST_DOCUMENTS:,} documents"
+        warn([f"--html shows {first}, and not the other {left_out:,}"])
