@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.harness import Bench, conll_f1, coref
 from coref_lib.documents.document import Record
 from coref_lib.mentions.lexicon import PRONOUNS, noun_class
-from coref_lib.metrics.key_words import on_key_words
+from coref_lib.metrics.word_alignment import on_key_words
 from tests.corpora import read
 
 

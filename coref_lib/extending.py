@@ -5,7 +5,7 @@ from coref_lib.approaches.decisions import find_correct, link_costs
 from coref_lib.features import arcs
 from coref_lib.features.candidates import antecedents_of
 from coref_lib.features.layout import DUMMY, Features
-from coref_lib.features.plugged import PairTable
+from coref_lib.features.pair_tables import PairTable
 from coref_lib.features.weights import Learner, take_step
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 

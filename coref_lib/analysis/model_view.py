@@ -25,7 +25,7 @@ from coref_lib.features.candidates import Candidates, antecedents_of, find_candi
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.weights import BIAS
 from coref_lib.formats.raw_text.rows import unparsed
-from coref_lib.metrics.key_words import Move, move_to_key_words
+from coref_lib.metrics.word_alignment import Move, move_to_key_words
 from coref_lib.models.model import Model, evidence_for
 from coref_lib.models.prediction import clustered
 from coref_lib.models.sparse import SparseModel

@@ -8,7 +8,7 @@ from coref_lib.documents.antecedent_scores import TOP_CANDIDATES, TopCandidates
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.layout import DUMMY, FIRST_PRONOUN, NO_ALIAS, TYPES, Features
 from coref_lib.mentions.attributes import FINE_TYPES
-from coref_lib.mentions.heads_first import VERB, numbered
+from coref_lib.mentions.head_words import VERB, numbered
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_lib.runtime.kernels import kernel, kernel_inner
 

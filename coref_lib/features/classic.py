@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from coref_lib.documents.document import Document
 from coref_lib.features import layout
 from coref_lib.features.layout import ROW, TYPES, Features, Likeness
-from coref_lib.features.plugged import pair_tables
+from coref_lib.features.pair_tables import pair_tables
 from coref_lib.mentions.attributes import FINE_TYPES, ExtractedMention
 from coref_lib.mentions.constituents import head_of
-from coref_lib.mentions.heads_first import numbered
+from coref_lib.mentions.head_words import numbered
 from coref_lib.runtime import plugins
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import kernel

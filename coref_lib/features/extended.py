@@ -16,7 +16,7 @@ from coref_lib.mentions.attributes import FINE_TYPES, ExtractedMention
 from coref_lib.mentions.boundaries import BOUNDARY, find_boundaries
 from coref_lib.mentions.columns import Text, text_of
 from coref_lib.mentions.constituents import head_of
-from coref_lib.mentions.heads_first import PHRASE, VERB, find_heads
+from coref_lib.mentions.head_words import PHRASE, VERB, find_heads
 from coref_lib.mentions.morphology import universal_text
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import kernel

@@ -12,7 +12,7 @@ from coref_lib.features.layout import AGREEMENT_GROUPS, FIRST_PRONOUN, MENTION_F
 from coref_lib.mentions import vocabulary as v
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text, past_asides
-from coref_lib.mentions.heads_first import COORDINATION, VERB, child_that, numbered, proper_run
+from coref_lib.mentions.head_words import COORDINATION, VERB, child_that, numbered, proper_run
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import bincount, kernel, kernel_inner
 

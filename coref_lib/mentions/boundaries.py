@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.mentions.columns import NONE, Text, past_asides
-from coref_lib.mentions.heads_first import (
+from coref_lib.mentions.head_words import (
     COORDINATION,
     PHRASE,
     VERB,

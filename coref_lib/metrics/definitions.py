@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import combinations
 from math import comb, fsum
 
-from coref_lib.metrics.alignment import best_total
 from coref_lib.metrics.counts import Counts, Statistics
+from coref_lib.metrics.entity_alignment import best_total
 
 Entities = Sequence[Sequence[Hashable]]
 Membership = dict[Hashable, tuple[int, ...]]

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Document, Span
 from coref_lib.mentions.constituents import governors_of, head_of
-from coref_lib.metrics.alignment import align
 from coref_lib.metrics.counts import Statistics
 from coref_lib.metrics.definitions import Entities, count_document, count_for_conll
+from coref_lib.metrics.entity_alignment import align
 from coref_lib.metrics.pairing import Paired
 from coref_lib.metrics.result import Result, Rules, ScoredDocument
 from coref_lib.runtime.errors import InputError, quoted

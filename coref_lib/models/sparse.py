@@ -19,7 +19,7 @@ from coref_lib.features.preparation import Evidence
 from coref_lib.features.records import feature_settings
 from coref_lib.features.weights import weight_count
 from coref_lib.learning.spans import are_mentions, choose_spans
-from coref_lib.mentions.heads_first import COORDINATION, PHRASE
+from coref_lib.mentions.head_words import COORDINATION, PHRASE
 from coref_lib.models.model import SYNTAX, Model, Needs
 from coref_lib.runtime import plugins
 from coref_lib.runtime.arrays import Mask, Weights

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from coref_lib.documents.document import Document
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
-from coref_lib.mentions.heads_first import numbered
+from coref_lib.mentions.head_words import numbered
 from coref_lib.mentions.lexicon import EPITHETS, PARTICLES
 from coref_lib.mentions.vocabulary import (
     CAPITALISED,

@@ -19,8 +19,8 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
+from ..io.files.json_values import values_in, write_json, write_value
 from ..io.files.tables import write_table
-from ..io.files.values import values_in, write_json, write_value
 from ..io.outputs.publishing import publish_folder
 from ..io.pairs.pair_tasks import Pairing, store_rows
 from ..io.pairs.references import LinkFiles, decisions_in

@@ -24,8 +24,8 @@ from coref_schemas.records import NIGHTLY_DOCUMENTS
 from coref_schemas.settings import Candidate, Options, Settings
 
 from ..io.files import storage
+from ..io.files.json_values import MANIFEST, read_manifest, values_in, write_value
 from ..io.files.tables import write_table
-from ..io.files.values import MANIFEST, read_manifest, values_in, write_value
 from ..io.inputs.config import load_settings
 from ..io.inputs.finding import find_inputs
 from ..io.outputs.nightly_history import History, new_run

@@ -15,7 +15,7 @@ from coref_schemas.settings import ModelSettings, Options, Settings
 from coref_schemas.stored import Json, RunState, StageOfRun
 
 from ..io.files import storage
-from ..io.files.values import MANIFEST, read_manifest, read_value, write_json
+from ..io.files.json_values import MANIFEST, read_manifest, read_value, write_json
 from ..io.inputs.finding import columns_of
 from ..io.outputs import folders
 from ..io.outputs.destinations import Destinations

@@ -12,7 +12,7 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
-from ..io.files.values import values_in, write_value
+from ..io.files.json_values import values_in, write_value
 from ..io.work.progress import warn
 from ..runners.runner import Runner
 from .evaluation import evaluate, pair_documents

@@ -25,7 +25,7 @@ from coref_schemas.stored import StoredTrial, TrialsState
 
 from ..flows import Flow
 from ..io.files import decoding, storage
-from ..io.files.values import Value, read_manifest, read_value, write_json
+from ..io.files.json_values import Value, read_manifest, read_value, write_json
 from ..io.inputs.finding import Split
 from ..io.outputs.folders import check_folder, tally_of
 from ..io.outputs.publishing import is_unfinished

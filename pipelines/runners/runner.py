@@ -20,8 +20,8 @@ from coref_schemas.settings import Options, Settings
 
 from ..flows import Flow, Outcome, Training
 from ..io.files import storage
+from ..io.files.json_values import read_value, write_value
 from ..io.files.storage import WORK, open_like
-from ..io.files.values import read_value, write_value
 from ..io.inputs.finding import Inputs, Split, find_inputs
 from ..io.work import failures
 from ..io.work.ledger import Ledger

@@ -12,7 +12,7 @@ import apache_beam as beam
 from coref_lib.documents.batches import Batch, Step, Tally
 
 from ..flows import Flow, Regroup
-from ..io.files.values import read_value, write_value
+from ..io.files.json_values import read_value, write_value
 from .stage import ErrorHandler, Stage, WriteErrors, element_types
 
 # Beam's name for each count, which a runner's console shows while the job goes on.

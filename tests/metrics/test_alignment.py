@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from coref_lib.metrics.alignment import align, best_total
+from coref_lib.metrics.entity_alignment import align, best_total
 
 ENTITY = st.integers(0, 6)
 

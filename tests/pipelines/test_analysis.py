@@ -96,10 +96,9 @@ def test_only_links_that_were_asked_for_must_have_the_responses_documents(analyz
     assert asked.status == 2 and "none of its documents" in asked.err
 
 
-@pytest.mark.parametrize("name", ["fast"])
-def test_the_bundled_model_goes_by_its_names(analyze, coref, name):
+def test_the_bundled_model_goes_by_its_name(analyze, coref):
     coref("predict", DEV, "--out", "fast.conll")
-    by_name = analyze("fast.conll", "--model", name, "--runner=DirectRunner")
+    by_name = analyze("fast.conll", "--model", "fast", "--runner=DirectRunner")
     assert by_name == analyze("fast.conll", "--model", BUNDLED) != analyze("fast.conll")
 
 

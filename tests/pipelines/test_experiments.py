@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from coref_lib.features.arcs import update_arc
-from coref_lib.features.plugged import PairTable
+from coref_lib.features.pair_tables import PairTable
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime import plugins
 from coref_pipelines.jobs import trials

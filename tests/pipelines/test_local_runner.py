@@ -19,7 +19,7 @@ import pytest
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
 from coref_lib.runtime.errors import JobError
-from coref_pipelines.io.files.values import read_value, write_value
+from coref_pipelines.io.files.json_values import read_value, write_value
 from coref_pipelines.io.work.progress import Progress
 from coref_pipelines.runners import runner as runner_module
 from coref_pipelines.runners.runner import open_runner

@@ -50,7 +50,7 @@ def test_a_read_only_cache_is_used_if_it_is_filled(folder, monkeypatch):
 
 
 COMPILING = """
-from coref_lib.mentions.heads_first import np, numbered
+from coref_lib.mentions.head_words import np, numbered
 from coref_lib.runtime.kernel_cache import announce_compiling
 announce_compiling(print)
 numbered(np.arange(3))

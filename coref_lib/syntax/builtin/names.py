@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.mentions.heads_first import numbered
+from coref_lib.mentions.head_words import numbered
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import kernel, kernel_inner
 from coref_lib.syntax.builtin.choices import (

@@ -12,7 +12,7 @@ from coref_lib.formats.raw_text.rows import checked_text
 from coref_lib.runtime.errors import InputError, as_text
 
 from ..files import decoding, storage
-from ..files.values import MANIFEST
+from ..files.json_values import MANIFEST
 
 _BESIDE = *brat.CONFIG_FILES, MANIFEST
 

@@ -26,8 +26,8 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Manifest
 
 from ..files import decoding, storage
+from ..files.json_values import MANIFEST, PASSED_OVER, REJECTED, TEXTS, read_manifest
 from ..files.storage import OTHER, WORK
-from ..files.values import MANIFEST, PASSED_OVER, REJECTED, TEXTS, read_manifest
 from .brat_pairs import is_standoff, paired
 from .own_outputs import SHARDS, in_own_folders, is_a_shard
 
@@ -134,7 +134,7 @@ def find_inputs(
                 room = target
             splits[-1].pieces.append(piece)
             room -= piece_size * per_byte
-    return Inputs(tuple(names), splits, sum(files.values()), work, fingerprint(stamps))
+    return Inputs(tuple(names), splits, sum(files.json_values()), work, fingerprint(stamps))
 
 
 def work_to_share(inputs: Inputs) -> int:

@@ -6,7 +6,7 @@ from coref_lib.formats.files import PARQUET, Piece, Utf8File, ending, is_parquet
 from coref_schemas.stored import Manifest
 
 from ..files import storage
-from ..files.values import LISTS, MANIFEST, read_manifest
+from ..files.json_values import LISTS, MANIFEST, read_manifest
 
 WRITTEN_BY_US = "coref-beam wrote this; name it to have it read"
 SHARDS = "documents/"

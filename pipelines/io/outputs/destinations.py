@@ -23,22 +23,22 @@ _IN_A_FOLDER = "antecedents", "mentions"
 
 
 class Destinations(NamedTuple):
+    """Each field is a flag. The first that is given is the job's main output."""
+
     out: str | None
-    antecedents: str | None = None
-    mentions: str | None = None
-    show: bool = False
     table: str | None = None
-    entities: str | None = None
     chunks: str | None = None
-    texts: str | None = None
+    entities: str | None = None
+    mentions: str | None = None
     html: str | None = None
+    antecedents: str | None = None
+    texts: str | None = None
     brat: str | None = None
+    show: bool = False
 
     @property
     def paths(self) -> dict[str, str]:
-        """By their flags, the main one first."""
-        flags = "out table chunks entities mentions html antecedents texts brat".split()
-        given = {flag: getattr(self, flag) for flag in flags}
+        given = {flag: path for flag, path in self._asdict().items() if isinstance(path, str)}
         return {f: p for f, p in given.items() if p and (f, p) != ("out", STANDARD_OUTPUT)}
 
     @property

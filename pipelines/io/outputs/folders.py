@@ -10,8 +10,8 @@ from coref_schemas import MANIFEST_VERSION, VERSION
 from coref_schemas.stored import Manifest
 
 from ..files import storage
+from ..files.json_values import MANIFEST, TEXTS, read_manifest
 from ..files.storage import WORK
-from ..files.values import MANIFEST, TEXTS, read_manifest
 
 PENDING = "manifest.json.partial"  # lists our files while they are moved in or removed
 FILE_EXISTS = "this file exists; pass --overwrite to replace it"

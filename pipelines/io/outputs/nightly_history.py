@@ -19,9 +19,9 @@ from coref_schemas import NIGHTLY_VERSION
 from coref_schemas.records import NIGHTLY_DOCUMENTS, NIGHTLY_SCORES
 
 from ..files import storage
+from ..files.json_values import write_json
 from ..files.storage import WORK
 from ..files.tables import join_tables, read_table, write_table
-from ..files.values import write_json
 
 _MARK, _SCORES = "nightly.json", "scores.parquet"
 _TIME = "%Y-%m-%dT%H%M%S.%f"

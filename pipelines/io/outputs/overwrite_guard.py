@@ -8,8 +8,8 @@ from coref_lib.formats.files import Piece
 from coref_lib.runtime.errors import InputError
 
 from ..files import decoding, storage
+from ..files.json_values import PASSED_OVER, REJECTED
 from ..files.storage import WORK
-from ..files.values import PASSED_OVER, REJECTED
 from ..inputs.finding import files_named
 from ..inputs.own_outputs import is_own_output
 

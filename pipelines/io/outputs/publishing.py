@@ -14,7 +14,7 @@ import xxhash
 from coref_lib.runtime.errors import InputError
 
 from ..files import storage
-from ..files.values import (
+from ..files.json_values import (
     LISTS,
     MANIFEST,
     TEXTS,

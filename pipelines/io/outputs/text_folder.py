@@ -16,8 +16,8 @@ from coref_lib.markup.prose import HTML
 from coref_schemas.stored import Json
 
 from ..files import storage
+from ..files.json_values import MANIFEST
 from ..files.storage import WORK
-from ..files.values import MANIFEST
 from .row_files import rows_in
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\[]|^\.')

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from coref_lib.documents.batches import Batch, Rejection, Tally
 from coref_lib.documents.document import Coreference
-from coref_lib.metrics.key_words import on_key_words
 from coref_lib.metrics.pairing import Name, Paired, Unpaired, left_over, pair_in_order, pair_names
+from coref_lib.metrics.word_alignment import on_key_words
 from coref_lib.runtime.errors import InputError, quoted
 
 from ..files import storage
-from ..files.values import read_value, write_value
+from ..files.json_values import read_value, write_value
 from ..inputs import finding
 from .references import (
     LinkFiles,

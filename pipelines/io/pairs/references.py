@@ -19,7 +19,7 @@ from coref_lib.metrics.pairing import Name
 from coref_lib.runtime.errors import InputError
 
 from ..files import decoding, storage
-from ..files.values import read_manifest, values_in, write_value
+from ..files.json_values import read_manifest, values_in, write_value
 from ..inputs.brat_pairs import is_standoff, opened
 from ..inputs.finding import Split
 

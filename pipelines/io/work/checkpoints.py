@@ -15,7 +15,7 @@ from coref_schemas.records import CHANGES
 from coref_schemas.settings import ModelSettings
 
 from ..files import storage
-from ..files.values import read_value, write_value
+from ..files.json_values import read_value, write_value
 from .training_tasks import TrainingTask
 
 EPOCHS = "epochs"

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from coref_lib.runtime.errors import InputError, JobError
 
 from ..files import storage
+from ..files.json_values import read_value, write_value
 from ..files.storage import WORK
-from ..files.values import read_value, write_value
 
 
 class _Failure(NamedTuple):

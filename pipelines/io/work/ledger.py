@@ -14,7 +14,7 @@ from coref_lib.runtime.errors import InputError, counted
 
 from ..files import storage
 from ..files.decoding import blocks, line_at
-from ..files.values import LISTS, PASSED_OVER, REJECTED, read_value, write_value
+from ..files.json_values import LISTS, PASSED_OVER, REJECTED, read_value, write_value
 from ..inputs.finding import Inputs
 from .progress import Progress, say, warn, warn_of_all
 

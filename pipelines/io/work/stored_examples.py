@@ -16,7 +16,7 @@ from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas.settings import ModelSettings
 
 from ..files import storage
-from ..files.values import read_value, values_in, write_value
+from ..files.json_values import read_value, values_in, write_value
 
 
 class StoredExample(NamedTuple):
