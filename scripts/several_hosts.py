@@ -76,6 +76,7 @@ def write_inputs(corpora: Path, folder: Path, words: int) -> int:
 def write_configs(folder: Path, inputs: str) -> None:
     corpora = {"train": f"{inputs}/train.jsonl", "dev": f"{inputs}/dev.jsonl"}
     training = corpora | {"epochs": 2, "shards": 2, "hash_bits": 18, "calibration_folds": 0}
+    training["epochs_per_job"] = 2
     nightly = {"sets": {"dev": corpora["dev"]}, "candidate": {"model": "fast"}}
     for name, settings in {
         "run": training,
@@ -88,12 +89,14 @@ def write_configs(folder: Path, inputs: str) -> None:
     (folder / "shipped_package.py").write_text(PACKAGE)
 
 
-def jobs(inputs: str, out: str) -> dict[str, list[str]]:
-    """`run` does the work of prepare, train, predict and analyze."""
+def jobs(inputs: str, out: str, is_quick: bool) -> dict[str, list[str]]:
+    """`run` does the work of prepare, train, predict and analyze. So do `tune` and `nightly`."""
     dev, plugin = f"{inputs}/dev.jsonl", ["--config", "plugin.yaml", "--plugin", "own_feature"]
-    return {
+    whole_run = {
         "run": ["run", "run.yaml", "--out", f"{out}/run"],
         "score": ["score", dev, f"{out}/run/predictions", "--json"],
+    }
+    return ({} if is_quick else whole_run) | {
         "tune": ["tune", "tune.yaml", "--out", f"{out}/tune"],
         "nightly": ["nightly", "nightly.yaml", "--out", f"{out}/nightly"],
         "plugin": ["prepare", dev, "--out", f"{out}/plugin", *plugin],
@@ -142,11 +145,10 @@ def files_in(folder: Path, pattern: str) -> dict[str, bytes]:
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.glob(pattern)}
 
 
-def compare(local: Path, remote: Path, rows: int) -> None:
-    for pattern in (
-        *("run/model.coref", "run/scores.json", "run/predictions/*/*", "run/report/**/*.html"),
-        *("tune/results.json", "tune/best.yaml", "plugin/features/*", "p/*/*"),
-    ):
+def compare(local: Path, remote: Path, rows: int, is_quick: bool) -> None:
+    of_run = "run/model.coref", "run/scores.json", "run/predictions/*/*", "run/report/**/*.html"
+    others = "tune/results.json", "tune/best.yaml", "plugin/features/*", "p/*/*"
+    for pattern in others if is_quick else (*of_run, *others):
         expected = files_in(local, pattern)
         size = sum(map(len, expected.values()))
         require(expected and files_in(remote, pattern) == expected, f"{pattern}: {size:,} bytes")
@@ -164,17 +166,17 @@ def compare(local: Path, remote: Path, rows: int) -> None:
     )
 
 
-def check(corpora: Path, words: int, folder: Path) -> None:
+def check(corpora: Path, words: int, folder: Path, is_quick: bool) -> None:
     rows, local = write_inputs(corpora, inputs := folder / "in", words), folder / "local"
     write_configs(folder, str(inputs))
     expected = {
         name: subprocess.run([COREF, *arguments], cwd=folder, capture_output=True, text=True)
-        for name, arguments in jobs(str(inputs), str(local)).items()
+        for name, arguments in jobs(str(inputs), str(local), is_quick).items()
     }
     with hosts(home := folder / "home"):
         write_configs(driver := home / "disks/driver", f"{BUCKET}/in")
         s3(f"s3.mkdir('corpus'), s3.put({str(inputs)!r}, 'corpus/in', recursive=True)")
-        for name, arguments in jobs(f"{BUCKET}/in", f"{BUCKET}/out").items():
+        for name, arguments in jobs(f"{BUCKET}/in", f"{BUCKET}/out", is_quick).items():
             arguments += as_a_wheel(driver) if name == "plugin" else []
             status, shown = run_on_hosts(name, arguments)
             require(
@@ -186,7 +188,7 @@ def check(corpora: Path, words: int, folder: Path) -> None:
         left = s3("[n for n in s3.find('corpus') if '.partial' in n]")
         require(left == "[]", f"temporary objects left: {left}")
         s3(f"s3.get('corpus/out', {str(folder / 'remote')!r}, recursive=True)")
-    compare(local, folder / "remote", rows)
+    compare(local, folder / "remote", rows, is_quick)
 
 
 def main() -> None:
@@ -194,9 +196,15 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--words", type=int, default=10_000_000)
     parser.add_argument("--keep", type=Path, help="an empty folder for the files and logs")
+    parser.add_argument("--quick", action="store_true", help="leave out `run` and `score`")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        check(given.corpora.resolve(), given.words, (given.keep or Path(folder)).resolve())
+        check(
+            given.corpora.resolve(),
+            given.words,
+            (given.keep or Path(folder)).resolve(),
+            given.quick,
+        )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """A user's own code, named as `module:attribute`. Nothing is imported unless the user allows it."""
 
 import importlib
-import json
 import os
 import sys
 import traceback
@@ -18,7 +17,7 @@ from coref_lib.runtime.errors import (
     quoted,
 )
 
-FOLDER_VARIABLE = "COREF_PLUGIN_FOLDER"  # how local workers learn which folders to look in
+FOLDER_VARIABLE = "COREF_PLUGIN_FOLDER"  # where workers look, with a folder on each line
 _further: list[str] = []
 
 
@@ -34,7 +33,7 @@ class _FolderFinder:
 
 
 def _working_folders() -> list[str]:
-    return json.loads(os.environ.get(FOLDER_VARIABLE, "[]"))
+    return os.environ.get(FOLDER_VARIABLE, "").splitlines()
 
 
 def search_folders(*further: str) -> None:
@@ -56,9 +55,7 @@ def is_plugin(name: str) -> bool:
 def allow(modules: Iterable[str]) -> tuple[str, ...]:
     """Import the modules in which a job or a resolver may then name code."""
     if allowed := (modules,) if isinstance(modules, str) else tuple(modules):
-        os.environ[FOLDER_VARIABLE] = json.dumps(
-            [*dict.fromkeys([os.getcwd(), *_working_folders()])]
-        )
+        os.environ[FOLDER_VARIABLE] = "\n".join(dict.fromkeys([os.getcwd(), *_working_folders()]))
         search_folders()
     load_all(allowed)
     return allowed

@@ -68,7 +68,7 @@ def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path)
     assert "job 4: https://console.cloud.google.com/dataflow/jobs/r/4?project=p-123456" in said
     for job in (job for each in ran for job in each["jobs"]):
         assert job["size"] + len(request := json.dumps(job["request"])) < 1_000_000
-        ours = "coref_lib/models/english.coref", "coref_pipelines/runners/worker.py"
+        ours = "coref_lib/models/english.coref", "coref_pipelines/runners/runner.py"
         assert {*ours, "own.py"} <= job["files"].keys()
         assert f"Requires-Dist: gcsfs=={version('gcsfs')}" in "".join(job["files"].values())
         assert "gs://bucket/tmp/coref-" in job["code"]

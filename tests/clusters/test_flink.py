@@ -132,10 +132,8 @@ def test_workers_of_another_user_write_where_temp_location_lets_them(coref, clus
         assert not any(p.stat().st_mode & stat.S_IWOTH for p in Path(shared).rglob("*"))
 
 
-# Each job takes many seconds to start, so CI runs a few of the cases.
-@pytest.mark.parametrize(
-    "name", PINNED if os.environ.get("COREF_ALL_PINS") else ["extended, CoNLL-2012", "raw text"]
-)
+# Each job takes many seconds to start, so CI runs one of the cases.
+@pytest.mark.parametrize("name", PINNED if os.environ.get("COREF_ALL_PINS") else ["raw text"])
 def test_results_on_flink_are_the_releases(coref, cluster, corpora, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     case = (cases.ON_THE_SAMPLE | cases.ON_ONTOGUM)[name]

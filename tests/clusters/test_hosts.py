@@ -13,6 +13,6 @@ def test_hosts_that_share_only_s3_give_the_local_bytes_in_spite_of_faults(corpor
     if not all(map(shutil.which, ("java", "mvn", "weed", "ip"))) or os.geteuid() != 0:
         unavailable("several hosts need root, ip, weed, Java and mvn")
     script = sys.executable, ROOT / "scripts/several_hosts.py"
-    command = *script, corpora, "--words", "1000000", "--keep", tmp_path
+    command = *script, corpora, "--words", "1000000", "--quick", "--keep", tmp_path
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

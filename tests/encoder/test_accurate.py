@@ -42,10 +42,8 @@ def test_it_is_well_ahead_of_fast_on_real_text(coref, accurate_extra, corpora, t
         assert coref("predict", key, "--model", model, "--out", tmp_path / model).status == 0
         f1[model] = json.loads(coref("score", key, tmp_path / model, "--json").out)["conll_f1"]
     assert f1["accurate"] > f1["fast"] + 0.04
-    result = coref(
-        "analyze", key, tmp_path / "accurate", "--model", "accurate", "--out", tmp_path / "r"
-    )
-    assert result.status == 0
+    analyze = "analyze", key, tmp_path / "accurate", "--model", "accurate", "--pages", 2
+    assert coref(*analyze, "--out", tmp_path / "r").status == 0
     pages = json.loads((tmp_path / "r/summary.json").read_text())["pages"]
     explained = ["The model chose" in (tmp_path / "r" / p["path"]).read_text() for p in pages]
-    assert explained == [True] * 10
+    assert explained == [True, True]

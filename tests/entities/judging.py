@@ -28,7 +28,7 @@ def chain_at(key, start, end, least_shared=0):
 
 def is_right(key, edit):
     """Its source is in the chain of a pronoun that the key has at its start."""
-    chain = chain_at(key, *edit.source)
+    chain = chain_at(key, edit.source.start, edit.source.end)
     pronouns = () if chain is None else key["clusters"][chain]
     return any(start == edit.start and end <= edit.end for start, end in pronouns)
 

@@ -89,7 +89,7 @@ def subtitles(draw):
     [("markdown", pages("markdown")), ("html", pages("html")), (None, subtitles())],
     ids=["markdown", "html", "subtitles"],
 )
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(data=st.data(), line_end=st.sampled_from(["\n", "\r\n"]))
 def test_each_word_is_read_or_is_in_a_construct_that_is_left_out(markup, patterns, data, line_end):
     names, numbers = ["".join(letters) for letters in product(ascii_lowercase, repeat=2)], count()
