@@ -30,9 +30,6 @@ def explained_links(coref, key, model, folder):
 def check_totals(explained):
     scored = 0
     for link, why in explained:
-        if why.chosen is None:
-            assert "No score decided that" in why.verdict
-            continue
         scored += 1
         assert why.chosen.total == pytest.approx(link.score, abs=0.01)
         assert sum(term.weight for term in why.chosen.terms) == pytest.approx(why.chosen.total)
@@ -99,3 +96,4 @@ def test_every_error_in_raw_text_has_its_words(coref, corpora, tmp_path):
     pages = [path.read_text() for path in tmp_path.glob("r/pages/*.html")]
     assert result.status == 0 and len(pages) == len(read(key))
     assert not any('"explanation":null' in page for page in pages)
+    assert any("No score decided that" in page for page in pages)  # of consolidation's links

@@ -70,9 +70,11 @@ def test_a_byte_order_mark_is_no_part_of_a_word(resolver):
     assert result.tagged_text == "\ufeff[Marie Curie]#1 left. [She]#1 was sad."
 
 
-def test_a_quoted_word_alone_is_no_trouble(resolver):
+def test_a_quoted_word_alone_is_no_trouble(parser):
+    resolver = Resolver.load(parser=parser, with_singletons=True)
     result = resolver.resolve('Our team is called "ORB". ORB is small.')
-    assert all(mention.text.strip('"') for e in result.entities for mention in e.mentions)
+    words = [mention.text.strip('"') for e in result.entities for mention in e.mentions]
+    assert "ORB" in words and "" not in words
 
 
 def test_a_text_in_pieces_is_resolved_as_one(resolver, monkeypatch):

@@ -134,7 +134,7 @@ def find_inputs(
                 room = target
             splits[-1].pieces.append(piece)
             room -= piece_size * per_byte
-    return Inputs(tuple(names), splits, sum(files.json_values()), work, fingerprint(stamps))
+    return Inputs(tuple(names), splits, sum(files.values()), work, fingerprint(stamps))
 
 
 def work_to_share(inputs: Inputs) -> int:
