@@ -22,7 +22,7 @@ _spares: list["Copy"] = []
 
 def collect_garbage_rarely() -> None:
     """Documents are many small objects without cycles, and looking through them takes time."""
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(500_000, 20, 20)
 
 
 def bypass_proxy() -> None:
