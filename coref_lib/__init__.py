@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from coref_lib.resolver import *  # noqa: F403
 
-_PUBLIC = "Bounds Chunk Edit Entity InputError Mention Quotation Resolved Resolver".split()
+__all__ = "Bounds Chunk Edit Entity InputError Mention Quotation Resolved Resolver".split()
 
 
 def __getattr__(name: str) -> object:
     """The resolver imports NumPy and Numba, which scoring does without."""
-    if name not in _PUBLIC:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module("coref_lib.resolver"), name)
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *_PUBLIC]
+    return [*globals(), *__all__]

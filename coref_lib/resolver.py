@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import InitVar, dataclass
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from coref_lib.documents.batches import Batch, run_steps
@@ -22,6 +22,7 @@ from coref_lib.entities.results import (
     in_colour,
     with_tags,
 )
+from coref_lib.entities.rewriting.edits import edited
 from coref_lib.formats.config import options_from
 from coref_lib.formats.output.rows import as_fields
 from coref_lib.formats.raw_text.rows import text_in, unparsed
@@ -55,31 +56,35 @@ class Resolved:
 
     text: str
     entities: list[Entity]
-    resolution: InitVar[Resolution]
+    # No field, so that `asdict` leaves it out. Given a default, `replace` carries it over.
+    _resolution: InitVar[Any] = None
 
     def __post_init__(self, resolution: Resolution) -> None:
-        self._resolution: Resolution
         object.__setattr__(self, "_resolution", resolution)
+
+    @property
+    def _parts(self) -> Resolution:
+        return vars(self)["_resolution"]
 
     @property
     def resolved_text(self) -> str:
         """The text after its `edits`."""
-        return self._resolution.resolved_text
+        return edited(self.text, self.edits)
 
     @property
     def edits(self) -> list[Edit]:
         """One for each pronoun that can safely be given its entity's name, in order."""
-        return self._resolution.edits
+        return self._parts.edits if self._parts.options.replace_pronouns else []
 
     @property
     def quotations(self) -> list[Quotation]:
         """What people are quoted as saying, in order."""
-        return self._resolution.entities.quotations or []
+        return self._parts.entities.quotations or []
 
     @property
     def chunks(self) -> list[Chunk]:
         """The text in parts that can be read alone."""
-        return self._resolution.chunks
+        return self._parts.chunks
 
     @property
     def tagged_text(self) -> str:
@@ -88,7 +93,7 @@ class Resolved:
 
     def to_dict(self) -> Json:
         """As a line of `coref predict`'s JSON Lines has it, without an id."""
-        fields = as_fields(self._resolution)
+        fields = as_fields(self._parts)
         return {name: value for name, value in fields.items() if name not in ("id", "doc_key")}
 
     def _repr_html_(self) -> str:
@@ -127,7 +132,7 @@ class Resolver:
     ) -> "Resolver":
         """`fast`, `accurate` or a model's file. The options are the flags of `coref predict`."""
         name = None if model is None else os.fspath(model)
-        chosen = options_from({"replace_pronouns": True} | options)
+        chosen = options_from(options, replace_pronouns=True)
         if chosen.parser and os.path.exists(chosen.parser):  # wherever a copy may be unpickled
             chosen = chosen.model_copy(update={"parser": os.path.abspath(chosen.parser)})
         content = None if bundled_file(name) else ModelFile(name).content()
@@ -151,11 +156,12 @@ class Resolver:
             )
 
     def _batches(self, texts: Iterator[str | None]) -> Iterator[Batch[Record]]:
-        while records := list(map(self._unparsed, islice(texts, _BATCH))):
+        unread = map(self._unparsed, count(1), texts)
+        while records := list(islice(unread, _BATCH)):
             yield Batch("", records, is_strict=True)
 
-    def _unparsed(self, given: object) -> Record:
-        text = text_in({"text": given}, "text")
+    def _unparsed(self, number: int, given: object) -> Record:
+        text = text_in({(name := f"text {number}"): given}, name)
         source = Source("", "jsonl", json.dumps({"text": text}))
         return Record(unparsed("text", text or "", self._markup, {}), Coreference([]), source)
 

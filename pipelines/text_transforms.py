@@ -41,7 +41,9 @@ class ResolveTexts(beam.PTransform):
         **options: Any,
     ) -> None:
         super().__init__()
-        chosen, with_chunks = options_from(options), options.get("chunk_words") is not None
+        given = {name for name, value in options.items() if value is not None}
+        with_chunks, is_styled = "chunk_words" in given, bool(given & {"style", "min_confidence"})
+        chosen = options_from(options, replace_pronouns=is_styled and not with_chunks)
         self._file = ModelFile(model and str(model), storage.read_if_file, chosen)
         trained = self._file.checked(allow(plugins))
         resolving_steps(self._file)  # which refuses what the model cannot do

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import multiprocessing
+import os
 import pickle
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import sys
 from pathlib import Path
 
 import apache_beam as beam
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -47,6 +49,7 @@ def test_results_are_frozen_and_keep_every_field_in_a_table(resolver):
     for it in (result, entity, entity.mentions[0], *result.quotations, *result.chunks):
         with pytest.raises(dataclasses.FrozenInstanceError):
             it.text = ""
+    assert dataclasses.replace(result, entities=[]).quotations == result.quotations != []
     table = pa.Table.from_pylist(list(map(dataclasses.asdict, result.entities)))
     assert table["type"][0].as_py() == "person"
     assert table["representative"][0]["confidence"].as_py() == 1
@@ -62,9 +65,27 @@ def test_to_dict_gives_what_json_lines_has(coref, resolver, tmp_path):
 
 
 def test_a_missing_text_gives_an_empty_result(resolver):
-    results = list(resolver.resolve_many([None, CURIE, float("nan")]))
-    assert [len(result.entities) for result in results] == [0, 1, 0]
+    results = list(resolver.resolve_many([None, CURIE, float("nan"), np.float32("nan")]))
+    assert [len(result.entities) for result in results] == [0, 1, 0, 0]
     assert (results[0].text, results[0].edits, results[0].to_dict()["text"]) == ("", [], None)
+
+
+def test_an_unusable_text_is_named_by_its_place(resolver):
+    with pytest.raises(InputError, match="'text 2' should be a string"):
+        list(resolver.resolve_many([CURIE, 5]))
+
+
+@pytest.mark.parametrize(("given", "edits"), [(None, 1), (True, 1), (False, 0)])
+def test_a_resolver_rewrites_unless_it_is_told_not_to(given, edits):
+    result = Resolver.load(replace_pronouns=given).resolve(CURIE)
+    assert (len(result.edits), result.resolved_text.count("Marie Curie")) == (edits, 1 + edits)
+
+
+def test_workers_look_for_plugins_in_the_folder_that_the_environment_names(tmp_path):
+    (tmp_path / "own_module.py").touch()
+    code = "from coref_lib.runtime import plugins; plugins.search_folders(); import own_module"
+    variables = os.environ | {"COREF_PLUGIN_FOLDER": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], env=variables, check=True)
 
 
 def test_a_resolver_and_its_results_cross_processes_without_its_file(tmp_path):
@@ -143,6 +164,10 @@ def test_an_option_works_alike_from_all_four_entries(coref, resolver, spacy, tmp
     (nlp := spacy.blank("en")).add_pipe("coref_beam", config=options)
     groups = [group.attrs["confidences"] for group in nlp(STORY).spans.values()]
     assert groups == [[it["confidence"] for it in entity["mentions"]] for entity in expected]
+
+
+def test_a_style_asks_for_rewriting_on_beam_as_it_does_on_the_command_line(tmp_path):
+    assert "edits" in _by_beam(tmp_path, {"style": "annotate"}).keys() - _by_beam(tmp_path, {})
 
 
 def test_every_option_is_a_flag_of_predict(coref):

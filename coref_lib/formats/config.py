@@ -49,14 +49,15 @@ def with_flags(values: Json, flags: Mapping[str, object]) -> Settings:
     return settings.model_copy(update={"features": "universal"})
 
 
-def options_from(keywords: Mapping[str, object]) -> Options:
+def options_from(keywords: Mapping[str, object], **defaults: object) -> Options:
     """Of a call in Python, where None stands for the default."""
-    given = {n: os.fspath(it) if isinstance(it, os.PathLike) else it for n, it in keywords.items()}
+    given = {
+        name: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for name, value in keywords.items()
+        if value is not None or name not in Options.model_fields
+    }
     try:
-        known = {
-            n: it for n, it in given.items() if it is not None or n not in Options.model_fields
-        }
-        return Options.model_validate(known)
+        return Options.model_validate(defaults | given)
     except ValidationError as error:
         raise InputError(_explain(error, Options)) from None
 

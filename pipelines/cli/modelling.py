@@ -100,7 +100,11 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @option("--model", metavar="MODEL", group="Model", help="fast (default), accurate or a file.")
 @_RESUME
 def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: Any) -> Status:
-    """Find the entities in raw text or in annotated documents. The input - is standard input."""
+    """Find the entities in raw text or in annotated documents. The input - is standard input.
+
+    Name one output or more. Unless --chunks is one, --style and --min-confidence imply
+    --replace-pronouns.
+    """
     from ..io.outputs.destinations import Destinations
 
     wanted = Destinations(*map(flags.pop, Destinations._fields))

@@ -92,11 +92,11 @@ def text_in(row: Mapping[str, Any], column: str) -> str | None:
             value = value.decode()
         except UnicodeDecodeError:
             raise InputError(f"the bytes in {quoted(column)} are not UTF-8") from None
-    if as_json(value) is None:  # data frames have NaN for a missing text
-        return None
-    if not isinstance(value, str):
+    if isinstance(value, str):
+        return checked_text(value)
+    if as_json(value) not in (None, "nan", "NaT", "<NA>"):  # data frames have these for null
         raise InputError(f"{quoted(column)} should be a string or null, not {quoted(str(value))}")
-    return checked_text(value)
+    return None
 
 
 def _id_column(row: Mapping[str, Any], columns: Columns) -> str | None:
