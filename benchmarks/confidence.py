@@ -28,9 +28,7 @@ def confidence(bench: Bench) -> None:
     for model in _MODELS:
         results = list(Resolver.load(model).resolve_many(key["text"] for key in keys))
         edits = {
-            least: [
-                replace(r._resolution, options=Options(min_confidence=least)).edits for r in results
-            ]
+            least: [replace(r._parts, options=Options(min_confidence=least)).edits for r in results]
             for least in _LEAST
         }
         points = {least: judging.right_and_covered(keys, edits[least]) for least in _LEAST}
@@ -97,7 +95,7 @@ def types(bench: Bench) -> None:
         for document in documents:
             key = _typed_spans(document, text := texts[document.split()[0]])
             for entity in resolver.resolve(text).entities:
-                if type := key.get(entity.representative[:2]):
+                if type := key.get((entity.representative.start, entity.representative.end)):
                     found.update(["all", entity.type])
                     right.update(["all", type] * (type == entity.type))
         print(model, {type: f"{right[type] / n:.0%} of {n}" for type, n in found.most_common()})

@@ -59,10 +59,10 @@ def right_and_covered(keys, edits):
 def mention_outcomes(key, entities):
     """Confidence and truth for each mention but the representatives, which are right by rule."""
     for entity in entities:
-        chain = chain_at(key, *entity.representative[:2])
+        chain = chain_at(key, entity.representative.start, entity.representative.end)
         for mention in entity.mentions:
             if mention is not entity.representative:
-                own = chain_at(key, *mention[:2], least_shared=0.5)
+                own = chain_at(key, mention.start, mention.end, least_shared=0.5)
                 yield mention.confidence, own is not None and own == chain
 
 
