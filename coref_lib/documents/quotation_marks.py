@@ -56,15 +56,26 @@ def between_marks(offsets: OffsetMap) -> list[tuple[int, int, int]]:
             of_kind[_SPELLINGS.get(mark[1], (_TAG,))[0]].append(mark)
     if not of_kind:
         return []
-    # Words that came without their text have no spaces to tell a mark's side by.
-    tags = enumerate(() if offsets.is_exact else offsets.document.tags or ())
-    sides = {
-        offsets.plain_starts.item(w): _SIDE_OF_TAG[tag] for w, tag in tags if tag in _SIDE_OF_TAG
-    }
+    sides = {} if offsets.is_exact else dict(_sides_among_words(offsets))
     breaks = [0, *(match.end() for match in _BLANK_LINE.finditer(text)), len(text)]
     found = [it for kind, marks in of_kind.items() for it in _paired(kind, marks, breaks, sides)]
     words = offsets.plain_starts.searchsorted([stretch[:2] for stretch in found]).tolist()
     return [(start, end, it[2]) for (start, end), it in zip(words, found, strict=True)]
+
+
+def _sides_among_words(offsets: OffsetMap) -> Iterator[tuple[int, int]]:
+    """Words without their text have no spaces to tell a straight mark's side by."""
+    document, words = offsets.document, offsets.document.words
+    for word, tag in enumerate(document.tags or ()):
+        if words[word] not in ('"', "'"):
+            continue
+        at, following = offsets.plain_starts.item(word), "".join(words[word + 1 : word + 2])
+        if tag in _SIDE_OF_TAG and not document.parser:  # a parser's tags are often wrong here
+            yield at, _SIDE_OF_TAG[tag]
+        elif word in offsets.sentence_starts and following[:1].isupper():
+            yield at, OPENS
+        elif words[word] == "'" and words[word - 1].isalpha() and not following.istitle():
+            yield at, _MAY_CLOSE
 
 
 def _paired(
@@ -81,7 +92,8 @@ def _paired(
         is_open = bool(opened) and opened[-1].needs_closing
         side = known_sides.get(at) or _side(mark, kind) or (CLOSES if is_open else OPENS)
         if side == OPENS:
-            if kind != _TAG and _LINE_START.search(text, max(at - 20, 0), at):  # it goes on here
+            opens_a_line = kind != _TAG and _LINE_START.search(text, max(at - 20, 0), at)
+            if opens_a_line or at in known_sides:  # an open speech goes on here
                 yield from ((start, min(end, at), kind) for start, end, _ in opened)
                 opened.clear()
             if kind == SINGLE and _ELISION.match(text, at):

@@ -41,6 +41,7 @@ def find_quotations(document: Document) -> tuple[NDArray[Any], Integers]:
     starts, found, last, unclosed = {start for start, _ in own}, [], -1, -1
     for start, end in own:
         stop = int(paragraphs.searchsorted(paragraphs[start], "right"))
+        stop = min(stop, end) if end in starts else stop
         is_closed = end < stop and words[end] in MARKS
         # A mark that nothing closes, and that no later paragraph takes up, is a stray one.
         if start > last and (is_closed or stop in starts or start == unclosed):

@@ -5,6 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coref_lib.documents.document import Document
+from coref_lib.speech.quotations import find_quotations
+
 SCENE = """Mr. Hale met Miss Pike at the gate.
 
 «I am late,» said Mr. Hale.
@@ -53,6 +56,15 @@ def test_i_is_the_speaker_and_you_the_one_addressed(resolver):
 def test_a_speech_of_several_paragraphs_keeps_its_speaker(resolver):
     text = 'Clara smiled. Mr. Hale said, "I left early.\n\n"The road was bad.\n\n"I walked."'
     assert [q.speaker_name for q in resolver.resolve(text).quotations] == ["Mr. Hale"] * 3
+
+
+@pytest.mark.parametrize("mark", ['"', "'"])
+def test_words_without_their_text_pair_marks_whatever_a_parser_tagged_them(mark):
+    sentences = "# A stray mark .", "# Come in , # said Ann .", "She cried , # Poor child ! #"
+    words = " ".join(sentences).replace("#", mark).split()
+    document = Document("d", words, [0, 5, 13], tags=["''"] * len(words), parser="builtin")
+    found = find_quotations(document)[0][["start", "end", "is_closed"]].tolist()
+    assert found == [(0, 5, False), (5, 10, True), (16, 21, True)]
 
 
 def test_a_stray_mark_swallows_nothing(resolver):
