@@ -22,7 +22,6 @@ from coref_lib.entities.results import (
     in_colour,
     with_tags,
 )
-from coref_lib.entities.rewriting.edits import edited
 from coref_lib.formats.config import options_from
 from coref_lib.formats.output.rows import as_fields
 from coref_lib.formats.raw_text.rows import text_in, unparsed
@@ -69,7 +68,7 @@ class Resolved:
     @property
     def resolved_text(self) -> str:
         """The text after its `edits`."""
-        return edited(self.text, self.edits)
+        return self._parts.resolved_text if self.edits else self.text
 
     @property
     def edits(self) -> list[Edit]:

@@ -17,6 +17,7 @@ from coref_lib.runtime.plugins import allow
 from coref_lib.steps import cautions, resolving_steps
 from coref_pipelines.io.files import storage
 from coref_pipelines.transforms.stage import DeadLetters, ErrorHandler, Stage
+from coref_schemas.settings import implies_rewriting
 
 __all__ = ["FlattenMentions", "Resolutions", "ResolveTexts"]
 
@@ -41,9 +42,8 @@ class ResolveTexts(beam.PTransform):
         **options: Any,
     ) -> None:
         super().__init__()
-        given = {name for name, value in options.items() if value is not None}
-        with_chunks, is_styled = "chunk_words" in given, bool(given & {"style", "min_confidence"})
-        chosen = options_from(options, replace_pronouns=is_styled and not with_chunks)
+        with_chunks = options.get("chunk_words") is not None
+        chosen = options_from(options, replace_pronouns=implies_rewriting(options, with_chunks))
         self._file = ModelFile(model and str(model), storage.read_if_file, chosen)
         trained = self._file.checked(allow(plugins))
         resolving_steps(self._file)  # which refuses what the model cannot do

@@ -1,6 +1,7 @@
 """Everything that a config file or a flag can set."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -275,6 +276,11 @@ class Options(Section):
         "replace", REWRITING, "NAME", "replace, or annotate: She [Ada]."
     )
     chunk_words: int = _flag(200, REWRITING, "N", "The most words in a chunk.", ge=1)
+
+
+def implies_rewriting(given: Mapping[str, object], with_chunks: bool) -> bool:
+    """Whoever says how to rewrite wants a rewritten text, unless that was meant for the chunks."""
+    return not with_chunks and any(given.get(n) is not None for n in ("style", "min_confidence"))
 
 
 class Settings(ModelSettings, Options):

@@ -105,6 +105,8 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     Name one output or more. Unless --chunks is one, --style and --min-confidence imply
     --replace-pronouns.
     """
+    from coref_schemas.settings import implies_rewriting
+
     from ..io.outputs.destinations import Destinations
 
     wanted = Destinations(*map(flags.pop, Destinations._fields))
@@ -112,7 +114,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
         outputs = "--table FILE, --chunks FILE, --texts DIR, --entities FILE, --mentions FILE"
         outputs += ", --html FILE, --brat DIR"
         raise click.UsageError(f"Give --out PATH, {outputs} or --show.")
-    if (flags["style"] or flags["min_confidence"] is not None) and not wanted.chunks:
+    if implies_rewriting(flags, bool(wanted.chunks)):
         flags["replace_pronouns"] = True
     with open_job(**flags) as job:
         from ..jobs.predict import predict

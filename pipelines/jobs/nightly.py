@@ -72,48 +72,48 @@ class _Evaluation:
         if given.responses:
             age = given.max_age_hours
             for name, path in given.responses.items():
-                checks[name] = copy_response(name, path, age, self._path(name, "response"))
+                checks[name] = _copy_response(name, path, age, self._path(name, "response"))
             return checks
         with self._timed("model"):
             folder = self.history.workplace(self.run)
-            found = model_of(self.runner, given, folder)
+            found = _model_of(self.runner, given, folder)
             self.model, self.run.fingerprints.model = found
         for name, key in self.plan.sets.items():
             with self._timed(f"resolving {name}"):
                 out = self._path(name, "response")
-                checks[name] = resolve_set(self.runner, name, key, self.model, out, self.settings)
+                checks[name] = _resolve_set(self.runner, name, key, self.model, out, self.settings)
         return checks
 
     def judge(self, name: str) -> None:
         run, baseline = self.run, self.baseline
         systems = [System(TONIGHT, self._path(name, "response"), model=self.model)]
         with self._timed(f"scoring {name}"):
-            counted, unpaired = count_set(self.runner, name, systems, self.settings)
-            run.fingerprints.data[name] = counted.data
+            measured, unpaired = _count_set(self.runner, name, systems, self.settings)
+            run.fingerprints.data[name] = measured.data
             if baseline and (obstacle := run.obstacle(baseline, name)):
                 run.notes.append(f"{name}: the runs cannot be compared, since {obstacle}.")
             elif baseline:
                 earlier = self.history / f"runs/{baseline.id}/sets/{name}/response"
                 systems.insert(0, System(BASELINE, earlier))
-                counted, unpaired = count_set(self.runner, name, systems, self.settings)
-        run.figures += counted.figures
-        self.documents.append(counted.documents)
+                measured, unpaired = _count_set(self.runner, name, systems, self.settings)
+        run.figures += measured.figures
+        self.documents.append(measured.documents)
         for each in unpaired:
             if each.are_missing:
                 self.unusable.append(Check(f"{name}: a complete response", "failed", f"it {each}"))
             else:
                 run.notes.append(f"{name}: the response {each}.")
-        run.check_gates(self.plan, name, counted.fields, baseline)
+        run.check_gates(self.plan, name, measured.fields, baseline)
         with self._timed(f"reporting {name}"):
             key, out = self.plan.sets[name], self._path(name, "report")
-            changed = [example.error.document for example in counted.differences.in_order()]
+            changed = [example.error.document for example in measured.differences.in_order()]
             report = analyze(
-                *(self.runner, key, systems, out, self.settings, counted.fields),
+                *(self.runner, key, systems, out, self.settings, measured.fields),
                 preferred=changed,
                 dashboard=_DASHBOARD,
             )
         if systems[1:]:
-            run.changes[name] = counted.differences.linked_to(report.pages)
+            run.changes[name] = measured.differences.linked_to(report.pages)
 
 
 def nightly(runner: Runner, out: str, settings: Settings, accept: bool = False) -> Run:
@@ -148,7 +148,7 @@ def _count_batch(
     return done.holding([differences for _, differences in done.items])
 
 
-def count_set(
+def _count_set(
     runner: Runner, name: str, systems: Sequence[System], settings: Settings
 ) -> tuple[CountedSet, list[Unpaired]]:
     """The systems are the baseline, if there is one, and then tonight's, whose gaps are listed."""
@@ -170,7 +170,7 @@ def count_set(
     return evaluate(runner, pairing, counting, Differences, conclude, CountedSet), unpaired
 
 
-def model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | None, str]:
+def _model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | None, str]:
     """The model's path or name, and a fingerprint of its file."""
     path = candidate.model
     if candidate.train:
@@ -184,7 +184,7 @@ def model_of(runner: Runner, candidate: Candidate, folder: str) -> tuple[str | N
     return path, xxhash.xxh3_64_hexdigest(runner.model_file(path, Options()).content())
 
 
-def resolve_set(
+def _resolve_set(
     runner: Runner, name: str, key: tuple[str, ...], model: str | None, out: str, settings: Settings
 ) -> Check:
     from ..io.outputs.destinations import Destinations
@@ -199,7 +199,7 @@ def resolve_set(
     return Check(title, "passed", "none was rejected")
 
 
-def copy_response(name: str, path: str, max_age_hours: float | None, out: str) -> Check:
+def _copy_response(name: str, path: str, max_age_hours: float | None, out: str) -> Check:
     """The copy lets a later night show which errors are new."""
     title = f"{name}: a {'fresh ' if max_age_hours else ''}response"
     try:
