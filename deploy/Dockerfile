@@ -7,7 +7,6 @@ FROM apache/beam_python${PYTHON}_sdk:${BEAM}
 ARG BEAM
 
 COPY pyproject.toml setup.py constraints.txt README.md LICENSE NOTICE /src/
-COPY aliases/pipelines /src/aliases/pipelines
 COPY schemas /src/schemas
 COPY coref_lib /src/coref_lib
 COPY pipelines /src/pipelines

@@ -44,6 +44,12 @@ def test_junit_has_only_the_attributes_of_the_common_schema():
     assert (suites[0].get("skipped"), suites[0].get("errors")) == ("0", "1")
 
 
+def test_the_image_copies_only_what_exists():
+    lines = re.findall(r"(?m)^COPY (.*) \S+$", (ROOT / "deploy/Dockerfile").read_text())
+    sources = " ".join(lines).split()
+    assert "coref_lib" in sources and [s for s in sources if not (ROOT / s).exists()] == []
+
+
 def test_the_image_keeps_the_beam_that_it_was_asked_for(tmp_path):
     """Its RUN line, with a pip that only shows its constraints."""
     after_from = (ROOT / "deploy/Dockerfile").read_text().partition("\nFROM")[2]
