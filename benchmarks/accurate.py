@@ -1,9 +1,11 @@
 """The accuracy, speed and memory of `accurate`."""
 
 import time
+from functools import partial
 from unittest import mock
 
 from benchmarks.harness import Bench, conll_f1, coref, write_rows
+from coref_lib.encoder import inference
 from coref_lib.encoder.hub import encoder_folder
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.models.kinds import ACCURATE
@@ -14,11 +16,11 @@ _MODEL = "--model", "accurate", "--overwrite"
 
 
 def accurate(bench: Bench) -> None:
-    """On each view of OntoGUM dev, and on its raw text without the quicker precision."""
+    """On each view of OntoGUM dev, and on its raw text in float32."""
     for view in map(bench.ontogum, ("dev.conll", "dev.conllu", "dev-text.jsonl")):
         run = coref("predict", view, *_MODEL, "--out", out := bench.folder / f"out{view.suffix}")
         print(f"{view.name}: F1 {conll_f1(view, out):.2f}, {run}")
-    with mock.patch("coref_lib.encoder.inference.quickened", lambda network, device: network):
+    with mock.patch.object(inference, "Ranker", partial(inference.Ranker, in_integers=False)):
         execute(["predict", str(view), *_MODEL, "--out", str(out), "--workers", "1"])
     print(f"{view.name} in float32: F1 {conll_f1(view, out):.2f}")
 

@@ -5,16 +5,20 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from coref_lib.encoder.hub import require_extra
+from coref_lib.encoder.hub import WEIGHTS, require_extra
+from coref_lib.models.kinds import ModelFile
 from coref_lib.runtime.errors import InputError
 from coref_lib.syntax.parser import find_parser
 from coref_pipelines.cli.main import execute
-from tests.corpora import SAMPLE, unavailable
+from tests.corpora import ROOT, SAMPLE, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 # A test that forgets its own server's address must not reach for Amazon's.
 os.environ.update(AWS_ENDPOINT_URL="http://127.0.0.1:9", AWS_EC2_METADATA_DISABLED="true")
+os.environ["OMP_NUM_THREADS"] = "1"  # two tests that train at once would spin on each other's cores
+# The graphs of our tiny models do not belong in the user's cache.
+os.environ["HF_ASSETS_CACHE"] = str(ROOT / ".pytest_cache/graphs")
 
 
 @pytest.fixture(scope="session")
@@ -59,11 +63,22 @@ def spacy():
 
 
 @pytest.fixture(scope="session")
-def accurate_extra():
+def train_extra():
     try:
         require_extra()
     except InputError as error:
         unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def accurate():
+    """Only CI downloads its encoder."""
+    from huggingface_hub import try_to_load_from_cache
+
+    encoder = ModelFile("accurate").load().trained.description.encoder
+    is_here = try_to_load_from_cache(encoder.name, WEIGHTS, revision=encoder.revision)
+    if not (is_here or os.environ.get("CI")):
+        pytest.skip(f"{encoder.name} is not downloaded; use --model accurate once")
 
 
 def pytest_collection_modifyitems(config, items):

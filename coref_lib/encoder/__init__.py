@@ -1,1 +1,1 @@
-"""Latent ranking with arc scores from a pretrained encoder. No other folder imports PyTorch."""
+"""Latent ranking with arc scores from a pretrained encoder. It predicts in ONNX Runtime."""

@@ -3,20 +3,23 @@
 import errno
 import hashlib
 import shlex
+import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas.stored import Encoder
 
-FILES = "config.json", "tokenizer.json", "model.safetensors"
-_EXTRA = "torch", "transformers", "peft"
+WEIGHTS = "model.safetensors"
+FILES = "config.json", "tokenizer.json", WEIGHTS
+_EXTRA = "torch", "transformers", "peft", "onnxscript"
 _OF_A_DISK = errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR
 
 
-def require_extra() -> None:
+def require_extra(purpose: str = "training an encoder") -> None:
     if not all(map(find_spec, _EXTRA)):
-        raise InputError("a model with an encoder needs: pip install '.[accurate]' in a clone")
+        raise InputError(f"{purpose} needs PyTorch: pip install '.[train]' in a clone")
 
 
 def encoder_folder(name: str, revision: str | None = None) -> Path:
@@ -50,15 +53,29 @@ def _lack_of(folder: Path) -> str | None:
 
 
 def _from_hub(name: str, revision: str | None) -> Path:
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils import tqdm
+
+    class Bar(tqdm):
+        """The hub's own shows nothing in a log, and the weights can take minutes."""
+
+        def __init__(self, **given: Any) -> None:
+            seconds = 0.2 if sys.stderr.isatty() else 20
+            own = {"desc": f"Downloading {name}", "mininterval": seconds, "disable": False}
+            super().__init__(**given | own)
 
     try:
-        paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
+        for file in FILES:
+            # Even for a commit that it has, a download would call the hub for its telemetry.
+            path = revision and try_to_load_from_cache(name, file, revision=revision)
+            if not isinstance(path, str):
+                bar = Bar if file == WEIGHTS else None
+                path = hf_hub_download(name, file, revision=revision, tqdm_class=bar)
     except Exception as error:  # also those of its HTTP client and of its Xet library
         is_wrapped = isinstance(error, errors.LocalEntryNotFoundError)
         cause = _why_not_downloaded((is_wrapped and error.__cause__) or error, name, revision)
         raise InputError(f"the encoder {quoted(name)} {cause}") from error
-    return Path(paths[0]).parent
+    return Path(path).parent
 
 
 def _why_not_downloaded(error: BaseException, name: str, revision: str | None) -> str:

@@ -1,83 +1,112 @@
-"""Loading a network to predict with, and running it up to each span's ranked candidates."""
+"""A trained network in ONNX Runtime, from documents to each span's ranked candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
+import joblib
 import numpy as np
-import torch
 
 from coref_lib.documents.document import Document
+from coref_lib.encoder.graphs import encoder_graph, head_graph
 from coref_lib.encoder.model_file import TrainedHeads
-from coref_lib.encoder.network import Network, Spans
-from coref_lib.encoder.precision import has_quick_integers, quantise, quickest_float, side_by_side
-from coref_lib.encoder.pretrained import load_pretrained, merge_adapters
+from coref_lib.encoder.network import ENCODE, HEADS, Network, Spans
 from coref_lib.encoder.ranking import Ranking
-from coref_lib.encoder.subwords import Subwords, subwords_of, windows_of
+from coref_lib.encoder.sessions import Session, open_session
+from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.errors import InputError
 
+Task = TypeVar("Task")
+Done = TypeVar("Done")
 _WINDOW = 400  # subwords
-# Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
-_SAMPLE = """In 1998 , Dr. Iris Okafor ( then 41 ) left the University of Ghent to restore two old
-mills . " I did n't think that they would last , " she told her brother 's friends , but it worked :
-the town now sells its flour in Paris . Have you seen this yourself ?"""
+_NO_SPANS = np.zeros((0, 2), np.int64)
 
 
-def rank(
-    network: Network, documents: Sequence[Document], given: Sequence[Integers] | None = None
-) -> list[Ranking]:
-    """`given` has each document's mentions, under the setting `gold_mentions`."""
-    texts = {n: subwords_of(d, network.tokenizer) for n, d in enumerate(documents) if d.words}
-    size, limit = min(_WINDOW, network.limit), network.limit
-    owned = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
-    windows = [window for _, window in owned]
-    parts: list[dict[int, Spans]] = [{} for _ in documents]
+@dataclass
+class OnnxNetwork(Network):
+    sessions: dict[str, Session]
+    vocabulary: Vocabulary
+    device: str
 
-    def find_spans(batch: list[int]) -> None:
-        for number, states in network.states(windows, batch):
-            owner, window = owned[number]
-            known = torch.as_tensor(np.zeros((0, 2), np.int64) if given is None else given[owner])
-            parts[owner][number] = network.spans(states, window, known, given is None).spans
+    def run(self, part: str, *inputs: np.ndarray) -> list[np.ndarray]:
+        names = (each.name for each in self.sessions[part].get_inputs())
+        return self.sessions[part].run(None, dict(zip(names, inputs, strict=True)))
 
-    def rank_spans(owner: int) -> Ranking:
-        own = [parts[owner].pop(number) for number in sorted(parts[owner])]
-        return _ranking(network, own, texts.get(owner), given is not None)
+    def concatenate(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
+        return np.concatenate(arrays)
 
-    side_by_side(find_spans, network.batches(windows), network.mix.device)
-    return side_by_side(rank_spans, range(len(documents)), network.mix.device)
+    def as_numpy(self, array: np.ndarray) -> np.ndarray:
+        return array
 
 
-def _ranking(
-    network: Network, parts: list[Spans], text: Subwords | None, are_mentions: bool
-) -> Ranking:
-    if text is None or not any(len(part.starts) for part in parts):
-        none = np.zeros((0, 2), np.int64)
-        return Ranking(none, none[:, 0], np.zeros((0, network.schemes)), none, np.zeros((0, 2)))
-    spans = Spans.joined(parts)
-    parts.clear()
-    blocks = [(b.shortlist, b.scores[..., 0]) for b in network.arcs(spans, text, are_mentions)]
-    columns = torch.stack([spans.starts, spans.ends], 1), spans.heads, spans.logits
-    arcs = map(torch.cat, zip(*blocks, strict=True))
-    return Ranking(*(column.cpu().numpy() for column in (*columns, *arcs)))
+class Ranker:
+    """Threads may share one."""
 
+    def __init__(
+        self,
+        trained: TrainedHeads,
+        folder: Path,
+        device: str = "cpu",
+        threads: int | None = None,
+        *,
+        in_integers: bool = True,  # on a CPU
+        caches: bool = True,
+    ) -> None:
+        self._schemes, vocabulary = trained.description.schemes, Vocabulary.of(folder)
+        self._threads = (threads or joblib.cpu_count()) if device == "cpu" else 1
+        heads = {part: head_graph(part, trained) for part in HEADS}
 
-def merged_network(trained: TrainedHeads, folder: Path) -> Network:
-    """In float32, on the CPU."""
-    network = Network(load_pretrained(folder), trained.description.schemes)
-    weights = {name: torch.tensor(array).float() for name, array in trained.weights.items()}
-    merge_adapters(network.encoder, weights)
-    if weights.keys() != {name for name, w in network.named_parameters() if w.requires_grad}:
-        raise InputError("the model's weights do not fit its encoder", str(folder))
-    network.load_state_dict(weights, strict=False)
-    return network.eval()
+        def network(encoder: Path, threads: int) -> OnnxNetwork:
+            graphs: dict[str, Path | bytes] = {ENCODE: encoder, **heads}
+            sessions = {part: open_session(it, device, threads) for part, it in graphs.items()}
+            return OnnxNetwork(sessions, vocabulary, device)
 
+        # A session's number of threads is fixed when it is opened.
+        with encoder_graph(trained, folder, in_integers and device == "cpu", caches) as path:
+            self._by_threads = {count: network(path, count) for count in {1, self._threads}}
+        self.network = self._by_threads[1]
 
-def quickened(network: Network, device: torch.device) -> Network:
-    """In the quickest precision that the device has."""
-    if network.encoder._supports_sdpa:
-        network.encoder.set_attn_implementation("sdpa")
-    if has_quick_integers(device):
-        quantise(network.encoder, lambda: rank(network, [Document("", _SAMPLE.split(), [0])]))
-    else:
-        network.encoder.to(quickest_float(device))
-    return network.to(device)
+    def rank(
+        self, documents: Sequence[Document], given: Sequence[Integers] | None = None
+    ) -> list[Ranking]:
+        """`given` has each document's mentions, under the setting `gold_mentions`."""
+        tokenizer, _, limit = self.network.vocabulary
+        texts = {n: subwords_of(d, tokenizer) for n, d in enumerate(documents) if d.words}
+        size = min(_WINDOW, limit)
+        owned = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
+        windows = [window for _, window in owned]
+        parts: list[dict[int, Spans]] = [{} for _ in documents]
+
+        def find_spans(network: Network, batch: list[int]) -> None:
+            for number, states in network.states(windows, batch):
+                owner, window = owned[number]
+                known = _NO_SPANS if given is None else given[owner]
+                parts[owner][number] = network.spans(states, window, known, given is None).spans
+
+        def rank_spans(network: Network, own: dict[int, Spans]) -> Ranking:
+            return self._ranking(network, [own.pop(n) for n in sorted(own)], given is not None)
+
+        self._on_all_threads(find_spans, self.network.batches(windows))
+        return self._on_all_threads(rank_spans, parts)
+
+    def _ranking(self, network: Network, parts: list[Spans], are_mentions: bool) -> Ranking:
+        if not any(len(part.starts) for part in parts):
+            logits, scores = np.zeros((0, self._schemes)), np.zeros((0, 2))
+            return Ranking(_NO_SPANS, _NO_SPANS[:, 0], logits, _NO_SPANS, scores)
+        spans = network.joined(parts)
+        parts.clear()
+        blocks = [(b.shortlist, b.scores[..., 0]) for b in network.arcs(spans, are_mentions)]
+        arcs = map(np.concatenate, zip(*blocks, strict=True))
+        return Ranking(np.stack([spans.starts, spans.ends], 1), spans.heads, spans.logits, *arcs)
+
+    def _on_all_threads(
+        self, work: Callable[[Network, Task], Done], tasks: Sequence[Task]
+    ) -> list[Done]:
+        """A task for each thread keeps the cores busier than one task for them all."""
+        if not 1 < self._threads <= len(tasks):
+            return [work(self._by_threads[self._threads], task) for task in tasks]
+        with ThreadPoolExecutor(self._threads) as pool:
+            return list(pool.map(partial(work, self.network), tasks))

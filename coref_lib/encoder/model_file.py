@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from coref_lib.encoder.hub import require_extra
 from coref_lib.runtime.stored_files import fingerprint, refusing_damage, require_version
 from coref_schemas import ENCODER_MODEL_VERSION
 from coref_schemas.stored import EncoderDescription
 
+ADAPTER_SCALE = 2
 _KEY, _SPARSE = "coref_model", "sparse_model"
 
 
@@ -46,7 +46,6 @@ class TrainedHeads(NamedTuple):
 
     @classmethod
     def from_bytes(cls, data: bytes, path: str) -> "TrainedHeads":
-        require_extra()
         from safetensors.numpy import load
 
         with refusing_damage(path):

@@ -1,8 +1,10 @@
 """A document as the network reads it: written out as text, in subwords, and cut into windows."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from math import ceil
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from coref_lib.documents.offsets import paragraph_of_each_word
 from coref_lib.documents.treebank_notation import AS_WRITTEN
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.runtime.arrays import Integers, Mask
+from coref_lib.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -24,6 +27,8 @@ _CLINGS_BACK = re.compile(r"(?i)[.,;:!?%)\]}”/-]|\.+|'(s|re|ve|ll|d|m)?|n't")
 _CLINGS_FORWARD = frozenset("([{$£€“‘/-")
 CODE_BITS = 128
 _EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
+_LONGEST_INPUT = 512
+_PADDED_TO = 8  # in training, few distinct shapes keep the matrix library's cache small
 _MOST_PADDING = 48  # subwords; a second call to the encoder costs about as much
 
 
@@ -129,6 +134,41 @@ class Window(NamedTuple):
     @property
     def length(self) -> int:
         return self.subwords.stop - self.subwords.start
+
+
+class Vocabulary(NamedTuple):
+    """What an encoder takes."""
+
+    tokenizer: "Tokenizer"
+    marks: tuple[int, int, int]  # the subwords that open, close and pad a window
+    limit: int  # how many more fit in one
+
+    @classmethod
+    def of(cls, folder: Path) -> "Vocabulary":
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "<s>" in a text is text
+        around, config = tokenizer.encode("").ids, json.loads((folder / "config.json").read_bytes())
+        if len(around) != 2 or config.get("is_encoder_decoder"):
+            raise InputError("this is not an encoder of BERT's kind", str(folder))
+        marks = around[0], around[1], config.get("pad_token_id") or 0
+        # RoBERTa's first two positions are never used.
+        positions = config.get("max_position_embeddings", _LONGEST_INPUT)
+        longest = _LONGEST_INPUT if positions >= _LONGEST_INPUT else positions - 2
+        return cls(tokenizer, marks, longest - len(around))
+
+    def padded(self, windows: Sequence[Window]) -> tuple[Integers, Mask]:
+        """A row of subwords for each window, and which of them are not padding."""
+        opening, closing, padding = self.marks
+        lengths = np.array([window.length + 2 for window in windows])
+        width = min(ceil(lengths.max() / _PADDED_TO) * _PADDED_TO, self.limit + 2)
+        ids = np.full((len(windows), width), padding)
+        for row, window, length in zip(ids, windows, lengths, strict=True):
+            row[:length] = opening, *window.text.ids[window.subwords], closing
+        return ids, np.arange(width) < lengths[:, None]
 
 
 def windows_of(text: Subwords, size: int, limit: int) -> Iterator[Window]:

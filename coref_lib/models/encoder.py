@@ -1,4 +1,4 @@
-"""An adapted encoder as a `Model`. PyTorch is imported only once it is to run."""
+"""An adapted encoder as a `Model`. ONNX Runtime is imported only once it is to run."""
 
 import os
 import threading
@@ -25,7 +25,7 @@ from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.arrays import Integers
 
 if TYPE_CHECKING:
-    from coref_lib.encoder.network import Network
+    from coref_lib.encoder.inference import Ranker
 
 _THREADS = 4  # more gain less than another process does
 _LOADING = threading.Lock()
@@ -44,7 +44,7 @@ class AdaptedEncoder(Model):
     recognises = staticmethod(has_adapters)
 
     trained: TrainedHeads
-    network: "Network | None" = None
+    ranker: "Ranker | None" = None
 
     @classmethod
     def from_bytes(cls, data: bytes, path: str) -> "AdaptedEncoder":
@@ -62,39 +62,33 @@ class AdaptedEncoder(Model):
         return self.trained.checksum
 
     def cores_for_a_worker(self) -> int:
-        from coref_lib.encoder.precision import device_named
+        from coref_lib.encoder.sessions import device_named
 
-        has_gpu = device_named(self.machine.device).type == "cuda"
+        has_gpu = device_named(self.machine.device) == "cuda"
         return (os.cpu_count() or 1) if has_gpu else _THREADS
 
-    def load(self) -> None:
+    def load(self, caches: bool = True) -> None:
+        from coref_lib.encoder.inference import Ranker
+        from coref_lib.encoder.sessions import device_named
+
         with _LOADING:
-            if self.network is None:
-                self.network = self._loaded()
-
-    def _loaded(self) -> "Network":
-        folder = hub.checked_folder(self.trained.description.encoder, self.machine.encoder)
-        from coref_lib.encoder.inference import merged_network, quickened
-        from coref_lib.encoder.precision import device_named, use_threads
-
-        device = device_named(self.machine.device)
-        use_threads(self.machine.threads)
-        return quickened(merged_network(self.trained, folder), device)
+            if self.ranker is None:
+                device, threads = device_named(self.machine.device), self.machine.threads
+                folder = hub.checked_folder(self.trained.description.encoder, self.machine.encoder)
+                self.ranker = Ranker(self.trained, folder, device, threads, caches=caches)
 
     def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]:
         threshold = self.trained.description.threshold
         return [self.decode(ranking, threshold) for ranking in self.rank(documents)]
 
     def rank(self, documents: Sequence[Evidence]) -> list[Ranking]:
-        from coref_lib.encoder.inference import rank
-
-        assert self.network is not None
+        assert self.ranker is not None
         features, given = [evidence.features for evidence in documents], None
         if self.settings.gold_mentions:
             given = [
                 np.column_stack([f.rows["start"], f.rows["end"]]).astype(int) for f in features
             ]
-        rankings = rank(self.network, [evidence.document for evidence in documents], given)
+        rankings = self.ranker.rank([evidence.document for evidence in documents], given)
         if given is None:
             rankings = list(map(without_doubles, rankings))
         if self._sparse is None:
@@ -140,6 +134,7 @@ def _counterparts(ranking: Ranking, features: Features, sparse: SparseModel) -> 
 
 def best_on_dev(model: AdaptedEncoder, keys: Sequence[Record]) -> tuple[float, float]:
     """CoNLL F1, and the threshold that gave it."""
+    model.load(caches=False)  # the next epoch has other weights
     rankings = [model.rank([evidence_for(model, key.document, [])])[0] for key in keys]
 
     def conll_f1(threshold: float) -> float:

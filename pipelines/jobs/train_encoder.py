@@ -36,7 +36,7 @@ from ..runners.runner import Runner
 from .epochs import ancestor, or_a_warning, require_the_same
 
 if TYPE_CHECKING:
-    from coref_lib.encoder.trainer import Trainer
+    from coref_lib.encoder.pytorch.trainer import Trainer
 
 _SHARED_SETTINGS = {"epochs", "seed", "with_singletons"}
 _OF_ADAPTERS = {"learning_rate", "rank", "layers"}
@@ -107,21 +107,21 @@ def train_encoder(
     }
     folder = f"{storage.absolute(out)}.partial"
     with publication, unfinished_work(folder, begun_with, resume, EPOCHS):
-        from coref_lib.encoder.trainer import Trainer
+        from coref_lib.encoder.pytorch.trainer import Trainer
 
         keys = [record for corpus in dev for record in corpus.records]
         trainer = Trainer(encoder, dataset, settings, untrained)
-        trained = _fit(runner, trainer, keys, untrained, EncoderCheckpoints(folder))
-        trained = _calibrated(trained, keys, settings)
+        # PyTorch may have a GPU where ONNX Runtime has none.
+        machine = Machine("cpu" if settings.device == "cpu" else "auto", encoder=str(encoder))
+        trained = _fit(runner, trainer, keys, machine, untrained, EncoderCheckpoints(folder))
+        if settings.folds:
+            trained = _calibrated(trained, keys, machine)
         publication.write(trained.to_bytes(), [corpus.ledger for corpus in corpora + dev])
     return trained.description.training, sum(corpus.tally.rejected for corpus in corpora + dev)
 
 
-def _calibrated(trained: TrainedHeads, dev: list[Record], settings: Settings) -> TrainedHeads:
+def _calibrated(trained: TrainedHeads, dev: list[Record], machine: Machine) -> TrainedHeads:
     """On dev alone, since each fold would take as long again."""
-    if not settings.folds:
-        return trained
-    machine = Machine(settings.device, encoder=settings.encoder)
     model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
     seen = observe(extract_mentions(Batch("", dev), model.settings), model) if dev else []
     trained.description.calibration = or_a_warning(fit_calibration(seen))
@@ -195,6 +195,7 @@ def _fit(
     runner: Runner,
     trainer: "Trainer",
     dev: list[Record],
+    machine: Machine,
     untrained: TrainedHeads,
     checkpoints: EncoderCheckpoints,
 ) -> TrainedHeads:
@@ -211,9 +212,9 @@ def _fit(
             figures = f"loss {trainer.train(epoch, bar.advance):.4f}"
         trained = untrained._replace(weights=trainer.trained())
         if dev:
-            with trainer.averaged() as network:
-                model = AdaptedEncoder(settings, trained, network)
-                f1, description.threshold = best_on_dev(model, dev)
+            f1, description.threshold = best_on_dev(
+                AdaptedEncoder(settings, trained, machine=machine), dev
+            )
             on_dev.append(f1)
             figures += f", dev CoNLL F1 {100 * f1:.2f}"
         description.training.epoch = done = epoch

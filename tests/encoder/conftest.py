@@ -6,7 +6,7 @@ from tests.encoder.tiny import write_tiny_encoder
 
 
 @pytest.fixture(scope="session")
-def tiny_encoder(accurate_extra, tmp_path_factory):
+def tiny_encoder(train_extra, tmp_path_factory):
     return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))
 
 

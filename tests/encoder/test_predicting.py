@@ -3,12 +3,13 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from coref_lib.encoder import hub
+from coref_lib.encoder import hub, sessions
+from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.network import blocks_of
 from coref_lib.models.kinds import ACCURATE
 from coref_lib.resolver import InputError, Resolver
 from coref_pipelines.runners import runner
@@ -63,66 +64,33 @@ def test_odd_texts_are_resolved(tiny_model):
     assert [each.text for each in Resolver.load(tiny_model).resolve_many(texts)] == texts
 
 
-def test_a_string_is_found_again_beyond_the_nearest_spans(tiny_encoder):
-    import torch
-
-    from coref_lib.encoder.network import SPAN_SIZE, ArcScorer, Spans
-    from coref_lib.encoder.subwords import Subwords
-
-    places = torch.arange(6000)
-    strings, codes = places % 5900, torch.zeros(6000, 8)
-    columns = torch.zeros(6000, 1), torch.zeros(6000, SPAN_SIZE), codes, codes, strings
-    spans, text = Spans(places, places + 1, places, *columns), Subwords(*[places.numpy()] * 8)
-    with torch.inference_mode():
-        blocks = list(ArcScorer(1)(spans, text, are_mentions=False))
-    assert max(len(block.candidates) for block in blocks) < 1500
-    assert 99 in blocks[-1].candidates and 100 not in blocks[-1].candidates
+def test_a_string_is_found_again_beyond_the_nearest_spans():
+    candidates = [numbers for _, numbers in blocks_of([place % 5900 for place in range(6000)])]
+    assert max(map(len, candidates)) < 1500
+    assert 99 in candidates[-1] and 100 not in candidates[-1]
 
 
-def test_integers_give_nearly_the_products_of_floats_despite_a_large_dimension(accurate_extra):
-    import torch
-
-    from coref_lib.encoder.precision import Int8Linear
-
-    torch.manual_seed(0)
-    linear, inputs = torch.nn.Linear(64, 32), torch.randn(2, 40, 64)
-    inputs[..., 7] += 80
-    with torch.no_grad():
-        quantised = Int8Linear(linear, inputs[:1])
-        assert (quantised(inputs[1:]) - linear(inputs[1:])).abs().max() < 0.05
-        assert torch.equal(quantised(inputs)[1:], quantised(inputs[1:]))
+def test_the_number_of_threads_changes_no_score(tiny_encoder, tiny_model):
+    trained = TrainedHeads.from_bytes(tiny_model.read_bytes(), "")
+    documents = [record.document for record in read(DEV)]
+    alone, *others = (Ranker(trained, tiny_encoder, threads=n).rank(documents) for n in (1, 2, 9))
+    for rankings in others:
+        for one, other in zip(alone, rankings, strict=True):
+            assert one.scores.size and other.scores == pytest.approx(one.scores, abs=1e-2)
 
 
-def test_tasks_side_by_side_keep_their_order_and_leave_the_threads_as_they_were(accurate_extra):
-    import torch
-
-    from coref_lib.encoder.precision import side_by_side
-
-    def seen(task):
-        return task, torch.get_num_threads(), torch.is_inference_mode_enabled()
-
-    before, cpu = torch.get_num_threads(), torch.device("cpu")
-    torch.set_num_threads(3)
-    try:
-        assert side_by_side(seen, range(9), cpu) == [(task, 1, True) for task in range(9)]
-        with ThreadPoolExecutor(1) as later:
-            assert later.submit(side_by_side, seen, [0], cpu).result() == [(0, 3, True)]
-    finally:
-        torch.set_num_threads(before)
-
-
-def test_merged_adapters_give_what_peft_does(tiny_encoder):
-    import torch
-
-    from coref_lib.encoder.pretrained import load_pretrained, merge_adapters, with_adapters
-
-    adapted = with_adapters(load_pretrained(tiny_encoder).encoder, rank=4, layers=1)
-    own = ((name, w.data) for name, w in adapted.named_parameters() if w.requires_grad)
-    weights = {f"encoder.{name}": weight.normal_(std=0.2) for name, weight in own}
-    merged, ids = load_pretrained(tiny_encoder).encoder, torch.arange(5, 25)[None]
-    assert not torch.allclose(merged(ids)[0], adapted(ids)[0], atol=1e-2)
-    merge_adapters(merged, weights)
-    assert not weights and torch.allclose(merged(ids)[0], adapted(ids)[0], atol=1e-4)
+def test_a_resolver_works_on_in_a_forked_process(tiny_model):
+    code = f"""import multiprocessing, pathlib, sys; from coref_lib import Resolver
+resolver, text = Resolver.load({str(tiny_model)!r}), pathlib.Path({str(PARAGRAPH)!r}).read_text()
+def again():
+    global resolver
+    found, resolver = resolver.resolve(text).entities, None
+    sys.exit(found != wanted)
+assert (wanted := resolver.resolve(text).entities)
+(child := multiprocessing.get_context("fork").Process(target=again, daemon=True)).start()
+child.join(60)
+assert child.exitcode == 0, child.exitcode"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_another_encoder_is_refused_and_a_copy_is_not(coref, tiny_encoder, tiny_model, tmp_path):
@@ -149,13 +117,20 @@ def test_a_damaged_or_later_file_is_refused(tiny_model, tmp_path):
             Resolver.load("m")
 
 
-def test_without_the_extra_the_message_names_it(coref, monkeypatch):
+def test_training_without_the_extra_names_it(coref, monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
-    result = coref("predict", PARAGRAPH, "--model", "accurate", "--show")
-    assert result.status == 2 and ".[accurate]" in result.err
+    result = coref("train", DEV, "--from", "accurate", "--out", "m")
+    assert result.status == 2 and "pip install '.[train]'" in result.err
 
 
-def test_without_the_hub_the_message_says_what_to_do(accurate_extra, tmp_path):
+def test_a_gpu_without_its_provider_is_refused_with_what_to_install(coref):
+    if "CUDAExecutionProvider" in sessions.onnxruntime.get_available_providers():
+        pytest.skip("this ONNX Runtime has the provider")
+    result = coref("predict", PARAGRAPH, "--model", "accurate", "--device", "cuda", "--show")
+    assert result.status == 2 and "pip install 'onnxruntime-gpu" in result.err
+
+
+def test_without_the_hub_the_message_says_what_to_do(tmp_path):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     code = "from coref_lib.resolver import Resolver; Resolver.load('accurate')"
     done = subprocess.run([sys.executable, "-c", code], env=offline, capture_output=True, text=True)
@@ -163,18 +138,16 @@ def test_without_the_hub_the_message_says_what_to_do(accurate_extra, tmp_path):
 
 
 @pytest.mark.parametrize("name, cause", [("robreta", "no such folder"), (".", "no config.json")])
-def test_a_wrong_folder_gets_the_command_that_makes_a_right_one(
-    accurate_extra, tmp_path, monkeypatch, name, cause
-):
+def test_a_wrong_folder_gets_the_command_that_makes_a_right_one(tmp_path, monkeypatch, name, cause):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match=f"(?s){cause}.*hf download FacebookAI/.* --revision e2da"):
         Resolver.load("accurate", encoder=name)
 
 
-def test_the_fast_model_imports_nothing_of_the_extra():
+def test_the_fast_model_imports_nothing_of_the_networks():
     code = f"""import sys; from coref_pipelines.cli.main import execute
 assert execute(["predict", {str(PARAGRAPH)!r}, "--show"]) == 0
-assert not sys.modules.keys() & {{"torch", "transformers", "tokenizers", "safetensors"}}"""
+assert not sys.modules.keys() & {{"torch", "onnx", "onnxruntime", "tokenizers", "safetensors"}}"""
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 
 

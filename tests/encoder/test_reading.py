@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
 from coref_lib.encoder.dataset import Dataset, WeightedCorpus
-from coref_lib.encoder.subwords import batches_of, lines_of, subwords_of, turns_of, windows_of
+from coref_lib.encoder.subwords import (
+    Vocabulary,
+    batches_of,
+    lines_of,
+    subwords_of,
+    turns_of,
+    windows_of,
+)
 
 SENTENCES = st.lists(
     st.lists(st.text(max_size=40), min_size=1, max_size=30), min_size=1, max_size=9
@@ -16,9 +23,7 @@ SENTENCES = st.lists(
 
 @pytest.fixture(scope="module")
 def tokenizer(tiny_encoder):
-    from coref_lib.encoder.pretrained import load_pretrained
-
-    return load_pretrained(tiny_encoder).tokenizer
+    return Vocabulary.of(tiny_encoder).tokenizer
 
 
 def document_of(sentences, **layers):

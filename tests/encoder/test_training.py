@@ -52,7 +52,7 @@ def test_it_is_calibrated_on_dev_or_says_that_it_is_not(coref, tiny_encoder, tmp
 
 
 @pytest.mark.slow
-def test_a_small_encoder_from_the_hub_learns_and_is_found_again(coref, accurate_extra, tmp_path):
+def test_a_small_encoder_from_the_hub_learns_and_is_found_again(coref, train_extra, tmp_path):
     name = "sentence-transformers/all-MiniLM-L6-v2"
     first, *_, last = losses(coref("train", TRAIN, "--encoder", name, "--epochs", 4, "--out", "m"))
     encoder = trained(tmp_path / "m").description.encoder

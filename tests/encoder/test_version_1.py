@@ -5,22 +5,21 @@ import shutil
 import numpy as np
 import pytest
 
+from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedHeads
 from tests.corpora import FIXTURES, SAMPLE, read
 
 
 @pytest.fixture(autouse=True)
-def _unpacked(accurate_extra, tmp_path, monkeypatch):
+def _unpacked(train_extra, tmp_path, monkeypatch):
     shutil.unpack_archive(FIXTURES / "encoder-1.zip", tmp_path)
     monkeypatch.chdir(tmp_path)
 
 
 def test_a_model_scores_as_it_did(coref, tmp_path):
-    from coref_lib.encoder.inference import merged_network, rank
-
     trained = TrainedHeads.from_bytes((tmp_path / "model").read_bytes(), "model")
-    network = merged_network(trained, tmp_path / "encoder")
-    (ranking,) = rank(network, [read(SAMPLE / "dev.conll")[0].document])
+    ranker = Ranker(trained, tmp_path / "encoder", in_integers=False)
+    (ranking,) = ranker.rank([read(SAMPLE / "dev.conll")[0].document])
     assert ranking.scores.max(1) == pytest.approx(np.load("scores.npy"), abs=1e-2)
     predict = "predict", SAMPLE / "paragraph.txt", "--show"
     assert coref(*predict, "--model", "model", "--encoder", "encoder").status == 0

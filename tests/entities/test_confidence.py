@@ -15,7 +15,7 @@ MODELS = ["fast", pytest.param("accurate", marks=pytest.mark.slow)]
 
 def load(request, model, **options):
     if model == "accurate":
-        request.getfixturevalue("accurate_extra")
+        request.getfixturevalue("accurate")
     return Resolver.load(model, **options)
 
 

@@ -94,7 +94,7 @@ def test_the_decisions_in_a_folder_are_drawn_without_being_asked_for(page, repor
     expect(page.locator("#guessing")).to_be_hidden()
 
 
-def test_an_encoder_shows_its_top_candidates(page, coref, accurate_extra, tmp_path):
+def test_an_encoder_shows_its_top_candidates(page, coref, accurate, tmp_path):
     model = "--model", "accurate"
     assert coref("predict", DEV, *model, "--out", tmp_path / "p").status == 0
     assert coref("analyze", DEV, tmp_path / "p", *model, "--out", tmp_path / "r").status == 0

@@ -1,7 +1,6 @@
 """Training the adapters and the heads, with a running average of their weights."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +12,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from coref_lib.encoder.dataset import Dataset, Excerpt, Labels
 from coref_lib.encoder.model_file import TrainedHeads
-from coref_lib.encoder.network import Found, Network, Scored, Spans
-from coref_lib.encoder.precision import device_named, quickest_float
-from coref_lib.encoder.pretrained import load_pretrained, with_adapters
+from coref_lib.encoder.network import Found, Scored, Spans
+from coref_lib.encoder.pytorch.layers import Layers, TorchNetwork
+from coref_lib.encoder.pytorch.pretrained import load_pretrained, with_adapters
 from coref_lib.encoder.ranking import IMPOSSIBLE
-from coref_lib.encoder.subwords import Window, subwords_of, windows_of
+from coref_lib.encoder.subwords import Vocabulary, Window, subwords_of, windows_of
+from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import Settings
 
 _WINDOWS = 240, 440  # subwords; cutting in new places each time makes new examples
@@ -35,17 +35,15 @@ class Trainer:
         self, folder: Path, dataset: Dataset, settings: Settings, start: TrainedHeads
     ) -> None:
         """`start` has no weights, unless training goes on from a model."""
-        device, pretrained = device_named(settings.device), load_pretrained(folder)
+        device, encoder = _device_named(settings.device), load_pretrained(folder)
         self._dataset, self._settings, tuning = dataset, settings, settings.fine_tuning
+        vocabulary = Vocabulary.of(folder)
         torch.manual_seed(settings.seed)
-        encoder = pretrained.encoder.to(quickest_float(device))
-        encoder = with_adapters(encoder, tuning.rank, tuning.layers)
-        network = Network(pretrained._replace(encoder=encoder), start.description.schemes)
-        network.load_state_dict(
-            {n: torch.tensor(w) for n, w in start.weights.items()}, strict=False
-        )
-        self.network = network.to(device)
-        self._weights = {n: w for n, w in self.network.named_parameters() if w.requires_grad}
+        encoder = with_adapters(encoder.to(_quickest_float(device)), tuning.rank, tuning.layers)
+        layers = Layers(encoder, start.description.schemes)
+        layers.load_state_dict({n: torch.tensor(w) for n, w in start.weights.items()}, strict=False)
+        self._network = TorchNetwork(layers, vocabulary, device)
+        self._weights = {n: w for n, w in layers.named_parameters() if w.requires_grad}
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
         adapters = [w for name, w in self._weights.items() if name.startswith("encoder.")]
         heads = [w for name, w in self._weights.items() if not name.startswith("encoder.")]
@@ -60,12 +58,12 @@ class Trainer:
         """Returns the loss for each word. Chance depends only on the seed and the epoch."""
         random = np.random.default_rng([self._settings.seed, epoch, 1])
         torch.manual_seed(int(random.integers(1 << 62)))
-        self.network.train().encoder.eval()  # the encoder's own dropout is slow on a CPU
+        self._network.layers.train().encoder.eval()  # the encoder's own dropout is slow on a CPU
         steps, total = self._dataset.steps(epoch, self._settings.seed), 0.0
         for number, excerpts in enumerate(steps, 1):
-            size = min(int(random.integers(*_WINDOWS)), self.network.limit)
-            with disable_input_dtype_casting(self.network.encoder):
-                loss = loss_of(self.network, excerpts, size)
+            size = min(int(random.integers(*_WINDOWS)), self._network.vocabulary.limit)
+            with disable_input_dtype_casting(self._network.layers.encoder):
+                loss = loss_of(self._network, excerpts, size)
             if loss.requires_grad:  # partial annotation may have no mention in an excerpt
                 loss.backward()
                 self._step(epoch - 1 + number / len(steps), (epoch - 1) * len(steps) + number)
@@ -89,16 +87,6 @@ class Trainer:
         """The averaged weights, as a model's file keeps them."""
         return {name: weight.half().cpu().numpy() for name, weight in self._average.items()}
 
-    @contextmanager
-    def averaged(self) -> Iterator[Network]:
-        """The network as it would be if training ended now."""
-        own = {name: weight.detach().clone() for name, weight in self._weights.items()}
-        self.network.load_state_dict(self._average, strict=False)
-        try:
-            yield self.network.eval()
-        finally:
-            self.network.load_state_dict(own, strict=False)
-
     def checkpoint(self) -> bytes:
         tensors: dict[str, Tensor] = {}
         for name, weight in self._weights.items():
@@ -121,19 +109,36 @@ class Trainer:
                 self._optimiser.state[weight] = moments
 
 
-def loss_of(network: Network, excerpts: Sequence[Excerpt], window_size: int) -> Tensor:
-    texts = [subwords_of(excerpt.document, network.tokenizer) for excerpt in excerpts]
-    cut = [list(windows_of(text, window_size, network.limit)) for text in texts]
+def _device_named(name: str) -> str:
+    has_gpu = name != "cpu" and torch.cuda.is_available()
+    if name == "cuda" and not has_gpu:
+        raise InputError("PyTorch finds no GPU here; leave out --device cuda")
+    return "cuda" if has_gpu else "cpu"
+
+
+def _quickest_float(device: str) -> torch.dtype:
+    """Without instructions for it, bfloat16 is slower than float32."""
+    if device == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        is_native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if is_native else torch.float32
+
+
+def loss_of(network: TorchNetwork, excerpts: Sequence[Excerpt], window_size: int) -> Tensor:
+    tokenizer, _, limit = network.vocabulary
+    texts = [subwords_of(excerpt.document, tokenizer) for excerpt in excerpts]
+    cut = [list(windows_of(text, window_size, limit)) for text in texts]
     joined = [window for windows in cut for window in windows]
     states = dict(pair for b in network.batches(joined) for pair in network.states(joined, b))
     in_order = (states[number] for number in range(len(states)))
-    total = network.mix.new_zeros(())
-    for (_, labelled), text, windows in zip(excerpts, texts, cut, strict=True):
+    total = network.layers.mix.new_zeros(())
+    for (_, labelled), windows in zip(excerpts, cut, strict=True):
         is_partial = all(labels.is_partial for labels in labelled)
-        given = torch.as_tensor(np.concatenate([labels.mentions[:, :2] for labels in labelled]))
+        given = np.concatenate([labels.mentions[:, :2] for labels in labelled])
         found = [network.spans(next(in_order), w, given, not is_partial) for w in windows]
-        spans = Spans.joined([each.spans for each in found])
-        blocks = list(network.arcs(spans, text, is_partial))
+        spans = network.joined([each.spans for each in found])
+        blocks = list(network.arcs(spans, is_partial))
         for labels in labelled:
             heads, entities = _gold_of(spans, labels)
             loss = sum(_arc_loss(block, entities, labels) for block in blocks)
@@ -155,7 +160,8 @@ def _span_loss(found: Found, window: Window, heads: Tensor, labels: Labels) -> T
     spans, first, is_gold = found.spans, window.words.start, heads != _NONE
     logits = found.logits[..., labels.scheme]
     wanted = torch.zeros_like(logits)
-    wanted[spans.starts[is_gold] - first, spans.ends[is_gold] - 1 - first] = 1
+    rows = is_gold.cpu().numpy()
+    wanted[spans.starts[rows] - first, spans.ends[rows] - 1 - first] = 1
     allowed = found.allowed
     mentions = binary_cross_entropy_with_logits(logits[allowed], wanted[allowed], reduction="sum")
     return mentions - _HEADS * found.attention[is_gold, heads[is_gold] - first].sum()

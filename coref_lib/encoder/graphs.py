@@ -1,0 +1,139 @@
+"""ONNX graphs, given a model's weights. A graph is ours or exported here, and never a model's."""
+
+import hashlib
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import onnx
+import safetensors.numpy
+import xxhash
+from filelock import FileLock
+from huggingface_hub.constants import HF_ASSETS_CACHE
+
+from coref_lib.encoder import hub
+from coref_lib.encoder.model_file import ADAPTER_SCALE, TrainedHeads
+from coref_lib.encoder.network import ENCODE
+from coref_lib.encoder.quantisation import Named, quantise
+from coref_lib.encoder.subwords import Vocabulary
+from coref_lib.runtime.stored_files import fingerprint
+from coref_schemas.stored import Encoder
+
+_HERE = Path(__file__).parent
+EXPORTED = _HERE / "exported"  # by scripts/export_graphs.py, without weights
+_DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
+_MAKERS = "graphs.py", "quantisation.py", "pytorch/layers.py"  # a change outdates what is cached
+_GRAPH, _WEIGHTS, _CHECKSUM = "encoder.onnx", "weights", "checksum"
+# Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
+_SAMPLE = (
+    "In 1998, Dr. Iris Okafor (then 41) left the University of Ghent to restore two old mills. "
+    "\"I didn't think that they would last,\" she told her brother's friends, but it worked: "
+    "the town now sells its flour in Paris. Have you seen this yourself?"
+)
+
+
+def shipped_graph(encoder: Encoder) -> Path:
+    return EXPORTED / f"{ENCODE}.{encoder.checksum[:16]}.onnx"
+
+
+def head_graph(part: str, trained: TrainedHeads) -> bytes:
+    model = onnx.load(EXPORTED / f"{part}.onnx")
+    return with_weights(model, _in_float32(trained.weights)).SerializeToString()
+
+
+def with_weights(model: onnx.ModelProto, weights: Named) -> onnx.ModelProto:
+    """They are inputs until now. As constants, ONNX Runtime can lay them out for speed."""
+    graph = model.graph
+    used = {name for node in graph.node for name in node.input} & weights.keys()
+    graph.initializer.extend(onnx.numpy_helper.from_array(weights[n], n) for n in sorted(used))
+    others = [each for each in graph.input if each.name not in weights]
+    graph.ClearField("input")
+    graph.input.extend(others)
+    return model
+
+
+@contextmanager
+def encoder_graph(
+    trained: TrainedHeads, folder: Path, in_integers: bool, caches: bool
+) -> Iterator[Path]:
+    """The adapted encoder's file, until the block ends. Of several processes, one makes it."""
+    cached = _place_in_cache(trained, in_integers)
+    with ExitStack() as stack:
+        if caches:
+            with suppress(OSError, NotImplementedError):  # read-only, or without locks
+                stack.enter_context(FileLock(cached.with_suffix(".lock")))
+        if not _is_whole(made := cached):
+            made = Path(stack.enter_context(tempfile.TemporaryDirectory()), "graph")
+            _save(_adapted(trained, folder, in_integers), made)
+            if caches:
+                shutil.rmtree(cached, ignore_errors=True)
+                with suppress(OSError):
+                    shutil.copytree(made, cached)
+        yield made / _GRAPH
+
+
+def _place_in_cache(trained: TrainedHeads, in_integers: bool) -> Path:
+    code = [(_HERE / name).read_text(encoding="utf-8") for name in _MAKERS]
+    made_from = trained.checksum, trained.description.encoder.checksum, in_integers, code
+    return Path(HF_ASSETS_CACHE, "coref-beam", fingerprint(made_from))
+
+
+def _save(model: onnx.ModelProto, folder: Path) -> None:
+    """With the weights apart, since a graph's own file holds only 2 GB."""
+    folder.mkdir()
+    onnx.save(model, folder / _GRAPH, save_as_external_data=True, location=_WEIGHTS)
+    (folder / _CHECKSUM).write_bytes(_checksum_of(folder))
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum_of(folder)
+    except OSError:
+        return False
+
+
+def _checksum_of(folder: Path) -> bytes:
+    digest = xxhash.xxh3_64()
+    for name in _GRAPH, _WEIGHTS:
+        with (folder / name).open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.digest()
+
+
+def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.ModelProto:
+    model, pretrained = _pretrained(trained.description.encoder, folder)
+    weights = with_adapters_merged(pretrained | _in_float32(trained.weights))
+    if in_integers:
+        vocabulary = Vocabulary.of(folder)
+        ids = np.array([vocabulary.tokenizer.encode(_SAMPLE).ids[: vocabulary.limit]])
+        quantise(model, weights, [ids, np.ones_like(ids, np.bool_)])
+    return with_weights(model, weights)
+
+
+def _pretrained(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, Named]:
+    if (shipped := shipped_graph(encoder)).exists():
+        stored = safetensors.numpy.load_file(folder / hub.WEIGHTS)
+        # The hub's names begin with the architecture's, as in roberta.embeddings.
+        weights = {f"encoder.{name.partition('.')[2]}": w for name, w in stored.items()}
+        return onnx.load(shipped), weights
+    hub.require_extra(f"the first use of a model on {encoder.name}")
+    from coref_lib.encoder.pytorch.export import encoder_with_weights
+
+    return encoder_with_weights(folder)
+
+
+def with_adapters_merged(weights: Named) -> Named:
+    merged = dict(weights)
+    for found in filter(None, map(_DOWN.fullmatch, weights)):
+        down, up = merged.pop(found[0]), merged.pop(found[0].replace("lora_A", "lora_B"))
+        name = f"encoder.{found[1]}.weight"
+        merged[name] = weights[name] + (ADAPTER_SCALE * up) @ down
+    return merged
+
+
+def _in_float32(weights: Named) -> Named:
+    return {name: weight.astype(np.float32) for name, weight in weights.items()}

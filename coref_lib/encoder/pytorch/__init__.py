@@ -1,0 +1,1 @@
+"""What needs PyTorch: training a network, and exporting its layers as ONNX graphs."""

@@ -1,0 +1,64 @@
+"""ONNX Runtime, and where it runs."""
+
+import ctypes
+import os
+import weakref
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+from onnx import parser
+
+from coref_lib.runtime.errors import InputError
+
+# It would report to Microsoft from the moment of its import, and only this switch comes in time.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
+
+Session: TypeAlias = onnxruntime.InferenceSession
+_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+_FATAL = 4
+_OPEN = weakref.WeakSet[Session]()
+_NO_WORK = '<ir_version: 10, opset_import: ["": 21]> g (float x) => (float y) { y = Identity(x) }'
+
+
+def device_named(name: str) -> str:
+    """cpu or cuda."""
+    lack = None if name == "cpu" else _why_no_gpu()
+    if lack and name == "cuda":
+        raise InputError(f"{lack}. Or leave out --device cuda")
+    return "cpu" if lack or name == "cpu" else "cuda"
+
+
+@cache
+def _why_no_gpu() -> str | None:
+    if _PROVIDERS["cuda"] not in onnxruntime.get_available_providers():
+        commands = "pip uninstall onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
+        return f"this ONNX Runtime has no CUDA provider. For one, run: {commands}"
+    onnxruntime.preload_dlls()
+    # Without a GPU, a session turns to the CPU and raises nothing.
+    trial = open_session(parser.parse_model(_NO_WORK).SerializeToString(), "cuda")
+    works = _PROVIDERS["cuda"] in trial.get_providers()
+    return None if works else "ONNX Runtime finds no GPU. Check the driver with nvidia-smi"
+
+
+def open_session(graph: Path | bytes, device: str, threads: int = 1) -> Session:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, _FATAL
+    # Idle threads would spin, on the cores that other sessions and the parser need.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_mem_pattern = False  # shapes seldom repeat
+    slower = ["SkipLayerNormFusion"] if device == "cpu" else []
+    session = Session(graph, options, [_PROVIDERS[device]], disabled_optimizers=slower)
+    _OPEN.add(session)
+    return session
+
+
+def _never_close_inherited() -> None:
+    """In a forked process one still runs, but closing it would wait for ever for its threads."""
+    for session in _OPEN:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+os.register_at_fork(after_in_child=_never_close_inherited)

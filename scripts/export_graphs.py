@@ -1,0 +1,50 @@
+"""Export the graphs that coref-beam ships, which have no weights. It needs the `train` extra.
+
+python scripts/export_graphs.py
+"""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from coref_lib.documents.document import Document
+from coref_lib.encoder import hub
+from coref_lib.encoder.graphs import EXPORTED, shipped_graph
+from coref_lib.encoder.network import HEADS, Array
+from coref_lib.encoder.pytorch.export import encoder_with_weights, export
+from coref_lib.encoder.pytorch.layers import Layers, TorchNetwork
+from coref_lib.encoder.pytorch.pretrained import load_pretrained
+from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
+from coref_lib.models.encoder import AdaptedEncoder
+from coref_lib.models.kinds import ACCURATE
+
+
+class Exporter(TorchNetwork):
+    """Exports each head as it is run, with what it is given as the example."""
+
+    def run(self, part: str, *inputs: Array) -> Array:
+        if part in HEADS:
+            onnx.save(export(self.layers, part, inputs), EXPORTED / f"{part}.onnx")
+        return super().run(part, *inputs)
+
+
+def export_heads(folder: Path) -> None:
+    vocabulary = Vocabulary.of(folder)
+    network = Exporter(Layers(load_pretrained(folder), schemes=3), vocabulary, "cpu")
+    text = subwords_of(Document("", ["word"] * 150, [0]), vocabulary.tokenizer)
+    windows = list(windows_of(text, vocabulary.limit, vocabulary.limit))
+    ((_, states),) = network.states(windows, [0])
+    found = network.spans(states, windows[0], np.zeros((0, 2), np.int64), searches=True)
+    next(network.arcs(network.joined([found.spans]), are_mentions=False))
+
+
+def main() -> None:
+    encoder = AdaptedEncoder.from_bytes(ACCURATE.read_bytes(), "").trained.description.encoder
+    folder = hub.checked_folder(encoder, None)
+    onnx.save(encoder_with_weights(folder)[0], shipped_graph(encoder))
+    export_heads(folder)
+
+
+if __name__ == "__main__":
+    main()

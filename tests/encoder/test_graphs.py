@@ -1,0 +1,88 @@
+"""Graphs in ONNX Runtime: their results, their integers and their cache."""
+
+import numpy as np
+import onnx
+import pytest
+
+from coref_lib.encoder import graphs, hub
+from coref_lib.encoder.inference import Ranker
+from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.quantisation import quantise
+from coref_lib.encoder.sessions import open_session
+from coref_lib.runtime.errors import InputError
+from tests.corpora import SAMPLE, read
+from tests.encoder.oracle import assert_as_in_pytorch
+
+LINEAR = """<ir_version: 10, opset_import: ["": 23]>
+linear (float[a, b, 64] x, float[32, 64] w, float[32] bias) => (float[a, b, 32] y) {
+    t = Transpose(w)
+    %s
+}"""
+
+
+@pytest.fixture
+def trained(tiny_model):
+    return TrainedHeads.from_bytes(tiny_model.read_bytes(), "")
+
+
+@pytest.fixture
+def scores(trained, tiny_encoder, tmp_path, monkeypatch):
+    """With an empty cache."""
+    monkeypatch.setattr(graphs, "HF_ASSETS_CACHE", tmp_path / "cache")
+    document = read(SAMPLE / "dev.conll")[0].document
+    return lambda: Ranker(trained, tiny_encoder).rank([document])[0].scores.tolist()
+
+
+def test_the_graphs_give_what_pytorch_does(trained, tiny_encoder):
+    assert_as_in_pytorch(trained, tiny_encoder)
+
+
+@pytest.mark.parametrize("has_bias", [True, False])
+def test_integers_give_nearly_the_products_of_floats_despite_a_large_dimension(has_bias):
+    random = np.random.default_rng(0)
+    w, bias, x = (random.standard_normal(s, np.float32) for s in ((32, 64), 32, (2, 40, 64)))
+    x[..., 7] += 80
+    rest = "p = MatMul(x, t)\ny = Add(p, bias)" if has_bias else "y = MatMul(x, t)"
+    model, weights = onnx.parser.parse_model(LINEAR % rest), {"w": w / 14, "bias": bias}
+    wanted = x @ weights["w"].T + bias * has_bias
+    quantise(model, weights, [x[:1]])
+    session = open_session(graphs.with_weights(model, weights).SerializeToString(), "cpu")
+    (together,), (alone,) = (session.run(None, {"x": each}) for each in (x, x[1:]))
+    assert 1e-4 < np.abs(alone - wanted[1:]).max() < 0.05
+    assert np.array_equal(together[1:], alone)
+
+
+def test_another_encoder_needs_the_extra_once(scores, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"first use.*\[train\]"):
+        patch.setattr(hub, "find_spec", lambda name: None)
+        scores()
+    first = scores()
+    monkeypatch.setattr(hub, "find_spec", lambda name: None)
+    assert scores() == first
+
+
+@pytest.mark.parametrize("name", ["encoder.onnx", "weights", "checksum"])
+def test_a_damaged_cache_is_made_again(scores, tmp_path, name):
+    first = scores()
+    (file,) = tmp_path.rglob(name)
+    file.write_bytes(bytes(len(whole := file.read_bytes())))
+    assert scores() == first and file.read_bytes() == whole
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(scores, tmp_path):
+    (tmp_path / "cache").touch()
+    without = scores()
+    (tmp_path / "cache").unlink()
+    assert scores() == without
+
+
+def test_other_weights_get_a_graph_of_their_own(scores, trained):
+    first = scores()
+    name = next(name for name in trained.weights if "lora_B" in name)
+    trained.weights[name] = trained.weights[name] * 9 + 1
+    assert scores() != first
+
+
+def test_shipped_graphs_hold_no_weights_and_no_paths():
+    files = [file.read_bytes() for file in graphs.EXPORTED.iterdir()]
+    assert len(files) == 4 and all(len(each) < 100_000 and b".py" not in each for each in files)
