@@ -26,7 +26,8 @@ from coref_schemas.stored import Encoder
 _HERE = Path(__file__).parent
 EXPORTED = _HERE / "exported"  # by scripts/export_graphs.py, without weights
 _DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
-_MAKERS = "graphs.py", "quantisation.py", "pytorch/layers.py"  # a change outdates what is cached
+# A change to one of these outdates what is cached.
+_MAKERS = "graphs.py", "quantisation.py", "pytorch/export.py", "pytorch/layers.py"
 _GRAPH, _WEIGHTS, _CHECKSUM = "encoder.onnx", "weights", "checksum"
 # Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
 _SAMPLE = (
@@ -105,7 +106,7 @@ def _checksum_of(folder: Path) -> bytes:
 
 
 def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.ModelProto:
-    model, pretrained = _pretrained(trained.description.encoder, folder)
+    model, pretrained = pretrained_graph(trained.description.encoder, folder)
     weights = with_adapters_merged(pretrained | _in_float32(trained.weights))
     if in_integers:
         vocabulary = Vocabulary.of(folder)
@@ -114,7 +115,7 @@ def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.Mod
     return with_weights(model, weights)
 
 
-def _pretrained(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, Named]:
+def pretrained_graph(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, Named]:
     if (shipped := shipped_graph(encoder)).exists():
         stored = safetensors.numpy.load_file(folder / hub.WEIGHTS)
         # The hub's names begin with the architecture's, as in roberta.embeddings.

@@ -61,8 +61,8 @@ def _from_hub(name: str, revision: str | None) -> Path:
 
         def __init__(self, **given: Any) -> None:
             seconds = 0.2 if sys.stderr.isatty() else 20
-            own = {"desc": f"Downloading {name}", "mininterval": seconds, "disable": False}
-            super().__init__(**given | own)
+            label = f"Downloading {name}/{given.get('desc')}"
+            super().__init__(**given | {"desc": label, "mininterval": seconds, "disable": False})
 
     try:
         for file in FILES:
@@ -75,7 +75,7 @@ def _from_hub(name: str, revision: str | None) -> Path:
         is_wrapped = isinstance(error, errors.LocalEntryNotFoundError)
         cause = _why_not_downloaded((is_wrapped and error.__cause__) or error, name, revision)
         raise InputError(f"the encoder {quoted(name)} {cause}") from error
-    return Path(path).parent
+    return Path(str(path)).parent
 
 
 def _why_not_downloaded(error: BaseException, name: str, revision: str | None) -> str:

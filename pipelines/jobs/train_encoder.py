@@ -107,8 +107,10 @@ def train_encoder(
     }
     folder = f"{storage.absolute(out)}.partial"
     with publication, unfinished_work(folder, begun_with, resume, EPOCHS):
+        from coref_lib.encoder.graphs import pretrained_graph
         from coref_lib.encoder.pytorch.trainer import Trainer
 
+        pretrained_graph(untrained.description.encoder, encoder)  # to fail now, if it will
         keys = [record for corpus in dev for record in corpus.records]
         trainer = Trainer(encoder, dataset, settings, untrained)
         # PyTorch may have a GPU where ONNX Runtime has none.

@@ -1,5 +1,7 @@
 """Graphs in ONNX Runtime: their results, their integers and their cache."""
 
+import shutil
+
 import numpy as np
 import onnx
 import pytest
@@ -35,6 +37,37 @@ def scores(trained, tiny_encoder, tmp_path, monkeypatch):
 
 def test_the_graphs_give_what_pytorch_does(trained, tiny_encoder):
     assert_as_in_pytorch(trained, tiny_encoder)
+
+
+@pytest.mark.slow
+def test_rotary_positions_and_sliding_windows_export(tiny_encoder, tmp_path):
+    from transformers import ModernBertConfig, ModernBertModel
+
+    from coref_lib.encoder.pytorch.export import encoder_with_weights
+
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    config = ModernBertConfig(vocab_size=500, num_hidden_layers=2, pad_token_id=1, **sizes)
+    ModernBertModel(config).save_pretrained(shutil.copytree(tiny_encoder, tmp_path / "modern"))
+    graph, weights = encoder_with_weights(tmp_path / "modern")
+    session, ids = (
+        open_session(graphs.with_weights(graph, weights).SerializeToString(), "cpu"),
+        np.full((4, 200), 7),
+    )
+    assert session.run(None, {"input 0": ids, "input 1": ids > 0})[0].shape == (4, 200, 32)
+
+
+def test_a_wrong_export_is_refused_before_training(coref, tiny_encoder, tmp_path, monkeypatch):
+    from coref_lib.encoder.pytorch import export
+
+    graph, _ = export.encoder_with_weights(tiny_encoder)
+    next(node for node in graph.graph.node if node.op_type == "Softmax").op_type = "LogSoftmax"
+    monkeypatch.setattr(export, "export", lambda *_: graph)
+    monkeypatch.setattr(export, "_BY_CONFIG", {})
+    result = coref(
+        "train", SAMPLE / "train.conll", "--encoder", tiny_encoder, "--out", tmp_path / "m"
+    )
+    assert result.status == 2 and "other results than PyTorch" in result.err
+    assert "epoch" not in result.err and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("has_bias", [True, False])

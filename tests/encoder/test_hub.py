@@ -77,7 +77,7 @@ def test_a_first_download_shows_its_size_and_later_uses_leave_the_hub_alone(tmp_
         shutil.copytree(tmp_path / "first/hub", tmp_path / "second/hub")
         ASKED.clear()
         second = ask(port, tmp_path / "second", "whole")
-    assert "Downloading a/whole: 100%" in first and "2.50M/2.50M" in first
+    assert "Downloading a/whole/model.safetensors: 100%" in first and "2.50M/2.50M" in first
     assert (second.stdout, second.stderr, ASKED) == ("[null]\n", "", [])
 
 

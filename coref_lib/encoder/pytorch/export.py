@@ -3,13 +3,13 @@
 import logging
 import warnings
 from collections.abc import Sequence
-from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
+import onnxscript.optimizer
 import torch
 from torch import Tensor, nn
 from torch.export import Dim
@@ -17,9 +17,12 @@ from torch.export import Dim
 from coref_lib.encoder.network import ENCODE
 from coref_lib.encoder.pytorch.layers import Layers
 from coref_lib.encoder.pytorch.pretrained import load_pretrained
+from coref_lib.encoder.sessions import open_session
+from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.runtime.errors import InputError
 
 _OPSET = 23  # the first with Attention
+_BY_CONFIG: dict[bytes, bytes] = {}  # training wants its encoder's graph after each epoch
 
 
 class _Method(nn.Module):
@@ -52,7 +55,7 @@ def export(layers: Layers, part: str, example: Sequence[Any]) -> onnx.ModelProto
     sizes = [None if part == ENCODE else [Dim.AUTO] * w.dim() for w in weights.values()]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it would miss torchvision
     with warnings.catch_warnings(action="ignore"):
-        model = torch.onnx.export(
+        program = torch.onnx.export(
             _WithoutWeights(_Method(layers, part).eval(), list(weights)).eval(),
             (inputs, list(weights.values())),
             input_names=[*(f"input {n}" for n in range(len(inputs))), *weights],
@@ -60,7 +63,10 @@ def export(layers: Layers, part: str, example: Sequence[Any]) -> onnx.ModelProto
             opset_version=_OPSET,
             dynamo=True,
             verbose=False,
-        ).model_proto
+            optimize=False,  # it would fuse rotary embeddings in a way that fails on a batch
+        )
+    onnxscript.optimizer.optimize(program.model)
+    model = program.model_proto
     graph = model.graph
     for each in model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer:
         each.ClearField("metadata_props")  # stack traces, with the paths of this machine
@@ -72,23 +78,33 @@ def export(layers: Layers, part: str, example: Sequence[Any]) -> onnx.ModelProto
 
 
 def encoder_with_weights(folder: Path) -> tuple[onnx.ModelProto, dict[str, np.ndarray]]:
-    layers = Layers(load_pretrained(folder), schemes=1)
-    graph = _encoder_graph(folder, (folder / "config.json").read_bytes())
-    return onnx.load_from_string(graph), {
-        n: w.detach().numpy() for n, w in layers.named_parameters()
-    }
+    layers = Layers(load_pretrained(folder), schemes=1).eval()
+    weights = {name: weight.detach().numpy() for name, weight in layers.named_parameters()}
+    if (config := (folder / "config.json").read_bytes()) not in _BY_CONFIG:
+        longest = Vocabulary.of(folder).limit
+        try:
+            _BY_CONFIG[config] = _checked_graph(layers, weights, longest)
+        except Exception as error:  # PyTorch and ONNX Runtime have many kinds
+            why = str(error.__cause__ or error).partition("\n")[0]
+            raise InputError(f"this encoder does not export to ONNX: {why}", str(folder)) from error
+    return onnx.load_from_string(_BY_CONFIG[config]), weights
 
 
-@lru_cache(maxsize=1)
-def _encoder_graph(folder: Path, config: bytes) -> bytes:
-    """Training wants it after each epoch. The config decides what it is."""
-    layers, ids = Layers(load_pretrained(folder), schemes=1), np.ones((2, 9), np.int64)
+@torch.no_grad()
+def _checked_graph(layers: Layers, weights: dict[str, np.ndarray], longest: int) -> bytes:
+    """Tracing can fix a size or a branch without a word, so it is tried on other sizes."""
     if layers.encoder._supports_sdpa:
         layers.encoder.set_attn_implementation("sdpa")
-    try:
-        return export(layers, ENCODE, [ids, ids > 0]).SerializeToString()
-    except torch.onnx.OnnxExporterError as error:
-        cause = (
-            f"PyTorch cannot export this encoder to ONNX: {str(error.__cause__).splitlines()[0]}"
-        )
-        raise InputError(cause, str(folder)) from error
+    graph = export(layers, ENCODE, _example([9, 7])).SerializeToString()
+    session, (ids, mask) = open_session(graph, "cpu"), _example([longest, longest // 2, 3])
+    given = {"input 0": ids, "input 1": mask, **weights}
+    (found,) = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})
+    (wanted,) = layers.encode(torch.tensor(ids), torch.tensor(mask))
+    if not np.linalg.norm((found - wanted.numpy())[mask]) <= 1e-3 * np.linalg.norm(found[mask]):
+        raise ValueError("its graph gives other results than PyTorch does")
+    return graph
+
+
+def _example(lengths: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    places = np.arange(lengths[0])
+    return np.tile(5 + places % 50, (len(lengths), 1)), places < np.array(lengths)[:, None]
