@@ -95,6 +95,15 @@ def _may_rename(known: Known, own: Integers, uses: Integers, anaphor: int, antec
     return not (known.are_people[anaphor] and known.are_people[_first(known.firsts, antecedent)])
 
 
+def easy_first(families: Integers, scores: Floats) -> Integers:
+    """The order in which to try links, so that of two that cannot both hold, the weaker gives way.
+
+    Pronouns without gender go last, in text order, as their tests depend on who is a he or a she.
+    """
+    come_last = np.isin(families, (_I, _YOU, _IT, _WE, _THEY))
+    return np.argsort(np.where(come_last, np.inf, -scores), kind="stable")
+
+
 @kernel
 def join(
     known: Known,

@@ -15,7 +15,7 @@ from coref_lib.consolidation.i_and_you import (
     is_plainly_said_to,
     voiced_in,
 )
-from coref_lib.consolidation.joining import UNLABELLED, Known, Voiced, join, relinked
+from coref_lib.consolidation.joining import UNLABELLED, Known, Voiced, easy_first, join, relinked
 from coref_lib.consolidation.named_mentions import Named, with_names
 from coref_lib.documents.antecedent_scores import BY_NAME, Rulings
 from coref_lib.documents.batches import Batch
@@ -123,8 +123,9 @@ def _joined(named: Named, voiced: Voiced) -> Integers:
         np.zeros(len(clusters), np.bool_),
         np.arange(len(clusters)),
     )
-    order, top = np.argsort(anaphors, kind="stable"), named.linked.top
+    top = named.linked.top
     assert top is not None
+    order = easy_first(voiced.families[anaphors], top.scores[anaphors, 0])
     tied = np.where(named.are_tied, clusters, NONE)
     return join(known, voiced, tied, anaphors[order], antecedents[order], *top)
 
