@@ -2,7 +2,9 @@
 
 import ctypes
 import os
+import sys
 import weakref
+from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
@@ -36,11 +38,14 @@ def _why_no_gpu() -> str | None:
     if _PROVIDERS["cuda"] not in onnxruntime.get_available_providers():
         commands = "pip uninstall onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
         return f"this ONNX Runtime has no CUDA provider. For one, run: {commands}"
-    onnxruntime.preload_dlls()
-    # Without a GPU, a session turns to the CPU and raises nothing.
-    trial = open_session(parser.parse_model(_NO_WORK).SerializeToString(), "cuda")
+    # Without a GPU, a session turns to the CPU. What it prints must not go among our results.
+    with redirect_stdout(sys.stderr):
+        onnxruntime.preload_dlls()
+        trial = open_session(parser.parse_model(_NO_WORK).SerializeToString(), "cuda")
     works = _PROVIDERS["cuda"] in trial.get_providers()
-    return None if works else "ONNX Runtime finds no GPU. Check the driver with nvidia-smi"
+    return (
+        None if works else "ONNX Runtime cannot use a GPU here; it needs one, with CUDA and cuDNN"
+    )
 
 
 def open_session(graph: Path | bytes, device: str, threads: int = 1) -> Session:

@@ -130,6 +130,21 @@ def test_a_gpu_without_its_provider_is_refused_with_what_to_install(coref):
     assert result.status == 2 and "pip install 'onnxruntime-gpu" in result.err
 
 
+def test_the_cuda_build_without_a_gpu_turns_to_the_cpu_and_keeps_the_output_clean(
+    monkeypatch, capsys
+):
+    if "CUDAExecutionProvider" in (own := sessions.onnxruntime.get_available_providers()):
+        pytest.skip("this ONNX Runtime has the provider")
+    claimed = ["CUDAExecutionProvider", *own]
+    monkeypatch.setattr(sessions.onnxruntime, "get_available_providers", lambda: claimed)
+    monkeypatch.setattr(sessions.onnxruntime, "preload_dlls", lambda: print("Failed to load"))
+    monkeypatch.setattr(sessions, "_why_no_gpu", sessions._why_no_gpu.__wrapped__)
+    assert sessions.device_named("auto") == "cpu"
+    with pytest.raises(InputError, match="cannot use a GPU"):
+        sessions.device_named("cuda")
+    assert capsys.readouterr().out == ""
+
+
 def test_without_the_hub_the_message_says_what_to_do(tmp_path):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     code = "from coref_lib.resolver import Resolver; Resolver.load('accurate')"
