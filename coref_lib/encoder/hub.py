@@ -61,7 +61,7 @@ def _from_hub(name: str, revision: str | None) -> Path:
 
         def __init__(self, **given: Any) -> None:
             seconds = 0.2 if sys.stderr.isatty() else 20
-            label = f"Downloading {name}/{given.get('desc')}"
+            label = f"Downloading {name}/{str(given.get('desc')).rpartition('/')[2]}"
             super().__init__(**given | {"desc": label, "mininterval": seconds, "disable": False})
 
     try:
