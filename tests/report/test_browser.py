@@ -4,6 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from coref_lib.documents.antecedent_scores import TOP_CANDIDATES
 from coref_lib.error_sets import ErrorSet
 from coref_pipelines.cli.main import execute
 from tests.corpora import SAMPLE, read
@@ -104,7 +105,10 @@ def test_an_encoder_shows_its_top_candidates(page, coref, accurate, tmp_path):
     chances = [
         int(text.strip("<> %")) for text in page.locator("#candidates td.number").all_inner_texts()
     ]
-    assert chances == sorted(chances, reverse=True) and 90 <= sum(chances) <= 105
+    assert chances == sorted(chances, reverse=True)
+    # They add up to 100 with those left out, none of which is likelier than the fifth shown.
+    left_out, rounding = (TOP_CANDIDATES + 1 - len(chances)) * chances[:5][-1], len(chances)
+    assert 100 - left_out - rounding <= sum(chances) <= 105
 
 
 def test_without_a_key_the_entities_are_shown_alone(page, tmp_path):
