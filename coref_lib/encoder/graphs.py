@@ -18,7 +18,7 @@ from huggingface_hub.constants import HF_ASSETS_CACHE
 from coref_lib.encoder import hub
 from coref_lib.encoder.model_file import ADAPTER_SCALE, TrainedHeads
 from coref_lib.encoder.network import ENCODE
-from coref_lib.encoder.quantisation import Named, quantise
+from coref_lib.encoder.quantisation import Tensors, quantise
 from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas.stored import Encoder
@@ -46,7 +46,7 @@ def head_graph(part: str, trained: TrainedHeads) -> bytes:
     return with_weights(model, _in_float32(trained.weights)).SerializeToString()
 
 
-def with_weights(model: onnx.ModelProto, weights: Named) -> onnx.ModelProto:
+def with_weights(model: onnx.ModelProto, weights: Tensors) -> onnx.ModelProto:
     """They are inputs until now. As constants, ONNX Runtime can lay them out for speed."""
     graph = model.graph
     used = {name for node in graph.node for name in node.input} & weights.keys()
@@ -115,7 +115,7 @@ def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.Mod
     return with_weights(model, weights)
 
 
-def pretrained_graph(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, Named]:
+def pretrained_graph(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, Tensors]:
     if (shipped := shipped_graph(encoder)).exists():
         stored = safetensors.numpy.load_file(folder / hub.WEIGHTS)
         # The hub's names begin with the architecture's, as in roberta.embeddings.
@@ -127,7 +127,7 @@ def pretrained_graph(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, N
     return encoder_with_weights(folder)
 
 
-def with_adapters_merged(weights: Named) -> Named:
+def with_adapters_merged(weights: Tensors) -> Tensors:
     merged = dict(weights)
     for found in filter(None, map(_DOWN.fullmatch, weights)):
         down, up = merged.pop(found[0]), merged.pop(found[0].replace("lora_A", "lora_B"))
@@ -136,5 +136,5 @@ def with_adapters_merged(weights: Named) -> Named:
     return merged
 
 
-def _in_float32(weights: Named) -> Named:
+def _in_float32(weights: Tensors) -> Tensors:
     return {name: weight.astype(np.float32) for name, weight in weights.items()}

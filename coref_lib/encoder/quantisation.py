@@ -16,11 +16,11 @@ from onnx.helper import make_node, make_opsetid
 from coref_lib.encoder.sessions import open_session
 from coref_lib.runtime.arrays import Weights
 
-Named = dict[str, np.ndarray]
+Tensors = dict[str, np.ndarray]
 _LARGEST_WEIGHT = 64  # AVX2 adds two products in 16 bits, which more would overflow
 _TINY = np.float32(1e-12)
 _MICROSOFT = "com.microsoft"
-_CONSTANTS: Named = {
+_CONSTANTS: Tensors = {
     "last axis": np.array([-1]),
     "step": np.array(1 / 127, np.float32),
     "zero": np.array(128, np.uint8),  # inputs are unsigned
@@ -34,7 +34,7 @@ class _Linear(NamedTuple):
     output: str
 
 
-def quantise(model: ModelProto, weights: Named, sample: Sequence[np.ndarray]) -> None:
+def quantise(model: ModelProto, weights: Tensors, sample: Sequence[np.ndarray]) -> None:
     """Changes both. The weights are the graph's last inputs, and the sample is its first."""
     maps = {linear.output: linear for linear in _linear_maps(model, weights)}
     seen = _values(model, sorted({each.input for each in maps.values()}), weights, sample)
@@ -55,7 +55,7 @@ def quantise(model: ModelProto, weights: Named, sample: Sequence[np.ndarray]) ->
     model.opset_import.append(make_opsetid(_MICROSOFT, 1))
 
 
-def _linear_maps(model: ModelProto, weights: Named) -> Iterator[_Linear]:
+def _linear_maps(model: ModelProto, weights: Tensors) -> Iterator[_Linear]:
     """PyTorch exports one as a Transpose, a MatMul and perhaps an Add."""
     nodes = model.graph.node
     transposed = {n.output[0]: n.input[0] for n in nodes if n.op_type == "Transpose"}
@@ -67,8 +67,8 @@ def _linear_maps(model: ModelProto, weights: Named) -> Iterator[_Linear]:
 
 
 def _values(
-    model: ModelProto, names: list[str], weights: Named, sample: Sequence[np.ndarray]
-) -> Named:
+    model: ModelProto, names: list[str], weights: Tensors, sample: Sequence[np.ndarray]
+) -> Tensors:
     watched = ModelProto()
     watched.CopyFrom(model)
     watched.graph.output.extend(ValueInfoProto(name=name) for name in names)
@@ -87,7 +87,7 @@ def _centre_and_spread(values: Weights) -> tuple[Weights, Weights]:
     return centre, np.sqrt(reach + np.median(reach) + _TINY)
 
 
-def _rounding(x: str, centre: Weights, spread: Weights, weights: Named) -> list[NodeProto]:
+def _rounding(x: str, centre: Weights, spread: Weights, weights: Tensors) -> list[NodeProto]:
     weights |= {f"{x} centre": centre, f"{x} evening": 1 / spread}
     return [
         make_node("Sub", [x, f"{x} centre"], [f"{x} centred"]),
@@ -99,7 +99,9 @@ def _rounding(x: str, centre: Weights, spread: Weights, weights: Named) -> list[
     ]
 
 
-def _product(linear: _Linear, centre: Weights, spread: Weights, weights: Named) -> list[NodeProto]:
+def _product(
+    linear: _Linear, centre: Weights, spread: Weights, weights: Tensors
+) -> list[NodeProto]:
     x, y, weight = linear.input, linear.output, weights[linear.weight]
     evened = weight * spread
     steps = np.abs(evened).max(1).clip(min=_TINY) / _LARGEST_WEIGHT
