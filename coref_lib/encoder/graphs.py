@@ -18,7 +18,7 @@ from huggingface_hub.constants import HF_ASSETS_CACHE
 from coref_lib.encoder import hub
 from coref_lib.encoder.model_file import ADAPTER_SCALE, TrainedHeads
 from coref_lib.encoder.network import ENCODE
-from coref_lib.encoder.quantisation import Tensors, quantise
+from coref_lib.encoder.quantisation import Tensors, quantise, sample_for
 from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas.stored import Encoder
@@ -29,12 +29,6 @@ _DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")
 # A change to one of these outdates what is cached.
 _MAKERS = "graphs.py", "quantisation.py", "pytorch/export.py", "pytorch/layers.py"
 _GRAPH, _WEIGHTS, _CHECKSUM = "encoder.onnx", "weights", "checksum"
-# Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
-_SAMPLE = (
-    "In 1998, Dr. Iris Okafor (then 41) left the University of Ghent to restore two old mills. "
-    "\"I didn't think that they would last,\" she told her brother's friends, but it worked: "
-    "the town now sells its flour in Paris. Have you seen this yourself?"
-)
 
 
 def shipped_graph(encoder: Encoder) -> Path:
@@ -109,8 +103,7 @@ def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.Mod
     model, pretrained = pretrained_graph(trained.description.encoder, folder)
     weights = with_adapters_merged(pretrained | _in_float32(trained.weights))
     if in_integers:
-        vocabulary = Vocabulary.of(folder)
-        ids = np.array([vocabulary.tokenizer.encode(_SAMPLE).ids[: vocabulary.limit]])
+        ids = sample_for(Vocabulary.of(folder))
         quantise(model, weights, [ids, np.ones_like(ids, np.bool_)])
     return with_weights(model, weights)
 

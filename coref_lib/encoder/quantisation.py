@@ -1,9 +1,9 @@
 """An encoder's linear maps in 8-bit integers.
 
 Each subword has a scale of its own, so no result depends on the rest of the batch. A few of an
-encoder's dimensions are many times as large as the others. So inputs are centred and evened out
-by a sample's, and the weights make up for it (Xiao et al. 2023, SmoothQuant). ONNX Runtime's own
-dynamic quantiser does neither, and its error is four times as large.
+encoder's dimensions, in its states or its weights, are many times as large as the others. So inputs
+are centred by a sample's, and the two share the unevenness (Xiao et al. 2023, SmoothQuant).
+ONNX Runtime's own dynamic quantiser does neither, and its error is many times as large.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,8 @@ from onnx import ModelProto, NodeProto, ValueInfoProto
 from onnx.helper import make_node, make_opsetid
 
 from coref_lib.encoder.sessions import open_session
-from coref_lib.runtime.arrays import Weights
+from coref_lib.encoder.subwords import Vocabulary
+from coref_lib.runtime.arrays import Integers, Weights
 
 Tensors = dict[str, np.ndarray]
 _LARGEST_WEIGHT = 64  # AVX2 adds two products in 16 bits, which more would overflow
@@ -25,6 +26,12 @@ _CONSTANTS: Tensors = {
     "step": np.array(1 / 127, np.float32),
     "zero": np.array(128, np.uint8),  # inputs are unsigned
 }
+# Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
+_SAMPLE = (
+    "In 1998, Dr. Iris Okafor (then 41) left the University of Ghent to restore two old mills. "
+    "\"I didn't think that they would last,\" she told her brother's friends, but it worked: "
+    "the town now sells its flour in Paris. Have you seen this yourself?"
+)
 
 
 class _Linear(NamedTuple):
@@ -34,20 +41,24 @@ class _Linear(NamedTuple):
     output: str
 
 
+def sample_for(vocabulary: Vocabulary) -> Integers:
+    return np.array([vocabulary.tokenizer.encode(_SAMPLE).ids[: vocabulary.limit]])
+
+
 def quantise(model: ModelProto, weights: Tensors, sample: Sequence[np.ndarray]) -> None:
     """Changes both. The weights are the graph's last inputs, and the sample is its first."""
     maps = {linear.output: linear for linear in _linear_maps(model, weights)}
     seen = _values(model, sorted({each.input for each in maps.values()}), weights, sample)
-    nodes, rounded = list[NodeProto](), set[str]()
+    nodes, evenings = list[NodeProto](), dict[str, tuple[Weights, Weights]]()
     for node in model.graph.node:
         if not (linear := maps.get(node.output[0])):
             nodes.append(node)
             continue
-        centre, spread = _centre_and_spread(seen[linear.input])
-        if linear.input not in rounded:
-            rounded.add(linear.input)
-            nodes += _rounding(linear.input, centre, spread, weights)
-        nodes += _product(linear, centre, spread, weights)
+        if (x := linear.input) not in evenings:
+            readers = [weights[each.weight] for each in maps.values() if each.input == x]
+            evenings[x] = centre_and_spread(seen[x], np.concatenate(readers))
+            nodes += _rounding(x, *evenings[x], weights)
+        nodes += _product(linear, *evenings[x], weights)
     weights |= _CONSTANTS
     kept = _needed(nodes, {output.name for output in model.graph.output})
     model.graph.ClearField("node")
@@ -80,11 +91,18 @@ def _values(
     return dict(zip(names, found, strict=True))
 
 
-def _centre_and_spread(values: Weights) -> tuple[Weights, Weights]:
+def centre_and_spread(values: Weights, weight: Weights) -> tuple[Weights, Weights]:
     rows = values.reshape(-1, values.shape[-1])
     centre = rows.mean(0)
     reach = np.abs(rows - centre).max(0)
-    return centre, np.sqrt(reach + np.median(reach) + _TINY)
+    largest = np.abs(weight).max(0)
+    return centre, np.sqrt((reach + np.median(reach) + _TINY) / (largest + _TINY))
+
+
+def rounded(weight: Weights) -> tuple[np.ndarray, Weights]:
+    """The integers, and each row's step."""
+    steps = np.abs(weight).max(1).clip(min=_TINY) / _LARGEST_WEIGHT
+    return (weight / steps[:, None]).round().astype(np.int8), steps
 
 
 def _rounding(x: str, centre: Weights, spread: Weights, weights: Tensors) -> list[NodeProto]:
@@ -103,10 +121,8 @@ def _product(
     linear: _Linear, centre: Weights, spread: Weights, weights: Tensors
 ) -> list[NodeProto]:
     x, y, weight = linear.input, linear.output, weights[linear.weight]
-    evened = weight * spread
-    steps = np.abs(evened).max(1).clip(min=_TINY) / _LARGEST_WEIGHT
-    weights[f"{y} weight"] = (evened / steps[:, None]).round().astype(np.int8).T
-    weights[f"{y} steps"] = steps
+    integers, weights[f"{y} steps"] = rounded(weight * spread)
+    weights[f"{y} weight"] = integers.T
     weights[f"{y} bias"] = weight @ centre + (weights[linear.bias] if linear.bias else 0)
     factors = [f"{x} bytes", f"{y} weight", "step", f"{y} steps", "zero"]
     return [
