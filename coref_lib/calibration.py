@@ -39,16 +39,16 @@ class Observations(NamedTuple):
     replaceable: Mask  # by the words of its anchor
 
 
-def observe(batch: Batch[Prepared], model: Model) -> list[Observations]:
-    """As it resolves by default."""
+def observe(batch: Batch[Prepared], model: Model, is_partial: bool = False) -> list[Observations]:
+    """As it resolves by default. A partial key judges only the mentions and names that it has."""
     keys = {id(record.document): record.coreference.chains for record, _ in batch.items}
     model = replace(model, calibration=Calibration(temperature=1))
     responses = next(run_steps(deciding_steps(model, lambda: model, Options()), [batch])).items
     annotated = (r for r in responses if r.coreference.chains and keys[id(r.document)])
-    return [_observed(response, keys[id(response.document)]) for response in annotated]
+    return [_observed(response, keys[id(response.document)], is_partial) for response in annotated]
 
 
-def _observed(response: Record, key: Chains) -> Observations:
+def _observed(response: Record, key: Chains, is_partial: bool) -> Observations:
     entities = Entities(response.document, response.coreference)
     scored = response.coreference.antecedent_scores
     members, namings = entities.members, entities.namings
@@ -61,6 +61,8 @@ def _observed(response: Record, key: Chains) -> Observations:
     named = _chains_in(key, entities, names, least_shared=0)
     representatives = np.array([naming.representative for naming in namings])[members.entities]
     linked = representatives != np.arange(len(own))
+    if is_partial:
+        linked &= np.min([own, named[representatives], named[features[0].anchors]], 0) >= 0
     fits = ((own == named[to]) & (own >= 0) for to in (representatives, features[0].anchors))
     values = np.stack([each.values for each in features], 1).astype(np.float32)
     _, sorts, anchors = features[0]

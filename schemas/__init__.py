@@ -8,7 +8,7 @@ BUNDLED_NAMES = "fast", "accurate"  # of the bundled models
 # Raise one of these when its format changes, and keep reading the older ones.
 RECORDS_VERSION = 1
 MODEL_VERSION = 1
-ENCODER_MODEL_VERSION = 1
+ENCODER_MODEL_VERSION = 2
 CALIBRATION_VERSION = 1
 PARSER_VERSION = 1
 MANIFEST_VERSION = 1

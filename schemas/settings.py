@@ -41,11 +41,22 @@ class FurtherCorpus(Section):
     is_partial: bool = False  # it has the main scheme, but lists only some of the mentions
 
 
+class HeldOutCorpus(Section):
+    """Nothing is learned from it but how far to trust the model."""
+
+    files: Paths = Field(min_length=1)
+    is_partial: bool = False  # a mention that it lacks is neither right nor wrong
+
+
 class FineTuning(Section):
     learning_rate: float = Field(default=5e-4, gt=0)
     rank: int = Field(default=16, ge=1, le=256)  # of the adapters
     layers: int = Field(default=9, ge=1)  # that get adapters, from the top
+    rehearsals: int = Field(
+        default=0, ge=0, le=20
+    )  # more passes in each epoch, for the heads alone
     further: tuple[FurtherCorpus, ...] = Field(default=(), max_length=15)
+    held_out: tuple[HeldOutCorpus, ...] = ()  # without any, dev serves
     sparse_model: str | None = None  # its scores are mixed in at prediction
     sparse_share: float = Field(default=0.15, gt=0, le=1)
 
@@ -318,7 +329,8 @@ class Settings(ModelSettings, Options):
     @property
     def training_inputs(self) -> list[str | None]:
         further = (path for corpus in self.fine_tuning.further for path in corpus.train)
-        corpora = *self.train, *self.dev, *self.calibration_inputs, *further
+        held_out = (path for corpus in self.fine_tuning.held_out for path in corpus.files)
+        corpora = *self.train, *self.dev, *self.calibration_inputs, *further, *held_out
         return [*corpora, self.fine_tuning.sparse_model, self.from_model]
 
     @property
@@ -326,7 +338,7 @@ class Settings(ModelSettings, Options):
         """The classic features serve to compare models, and folds would double their time."""
         if self.calibration_folds is not None:
             return self.calibration_folds
-        return 2 if self.is_extended or self.dev else 0
+        return 2 if self.is_extended or self.dev or self.fine_tuning.held_out else 0
 
     @property
     def model_language(self) -> str:

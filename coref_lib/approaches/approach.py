@@ -123,3 +123,4 @@ class LinkedMentions(NamedTuple):
     arcs: Arcs
     compared: int  # how many arcs it scored
     top: TopCandidates | None = None  # a model with a calibration must give them
+    types: Floats | None = None  # for each mention, the probability of each of `TYPES`

@@ -104,6 +104,7 @@ def _with_more(named: Named, text: Text, occurrences: NDArray[Any], clusters: In
         Arcs(moved[anaphors], moved[antecedents], scores),
         linked.compared,
         TopCandidates(grown(moved[top.antecedents], 0), grown(top.scores, -np.inf)),
+        None if linked.types is None else grown(linked.types, 0),
     )
     marks = grown(named.are_tied, True), grown(named.are_parts, False)
     return Named(more, grown(named.clusters, clusters), *marks, named.about)

@@ -148,6 +148,7 @@ class Coreference:
     antecedent_scores: AntecedentScores | None = field(default=None, compare=False)
     speeches: list[Speech] | None = None  # None if they were not looked for
     speakers: dict[Span, str] = field(default_factory=dict)  # a mention of each in a transcript
+    types: dict[Span, str] = field(default_factory=dict)  # by a mention of each, if a model says
 
 
 class Source(NamedTuple):

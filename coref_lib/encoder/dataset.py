@@ -8,14 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.document import Document, Record
+from coref_lib.documents.document import Document, Record, Span
 from coref_lib.documents.offsets import paragraph_of_each_word
+from coref_lib.entities.entity_types import TYPES
+from coref_lib.formats.annotated.conllu import treebank_layers
 from coref_lib.mentions.constituents import governors_of, head_of
 from coref_lib.runtime.arrays import Integers
 
 _LONGEST_EXCERPT = 1500  # words; memory grows with it, since a step holds an excerpt whole
-_STEP = 700  # words, at least
+_STEP = 500  # words, at least
 _WITH_SPEAKERS = 0.3  # how often an excerpt that is also raw text shows its speakers instead
+NONE = -1
+_TYPES = {type: number for number, type in enumerate(TYPES)}
+_TYPES |= dict.fromkeys(["plant", "substance"], _TYPES["object"])  # GUM has these two besides
 
 
 class WeightedCorpus(NamedTuple):
@@ -27,7 +32,7 @@ class WeightedCorpus(NamedTuple):
 class Labels(NamedTuple):
     scheme: int
     is_partial: bool
-    mentions: Integers  # a row of start, end, head and entity for each
+    mentions: Integers  # a row of start, end, head, entity and type for each
 
 
 class Excerpt(NamedTuple):
@@ -39,7 +44,7 @@ class Dataset:
     """Corpora that annotate the same words share their excerpts, and so the encoder's work."""
 
     def __init__(self, corpora: Sequence[WeightedCorpus]) -> None:
-        self.schemes, self.singleton_scheme = 0, None
+        self.schemes, self.singleton_scheme, self.has_types = 0, None, False
         self._piles: list[tuple[list[Excerpt], float]] = []
         known: dict[tuple[str, ...], Excerpt] = {}
         for records, share, is_partial in corpora:
@@ -51,6 +56,7 @@ class Dataset:
                     if not excerpt or any(each.scheme == scheme for each in excerpt.labels):
                         pile.append(excerpt := known.setdefault(words, Excerpt(document, [])))
                     excerpt.labels.append(Labels(scheme, is_partial, mentions))
+                    self.has_types |= bool((mentions[:, -1] != NONE).any())
             self._piles.append((pile, share))
             if self.singleton_scheme is None and not is_partial and _has_singletons(records):
                 self.singleton_scheme = scheme
@@ -89,23 +95,31 @@ def _varied(excerpt: Excerpt, random: np.random.Generator) -> Excerpt:
     return excerpt._replace(document=replace(document, speakers=None))
 
 
+def _types_in(record: Record) -> dict[Span, int]:
+    """Only CoNLL-U has them, and only in its source, so that none can reach a prediction."""
+    if record.source.format != "conllu":
+        return {}
+    named = treebank_layers(record.source.text).entity_types
+    return {span: _TYPES.get(type, NONE) for span, type in named.items()}
+
+
 def _excerpts(record: Record) -> Iterator[tuple[Document, Integers]]:
     document, count = record.document, len(record.document.words)
-    governors = governors_of(document) or []
+    governors, types = governors_of(document) or [], _types_in(record)
     rows = [
-        (span.start, span.end, head_of(span, governors, document.tags), entity)
+        (*span[:2], head_of(span, governors, document.tags), entity, types.get(span, NONE))
         for entity, chain in enumerate(record.coreference.chains)
         for span in chain
         if span.start < span.end
     ]
-    mentions = np.array(rows, np.int64).reshape(-1, 4)
+    mentions = np.array(rows, np.int64).reshape(-1, 5)
     cuts = np.linspace(0, count, ceil(count / _LONGEST_EXCERPT) + 1).astype(int)
     stops = np.array([*document.sentence_starts, count])
     following = stops[stops.searchsorted(cuts)]
     cuts = np.where(following - cuts < _LONGEST_EXCERPT // 10, following, cuts)
     for start, end in pairwise(cuts.tolist()):
         inside = mentions[(mentions[:, 0] >= start) & (mentions[:, 1] <= end)]
-        yield _part(document, start, end), inside - [start, start, start, 0]
+        yield _part(document, start, end), inside - [start, start, start, 0, 0]
 
 
 def _part(document: Document, start: int, end: int) -> Document:

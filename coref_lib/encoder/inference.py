@@ -13,7 +13,7 @@ import numpy as np
 from coref_lib.documents.document import Document
 from coref_lib.encoder.graphs import encoder_graph, head_graph
 from coref_lib.encoder.model_file import TrainedHeads
-from coref_lib.encoder.network import ENCODE, HEADS, Network, Spans
+from coref_lib.encoder.network import ENCODE, HEADS, SCORE_TYPES, Network, Spans
 from coref_lib.encoder.ranking import Ranking
 from coref_lib.encoder.sessions import Session, open_session
 from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
@@ -55,9 +55,12 @@ class Ranker:
         in_integers: bool = True,  # on a CPU
         caches: bool = True,
     ) -> None:
-        self._schemes, vocabulary = trained.description.schemes, Vocabulary.of(folder)
+        about = trained.description
+        self._schemes, vocabulary = about.schemes, Vocabulary.of(folder, about.line_break)
         self._threads = (threads or joblib.cpu_count()) if device == "cpu" else 1
-        heads = {part: head_graph(part, trained) for part in HEADS}
+        self._has_types = about.has_types
+        own = (part for part in HEADS if about.has_types or part != SCORE_TYPES)
+        heads = {part: head_graph(part, trained) for part in own}
 
         def network(encoder: Path, threads: int) -> OnnxNetwork:
             graphs: dict[str, Path | bytes] = {ENCODE: encoder, **heads}
@@ -73,8 +76,8 @@ class Ranker:
         self, documents: Sequence[Document], given: Sequence[Integers] | None = None
     ) -> list[Ranking]:
         """`given` has each document's mentions, under the setting `gold_mentions`."""
-        tokenizer, _, limit = self.network.vocabulary
-        texts = {n: subwords_of(d, tokenizer) for n, d in enumerate(documents) if d.words}
+        vocabulary, limit = self.network.vocabulary, self.network.vocabulary.limit
+        texts = {n: subwords_of(d, vocabulary) for n, d in enumerate(documents) if d.words}
         size = min(_WINDOW, limit)
         owned = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
         windows = [window for _, window in owned]
@@ -99,8 +102,10 @@ class Ranker:
         spans = network.joined(parts)
         parts.clear()
         blocks = [(b.shortlist, b.scores[..., 0]) for b in network.arcs(spans, are_mentions)]
-        arcs = map(np.concatenate, zip(*blocks, strict=True))
-        return Ranking(np.stack([spans.starts, spans.ends], 1), spans.heads, spans.logits, *arcs)
+        antecedents, scores = map(np.concatenate, zip(*blocks, strict=True))
+        types = np.exp(network.run(SCORE_TYPES, spans.vectors)[0]) if self._has_types else None
+        bounds = np.stack([spans.starts, spans.ends], 1)
+        return Ranking(bounds, spans.heads, spans.logits, antecedents, scores, types)
 
     def _on_all_threads(
         self, work: Callable[[Network, Task], Done], tasks: Sequence[Task]

@@ -17,7 +17,8 @@ Array = Any  # NumPy's in prediction, and PyTorch's in training
 
 # Each is a method of `Layers` in PyTorch, and a graph in ONNX Runtime.
 ENCODE, SCORE_SPANS, EMBED_SPANS, SCORE_ARCS = "encode", "spans.score", "spans.embed", "arcs.score"
-HEADS = SCORE_SPANS, EMBED_SPANS, SCORE_ARCS
+SCORE_TYPES = "types.score"
+HEADS = SCORE_SPANS, EMBED_SPANS, SCORE_ARCS, SCORE_TYPES
 
 LONGEST = 64  # words in a mention
 _KEPT = 0.35  # spans for each word

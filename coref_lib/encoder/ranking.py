@@ -20,6 +20,7 @@ class Ranking(NamedTuple):
     logits: Floats  # for each scheme, the odds that it is a mention
     antecedents: Integers
     scores: Floats  # of those antecedents
+    types: Floats | None = None  # the probability of each
 
     def spans(self, wanted: Mask) -> Integers:
         return self.bounds

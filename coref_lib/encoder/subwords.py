@@ -56,16 +56,16 @@ def turns_of(document: Document) -> Integers:
     return np.append(0, np.cumsum(changes))
 
 
-def lines_of(document: Document, turns: Integers) -> Iterator[Line]:
+def lines_of(document: Document, turns: Integers, line_break: str) -> Iterator[Line]:
     """A turn or a heading gets a line break, and a new speaker's name comes first."""
     words = [AS_WRITTEN.get(w, w).replace("’", "'")[:_LONGEST_WORD] for w in document.words]
     speakers, clings, is_quoting = document.speakers, True, False
     for start, end in document.sentences:
         text, starts, ends = "", [], []
         if start and turns[start] != turns[start - 1]:
-            text, clings, is_quoting = "\n", True, False
+            text, clings, is_quoting = line_break, True, False
         elif start and words[start - 1].isalnum():
-            text, clings = "\n", True
+            text, clings = line_break, True
         if speakers and speakers[start] and (not start or speakers[start] != speakers[start - 1]):
             text, clings = f"{text}{speakers[start][:_LONGEST_WORD].replace('_', ' ')}:", False
         for word in words[start:end]:
@@ -97,13 +97,13 @@ def _code(word: str) -> bytes:
     return xxhash.xxh3_128_digest(form.encode(errors="replace"))
 
 
-def subwords_of(document: Document, tokenizer: "Tokenizer") -> Subwords:
+def subwords_of(document: Document, vocabulary: "Vocabulary") -> Subwords:
     """The document must have words."""
     turns = turns_of(document)
     subwords: list[int] = []
     firsts, lasts = [], []
-    for line in lines_of(document, turns):
-        encoded = tokenizer.encode(line.text, add_special_tokens=False)
+    for line in lines_of(document, turns, vocabulary.line_break):
+        encoded = vocabulary.tokenizer.encode(line.text, add_special_tokens=False)
         starts, ends = np.array(encoded.offsets, np.int64).reshape(-1, 2).T
         firsts.append(len(subwords) + np.searchsorted(ends, line.starts, "right"))
         lasts.append(len(subwords) + np.searchsorted(starts, line.ends) - 1)
@@ -142,9 +142,10 @@ class Vocabulary(NamedTuple):
     tokenizer: "Tokenizer"
     marks: tuple[int, int, int]  # the subwords that open, close and pad a window
     limit: int  # how many more fit in one
+    line_break: str
 
     @classmethod
-    def of(cls, folder: Path) -> "Vocabulary":
+    def of(cls, folder: Path, line_break: str = "\n") -> "Vocabulary":
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -158,7 +159,12 @@ class Vocabulary(NamedTuple):
         # RoBERTa's first two positions are never used.
         positions = config.get("max_position_embeddings", _LONGEST_INPUT)
         longest = _LONGEST_INPUT if positions >= _LONGEST_INPUT else positions - 2
-        return cls(tokenizer, marks, longest - len(around))
+        return cls(tokenizer, marks, longest - len(around), line_break)
+
+    def visible_line_break(self) -> str:
+        """Many tokenisers read a line break as a space."""
+        broken, spaced = (self.tokenizer.encode(text).ids for text in ("a\nb", "a b"))
+        return "| " if broken == spaced else "\n"
 
     def padded(self, windows: Sequence[Window]) -> tuple[Integers, Mask]:
         """A row of subwords for each window, and which of them are not padding."""

@@ -68,8 +68,11 @@ class Entities:
 
     @cached_property
     def types(self) -> list[str]:
+        labels = self.coreference.types.items()
+        known = {self._entity_of[span]: type for span, type in labels if span in self._entity_of}
+        known |= dict.fromkeys(self.speakers, "person")
         voted = enumerate(types_of(self.members, self.namings))
-        return ["person" if entity in self.speakers else type for entity, type in voted]
+        return [known.get(entity, type) for entity, type in voted]
 
     @cached_property
     def bounds(self) -> list[list[int]]:

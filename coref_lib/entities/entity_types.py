@@ -1,10 +1,13 @@
-"""What kind of thing an entity is, by a vote among its mentions."""
+"""What kind of thing an entity is, by a vote among its mentions, where its model does not say."""
 
 from bisect import bisect_right
 from functools import lru_cache
 
 from coref_lib.entities.naming import Members, Naming
 from coref_lib.mentions import lexicon
+
+# Stored models rely on the order.
+TYPES = "person", "organization", "place", "time", "event", "object", "animal", "abstract"
 
 
 def _by_member(**groups: str) -> dict[str, str]:

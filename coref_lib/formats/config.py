@@ -91,7 +91,9 @@ def _name_or_path(locate: Callable[[str], str], given: str | None) -> str | None
 
 def _fine_tuning_with_paths(tuning: FineTuning, locate: Callable[[str], str]) -> FineTuning:
     further = (c.model_copy(update={"train": tuple(map(locate, c.train))}) for c in tuning.further)
-    paths = {"further": tuple(further), "sparse_model": _name_or_path(locate, tuning.sparse_model)}
+    aside = (c.model_copy(update={"files": tuple(map(locate, c.files))}) for c in tuning.held_out)
+    sparse_model = _name_or_path(locate, tuning.sparse_model)
+    paths = {"further": tuple(further), "held_out": tuple(aside), "sparse_model": sparse_model}
     return tuning.model_copy(update=paths)
 
 

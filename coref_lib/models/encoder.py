@@ -107,7 +107,9 @@ class AdaptedEncoder(Model):
             singletons &= ranking.logits[:, self.trained.description.singleton_scheme or 0] > 0
         arcs, compared = decide(ranking, threshold), ranking.scores.size
         top = top_candidates_in(ranking, threshold)
-        return LinkedMentions(ranking.heads, ranking.spans, singletons, arcs, compared, top)
+        return LinkedMentions(
+            ranking.heads, ranking.spans, singletons, arcs, compared, top, ranking.types
+        )
 
 
 def blended(ranking: Ranking, features: Features, sparse: SparseModel, share: float) -> Ranking:

@@ -16,6 +16,7 @@ from coref_lib.documents.antecedent_scores import AntecedentScores
 from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import (
     NODE_STEP,
+    Chains,
     Coreference,
     Document,
     Link,
@@ -26,6 +27,7 @@ from coref_lib.documents.document import (
 )
 from coref_lib.documents.language import count_foreign
 from coref_lib.documents.offsets import OffsetMap
+from coref_lib.entities.entity_types import TYPES
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
@@ -33,7 +35,7 @@ from coref_lib.markup.prose import CODE
 from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result
 from coref_lib.models.model import Model, Needs
-from coref_lib.runtime.arrays import Integers, Mask
+from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_schemas.settings import ENGLISH, ModelSettings
 from coref_schemas.stored import Calibration
 
@@ -130,7 +132,14 @@ def coreference_of(
         antecedent_scores=scored,
         speeches=_speeches(item, bounds),
         speakers={Span(*bounds[row].tolist()): label for row, label in labels.items()},
+        types={} if linked.types is None else _types(kept, rows, linked.types),
     )
+
+
+def _types(chains: Chains, rows: dict[Span, int], chances: Floats) -> dict[Span, str]:
+    """The mentions vote. One that the model did not find itself has no say."""
+    votes = ((chain[0], chances[[rows[span] for span in chain]].sum(0)) for chain in chains)
+    return {first: TYPES[total.argmax()] for first, total in votes if total.any()}
 
 
 def _spans(bounds: Integers) -> list[Span]:

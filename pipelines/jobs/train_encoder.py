@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from coref_lib.calibration import fit_calibration, observe
+from coref_lib.calibration import Observations, fit_calibration, observe
 from coref_lib.documents.batches import Batch, Step, Tally
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
 from coref_lib.encoder.dataset import Dataset, WeightedCorpus
 from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.models.encoder import AdaptedEncoder, best_on_dev
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.model import Machine
 from coref_lib.models.sparse import SparseModel
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.steps import parse_step
 from coref_schemas.settings import ENGLISH, ModelSettings, Settings
@@ -78,6 +79,12 @@ def train_encoder(
     paths = settings.train, *(each.train for each in further)
     corpora = [_read(runner, each, settings) for each in paths]
     dev = [_read(runner, settings.dev, settings)] if settings.dev else []
+    held_out = [
+        (_read(runner, each.files, settings), each.is_partial)
+        for each in settings.fine_tuning.held_out
+    ]
+    everything = [*corpora, *dev, *(corpus for corpus, _ in held_out)]
+    _refuse_shared_documents(corpora, [corpus for corpus, _ in held_out])
     for corpus in corpora:
         say(corpus.tally.describe())
     uses = [(1.0, False), *((each.share, each.is_partial) for each in further)]
@@ -117,17 +124,32 @@ def train_encoder(
         machine = Machine("cpu" if settings.device == "cpu" else "auto", encoder=str(encoder))
         trained = _fit(runner, trainer, keys, machine, untrained, EncoderCheckpoints(folder))
         if settings.folds:
-            trained = _calibrated(trained, keys, machine)
-        publication.write(trained.to_bytes(), [corpus.ledger for corpus in corpora + dev])
-    return trained.description.training, sum(corpus.tally.rejected for corpus in corpora + dev)
+            trained = _calibrated(trained, held_out or [(corpus, False) for corpus in dev], machine)
+        publication.write(trained.to_bytes(), [corpus.ledger for corpus in everything])
+    return trained.description.training, sum(corpus.tally.rejected for corpus in everything)
 
 
-def _calibrated(trained: TrainedHeads, dev: list[Record], machine: Machine) -> TrainedHeads:
-    """On dev alone, since each fold would take as long again."""
+def _calibrated(
+    trained: TrainedHeads, keys: list[tuple[_HeldCorpus, bool]], machine: Machine
+) -> TrainedHeads:
+    """Never on folds, since each would take as long again."""
     model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
-    seen = observe(extract_mentions(Batch("", dev), model.settings), model) if dev else []
+    seen: list[Observations] = []
+    for corpus, is_partial in keys:
+        seen += observe(
+            extract_mentions(Batch("", corpus.records), model.settings), model, is_partial
+        )
     trained.description.calibration = or_a_warning(fit_calibration(seen))
     return trained
+
+
+def _refuse_shared_documents(learned: list[_HeldCorpus], held_out: list[_HeldCorpus]) -> None:
+    """The model would seem surer than it is."""
+    known = {"".join(record.document.words) for corpus in learned for record in corpus.records}
+    for record in (record for corpus in held_out for record in corpus.records):
+        if "".join(record.document.words) in known:
+            cause = f"{quoted(record.document.id)} is held out, but its text is also trained on"
+            raise InputError(cause, record.source.path)
 
 
 def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
@@ -174,6 +196,8 @@ def _untrained(
         **settings.fine_tuning.model_dump(include={*_OF_ADAPTERS, "sparse_share"}),
         schemes=dataset.schemes,
         singleton_scheme=dataset.singleton_scheme,
+        has_types=dataset.has_types,
+        line_break=Vocabulary.of(encoder).visible_line_break(),
         training=provenance,
     )
     return TrainedHeads(description, {}, sparse_model)
@@ -185,6 +209,7 @@ def _going_on_from(start: TrainedHeads, untrained: TrainedHeads) -> TrainedHeads
     if own.schemes > before.schemes:
         raise InputError(f"--from has room for {before.schemes - 1} further corpora, and no more")
     own.encoder, own.schemes, own.threshold = before.encoder, before.schemes, before.threshold
+    own.line_break, own.has_types = before.line_break, own.has_types or before.has_types
     if own.singleton_scheme is None:
         own.singleton_scheme = before.singleton_scheme
     if untrained.sparse_model:

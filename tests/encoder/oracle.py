@@ -3,6 +3,7 @@
 import numpy as np
 
 from coref_lib.encoder.inference import Ranker
+from coref_lib.encoder.network import SCORE_TYPES
 from coref_lib.encoder.subwords import subwords_of, windows_of
 from tests.corpora import SAMPLE, read
 
@@ -19,9 +20,9 @@ def in_pytorch(trained, folder, vocabulary):
     return TorchNetwork(layers.eval().requires_grad_(False), vocabulary, "cpu")
 
 
-def results_of(network, are_mentions):
+def results_of(network, are_mentions, has_types):
     """Of a text in windows of several lengths, so that some are padded."""
-    text = subwords_of(read(SAMPLE / "dev.conll")[0].document, network.vocabulary.tokenizer)
+    text = subwords_of(read(SAMPLE / "dev.conll")[0].document, network.vocabulary)
     windows, given = list(windows_of(text, 40, 60)), np.array([[0, 2], [5, 6], [7, 9]])
     found = [
         network.spans(states, windows[number], given, not are_mentions).spans
@@ -29,14 +30,16 @@ def results_of(network, are_mentions):
     ]
     (block,) = network.arcs(spans := network.joined(found), are_mentions)
     best = np.sort(network.as_numpy(block.scores)[1:], axis=1)[:, -1]  # the first has no antecedent
-    return [*map(network.as_numpy, spans), best]
+    types = network.run(SCORE_TYPES, spans.vectors) if has_types else []
+    return [*map(network.as_numpy, [*spans, *types]), best]
 
 
 def assert_as_in_pytorch(trained, folder):
     graphs = Ranker(trained, folder, threads=1, in_integers=False, caches=False).network
     layers = in_pytorch(trained, folder, graphs.vocabulary)
+    has_types = trained.description.has_types
     for are_mentions in False, True:
-        found, wanted = (results_of(each, are_mentions) for each in (graphs, layers))
+        found, wanted = (results_of(n, are_mentions, has_types) for n in (graphs, layers))
         for own, other in zip(found, wanted, strict=True):
             assert len(own) >= 2
             np.testing.assert_allclose(own, other, atol=2e-3)

@@ -9,7 +9,7 @@ import pytest
 from coref_lib.encoder import graphs, hub
 from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedHeads
-from coref_lib.encoder.quantisation import quantise
+from coref_lib.encoder.quantisation import centre_and_spread, quantise, rounded
 from coref_lib.encoder.sessions import open_session
 from coref_lib.runtime.errors import InputError
 from tests.corpora import SAMPLE, read
@@ -85,6 +85,15 @@ def test_integers_give_nearly_the_products_of_floats_despite_a_large_dimension(h
     assert np.array_equal(together[1:], alone)
 
 
+def test_a_large_column_of_weights_does_not_drown_the_others():
+    random = np.random.default_rng(0)
+    w, x = (random.standard_normal(s, np.float32) for s in ((32, 64), (80, 64)))
+    w[:, 9] *= 100
+    _, spread = centre_and_spread(x, w)
+    integers, steps = rounded(w * spread)
+    assert np.abs(integers * steps[:, None] / spread - w)[:, :9].mean() < 0.05
+
+
 def test_another_encoder_needs_the_extra_once(scores, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(InputError, match=r"first use.*\[train\]"):
         patch.setattr(hub, "find_spec", lambda name: None)
@@ -118,4 +127,4 @@ def test_other_weights_get_a_graph_of_their_own(scores, trained):
 
 def test_shipped_graphs_hold_no_weights_and_no_paths():
     files = [file.read_bytes() for file in graphs.EXPORTED.iterdir()]
-    assert len(files) == 4 and all(len(each) < 100_000 and b".py" not in each for each in files)
+    assert len(files) == 5 and all(len(each) < 100_000 and b".py" not in each for each in files)

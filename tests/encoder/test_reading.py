@@ -22,8 +22,8 @@ SENTENCES = st.lists(
 
 
 @pytest.fixture(scope="module")
-def tokenizer(tiny_encoder):
-    return Vocabulary.of(tiny_encoder).tokenizer
+def vocabulary(tiny_encoder):
+    return Vocabulary.of(tiny_encoder)
 
 
 def document_of(sentences, **layers):
@@ -33,7 +33,7 @@ def document_of(sentences, **layers):
 
 def written(*sentences, **layers):
     document = document_of([sentence.split() for sentence in sentences], **layers)
-    return "".join(line.text for line in lines_of(document, turns_of(document)))
+    return "".join(line.text for line in lines_of(document, turns_of(document), "\n"))
 
 
 def test_given_words_are_spaced_as_people_write_them():
@@ -47,17 +47,24 @@ def test_paragraphs_and_speakers_are_shown():
     assert written("Hi .", "Go .", "No .", speakers=speakers) == "Ada King: Hi. Go.\nBo: No."
 
 
-def test_a_word_has_its_own_subwords_and_a_mark_in_the_text_is_text(tokenizer):
+def test_a_line_break_can_be_shown_as_a_mark(vocabulary):
+    document = document_of([["Hi", "."], ["No", "."]], raw_text="Hi.\n\nNo.")
+    text = subwords_of(document, vocabulary._replace(line_break="| "))
+    assert vocabulary.tokenizer.decode(text.ids.tolist()) == "Hi.| No."
+    assert vocabulary.visible_line_break() == "\n"
+
+
+def test_a_word_has_its_own_subwords_and_a_mark_in_the_text_is_text(vocabulary):
     words = ["Zyxqv", "wrote", "</s>", "é"]
-    text = subwords_of(document_of([words[:2], words[2:]]), tokenizer)
+    text = subwords_of(document_of([words[:2], words[2:]]), vocabulary)
     spelled = (text.ids[a : b + 1].tolist() for a, b in zip(text.firsts, text.lasts, strict=True))
-    assert [tokenizer.decode(ids).strip() for ids in spelled] == words
-    assert tokenizer.token_to_id("</s>") not in text.ids
+    assert [vocabulary.tokenizer.decode(ids).strip() for ids in spelled] == words
+    assert vocabulary.tokenizer.token_to_id("</s>") not in text.ids
 
 
 @given(SENTENCES, st.integers(8, 60), st.integers(0, 20))
-def test_windows_hold_each_word_once_and_fit(tokenizer, sentences, size, slack):
-    text = subwords_of(document_of(sentences), tokenizer)
+def test_windows_hold_each_word_once_and_fit(vocabulary, sentences, size, slack):
+    text = subwords_of(document_of(sentences), vocabulary)
     windows = list(windows_of(text, size, size + slack))
     words = range(len(text.firsts))
     assert [word for window in windows for word in words[window.words]] == list(words)
@@ -68,8 +75,8 @@ def test_windows_hold_each_word_once_and_fit(tokenizer, sentences, size, slack):
     assert all(len(batch) * max(windows[n].length for n in batch) <= 160 for batch in batches)
 
 
-def test_windows_end_with_sentences(tokenizer):
-    text = subwords_of(document_of([["the"] * 6 + ["."]] * 40), tokenizer)
+def test_windows_end_with_sentences(vocabulary):
+    text = subwords_of(document_of([["the"] * 6 + ["."]] * 40), vocabulary)
     sizes = [w.words.stop - w.words.start for w in windows_of(text, 50, 60)]
     assert {size % 7 for size in sizes} == {0} and max(sizes) - min(sizes) <= 7
 

@@ -3,10 +3,11 @@ import re
 
 import pytest
 
+from coref_lib import Resolver
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.models.kinds import BUNDLED
 from coref_pipelines.io.work.checkpoints import EncoderCheckpoints
-from tests.corpora import SAMPLE
+from tests.corpora import SAMPLE, read
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
 
@@ -44,11 +45,80 @@ def test_training_goes_on_from_a_model_with_its_encoder(coref, tiny_encoder, tin
     assert after.description.training.started_from.fingerprint == before.checksum
 
 
+def test_rehearsal_trains_the_heads_further_and_not_the_adapters(coref, tiny_encoder, tmp_path):
+    (tmp_path / "c.yaml").write_text("fine_tuning: {rehearsals: 10}")
+    train = "train", TRAIN, "--encoder", tiny_encoder, "--epochs", 1
+    assert losses(coref(*train, "--out", "plain")) == losses(
+        coref(*train, "--config", "c.yaml", "--out", "m")
+    )
+    plain, rehearsed = (trained(tmp_path / name).weights for name in ("plain", "m"))
+    changed = {name.partition(".")[0] for name, w in plain.items() if (w != rehearsed[name]).any()}
+    assert changed == {"spans", "arcs"}
+    first, second = (
+        losses(coref("train", TRAIN, "--epochs", 1, "--from", m, "--out", f"{m}2"))
+        for m in ("plain", "m")
+    )
+    assert second < first
+
+
 def test_it_is_calibrated_on_dev_or_says_that_it_is_not(coref, tiny_encoder, tmp_path):
     train = "train", TRAIN, "--encoder", tiny_encoder
     assert "gives no confidence" in coref(*train, "--epochs", 1, "--out", "bare").err
     coref(*train, "--epochs", 12, "--dev", TRAIN, "--out", "m")
     assert trained(tmp_path / "m").description.calibration.mentions >= 50
+
+
+def test_it_is_calibrated_on_what_is_held_out_and_never_learns_that(coref, tiny_model, tmp_path):
+    def trained_on(corpus, **held_out):
+        config = {"fine_tuning": {"held_out": [{"files": "aside.conll", **held_out}]}}
+        (tmp_path / "c.yaml").write_text(json.dumps(config))
+        options = "--from", tiny_model, "--epochs", 1, "--config", "c.yaml", "--overwrite"
+        return coref("train", corpus, *options, "--out", "m")
+
+    def judged(**held_out):
+        assert trained_on(DEV, **held_out).status == 0
+        return trained(tmp_path / "m").description.calibration.mentions
+
+    lacking_some = re.sub(r"(?m)(?<=\s)\(1\)$", "-", TRAIN.read_text())
+    (tmp_path / "aside.conll").write_text(lacking_some)
+    assert 50 <= judged(is_partial=True) < judged()
+    result = trained_on(TRAIN)
+    assert result.status == 2 and re.search("aside.conll.*also trained on", result.err)
+
+
+@pytest.mark.filterwarnings("ignore:the model has no calibration")
+def test_types_are_learned_from_conllu(coref, tiny_model, tmp_path):
+    def types_by(model):
+        entities = Resolver.load(str(model)).resolve("\n".join(texts)).entities
+        return {entity.type for entity in entities}
+
+    conllu = (SAMPLE / "train.conllu").read_text().replace("Entity = eid", "Entity = eid-etype")
+    (tmp_path / "typed.conllu").write_text(re.sub(r"\(e\d+", r"\g<0>-animal", conllu))
+    texts = [" ".join(record.document.words) for record in read(TRAIN)]
+    coref("train", "typed.conllu", "--from", tiny_model, "--epochs", 4, "--out", "m")
+    assert types_by(tmp_path / "m") == {"animal"} and "person" in types_by(tiny_model)
+    assert not any(name.startswith("types.") for name in trained(tiny_model).weights)
+
+
+def test_integers_give_nearly_the_states_and_gradients_of_floats(tiny_encoder):
+    import torch
+
+    from coref_lib.encoder.pytorch.integers import in_integers
+    from coref_lib.encoder.pytorch.pretrained import load_pretrained
+
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        pytest.skip("training uses integers only on x86")
+    random = torch.Generator().manual_seed(0)
+    rows, gradient = (torch.randn(2, 30, 32, generator=random) for _ in range(2))
+
+    def through(encoder):
+        inputs = rows.clone().requires_grad_()
+        outputs = encoder.encoder.layer[0].intermediate.dense(inputs)
+        return outputs, *torch.autograd.grad(outputs, inputs, gradient)
+
+    rounded = in_integers(load_pretrained(tiny_encoder), torch.arange(3, 60)[None])
+    for found, wanted in zip(through(rounded), through(load_pretrained(tiny_encoder)), strict=True):
+        assert 1e-4 < (found - wanted).norm() / wanted.norm() < 0.03
 
 
 @pytest.mark.slow
@@ -57,6 +127,7 @@ def test_a_small_encoder_from_the_hub_learns_and_is_found_again(coref, train_ext
     first, *_, last = losses(coref("train", TRAIN, "--encoder", name, "--epochs", 4, "--out", "m"))
     encoder = trained(tmp_path / "m").description.encoder
     assert last < first and encoder.name == name and len(encoder.revision) == 40
+    assert trained(tmp_path / "m").description.line_break == "| "  # its tokeniser drops them
     assert coref("predict", DEV, "--model", "m", "--out", "p.conll").status == 0
 
 

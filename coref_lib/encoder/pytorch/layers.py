@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from coref_lib.encoder.network import LONGEST, Array, Network, Spans
 from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.encoder.subwords import UNKNOWN, Vocabulary
+from coref_lib.entities.entity_types import TYPES
 
 SPAN_SIZE = 384
 _WORD_SIZE, _EDGE_SIZE, _MATCH_SIZE = 512, 256, 96
@@ -167,6 +168,16 @@ def _overlaps(later: Spans, earlier: Spans, best: Tensor) -> Tensor:
     return torch.stack([(a @ b.T).gather(1, best) for a, b in pairs], 2).clamp(0.0, 1.5)
 
 
+class TypeScorer(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.judge = nn.Sequential(_layer(SPAN_SIZE, _HIDDEN), nn.Linear(_HIDDEN, len(TYPES)))
+
+    def score(self, vectors: Tensor) -> tuple[Tensor]:
+        """For each span, the log-probability of each type."""
+        return (self.judge(vectors).log_softmax(1),)
+
+
 class Layers(nn.Module):
     def __init__(self, encoder: Any, schemes: int) -> None:
         super().__init__()
@@ -174,6 +185,7 @@ class Layers(nn.Module):
         self.mix = nn.Parameter(torch.zeros(_MIXED_LAYERS))
         self.spans = SpanFinder(encoder.config.hidden_size, schemes)
         self.arcs = ArcScorer(schemes)
+        self.types = TypeScorer()
 
     def encode(self, ids: Tensor, mask: Tensor) -> tuple[Tensor]:
         is_halved = self.encoder.dtype == torch.bfloat16

@@ -1,4 +1,4 @@
-"""A tiny encoder, a model and a checkpoint. Their weights repeat, so that the archive is small."""
+"""A tiny encoder, models and a checkpoint. Their weights repeat, so that the archives are small."""
 
 import shutil
 
@@ -16,7 +16,16 @@ def _unpacked(train_extra, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_a_model_scores_as_it_did(coref, tmp_path):
+def test_a_model_of_version_2_gives_its_scores_and_types(tmp_path):
+    shutil.unpack_archive(FIXTURES / "encoder-2.zip", tmp_path / "2")
+    trained = TrainedHeads.from_bytes((tmp_path / "2/model").read_bytes(), "model")
+    ranker = Ranker(trained, tmp_path / "encoder", in_integers=False)
+    (ranking,) = ranker.rank([read(SAMPLE / "dev.conll")[0].document])
+    assert ranking.scores.max(1) == pytest.approx(np.load("2/scores.npy"), abs=1e-2)
+    assert ranking.types == pytest.approx(np.load("2/types.npy"), abs=1e-3)
+
+
+def test_a_model_of_version_1_scores_as_it_did(coref, tmp_path):
     trained = TrainedHeads.from_bytes((tmp_path / "model").read_bytes(), "model")
     ranker = Ranker(trained, tmp_path / "encoder", in_integers=False)
     (ranking,) = ranker.rank([read(SAMPLE / "dev.conll")[0].document])
