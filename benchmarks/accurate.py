@@ -28,11 +28,14 @@ def accurate(bench: Bench) -> None:
 def _plain_pass(texts: list[str]) -> float:
     """The seconds that transformers takes in float32, once it is loaded, in windows of 512."""
     import torch
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoTokenizer
 
-    wanted = TrainedHeads.from_bytes(ACCURATE.read_bytes(), "").description.encoder
-    folder = encoder_folder(wanted.name, wanted.revision)
-    tokenizer, encoder = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    from coref_lib.encoder.pytorch.pretrained import load_pretrained
+
+    about = TrainedHeads.from_bytes(ACCURATE.read_bytes(), "").description
+    folder = encoder_folder(about.encoder.name, about.encoder.revision)
+    tokenizer, encoder = AutoTokenizer.from_pretrained(folder), load_pretrained(folder, about.depth)
+    encoder.set_attn_implementation("sdpa")
     began = time.perf_counter()
     with torch.inference_mode():
         for text in texts:

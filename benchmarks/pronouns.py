@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from itertools import product
 from statistics import mean
 
 from benchmarks.harness import Bench, coref, write_rows
@@ -11,10 +12,10 @@ from scripts.gap import CLOSELY, LOOSELY, Bounds, is_chosen, passages_in, span_o
 _MODELS = "fast", "accurate"
 
 
-def _entities(bench: Bench, texts: list[str], model: str) -> list[list[list[Bounds]]]:
+def _entities(bench: Bench, texts: list[str], model: str, *flags: str) -> list[list[list[Bounds]]]:
     rows = [{"id": number, "text": text} for number, text in enumerate(texts)]
     path, out = write_rows(bench.folder / "hard.jsonl", rows), bench.folder / "hard-out.jsonl"
-    coref("predict", path, "--model", model, "--out", out, "--overwrite")
+    coref("predict", path, "--model", model, *flags, "--out", out, "--overwrite")
     with out.open(encoding="utf-8") as lines:
         results = [json.loads(line)["entities"] for line in lines]
     return [[[(m["start"], m["end"]) for m in e["mentions"]] for e in found] for found in results]
@@ -39,11 +40,11 @@ def gap_f1(
 
 
 def gap(bench: Bench) -> None:
-    """F1 on GAP validation, by the pronoun's gender."""
+    """F1 on GAP validation, by the pronoun's gender, with and without entity consolidation."""
     passages = passages_in(bench.corpora / "gap/gap-validation.tsv")
-    for model in _MODELS:
-        found = _entities(bench, [passage["Text"] for passage in passages], model)
-        print(model, gap_f1(passages, found), "loosely:", gap_f1(passages, found, LOOSELY))
+    for model, stage in product(_MODELS, ("--consolidate-entities", "--no-consolidate-entities")):
+        found = _entities(bench, [passage["Text"] for passage in passages], model, stage)
+        print(model, stage, gap_f1(passages, found), "loosely:", gap_f1(passages, found, LOOSELY))
 
 
 def _marked(line: str) -> tuple[str, Bounds, Bounds]:

@@ -1,8 +1,10 @@
 # The settings of `accurate`. scripts/build_accurate.py writes these files beside a copy of it.
-encoder: cross-encoder/nli-deberta-v3-base
-epochs: 6
+encoder: FacebookAI/roberta-large
+epochs: 5
 fine_tuning:
-  layers: 8
+  depth: 20
+  layers: 12
+  learning_rate: 0.0004
   rehearsals: 3
   further:
     - {train: gum.conllu}

@@ -74,6 +74,7 @@ class EncoderDescription(_Stored):
     encoder: Encoder
     learning_rate: float
     rank: int = Field(ge=1, le=256)
+    depth: int | None = Field(default=None, ge=1)  # None for all the encoder's layers
     layers: int = Field(ge=1)
     schemes: int = Field(ge=1, le=16)
     singleton_scheme: int | None  # the first whose corpus has entities of one mention

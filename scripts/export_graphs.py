@@ -19,6 +19,8 @@ from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
 from coref_lib.models.encoder import AdaptedEncoder
 from coref_lib.models.kinds import ACCURATE
 
+BASE = "FacebookAI/roberta-base"  # the docs suggest it for users' own models
+
 
 class Exporter(TorchNetwork):
     """Exports each head as it is run, with what it is given as the example."""
@@ -41,9 +43,11 @@ def export_heads(folder: Path) -> None:
 
 
 def main() -> None:
-    encoder = AdaptedEncoder.from_bytes(ACCURATE.read_bytes(), "").trained.description.encoder
-    folder = hub.checked_folder(encoder, None)
-    onnx.save(encoder_with_weights(folder)[0], shipped_graph(encoder))
+    about = AdaptedEncoder.from_bytes(ACCURATE.read_bytes(), "").trained.description
+    base = hub.described(BASE, hub.encoder_folder(BASE))
+    for encoder, depth in (about.encoder, about.depth), (base, None):
+        folder = hub.checked_folder(encoder, None)
+        onnx.save(encoder_with_weights(folder, depth)[0], shipped_graph(encoder, depth))
     export_heads(folder)
 
 

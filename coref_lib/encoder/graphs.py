@@ -28,11 +28,11 @@ EXPORTED = _HERE / "exported"  # by scripts/export_graphs.py, without weights
 _DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
 # A change to one of these outdates what is cached.
 _MAKERS = "graphs.py", "quantisation.py", "pytorch/export.py", "pytorch/layers.py"
-_GRAPH, _WEIGHTS, _CHECKSUM = "encoder.onnx", "weights", "checksum"
+GRAPH, _WEIGHTS, _CHECKSUM = "encoder.onnx", "weights", "checksum"
 
 
-def shipped_graph(encoder: Encoder) -> Path:
-    return EXPORTED / f"{ENCODE}.{encoder.checksum[:16]}.onnx"
+def shipped_graph(encoder: Encoder, depth: int | None) -> Path:
+    return EXPORTED / f"{ENCODE}.{encoder.checksum[:16]}.{depth or 'all'}.onnx"
 
 
 def head_graph(part: str, trained: TrainedHeads) -> bytes:
@@ -52,10 +52,13 @@ def with_weights(model: onnx.ModelProto, weights: Tensors) -> onnx.ModelProto:
 
 
 @contextmanager
-def encoder_graph(
-    trained: TrainedHeads, folder: Path, in_integers: bool, caches: bool
+def adapted_folder(
+    trained: TrainedHeads, copy: str | None, in_integers: bool, caches: bool
 ) -> Iterator[Path]:
-    """The adapted encoder's file, until the block ends. Of several processes, one makes it."""
+    """The adapted encoder's graph and vocabulary, until the block ends.
+
+    Of several processes, one makes them. Only then is the pretrained encoder needed.
+    """
     cached = _place_in_cache(trained, in_integers)
     with ExitStack() as stack:
         if caches:
@@ -63,24 +66,28 @@ def encoder_graph(
                 stack.enter_context(FileLock(cached.with_suffix(".lock")))
         if not _is_whole(made := cached):
             made = Path(stack.enter_context(tempfile.TemporaryDirectory()), "graph")
-            _save(_adapted(trained, folder, in_integers), made)
+            folder = hub.checked_folder(trained.description.encoder, copy)
+            _save(_adapted(trained, folder, in_integers), folder, made)
             if caches:
                 shutil.rmtree(cached, ignore_errors=True)
                 with suppress(OSError):
                     shutil.copytree(made, cached)
-        yield made / _GRAPH
+        yield made
 
 
 def _place_in_cache(trained: TrainedHeads, in_integers: bool) -> Path:
     code = [(_HERE / name).read_text(encoding="utf-8") for name in _MAKERS]
-    made_from = trained.checksum, trained.description.encoder.checksum, in_integers, code
+    about = trained.description
+    made_from = trained.checksum, about.encoder.checksum, about.depth, in_integers, code
     return Path(HF_ASSETS_CACHE, "coref-beam", fingerprint(made_from))
 
 
-def _save(model: onnx.ModelProto, folder: Path) -> None:
+def _save(model: onnx.ModelProto, pretrained: Path, folder: Path) -> None:
     """With the weights apart, since a graph's own file holds only 2 GB."""
     folder.mkdir()
-    onnx.save(model, folder / _GRAPH, save_as_external_data=True, location=_WEIGHTS)
+    onnx.save(model, folder / GRAPH, save_as_external_data=True, location=_WEIGHTS)
+    for name in hub.VOCABULARY:
+        shutil.copyfile(pretrained / name, folder / name)
     (folder / _CHECKSUM).write_bytes(_checksum_of(folder))
 
 
@@ -93,14 +100,15 @@ def _is_whole(folder: Path) -> bool:
 
 def _checksum_of(folder: Path) -> bytes:
     digest = xxhash.xxh3_64()
-    for name in _GRAPH, _WEIGHTS:
+    for name in GRAPH, _WEIGHTS, *hub.VOCABULARY:
         with (folder / name).open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     return digest.digest()
 
 
 def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.ModelProto:
-    model, pretrained = pretrained_graph(trained.description.encoder, folder)
+    about = trained.description
+    model, pretrained = pretrained_graph(about.encoder, about.depth, folder)
     weights = with_adapters_merged(pretrained | _in_float32(trained.weights))
     if in_integers:
         ids = sample_for(Vocabulary.of(folder))
@@ -108,8 +116,10 @@ def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.Mod
     return with_weights(model, weights)
 
 
-def pretrained_graph(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, Tensors]:
-    if (shipped := shipped_graph(encoder)).exists():
+def pretrained_graph(
+    encoder: Encoder, depth: int | None, folder: Path
+) -> tuple[onnx.ModelProto, Tensors]:
+    if (shipped := shipped_graph(encoder, depth)).exists():
         stored = safetensors.numpy.load_file(folder / hub.WEIGHTS)
         # The hub's names begin with the architecture's, as in roberta.embeddings.
         weights = {f"encoder.{name.partition('.')[2]}": w for name, w in stored.items()}
@@ -117,7 +127,7 @@ def pretrained_graph(encoder: Encoder, folder: Path) -> tuple[onnx.ModelProto, T
     hub.require_extra(f"the first use of a model on {encoder.name}")
     from coref_lib.encoder.pytorch.export import encoder_with_weights
 
-    return encoder_with_weights(folder)
+    return encoder_with_weights(folder, depth)
 
 
 def with_adapters_merged(weights: Tensors) -> Tensors:

@@ -11,8 +11,8 @@ from typing import Any
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas.stored import Encoder
 
-WEIGHTS = "model.safetensors"
-FILES = "config.json", "tokenizer.json", WEIGHTS
+VOCABULARY, WEIGHTS = ("config.json", "tokenizer.json"), "model.safetensors"
+FILES = *VOCABULARY, WEIGHTS
 _EXTRA = "torch", "transformers", "peft", "onnxscript"
 _OF_A_DISK = errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR
 

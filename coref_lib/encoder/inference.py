@@ -11,7 +11,7 @@ import joblib
 import numpy as np
 
 from coref_lib.documents.document import Document
-from coref_lib.encoder.graphs import encoder_graph, head_graph
+from coref_lib.encoder.graphs import GRAPH, adapted_folder, head_graph
 from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.encoder.network import ENCODE, HEADS, SCORE_TYPES, Network, Spans
 from coref_lib.encoder.ranking import Ranking
@@ -48,7 +48,7 @@ class Ranker:
     def __init__(
         self,
         trained: TrainedHeads,
-        folder: Path,
+        copy: str | None,  # a folder with the encoder, in place of the model's own
         device: str = "cpu",
         threads: int | None = None,
         *,
@@ -56,19 +56,19 @@ class Ranker:
         caches: bool = True,
     ) -> None:
         about = trained.description
-        self._schemes, vocabulary = about.schemes, Vocabulary.of(folder, about.line_break)
         self._threads = (threads or joblib.cpu_count()) if device == "cpu" else 1
-        self._has_types = about.has_types
+        self._schemes, self._has_types = about.schemes, about.has_types
         own = (part for part in HEADS if about.has_types or part != SCORE_TYPES)
         heads = {part: head_graph(part, trained) for part in own}
 
-        def network(encoder: Path, threads: int) -> OnnxNetwork:
-            graphs: dict[str, Path | bytes] = {ENCODE: encoder, **heads}
+        def network(folder: Path, threads: int) -> OnnxNetwork:
+            graphs: dict[str, Path | bytes] = {ENCODE: folder / GRAPH, **heads}
             sessions = {part: open_session(it, device, threads) for part, it in graphs.items()}
             return OnnxNetwork(sessions, vocabulary, device)
 
-        # A session's number of threads is fixed when it is opened.
-        with encoder_graph(trained, folder, in_integers and device == "cpu", caches) as path:
+        with adapted_folder(trained, copy, in_integers and device == "cpu", caches) as path:
+            vocabulary = Vocabulary.of(path, about.line_break)
+            # A session's number of threads is fixed when it is opened.
             self._by_threads = {count: network(path, count) for count in {1, self._threads}}
         self.network = self._by_threads[1]
 

@@ -74,8 +74,9 @@ class AdaptedEncoder(Model):
         with _LOADING:
             if self.ranker is None:
                 device, threads = device_named(self.machine.device), self.machine.threads
-                folder = hub.checked_folder(self.trained.description.encoder, self.machine.encoder)
-                self.ranker = Ranker(self.trained, folder, device, threads, caches=caches)
+                if copy := self.machine.encoder:  # a wrong one is refused, whatever is cached
+                    hub.checked_folder(self.trained.description.encoder, copy)
+                self.ranker = Ranker(self.trained, copy, device, threads, caches=caches)
 
     def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]:
         threshold = self.trained.description.threshold

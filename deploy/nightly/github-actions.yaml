@@ -25,7 +25,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      # aws and gcp are for remote paths, and text is for spaCy. Add accurate for that model.
+      # aws and gcp are for remote paths, and text is for spaCy.
       - run: pip install --constraint constraints.txt '.[aws,gcp,text]'
       - run: python -m spacy download en_core_web_md # only the setting `parser` needs it
       - uses: actions/cache/restore@v5

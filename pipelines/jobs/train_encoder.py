@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from coref_lib.encoder.pytorch.trainer import Trainer
 
 _SHARED_SETTINGS = {"epochs", "seed", "with_singletons"}
-_OF_ADAPTERS = {"learning_rate", "rank", "layers"}
+_OF_ADAPTERS = {"learning_rate", "rank", "depth", "layers"}
 
 
 class _HeldCorpus(NamedTuple):
@@ -56,8 +56,8 @@ class _HeldCorpus(NamedTuple):
 
 def inherited_from_encoder(model: AdaptedEncoder, settings: Settings) -> Json:
     description, tuning = model.trained.description, settings.fine_tuning
-    require_the_same(description, tuning, ("rank", "layers"), settings.from_model)
-    unsaid = {"rank", "layers", "sparse_share"} - tuning.model_fields_set
+    require_the_same(description, tuning, ("rank", "depth", "layers"), settings.from_model)
+    unsaid = {"rank", "depth", "layers", "sparse_share"} - tuning.model_fields_set
     return {
         "fine_tuning": tuning.model_copy(update=description.model_dump(include=unsaid)),
         "encoder": settings.encoder or description.encoder.name,
@@ -110,14 +110,15 @@ def train_encoder(
         "encoder": untrained.description.encoder.checksum,
         "--from": start and start.fingerprint,
         "'seed'": settings.seed,
-        "'fine_tuning'": settings.fine_tuning.model_dump(include=_OF_ADAPTERS),
+        "'fine_tuning'": settings.fine_tuning.model_dump(include=_OF_ADAPTERS, exclude_none=True),
     }
     folder = f"{storage.absolute(out)}.partial"
     with publication, unfinished_work(folder, begun_with, resume, EPOCHS):
         from coref_lib.encoder.graphs import pretrained_graph
         from coref_lib.encoder.pytorch.trainer import Trainer
 
-        pretrained_graph(untrained.description.encoder, encoder)  # to fail now, if it will
+        about = untrained.description
+        pretrained_graph(about.encoder, about.depth, encoder)  # to fail now, if it will
         keys = [record for corpus in dev for record in corpus.records]
         trainer = Trainer(encoder, dataset, settings, untrained)
         # PyTorch may have a GPU where ONNX Runtime has none.

@@ -48,7 +48,7 @@ def test_rotary_positions_and_sliding_windows_export(tiny_encoder, tmp_path):
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
     config = ModernBertConfig(vocab_size=500, num_hidden_layers=2, pad_token_id=1, **sizes)
     ModernBertModel(config).save_pretrained(shutil.copytree(tiny_encoder, tmp_path / "modern"))
-    graph, weights = encoder_with_weights(tmp_path / "modern")
+    graph, weights = encoder_with_weights(tmp_path / "modern", 1)
     session, ids = (
         open_session(graphs.with_weights(graph, weights).SerializeToString(), "cpu"),
         np.full((4, 200), 7),
@@ -59,7 +59,7 @@ def test_rotary_positions_and_sliding_windows_export(tiny_encoder, tmp_path):
 def test_a_wrong_export_is_refused_before_training(coref, tiny_encoder, tmp_path, monkeypatch):
     from coref_lib.encoder.pytorch import export
 
-    graph, _ = export.encoder_with_weights(tiny_encoder)
+    graph, _ = export.encoder_with_weights(tiny_encoder, None)
     next(node for node in graph.graph.node if node.op_type == "Softmax").op_type = "LogSoftmax"
     monkeypatch.setattr(export, "export", lambda *_: graph)
     monkeypatch.setattr(export, "_BY_CONFIG", {})
@@ -103,12 +103,20 @@ def test_another_encoder_needs_the_extra_once(scores, monkeypatch):
     assert scores() == first
 
 
-@pytest.mark.parametrize("name", ["encoder.onnx", "weights", "checksum"])
+@pytest.mark.parametrize("name", ["encoder.onnx", "weights", "tokenizer.json", "checksum"])
 def test_a_damaged_cache_is_made_again(scores, tmp_path, name):
     first = scores()
     (file,) = tmp_path.rglob(name)
     file.write_bytes(bytes(len(whole := file.read_bytes())))
     assert scores() == first and file.read_bytes() == whole
+
+
+def test_the_pretrained_encoder_is_checked_and_needed_only_once(scores, trained, tmp_path):
+    trained.description.encoder.name = str(tmp_path)
+    with pytest.raises(InputError, match="has no config"):
+        Ranker(trained, None)
+    first, document = scores(), read(SAMPLE / "dev.conll")[0].document
+    assert Ranker(trained, None).rank([document])[0].scores.tolist() == first
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(scores, tmp_path):
@@ -127,4 +135,4 @@ def test_other_weights_get_a_graph_of_their_own(scores, trained):
 
 def test_shipped_graphs_hold_no_weights_and_no_paths():
     files = [file.read_bytes() for file in graphs.EXPORTED.iterdir()]
-    assert len(files) == 5 and all(len(each) < 100_000 and b".py" not in each for each in files)
+    assert len(files) == 6 and all(len(each) < 100_000 and b".py" not in each for each in files)

@@ -8,6 +8,7 @@ from coref_lib.encoder.model_file import TrainedHeads
 from coref_lib.models.kinds import BUNDLED
 from coref_pipelines.io.work.checkpoints import EncoderCheckpoints
 from tests.corpora import SAMPLE, read
+from tests.encoder.oracle import assert_as_in_pytorch
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
 
@@ -59,6 +60,21 @@ def test_rehearsal_trains_the_heads_further_and_not_the_adapters(coref, tiny_enc
         for m in ("plain", "m")
     )
     assert second < first
+
+
+def test_layers_above_the_depth_are_left_out(coref, tiny_encoder, tmp_path):
+    def train(depth, *flags):
+        (tmp_path / "c.yaml").write_text(json.dumps({"fine_tuning": {"depth": depth}}))
+        return coref("train", TRAIN, "--config", "c.yaml", "--epochs", 1, "--out", depth, *flags)
+
+    assert train(1, "--encoder", tiny_encoder).status == 0
+    model = trained(tmp_path / "1")
+    assert set(re.findall(r"layer\.(\d+)", " ".join(model.weights))) == {"0"}
+    assert_as_in_pytorch(model, tiny_encoder)
+    assert coref("train", TRAIN, "--from", "1", "--epochs", 1, "--out", "m").status == 0
+    assert trained(tmp_path / "m").description.depth == 1
+    assert "depth" in (other := train(2, "--from", "1")).err and other.status == 2
+    assert "'depth' is 9, but this encoder has 2 layers" in train(9, "--encoder", tiny_encoder).err
 
 
 def test_it_is_calibrated_on_dev_or_says_that_it_is_not(coref, tiny_encoder, tmp_path):

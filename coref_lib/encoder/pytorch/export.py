@@ -22,7 +22,8 @@ from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.runtime.errors import InputError
 
 _OPSET = 23  # the first with Attention
-_BY_CONFIG: dict[bytes, bytes] = {}  # training wants its encoder's graph after each epoch
+# Training wants its encoder's graph after each epoch.
+_BY_CONFIG: dict[tuple[bytes, int | None], bytes] = {}
 
 
 class _Method(nn.Module):
@@ -77,10 +78,12 @@ def export(layers: Layers, part: str, example: Sequence[Any]) -> onnx.ModelProto
     return model
 
 
-def encoder_with_weights(folder: Path) -> tuple[onnx.ModelProto, dict[str, np.ndarray]]:
-    layers = Layers(load_pretrained(folder), schemes=1).eval()
+def encoder_with_weights(
+    folder: Path, depth: int | None
+) -> tuple[onnx.ModelProto, dict[str, np.ndarray]]:
+    layers = Layers(load_pretrained(folder, depth), schemes=1).eval()
     weights = {name: weight.detach().numpy() for name, weight in layers.named_parameters()}
-    if (config := (folder / "config.json").read_bytes()) not in _BY_CONFIG:
+    if (config := ((folder / "config.json").read_bytes(), depth)) not in _BY_CONFIG:
         longest = Vocabulary.of(folder).limit
         try:
             _BY_CONFIG[config] = _checked_graph(layers, weights, longest)

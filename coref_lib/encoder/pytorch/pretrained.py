@@ -11,7 +11,7 @@ from coref_lib.encoder.model_file import ADAPTER_SCALE
 from coref_lib.runtime.errors import InputError
 
 
-def load_pretrained(folder: Path) -> Any:
+def load_pretrained(folder: Path, depth: int | None = None) -> Any:
     """In float32 on the CPU. Only safetensors and JSON are read, so none of its code runs."""
     transformers.logging.set_verbosity_error()  # it would list the unused language-model head
     transformers.logging.disable_progress_bar()
@@ -26,7 +26,20 @@ def load_pretrained(folder: Path) -> Any:
     except (ValueError, LookupError) as error:
         cause = f"transformers cannot load this encoder: {str(error).splitlines()[0]}"
         raise InputError(cause, str(folder)) from error
+    if depth:
+        _cut(encoder, depth, folder)
     return encoder.requires_grad_(False)
+
+
+def _cut(encoder: Any, depth: int, folder: Path) -> None:
+    """The top layers are tuned to the task of pretraining, and are the least missed."""
+    count = encoder.config.num_hidden_layers
+    if depth > count:
+        raise InputError(f"'depth' is {depth}, but this encoder has {count} layers", str(folder))
+    for module in list(encoder.modules()):
+        if isinstance(module, torch.nn.ModuleList) and len(module) == count:
+            del module[depth:]
+    encoder.config.num_hidden_layers = depth
 
 
 def with_adapters(encoder: Any, rank: int, layers: int) -> Any:

@@ -34,7 +34,8 @@ class Trainer:
         self, folder: Path, dataset: Dataset, settings: Settings, start: TrainedHeads
     ) -> None:
         """`start` has no weights, unless training goes on from a model."""
-        device, encoder = _device_named(settings.device), load_pretrained(folder)
+        device = _device_named(settings.device)
+        encoder = load_pretrained(folder, start.description.depth)
         self._dataset, self._settings, tuning = dataset, settings, settings.fine_tuning
         vocabulary = Vocabulary.of(folder, start.description.line_break)
         torch.manual_seed(settings.seed)
