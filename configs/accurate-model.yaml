@@ -6,6 +6,8 @@ fine_tuning:
   layers: 12
   learning_rate: 0.0004
   rehearsals: 3
+  sparse_model: sparse.coref
+  sparse_share: 0.25
   further:
     - {train: gum.conllu}
     - {train: fiction.jsonl, share: 0.12}

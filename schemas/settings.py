@@ -53,7 +53,7 @@ class FineTuning(Section):
     rank: int = Field(default=16, ge=1, le=256)  # of the adapters
     depth: int | None = Field(default=None, ge=1)  # the encoder's layers above it are left out
     layers: int = Field(default=9, ge=1)  # that get adapters, from the top
-    rehearsals: int = Field(default=0, ge=0, le=20)  # more passes in an epoch, for the heads alone
+    rehearsals: int = Field(default=0, ge=0, le=20)  # for the heads alone, in each early epoch
     further: tuple[FurtherCorpus, ...] = Field(default=(), max_length=15)
     held_out: tuple[HeldOutCorpus, ...] = ()  # without any, dev serves
     sparse_model: str | None = None  # its scores are mixed in at prediction

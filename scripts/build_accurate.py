@@ -13,6 +13,7 @@ from pathlib import Path
 
 import click
 import gap
+from build_bundled import train_fast
 from corpora import COMMERCIAL, FOLDER, HELD_OUT, coref, records_of, words_alone, write
 from hard_cases import hard_cases
 
@@ -41,10 +42,14 @@ def held_out(rows):
             yield row
 
 
+def learned(path, genres):
+    return [r for r in records_of(path, genres) if not HELD_OUT.holds(r.document.id)]
+
+
 def lay_out(corpora, work, genres):
     """The files that the config names."""
     gum, conllu, texts = (
-        [r for r in records_of(corpora / name, genres) if not HELD_OUT.holds(r.document.id)]
+        learned(corpora / name, genres)
         for name in ("gum/train.conllu", "ontogum/train.conllu", "ontogum/train-text.jsonl")
     )
     text_of = {record.document.name: record.document.raw_text for record in texts}
@@ -62,6 +67,15 @@ def lay_out(corpora, work, genres):
         write(work / f"{name}-held-out.jsonl", held_out(own), as_line)
 
 
+def train_sparse(corpora, work, genres):
+    """To be mixed in. `fast` will not do, as it has learned from what is held out."""
+    views = [
+        write(work / name, learned(corpora / "ontogum" / name, genres))
+        for name in ("train.conll", "train.conllu", "train-text.jsonl")
+    ]
+    train_fast(views, work / "sparse.coref", parser="builtin", calibration_folds=0)
+
+
 @click.command()
 @click.argument("corpora", type=FOLDER)
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
@@ -69,20 +83,14 @@ def lay_out(corpora, work, genres):
 @click.option("--without-non-commercial", is_flag=True, help="Only GUM's texts that allow it.")
 def main(corpora, work, out, without_non_commercial):
     work.mkdir(parents=True, exist_ok=True)
-    lay_out(corpora, work, COMMERCIAL if without_non_commercial else None)
+    genres = COMMERCIAL if without_non_commercial else None
+    lay_out(corpora, work, genres)
+    if not (work / "sparse.coref").exists():
+        train_sparse(corpora, work, genres)
     config, model = shutil.copy(CONFIG, work), work / ACCURATE.name
     dev = corpora / "ontogum/dev-text.jsonl"
-    coref(
-        "train",
-        work / "ontogum.jsonl",
-        "--config",
-        config,
-        "--dev",
-        dev,
-        "--out",
-        model,
-        "--resume",
-    )
+    options = "--config", config, "--dev", dev, "--out", model, "--resume"
+    coref("train", work / "ontogum.jsonl", *options)
     shutil.copy(model, out)
 
 

@@ -24,7 +24,7 @@ from coref_schemas.settings import Settings
 _WINDOWS = 240, 440  # subwords; cutting in new places each time makes new examples
 _HEADS_PACE = 1.6  # their learning rate over the adapters'
 _WARM_UP, _LAST_RATE = 0.04, 0.05
-_AVERAGED = 0.1  # the average follows about this share of the steps so far
+_AVERAGED = 0.25  # the average follows about this share of the steps so far
 _STORED = 400  # steps whose states are kept for rehearsal; about 1.3 GB
 _MOMENTS = "step", "exp_avg", "exp_avg_sq"
 
@@ -62,13 +62,14 @@ class Trainer:
         self._network.layers.train().encoder.eval()  # the encoder's own dropout is slow on a CPU
         steps, total = self._dataset.steps(epoch, self._settings.seed), 0.0
         stored: list[list[Encoded]] = []
+        is_early = epoch - 1 < self._settings.epochs / 2  # later, the heads would learn by heart
         for number, excerpts in enumerate(steps, 1):
             size = min(int(random.integers(*_WINDOWS)), self._network.vocabulary.limit)
             with disable_input_dtype_casting(self._network.layers.encoder):
                 step = encoded(self._network, excerpts, size)
             done, count = epoch - 1 + number / len(steps), (epoch - 1) * len(steps) + number
             total += self._learn(step, done, count)
-            if self._settings.fine_tuning.rehearsals:
+            if self._settings.fine_tuning.rehearsals and is_early:
                 stored.append([each.stored() for each in step])
             if len(stored) == _STORED or number == len(steps):
                 self._rehearse(stored, (done - len(stored) / len(steps), done), count, random)
