@@ -1,10 +1,7 @@
 # The settings of `accurate`. scripts/build_accurate.py writes these files beside a copy of it.
-encoder: FacebookAI/roberta-large
-epochs: 5
+encoder: FacebookAI/roberta-base
+epochs: 6
 fine_tuning:
-  depth: 20
-  layers: 12
-  learning_rate: 0.0004
   rehearsals: 3
   sparse_model: sparse.coref
   sparse_share: 0.25

@@ -2,7 +2,7 @@
 
     python scripts/build_accurate.py CORPORA WORK [--out FILE] [--without-non-commercial]
 
-docs/development.md describes the corpora. On two cores this takes two hours or more. WORK keeps a
+docs/development.md describes the corpora. On two cores this takes hours. WORK keeps a
 checkpoint of each epoch, and the same command goes on from the last.
 """
 

@@ -19,8 +19,6 @@ from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
 from coref_lib.models.encoder import AdaptedEncoder
 from coref_lib.models.kinds import ACCURATE
 
-BASE = "FacebookAI/roberta-base"  # the docs suggest it for users' own models
-
 
 class Exporter(TorchNetwork):
     """Exports each head as it is run, with what it is given as the example."""
@@ -44,10 +42,9 @@ def export_heads(folder: Path) -> None:
 
 def main() -> None:
     about = AdaptedEncoder.from_bytes(ACCURATE.read_bytes(), "").trained.description
-    base = hub.described(BASE, hub.encoder_folder(BASE))
-    for encoder, depth in (about.encoder, about.depth), (base, None):
-        folder = hub.checked_folder(encoder, None)
-        onnx.save(encoder_with_weights(folder, depth)[0], shipped_graph(encoder, depth))
+    folder = hub.checked_folder(about.encoder, None)
+    graph, _ = encoder_with_weights(folder, about.depth)
+    onnx.save(graph, shipped_graph(about.encoder, about.depth))
     export_heads(folder)
 
 

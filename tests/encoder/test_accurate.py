@@ -10,16 +10,12 @@ import pytest
 from huggingface_hub.constants import HF_HOME
 
 from coref_lib import Resolver
-from coref_lib.encoder.graphs import pretrained_graph, shipped_graph
-from coref_lib.encoder.hub import described, encoder_folder
-from coref_lib.encoder.sessions import open_session
 from coref_lib.models.kinds import ModelFile
 from coref_lib.runtime.kernel_cache import cache_folder
 from tests.corpora import SAMPLE, read
 from tests.encoder.oracle import assert_as_in_pytorch
 
 pytestmark = pytest.mark.slow
-BASE = "FacebookAI/roberta-base"
 
 
 def test_it_links_words_that_differ(accurate):
@@ -44,26 +40,6 @@ sys.exit(execute(["predict", {str(SAMPLE / "paragraph.txt")!r}, "--model=accurat
 
 def test_the_shipped_graphs_give_what_pytorch_does(accurate, train_extra):
     assert_as_in_pytorch(ModelFile("accurate").load().trained, None)
-
-
-def test_the_graph_of_roberta_base_is_shipped_too(accurate, train_extra):
-    """Users' models on it, and those that go on from the first `accurate`, need no extra."""
-    import torch
-
-    from coref_lib.encoder.pytorch.layers import Layers
-    from coref_lib.encoder.pytorch.pretrained import load_pretrained
-
-    folder = encoder_folder(BASE, "e2da8e2f811d1448a5b465c236feacd80ffbac7b")
-    encoder = described(BASE, folder)
-    assert shipped_graph(encoder, None).exists()
-    graph, weights = pretrained_graph(encoder, None, folder)
-    ids = np.arange(5, 45).reshape(2, 20)
-    given = weights | {"input 0": ids, "input 1": ids < 40, "mix": np.zeros(4, np.float32)}
-    session = open_session(graph.SerializeToString(), "cpu")
-    (found,) = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})
-    layers = Layers(load_pretrained(folder), schemes=1).requires_grad_(False)
-    (wanted,) = layers.encode(torch.tensor(ids), torch.tensor(ids < 40))
-    np.testing.assert_allclose(found[ids < 40], wanted[ids < 40], atol=2e-3)
 
 
 def test_scores_barely_depend_on_the_batch(accurate):

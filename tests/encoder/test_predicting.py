@@ -150,13 +150,13 @@ def test_without_the_hub_the_message_says_what_to_do(tmp_path):
     offline["HF_ASSETS_CACHE"] = str(tmp_path)
     code = "from coref_lib.resolver import Resolver; Resolver.load('accurate')"
     done = subprocess.run([sys.executable, "-c", code], env=offline, capture_output=True, text=True)
-    assert "pass --encoder FOLDER:\n  hf download FacebookAI/roberta-large" in done.stderr
+    assert "pass --encoder FOLDER:\n  hf download FacebookAI/roberta-base" in done.stderr
 
 
 @pytest.mark.parametrize("name, cause", [("robreta", "no such folder"), (".", "no config.json")])
 def test_a_wrong_folder_gets_the_command_that_makes_a_right_one(tmp_path, monkeypatch, name, cause):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match=f"(?s){cause}.*hf download FacebookAI/.* --revision 722c"):
+    with pytest.raises(InputError, match=f"(?s){cause}.*hf download FacebookAI/.* --revision e2da"):
         Resolver.load("accurate", encoder=name)
 
 
