@@ -85,8 +85,7 @@ def main(corpora, work, out, without_non_commercial):
     work.mkdir(parents=True, exist_ok=True)
     genres = COMMERCIAL if without_non_commercial else None
     lay_out(corpora, work, genres)
-    if not (work / "sparse.coref").exists():
-        train_sparse(corpora, work, genres)
+    train_sparse(corpora, work, genres)
     config, model = shutil.copy(CONFIG, work), work / ACCURATE.name
     dev = corpora / "ontogum/dev-text.jsonl"
     options = "--config", config, "--dev", dev, "--out", model, "--resume"

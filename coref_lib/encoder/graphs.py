@@ -27,7 +27,8 @@ _HERE = Path(__file__).parent
 EXPORTED = _HERE / "exported"  # by scripts/export_graphs.py, without weights
 _DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
 # A change to one of these outdates what is cached.
-_MAKERS = "graphs.py", "quantisation.py", "pytorch/export.py", "pytorch/layers.py"
+_IN_PYTORCH = "pytorch/export.py", "pytorch/layers.py", "pytorch/pretrained.py"
+_MAKERS = "graphs.py", "quantisation.py", *_IN_PYTORCH
 GRAPH, _WEIGHTS, _CHECKSUM = "encoder.onnx", "weights", "checksum"
 
 

@@ -62,7 +62,7 @@ class Trainer:
         self._network.layers.train().encoder.eval()  # the encoder's own dropout is slow on a CPU
         steps, total = self._dataset.steps(epoch, self._settings.seed), 0.0
         stored: list[list[Encoded]] = []
-        is_early = epoch - 1 < self._settings.epochs / 2  # later, the heads would learn by heart
+        is_early = epoch - 1 < self._settings.epochs / 2  # later, the heads may overfit
         for number, excerpts in enumerate(steps, 1):
             size = min(int(random.integers(*_WINDOWS)), self._network.vocabulary.limit)
             with disable_input_dtype_casting(self._network.layers.encoder):
