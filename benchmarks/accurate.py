@@ -7,7 +7,7 @@ from unittest import mock
 from benchmarks.harness import Bench, conll_f1, coref, write_rows
 from coref_lib.encoder import inference
 from coref_lib.encoder.hub import encoder_folder
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.models.kinds import ACCURATE
 from coref_pipelines.cli.main import execute
 from tests.corpora import read
@@ -32,7 +32,7 @@ def _plain_pass(texts: list[str]) -> float:
 
     from coref_lib.encoder.pytorch.pretrained import load_pretrained
 
-    about = TrainedHeads.from_bytes(ACCURATE.read_bytes(), "").description
+    about = TrainedNetwork.from_bytes(ACCURATE.read_bytes(), "").description
     folder = encoder_folder(about.encoder.name, about.encoder.revision)
     tokenizer, encoder = AutoTokenizer.from_pretrained(folder), load_pretrained(folder, about.depth)
     encoder.set_attn_implementation("sdpa")

@@ -28,6 +28,13 @@ def resolving_steps(file: ModelFile, with_links: bool = False) -> list[Step]:
     ]
 
 
+def linking_steps(file: ModelFile) -> list[Step]:
+    """From records to the model's own arcs, with none of the steps that revise them."""
+    _require_possible(file)
+    preparing = preparing_steps(file.load(), file.options.parser, file.read)
+    return [*preparing, Step("LinkMentions", link, load=file.load)]
+
+
 def preparing_steps(model: Model, parser: str | None, read: ReadFile) -> list[Step]:
     """From records to all that the model needs."""
     parser = parser_to_use(parser, model.parsers)

@@ -66,9 +66,10 @@ class TrainedModel:
 
 
 def train(
-    corpus: Corpus,
+    corpus: Corpus = (),
     *,
     dev: Corpus = (),
+    unlabelled: Corpus = (),
     from_model: TrainedModel | Place | None = None,
     plugins: Iterable[str] = (),
     **settings: Any,
@@ -76,9 +77,9 @@ def train(
     """As `coref train`. The settings are those of a config file."""
     from .jobs.train import train
 
-    if not (paths := _paths(corpus)):
+    if not (_paths(corpus) or unlabelled):
         raise InputError("name a corpus to train on")
-    settings |= {"train": paths, "dev": _paths(dev)}
+    settings |= {"train": _paths(corpus), "dev": _paths(dev), "unlabelled": _paths(unlabelled)}
     with open_runner(_settings(settings), plugins=plugins) as runner:
         if isinstance(from_model, TrainedModel):
             from_model.save(saved := runner.scratch("model"))

@@ -152,6 +152,21 @@ TREEBANK = _versioned(
     gold=pa.list_(_numbers("opens tag head relation name")),
 )
 
+# A row per document that a teacher labelled. From `bounds` on, each is a matrix laid out flat, with
+# a row per mention: two bounds, LINKS_KEPT links, or a probability for each type.
+LINKS_KEPT = 4
+LABELS = _versioned(
+    document=pa.string(),
+    words=_STRINGS,
+    sentence_starts=_INTEGERS,
+    speakers=_STRINGS,
+    paragraphs=_INTEGERS,
+    **dict.fromkeys(["bounds", "heads", "entities"], pa.list_(pa.int64())),
+    probabilities=pa.list_(pa.float32()),
+    links=pa.list_(pa.int64()),
+    **dict.fromkeys(["link_probabilities", "type_probabilities"], pa.list_(pa.float32())),
+)
+
 # A row per weight that shards changed in an epoch. The values are in fixed point.
 CHANGES = _versioned(slot=pa.int32(), final=pa.int64(), summed=pa.int64(), squares=pa.int64())
 

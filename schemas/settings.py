@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 ENGLISH, UNDETERMINED = "en", "und"
 DEFAULT_CONFIDENCE = 0.7
 INPUT, MODEL, REWRITING, RUNNING = "Input", "Model", "Rewriting", "Running"  # headings in --help
+DISTILLATION = "Distillation"
 EntityFeature = Literal["cluster-size", "antecedent-has-antecedent", "agreement", "pair-aggregates"]
 SetName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]  # it names a folder
 Percentage = Annotated[float, Field(ge=0, le=100)]
@@ -48,14 +49,21 @@ class HeldOutCorpus(Section):
     is_partial: bool = False  # a mention that it lacks is neither right nor wrong
 
 
+def _added(default: Any, **limits: Any) -> Any:
+    """Left out where it is as by default, since stored work is known by a hash of its settings."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
+
+
 class FineTuning(Section):
-    learning_rate: float = Field(default=5e-4, gt=0)
+    whole: bool = _added(False)  # every weight is tuned, and the model's file holds the encoder
+    learning_rate: float = Field(default_factory=lambda it: 2e-4 if it["whole"] else 5e-4, gt=0)
     rank: int = Field(default=16, ge=1, le=256)  # of the adapters
-    depth: int | None = Field(default=None, ge=1)  # the encoder's layers above it are left out
+    depth: int | None = _added(None, ge=1)  # the encoder's layers above it are left out
     layers: int = Field(default=9, ge=1)  # that get adapters, from the top
-    rehearsals: int = Field(default=0, ge=0, le=20)  # for the heads alone, in each early epoch
+    rehearsals: int = _added(0, ge=0, le=20)  # for the heads alone, in each early epoch
+    passes: float = _added(1, gt=0, le=100)  # over the model-labelled text, in all epochs together
     further: tuple[FurtherCorpus, ...] = Field(default=(), max_length=15)
-    held_out: tuple[HeldOutCorpus, ...] = ()  # without any, dev serves
+    held_out: tuple[HeldOutCorpus, ...] = _added(())  # without any, dev serves
     sparse_model: str | None = None  # its scores are mixed in at prediction
     sparse_share: float = Field(default=0.15, gt=0, le=1)
 
@@ -127,8 +135,7 @@ class Parts(Section):
     entity_features: tuple[EntityFeature, ...] | None = None
     loss: Literal["hinge", "softmax"] | None = None
     hyper_cost: Literal["pair", "hyper"] | None = None
-    # Left out where it is not set, since stored work is known by a hash of its settings.
-    step: Literal["whole", "shared"] | None = Field(default=None, exclude_if=lambda it: not it)
+    step: Literal["whole", "shared"] | None = _added(None)
 
 
 class ModelSettings(Section):
@@ -300,6 +307,9 @@ class Settings(ModelSettings, Options):
     dev: Paths = ()
     test: Paths = ()
     from_model: str | None = None
+    unlabelled: Paths = ()
+    teacher: str | None = _flag(None, DISTILLATION, "MODEL", "The model that labels that text.")
+    labels: str | None = _flag(None, DISTILLATION, "DIR", "Keeps them.  [default: MODEL.labels]")
     language: Language | None = _flag(None, INPUT, "CODE", "Of the corpus, such as cs or de.")
     calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = None
     calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all
@@ -330,7 +340,8 @@ class Settings(ModelSettings, Options):
         further = (path for corpus in self.fine_tuning.further for path in corpus.train)
         held_out = (path for corpus in self.fine_tuning.held_out for path in corpus.files)
         corpora = *self.train, *self.dev, *self.calibration_inputs, *further, *held_out
-        return [*corpora, self.fine_tuning.sparse_model, self.from_model]
+        models = self.fine_tuning.sparse_model, self.from_model, self.teacher
+        return [*corpora, *self.unlabelled, *models]
 
     @property
     def folds(self) -> int:

@@ -37,6 +37,7 @@ class Provenance(_Stored):
     dev_conll_f1: list[float] = []
     language: str = ENGLISH
     started_from: Ancestor | None = None
+    teacher: Ancestor | None = None  # `counts` then has the words that it labelled
 
 
 class Calibration(_Stored):
@@ -66,12 +67,13 @@ class Encoder(_Stored):
 
 
 class EncoderDescription(_Stored):
-    """Of a model that is adapters and heads for a pretrained encoder."""
+    """Of a model that is heads for a pretrained encoder, with adapters or all its weights."""
 
     format_version: int = ENCODER_MODEL_VERSION
     written_by: str = f"coref-beam {VERSION}"
     settings: ModelSettings
     encoder: Encoder
+    whole: bool = False  # the file holds the tuned encoder, and no adapters
     learning_rate: float
     rank: int = Field(ge=1, le=256)
     depth: int | None = Field(default=None, ge=1)  # None for all the encoder's layers

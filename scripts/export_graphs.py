@@ -16,7 +16,7 @@ from coref_lib.encoder.pytorch.export import encoder_with_weights, export
 from coref_lib.encoder.pytorch.layers import Layers, TorchNetwork
 from coref_lib.encoder.pytorch.pretrained import load_pretrained
 from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
-from coref_lib.models.encoder import AdaptedEncoder
+from coref_lib.models.encoder import STUDENT, AdaptedEncoder
 from coref_lib.models.kinds import ACCURATE
 
 
@@ -40,11 +40,16 @@ def export_heads(folder: Path) -> None:
     network.run(SCORE_TYPES, found.spans.vectors)
 
 
+def export_encoder(name: str, folder: Path, whole: bool) -> None:
+    graph, _ = encoder_with_weights(folder, None, whole)
+    onnx.save(graph, shipped_graph(hub.described(name, folder), None, whole))
+
+
 def main() -> None:
     about = AdaptedEncoder.from_bytes(ACCURATE.read_bytes(), "").trained.description
     folder = hub.checked_folder(about.encoder, None)
-    graph, _ = encoder_with_weights(folder, about.depth)
-    onnx.save(graph, shipped_graph(about.encoder, about.depth))
+    export_encoder(about.encoder.name, folder, whole=False)
+    export_encoder(STUDENT, hub.encoder_folder(STUDENT), whole=True)
     export_heads(folder)
 
 

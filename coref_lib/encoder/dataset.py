@@ -3,24 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.document import Document, Record, Span
+from coref_lib.documents.document import Document, Record
 from coref_lib.documents.offsets import paragraph_of_each_word
-from coref_lib.entities.entity_types import TYPES
-from coref_lib.formats.annotated.conllu import treebank_layers
-from coref_lib.mentions.constituents import governors_of, head_of
-from coref_lib.runtime.arrays import Integers
+from coref_lib.encoder.targets import Labelled, Targets, annotated
 
 _LONGEST_EXCERPT = 1500  # words; memory grows with it, since a step holds an excerpt whole
 _STEP = 500  # words, at least
 _WITH_SPEAKERS = 0.3  # how often an excerpt that is also raw text shows its speakers instead
-NONE = -1
-_TYPES = {type: number for number, type in enumerate(TYPES)}
-_TYPES |= dict.fromkeys(["plant", "substance"], _TYPES["object"])  # GUM has these two besides
 
 
 class WeightedCorpus(NamedTuple):
@@ -32,7 +26,7 @@ class WeightedCorpus(NamedTuple):
 class Labels(NamedTuple):
     scheme: int
     is_partial: bool
-    mentions: Integers  # a row of start, end, head, entity and type for each
+    targets: Targets
 
 
 class Excerpt(NamedTuple):
@@ -40,31 +34,45 @@ class Excerpt(NamedTuple):
     labels: list[Labels]
 
 
+class _Pile(NamedTuple):
+    excerpts: list[Excerpt]
+    share: float  # of them, in each epoch
+    last_epoch: float = inf
+
+
 class Dataset:
     """Corpora that annotate the same words share their excerpts, and so the encoder's work."""
 
     def __init__(self, corpora: Sequence[WeightedCorpus]) -> None:
         self.schemes, self.singleton_scheme, self.has_types = 0, None, False
-        self._piles: list[tuple[list[Excerpt], float]] = []
+        self._piles: list[_Pile] = []
         known: dict[tuple[str, ...], Excerpt] = {}
         for records, share, is_partial in corpora:
             scheme, pile = 0 if is_partial else self.schemes, []
             self.schemes += not is_partial
             for record in records:
-                for document, mentions in _excerpts(record):
+                for document, targets in _excerpts(annotated(record)):
                     excerpt = known.get(words := tuple(document.words))
                     if not excerpt or any(each.scheme == scheme for each in excerpt.labels):
                         pile.append(excerpt := known.setdefault(words, Excerpt(document, [])))
-                    excerpt.labels.append(Labels(scheme, is_partial, mentions))
-                    self.has_types |= bool((mentions[:, -1] != NONE).any())
-            self._piles.append((pile, share))
+                    excerpt.labels.append(Labels(scheme, is_partial, targets))
+                    self.has_types |= bool(targets.type_probabilities.any())
+            self._piles.append(_Pile(pile, share))
             if self.singleton_scheme is None and not is_partial and _has_singletons(records):
                 self.singleton_scheme = scheme
+
+    def add_model_labelled(self, texts: Sequence[Labelled], passes: float, epochs: int) -> None:
+        """In the main scheme. If that has a corpus too, the last epoch is left to the corpora."""
+        last = max(epochs - bool(self._piles[0].excerpts), 1)
+        parts = [part for text in texts for part in _excerpts(text)]
+        pile = [Excerpt(document, [Labels(0, False, targets)]) for document, targets in parts]
+        self._piles.append(_Pile(pile, passes / last, last))
+        self.has_types |= any(targets.type_probabilities.any() for _, targets in parts)
 
     def steps(self, epoch: int, seed: int) -> list[list[Excerpt]]:
         """A corpus that has a share goes on where the last epoch left it."""
         chosen = []
-        for pile, share in self._piles:
+        for pile, share, _ in (each for each in self._piles if epoch <= each.last_epoch):
             order, count = np.random.default_rng(seed).permutation(len(pile)), len(pile) * share
             places = range(ceil((epoch - 1) * count), ceil(epoch * count))
             chosen += [pile[order[place % len(pile)]] for place in places]
@@ -95,43 +103,20 @@ def _varied(excerpt: Excerpt, random: np.random.Generator) -> Excerpt:
     return excerpt._replace(document=replace(document, speakers=None))
 
 
-def _types_in(record: Record) -> dict[Span, int]:
-    """Only CoNLL-U has them, and only in its source, so that none can reach a prediction."""
-    if record.source.format != "conllu":
-        return {}
-    named = treebank_layers(record.source.text).entity_types
-    return {span: _TYPES.get(type, NONE) for span, type in named.items()}
-
-
-def _excerpts(record: Record) -> Iterator[tuple[Document, Integers]]:
-    document, count = record.document, len(record.document.words)
-    governors, types = governors_of(document) or [], _types_in(record)
-    rows = [
-        (*span[:2], head_of(span, governors, document.tags), entity, types.get(span, NONE))
-        for entity, chain in enumerate(record.coreference.chains)
-        for span in chain
-        if span.start < span.end
-    ]
-    mentions = np.array(rows, np.int64).reshape(-1, 5)
+def _excerpts(text: Labelled) -> Iterator[Labelled]:
+    document, count = text.document, len(text.document.words)
+    paragraphs = paragraph_of_each_word(document) if document.raw_text else None
     cuts = np.linspace(0, count, ceil(count / _LONGEST_EXCERPT) + 1).astype(int)
     stops = np.array([*document.sentence_starts, count])
     following = stops[stops.searchsorted(cuts)]
     cuts = np.where(following - cuts < _LONGEST_EXCERPT // 10, following, cuts)
     for start, end in pairwise(cuts.tolist()):
-        inside = mentions[(mentions[:, 0] >= start) & (mentions[:, 1] <= end)]
-        yield _part(document, start, end), inside - [start, start, start, 0, 0]
-
-
-def _part(document: Document, start: int, end: int) -> Document:
-    raw_text = None
-    if document.raw_text:
-        paragraphs = paragraph_of_each_word(document)[start:end]
-        gaps = np.where(np.diff(paragraphs, prepend=paragraphs[0]), "\n\n", " ")
-        raw_text = "".join(map("{}{}".format, gaps, document.words[start:end]))
-    return Document(
-        document.name,
-        document.words[start:end],
-        [0, *(first - start for first in document.sentence_starts if start < first < end)],
-        speakers=document.speakers and document.speakers[start:end],
-        raw_text=raw_text,
-    )
+        part = Document(
+            document.name,
+            document.words[start:end],
+            [0, *(first - start for first in document.sentence_starts if start < first < end)],
+            speakers=document.speakers and document.speakers[start:end],
+        )
+        if paragraphs is not None:
+            part = replace(part, raw_text=" ".join(part.words), paragraphs=paragraphs[start:end])
+        yield Labelled(part, text.targets.between(start, end))

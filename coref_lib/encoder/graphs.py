@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,27 +16,35 @@ from filelock import FileLock
 from huggingface_hub.constants import HF_ASSETS_CACHE
 
 from coref_lib.encoder import hub
-from coref_lib.encoder.model_file import ADAPTER_SCALE, TrainedHeads
+from coref_lib.encoder.model_file import ADAPTER_SCALE, TrainedNetwork
 from coref_lib.encoder.network import ENCODE
+from coref_lib.encoder.packing import unpacked
 from coref_lib.encoder.quantisation import Tensors, quantise, sample_for
 from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.runtime.stored_files import fingerprint
-from coref_schemas.stored import Encoder
+from coref_schemas.stored import Encoder, EncoderDescription
 
 _HERE = Path(__file__).parent
 EXPORTED = _HERE / "exported"  # by scripts/export_graphs.py, without weights
 _DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
 # A change to one of these outdates what is cached.
 _IN_PYTORCH = "pytorch/export.py", "pytorch/layers.py", "pytorch/pretrained.py"
-_MAKERS = "graphs.py", "quantisation.py", *_IN_PYTORCH
+_MAKERS = "graphs.py", "packing.py", "quantisation.py", *_IN_PYTORCH
 GRAPH, _WEIGHTS, _CHECKSUM = "encoder.onnx", "weights", "checksum"
 
 
-def shipped_graph(encoder: Encoder, depth: int | None) -> Path:
-    return EXPORTED / f"{ENCODE}.{encoder.checksum[:16]}.{depth or 'all'}.onnx"
+def shipped_graph(encoder: Encoder, depth: int | None, whole: bool) -> Path:
+    return EXPORTED / f"{ENCODE}.{encoder.checksum[:16]}.{depth or 'all'}{'.whole' * whole}.onnx"
 
 
-def head_graph(part: str, trained: TrainedHeads) -> bytes:
+def encoder_of(trained: TrainedNetwork, copy: str | None) -> AbstractContextManager[Path]:
+    """Its folder, until the block ends."""
+    if trained.encoder:
+        return unpacked(trained.encoder)
+    return nullcontext(hub.checked_folder(trained.description.encoder, copy))
+
+
+def head_graph(part: str, trained: TrainedNetwork) -> bytes:
     model = onnx.load(EXPORTED / f"{part}.onnx")
     return with_weights(model, _in_float32(trained.weights)).SerializeToString()
 
@@ -54,7 +62,7 @@ def with_weights(model: onnx.ModelProto, weights: Tensors) -> onnx.ModelProto:
 
 @contextmanager
 def adapted_folder(
-    trained: TrainedHeads, copy: str | None, in_integers: bool, caches: bool
+    trained: TrainedNetwork, copy: str | None, in_integers: bool, caches: bool
 ) -> Iterator[Path]:
     """The adapted encoder's graph and vocabulary, until the block ends.
 
@@ -67,8 +75,8 @@ def adapted_folder(
                 stack.enter_context(FileLock(cached.with_suffix(".lock")))
         if not _is_whole(made := cached):
             made = Path(stack.enter_context(tempfile.TemporaryDirectory()), "graph")
-            folder = hub.checked_folder(trained.description.encoder, copy)
-            _save(_adapted(trained, folder, in_integers), folder, made)
+            with encoder_of(trained, copy) as folder:
+                _save(_adapted(trained, folder, in_integers), folder, made)
             if caches:
                 shutil.rmtree(cached, ignore_errors=True)
                 with suppress(OSError):
@@ -76,7 +84,7 @@ def adapted_folder(
         yield made
 
 
-def _place_in_cache(trained: TrainedHeads, in_integers: bool) -> Path:
+def _place_in_cache(trained: TrainedNetwork, in_integers: bool) -> Path:
     code = [(_HERE / name).read_text(encoding="utf-8") for name in _MAKERS]
     about = trained.description
     made_from = trained.checksum, about.encoder.checksum, about.depth, in_integers, code
@@ -107,28 +115,24 @@ def _checksum_of(folder: Path) -> bytes:
     return digest.digest()
 
 
-def _adapted(trained: TrainedHeads, folder: Path, in_integers: bool) -> onnx.ModelProto:
+def _adapted(trained: TrainedNetwork, folder: Path, in_integers: bool) -> onnx.ModelProto:
     about = trained.description
-    model, pretrained = pretrained_graph(about.encoder, about.depth, folder)
+    model, pretrained = pretrained_graph(about, folder)
     weights = with_adapters_merged(pretrained | _in_float32(trained.weights))
     if in_integers:
-        ids = sample_for(Vocabulary.of(folder))
-        quantise(model, weights, [ids, np.ones_like(ids, np.bool_)])
+        quantise(model, weights, sample_for(Vocabulary.of(folder, has_shapes=about.whole)))
     return with_weights(model, weights)
 
 
-def pretrained_graph(
-    encoder: Encoder, depth: int | None, folder: Path
-) -> tuple[onnx.ModelProto, Tensors]:
-    if (shipped := shipped_graph(encoder, depth)).exists():
+def pretrained_graph(about: EncoderDescription, folder: Path) -> tuple[onnx.ModelProto, Tensors]:
+    if (shipped := shipped_graph(about.encoder, about.depth, about.whole)).exists():
         stored = safetensors.numpy.load_file(folder / hub.WEIGHTS)
-        # The hub's names begin with the architecture's, as in roberta.embeddings.
-        weights = {f"encoder.{name.partition('.')[2]}": w for name, w in stored.items()}
+        weights = {f"encoder.{name.removeprefix('roberta.')}": w for name, w in stored.items()}
         return onnx.load(shipped), weights
-    hub.require_extra(f"the first use of a model on {encoder.name}")
+    hub.require_extra(f"the first use of a model on {about.encoder.name}")
     from coref_lib.encoder.pytorch.export import encoder_with_weights
 
-    return encoder_with_weights(folder, depth)
+    return encoder_with_weights(folder, about.depth, about.whole)
 
 
 def with_adapters_merged(weights: Tensors) -> Tensors:

@@ -12,7 +12,7 @@ import numpy as np
 
 from coref_lib.documents.document import Document
 from coref_lib.encoder.graphs import GRAPH, adapted_folder, head_graph
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.network import ENCODE, HEADS, SCORE_TYPES, Network, Spans
 from coref_lib.encoder.ranking import Ranking
 from coref_lib.encoder.sessions import Session, open_session
@@ -47,7 +47,7 @@ class Ranker:
 
     def __init__(
         self,
-        trained: TrainedHeads,
+        trained: TrainedNetwork,
         copy: str | None,  # a folder with the encoder, in place of the model's own
         device: str = "cpu",
         threads: int | None = None,
@@ -67,7 +67,7 @@ class Ranker:
             return OnnxNetwork(sessions, vocabulary, device)
 
         with adapted_folder(trained, copy, in_integers and device == "cpu", caches) as path:
-            vocabulary = Vocabulary.of(path, about.line_break)
+            vocabulary = Vocabulary.of(path, about.line_break, about.whole)
             # A session's number of threads is fixed when it is opened.
             self._by_threads = {count: network(path, count) for count in {1, self._threads}}
         self.network = self._by_threads[1]

@@ -1,4 +1,4 @@
-"""The adapters and heads as safetensors, with a description in the metadata."""
+"""A trained network as safetensors, with a description in the metadata."""
 
 import json
 from typing import NamedTuple
@@ -11,26 +11,28 @@ from coref_schemas import ENCODER_MODEL_VERSION
 from coref_schemas.stored import EncoderDescription
 
 ADAPTER_SCALE = 2
-_KEY, _SPARSE = "coref_model", "sparse_model"
+_KEY, _SPARSE, _ENCODER = "coref_model", "sparse_model", "whole_encoder"
 
 
 def _header(data: bytes) -> bytes:
     return data[8 : 8 + int.from_bytes(data[:8], "little")]
 
 
-def has_adapters(data: bytes) -> bool:
+def is_a_network(data: bytes) -> bool:
     """Another network's safetensors keep their description under another key."""
     return data[8:9] == b"{" and f'"{_KEY}":'.encode() in _header(data)
 
 
-class TrainedHeads(NamedTuple):
+class TrainedNetwork(NamedTuple):
     description: EncoderDescription
     weights: dict[str, np.ndarray]
     sparse_model: bytes = b""  # the whole file of one whose scores are mixed in
+    encoder: bytes = b""  # as `packing` has it, if it was tuned whole
 
     @property
     def checksum(self) -> str:
         digest = xxhash.xxh3_64(self.sparse_model)
+        digest.update(self.encoder)
         for name in sorted(self.weights):
             digest.update(name.encode() + self.weights[name].tobytes())
         return digest.hexdigest()
@@ -40,12 +42,12 @@ class TrainedHeads(NamedTuple):
 
         fields = self.description.model_dump(mode="json")
         text = json.dumps(fields | {"checksum": _checksum(fields, self)}, sort_keys=True)
-        return save(
-            self.weights | {_SPARSE: np.frombuffer(self.sparse_model, np.uint8)}, {_KEY: text}
-        )
+        files = {_SPARSE: self.sparse_model, _ENCODER: self.encoder}
+        held = {name: np.frombuffer(data, np.uint8) for name, data in files.items() if data}
+        return save(self.weights | held, {_KEY: text})
 
     @classmethod
-    def from_bytes(cls, data: bytes, path: str) -> "TrainedHeads":
+    def from_bytes(cls, data: bytes, path: str) -> "TrainedNetwork":
         from safetensors.numpy import load
 
         with refusing_damage(path):
@@ -53,12 +55,12 @@ class TrainedHeads(NamedTuple):
             require_version(fields["format_version"], ENCODER_MODEL_VERSION, "this model", path)
             checksum = fields.pop("checksum")
             weights = load(data)
-            sparse_model = bytes(weights.pop(_SPARSE, b""))
-            trained = cls(EncoderDescription(**fields), weights, sparse_model)
+            files = [bytes(weights.pop(name, b"")) for name in (_SPARSE, _ENCODER)]
+            trained = cls(EncoderDescription(**fields), weights, *files)
             if checksum != _checksum(fields, trained):
                 raise ValueError("wrong checksum")
         return trained
 
 
-def _checksum(fields: object, trained: TrainedHeads) -> str:
+def _checksum(fields: object, trained: TrainedNetwork) -> str:
     return fingerprint([fields, trained.checksum])

@@ -14,8 +14,8 @@ from onnx import ModelProto, NodeProto, ValueInfoProto
 from onnx.helper import make_node, make_opsetid
 
 from coref_lib.encoder.sessions import open_session
-from coref_lib.encoder.subwords import Vocabulary
-from coref_lib.runtime.arrays import Integers, Weights
+from coref_lib.encoder.subwords import Vocabulary, shapes_of
+from coref_lib.runtime.arrays import Weights
 
 Tensors = dict[str, np.ndarray]
 _LARGEST_WEIGHT = 64  # AVX2 adds two products in 16 bits, which more would overflow
@@ -41,8 +41,12 @@ class _Linear(NamedTuple):
     output: str
 
 
-def sample_for(vocabulary: Vocabulary) -> Integers:
-    return np.array([vocabulary.tokenizer.encode(_SAMPLE).ids[: vocabulary.limit]])
+def sample_for(vocabulary: Vocabulary) -> list[np.ndarray]:
+    """As `Vocabulary.padded` would give it."""
+    encoded = vocabulary.tokenizer.encode(_SAMPLE)
+    shapes = [shapes_of(_SAMPLE, encoded.offsets)] if vocabulary.has_shapes else []
+    rows: list[Sequence[int]] = [encoded.ids, [True] * len(encoded.ids), *shapes]
+    return [np.array([row[: vocabulary.limit]]) for row in rows]
 
 
 def quantise(model: ModelProto, weights: Tensors, sample: Sequence[np.ndarray]) -> None:
@@ -99,9 +103,9 @@ def centre_and_spread(values: Weights, weight: Weights) -> tuple[Weights, Weight
     return centre, np.sqrt((reach + np.median(reach) + _TINY) / (largest + _TINY))
 
 
-def rounded(weight: Weights) -> tuple[np.ndarray, Weights]:
+def rounded(weight: Weights, largest: int = _LARGEST_WEIGHT) -> tuple[np.ndarray, Weights]:
     """The integers, and each row's step."""
-    steps = np.abs(weight).max(1).clip(min=_TINY) / _LARGEST_WEIGHT
+    steps = np.abs(weight).max(1).clip(min=_TINY) / largest
     return (weight / steps[:, None]).round().astype(np.int8), steps
 
 

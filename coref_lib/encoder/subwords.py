@@ -27,6 +27,7 @@ _CLINGS_BACK = re.compile(r"(?i)[.,;:!?%)\]}”/-]|\.+|'(s|re|ve|ll|d|m)?|n't")
 _CLINGS_FORWARD = frozenset("([{$£€“‘/-")
 CODE_BITS = 128
 _EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
+SHAPES = 6  # lower case, a capital or all capitals; each after a space or not
 _LONGEST_INPUT = 512
 _PADDED_TO = 8  # in training, few distinct shapes keep the matrix library's cache small
 _MOST_PADDING = 48  # subwords; a second call to the encoder costs about as much
@@ -80,9 +81,10 @@ def lines_of(document: Document, turns: Integers, line_break: str) -> Iterator[L
 
 
 class Subwords(NamedTuple):
-    """All but `ids` have an entry for each word."""
+    """The first two have an entry for each subword, and the others for each word."""
 
     ids: Integers
+    shapes: Integers  # if the vocabulary has them
     firsts: Integers  # the place of its first subword
     lasts: Integers
     sentences: Integers
@@ -97,23 +99,35 @@ def _code(word: str) -> bytes:
     return xxhash.xxh3_128_digest(form.encode(errors="replace"))
 
 
+def shapes_of(text: str, offsets: Sequence[tuple[int, int]]) -> list[int]:
+    """Many small encoders' tokenisers drop letter case, and the spaces around quotation marks."""
+    pieces = ((text[start:end], text[start - 1 : start]) for start, end in offsets)
+    return [
+        2 * (piece[:1].isupper() + piece[1:].isupper()) + (before == " ")
+        for piece, before in pieces
+    ]
+
+
 def subwords_of(document: Document, vocabulary: "Vocabulary") -> Subwords:
     """The document must have words."""
     turns = turns_of(document)
     subwords: list[int] = []
-    firsts, lasts = [], []
+    firsts, lasts, shapes = [], [], list[int]()
     for line in lines_of(document, turns, vocabulary.line_break):
         encoded = vocabulary.tokenizer.encode(line.text, add_special_tokens=False)
         starts, ends = np.array(encoded.offsets, np.int64).reshape(-1, 2).T
         firsts.append(len(subwords) + np.searchsorted(ends, line.starts, "right"))
         lasts.append(len(subwords) + np.searchsorted(starts, line.ends) - 1)
         subwords += encoded.ids
+        if vocabulary.has_shapes:
+            shapes += shapes_of(line.text, encoded.offsets)
     # A word that the tokeniser drops is read as the subword beside it.
     subwords = subwords or [0]
     first = np.minimum(np.concatenate(firsts), len(subwords) - 1)
     words = document.lowered
     return Subwords(
         np.array(subwords),
+        np.array(shapes or [0]),
         first,
         np.maximum(np.concatenate(lasts), first),
         np.array(document.sentence_of),
@@ -143,9 +157,10 @@ class Vocabulary(NamedTuple):
     marks: tuple[int, int, int]  # the subwords that open, close and pad a window
     limit: int  # how many more fit in one
     line_break: str
+    has_shapes: bool  # only an encoder that is tuned whole can learn them
 
     @classmethod
-    def of(cls, folder: Path, line_break: str = "\n") -> "Vocabulary":
+    def of(cls, folder: Path, line_break: str = "\n", has_shapes: bool = False) -> "Vocabulary":
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -159,22 +174,28 @@ class Vocabulary(NamedTuple):
         # RoBERTa's first two positions are never used.
         positions = config.get("max_position_embeddings", _LONGEST_INPUT)
         longest = _LONGEST_INPUT if positions >= _LONGEST_INPUT else positions - 2
-        return cls(tokenizer, marks, longest - len(around), line_break)
+        return cls(tokenizer, marks, longest - len(around), line_break, has_shapes)
 
     def visible_line_break(self) -> str:
         """Many tokenisers read a line break as a space."""
         broken, spaced = (self.tokenizer.encode(text).ids for text in ("a\nb", "a b"))
         return "| " if broken == spaced else "\n"
 
-    def padded(self, windows: Sequence[Window]) -> tuple[Integers, Mask]:
-        """A row of subwords for each window, and which of them are not padding."""
+    def padded(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        """A row of subwords for each window, which of them are not padding, and any shapes."""
         opening, closing, padding = self.marks
         lengths = np.array([window.length + 2 for window in windows])
         width = min(ceil(lengths.max() / _PADDED_TO) * _PADDED_TO, self.limit + 2)
         ids = np.full((len(windows), width), padding)
         for row, window, length in zip(ids, windows, lengths, strict=True):
             row[:length] = opening, *window.text.ids[window.subwords], closing
-        return ids, np.arange(width) < lengths[:, None]
+        mask = np.arange(width) < lengths[:, None]
+        if not self.has_shapes:
+            return [ids, mask]
+        shapes = np.zeros_like(ids)
+        for row, window in zip(shapes, windows, strict=True):
+            row[1 : 1 + window.length] = window.text.shapes[window.subwords]
+        return [ids, mask, shapes]
 
 
 def windows_of(text: Subwords, size: int, limit: int) -> Iterator[Window]:

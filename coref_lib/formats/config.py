@@ -14,6 +14,7 @@ from coref_schemas import BUNDLED_NAMES
 from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Nightly, Options, Settings
 from coref_schemas.stored import Json
 
+_CORPORA = {"train", "dev", "test", "calibration_inputs", "unlabelled"}
 _LARGEST = 1 << 20
 Lines = dict[tuple[str | int, ...], int]
 
@@ -66,14 +67,16 @@ def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
     """With `locate` applied to every path that they set."""
     located: Json = {
         name: tuple(map(locate, getattr(settings, name)))
-        for name in settings.model_fields_set & {"train", "dev", "test", "calibration_inputs"}
+        for name in settings.model_fields_set & _CORPORA
     }
     if setup_file := settings.beam.get("setup_file"):
         located["beam"] = settings.beam | {"setup_file": locate(str(setup_file))}
     if settings.nightly:
         located["nightly"] = _nightly_with_paths(settings.nightly, locate)
-    if settings.from_model:
-        located["from_model"] = _name_or_path(locate, settings.from_model)
+    for name in settings.model_fields_set & {"from_model", "teacher"}:
+        located[name] = _name_or_path(locate, getattr(settings, name))
+    if settings.labels:
+        located["labels"] = locate(settings.labels)
     if settings.parser and "/" in settings.parser:
         located["parser"] = locate(settings.parser)
     if "fine_tuning" in settings.model_fields_set:

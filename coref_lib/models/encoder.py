@@ -12,7 +12,7 @@ import numpy as np
 from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
-from coref_lib.encoder.model_file import TrainedHeads, has_adapters
+from coref_lib.encoder.model_file import TrainedNetwork, is_a_network
 from coref_lib.encoder.ranking import Ranking, decide, top_candidates_in, without_doubles
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.layout import Features
@@ -27,6 +27,7 @@ from coref_lib.runtime.arrays import Integers
 if TYPE_CHECKING:
     from coref_lib.encoder.inference import Ranker
 
+STUDENT = "sentence-transformers/all-MiniLM-L6-v2"  # for distillation, unless another is named
 _THREADS = 4  # more gain less than another process does
 _LOADING = threading.Lock()
 _SCALE = 50.0  # of sparse scores, against log-odds
@@ -41,14 +42,14 @@ _THRESHOLDS = 0, -0.5, 0.5, -1, 1, -1.5, 1.5
 class AdaptedEncoder(Model):
     kind = "encoder"
     effort = 4  # it is far more, but a split must still be worth its files
-    recognises = staticmethod(has_adapters)
+    recognises = staticmethod(is_a_network)
 
-    trained: TrainedHeads
+    trained: TrainedNetwork
     ranker: "Ranker | None" = None
 
     @classmethod
     def from_bytes(cls, data: bytes, path: str) -> "AdaptedEncoder":
-        trained = TrainedHeads.from_bytes(data, path)
+        trained = TrainedNetwork.from_bytes(data, path)
         about = trained.description
         return cls(about.settings, trained, training=about.training, calibration=about.calibration)
 

@@ -49,16 +49,21 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
     return status_of(tally.rejected)
 
 
-@click.command(cls=JobCommand, settings=f"{_OF_TRAINING} language seed")
-@INPUTS
+@click.command(cls=JobCommand, settings=f"{_OF_TRAINING} language seed teacher labels {_ROWS}")
+@click.argument("inputs", metavar="INPUT...", nargs=-1)
 @option("--out", metavar="MODEL", required=True, help="The model file to write.")
 @option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
 @option("--from", "from_model", metavar="MODEL", help="Go on from fast, accurate or a file.")
 @option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
+@option("--unlabelled", metavar="INPUT", multiple=True, group="Distillation", help="Raw text.")
 @_RESUME
 def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
-    """Train a model on annotated documents."""
+    """Train a model on annotated documents, on text that a teacher labels, or on both."""
     with open_job(train=inputs, **flags) as job:
+        if not (inputs or job.settings.unlabelled):
+            raise click.UsageError(
+                "Give annotated INPUT, or --unlabelled INPUT and --teacher MODEL."
+            )
         from ..jobs.train import train
 
         job.guard_inputs(job.settings.training_inputs, out)

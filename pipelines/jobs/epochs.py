@@ -154,8 +154,8 @@ def or_a_warning(calibration: Calibration | None) -> Calibration | None:
     return calibration
 
 
-def ancestor(model: Model, settings: Settings) -> Ancestor:
-    name = as_text(os.path.basename(str(settings.from_model)))
+def ancestor(model: Model, given: str | None) -> Ancestor:
+    name = as_text(os.path.basename(str(given)))
     return Ancestor(name=name, fingerprint=model.fingerprint, syntax=model.known_syntax)
 
 

@@ -22,6 +22,7 @@ from ..io.outputs.destinations import Destinations
 from ..io.work.progress import say
 from ..runners.runner import Runner
 from .analyze import analyze
+from .label import labelling_for
 from .predict import predict
 from .prepare import prepare
 from .train import starting_point, train
@@ -139,6 +140,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
     prepared = {name: (stages / f"prepared/{name}",) for name in corpora}
     model = stages / "model.coref"
     of_encoder = [settings.model_dump(include=_OF_ENCODER)] if settings.encoder else []
+    of_teacher = [labelling_for(runner, settings, model).name] if settings.teacher else []
     trained = stages.make(
         "model.coref",
         [
@@ -146,6 +148,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             made.get("dev"),
             of_model.model_dump(mode="json"),
             *of_encoder,
+            *of_teacher,
             *changed({"calibration_folds", "language"}),
             *([start.fingerprint] if start else []),
         ],

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from coref_lib.models.encoder import AdaptedEncoder
+from coref_lib.models.encoder import STUDENT, AdaptedEncoder
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import Settings
+from coref_schemas.settings import FineTuning, Settings
 from coref_schemas.stored import Json, Provenance
 
 from ..runners.runner import Runner
@@ -37,11 +37,25 @@ def train(
 
 def starting_point(runner: Runner, settings: Settings) -> tuple[Model | None, Settings]:
     """Whatever the settings leave unsaid is as the model has it."""
+    if bool(settings.teacher) != bool(settings.unlabelled) or (
+        settings.labels and not settings.teacher
+    ):
+        raise InputError("distillation needs both --teacher and --unlabelled")
     if not (name := settings.from_model):
-        return None, settings
+        return None, _with_a_student(settings) if settings.teacher else settings
     model = (file := runner.model_file(name, settings)).as_trained
+    if settings.teacher and model.kind != AdaptedEncoder.kind:
+        raise InputError("only a model with an encoder learns from a teacher", name)
     if model.settings.needs_english and settings.language not in (None, model.language):
         raise InputError("this model's features are for English; train without --from", name)
     inherited = TRAINERS[model.kind].inherited(model, settings)
     inherited |= {"from_model": file.given, "language": settings.language or model.language}
     return model, settings.model_copy(update=inherited)
+
+
+def _with_a_student(settings: Settings) -> Settings:
+    if settings.encoder:
+        return settings
+    given = settings.fine_tuning.model_dump(exclude_unset=True)
+    tuning = FineTuning.model_validate(given | {"whole": True})  # its learning rate follows
+    return settings.model_copy(update={"encoder": STUDENT, "fine_tuning": tuning})

@@ -1,65 +1,54 @@
-"""`coref train --encoder`: on this machine alone, with the corpora in its memory."""
+"""`coref train --encoder`: on this machine alone, once any teacher's labels are made."""
 
 import time
-from collections import Counter
-from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from coref_lib.calibration import Observations, fit_calibration, observe
-from coref_lib.documents.batches import Batch, Step, Tally
+from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
-from coref_lib.encoder.dataset import Dataset, WeightedCorpus
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.dataset import Dataset
+from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.features.preparation import extract_mentions
 from coref_lib.models.encoder import AdaptedEncoder, best_on_dev
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.model import Machine
 from coref_lib.models.sparse import SparseModel
-from coref_lib.runtime.errors import InputError, quoted
-from coref_lib.runtime.stored_files import fingerprint
-from coref_lib.steps import parse_step
-from coref_schemas.settings import ENGLISH, ModelSettings, Settings
-from coref_schemas.stored import EncoderDescription, Json, Provenance
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Settings
+from coref_schemas.stored import Calibration, EncoderDescription, Json, Provenance
 
-from ..flows import over_documents
 from ..io.files import storage
-from ..io.inputs.finding import Inputs
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, EncoderCheckpoints, best_epoch
-from ..io.work.ledger import Ledger
-from ..io.work.progress import announce_compiling, say
+from ..io.work.progress import say
 from ..io.work.unfinished import unfinished_work
-from ..runners import in_process
 from ..runners.runner import Runner
+from .encoder_corpora import Corpora, Corpus, read_corpora
 from .epochs import ancestor, or_a_warning, require_the_same
+from .label import ModelLabelled, label, labelling_for
 
 if TYPE_CHECKING:
     from coref_lib.encoder.pytorch.trainer import Trainer
 
 _SHARED_SETTINGS = {"epochs", "seed", "with_singletons"}
-_OF_ADAPTERS = {"learning_rate", "rank", "depth", "layers"}
-
-
-class _HeldCorpus(NamedTuple):
-    records: list[Record]
-    inputs: Inputs
-    tally: Tally
-    ledger: Ledger
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint([(r.document.words, r.coreference.chains) for r in self.records])
+_FIXED = "whole", "rank", "depth", "layers"  # once a model has them
+_OF_TUNING = {*_FIXED, "learning_rate"}
 
 
 def inherited_from_encoder(model: AdaptedEncoder, settings: Settings) -> Json:
     description, tuning = model.trained.description, settings.fine_tuning
-    require_the_same(description, tuning, ("rank", "depth", "layers"), settings.from_model)
-    unsaid = {"rank", "depth", "layers", "sparse_share"} - tuning.model_fields_set
+    require_the_same(description, tuning, _FIXED, settings.from_model)
+    if description.whole and settings.encoder not in (None, description.encoder.name):
+        raise InputError(
+            "this model holds its own encoder; leave out --encoder", settings.from_model
+        )
+    inherited = description.model_dump(include={*_FIXED, "sparse_share"})
     return {
-        "fine_tuning": tuning.model_copy(update=description.model_dump(include=unsaid)),
+        "fine_tuning": FineTuning(**inherited | tuning.model_dump(exclude_unset=True)),
         "encoder": settings.encoder or description.encoder.name,
     }
 
@@ -75,86 +64,45 @@ def train_encoder(
     _refuse_what_does_not_apply(runner, settings)
     hub.require_extra()
     publication = Publication({out: False}, overwrite)
-    further = settings.fine_tuning.further
-    paths = settings.train, *(each.train for each in further)
-    corpora = [_read(runner, each, settings) for each in paths]
-    dev = [_read(runner, settings.dev, settings)] if settings.dev else []
-    held_out = [
-        (_read(runner, each.files, settings), each.is_partial)
-        for each in settings.fine_tuning.held_out
-    ]
-    everything = [*corpora, *dev, *(corpus for corpus, _ in held_out)]
-    _refuse_shared_documents(corpora, [corpus for corpus, _ in held_out])
-    for corpus in corpora:
+    labelling = labelling_for(runner, settings, out) if settings.teacher else None
+    corpora = read_corpora(runner, settings)
+    for corpus in corpora.learned:
         say(corpus.tally.describe())
-    uses = [(1.0, False), *((each.share, each.is_partial) for each in further)]
-    dataset = Dataset(
-        [WeightedCorpus(c.records, *use) for c, use in zip(corpora, uses, strict=True)]
-    )
-    provenance = Provenance(
-        counts=corpora[0].tally.counts,
-        fingerprint=fingerprint([[corpus.fingerprint for corpus in corpora], uses]),
-        inputs=[name for corpus in corpora for name in corpus.inputs.base_names],
-    )
-    if start:
-        provenance.started_from = ancestor(start, settings)
-        encoder = hub.checked_folder(start.trained.description.encoder, settings.encoder)
-    else:
-        encoder = hub.encoder_folder(str(settings.encoder))
-    untrained = _untrained(settings, encoder, dataset, provenance)
-    if start:
-        untrained = _going_on_from(start.trained, untrained)
-    begun_with = {
-        "training data": provenance.fingerprint,
-        "dev data": [corpus.fingerprint for corpus in dev],
-        "encoder": untrained.description.encoder.checksum,
-        "--from": start and start.fingerprint,
-        "'seed'": settings.seed,
-        "'fine_tuning'": settings.fine_tuning.model_dump(include=_OF_ADAPTERS, exclude_none=True),
-    }
-    folder = f"{storage.absolute(out)}.partial"
-    with publication, unfinished_work(folder, begun_with, resume, EPOCHS):
-        from coref_lib.encoder.graphs import pretrained_graph
-        from coref_lib.encoder.pytorch.trainer import Trainer
-
+    dataset, folder = corpora.dataset(), f"{storage.absolute(out)}.partial"
+    read: list[Corpus | ModelLabelled] = [corpus for kind in corpora for corpus in kind]
+    with _encoder_for(settings, start) as encoder:
+        untrained = _untrained(settings, encoder, dataset, corpora.provenance())
         about = untrained.description
-        pretrained_graph(about.encoder, about.depth, encoder)  # to fail now, if it will
-        keys = [record for corpus in dev for record in corpus.records]
-        trainer = Trainer(encoder, dataset, settings, untrained)
-        # PyTorch may have a GPU where ONNX Runtime has none.
-        machine = Machine("cpu" if settings.device == "cpu" else "auto", encoder=str(encoder))
-        trained = _fit(runner, trainer, keys, machine, untrained, EncoderCheckpoints(folder))
-        if settings.folds:
-            trained = _calibrated(trained, held_out or [(corpus, False) for corpus in dev], machine)
-        publication.write(trained.to_bytes(), [corpus.ledger for corpus in everything])
-    return trained.description.training, sum(corpus.tally.rejected for corpus in everything)
-
-
-def _calibrated(
-    trained: TrainedHeads, keys: list[tuple[_HeldCorpus, bool]], machine: Machine
-) -> TrainedHeads:
-    """Never on folds, since each would take as long again."""
-    model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
-    seen: list[Observations] = []
-    for corpus, is_partial in keys:
-        seen += observe(
-            extract_mentions(Batch("", corpus.records), model.settings), model, is_partial
-        )
-    trained.description.calibration = or_a_warning(fit_calibration(seen))
-    return trained
-
-
-def _refuse_shared_documents(learned: list[_HeldCorpus], held_out: list[_HeldCorpus]) -> None:
-    """The model would seem surer than it is."""
-    known = {"".join(record.document.words) for corpus in learned for record in corpus.records}
-    for record in (record for corpus in held_out for record in corpus.records):
-        if "".join(record.document.words) in known:
-            cause = f"{quoted(record.document.id)} is held out, but its text is also trained on"
-            raise InputError(cause, record.source.path)
+        if start:
+            about.training.started_from = ancestor(start, settings.from_model)
+            untrained = _going_on_from(start.trained, untrained)
+        begun_with = {
+            "training data": about.training.fingerprint,
+            "dev data": [corpus.fingerprint for corpus in corpora.dev],
+            "model-labelled text": labelling and [labelling.name, settings.fine_tuning.passes],
+            "encoder": about.encoder.checksum,
+            "--from": start and start.fingerprint,
+            "'seed'": settings.seed,
+            "'fine_tuning'": settings.fine_tuning.model_dump(include=_OF_TUNING),
+        }
+        with publication, unfinished_work(folder, begun_with, resume, EPOCHS):
+            if labelling:  # before PyTorch starts threads, since workers are forked
+                read.append(labelled := label(runner, labelling))
+                corpora.refuse_held_out(text.document for text in labelled.texts)
+                dataset.add_model_labelled(
+                    labelled.texts, settings.fine_tuning.passes, settings.epochs
+                )
+                about.has_types |= dataset.has_types
+                about.training.teacher = ancestor(labelling.teacher.load(), settings.teacher)
+                about.training.counts["model_labelled_words"] = labelled.tally.counts["words"]
+            checkpoints = EncoderCheckpoints(folder)
+            trained = _trained(runner, settings, encoder, corpora, dataset, untrained, checkpoints)
+            publication.write(trained.to_bytes(), [corpus.ledger for corpus in read])
+    return trained.description.training, sum(corpus.tally.rejected for corpus in read)
 
 
 def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
-    if not runner.is_local:
+    if not (runner.is_local or settings.teacher):
         raise InputError("an encoder is trained on one machine; leave out --runner")
     if settings.model_language != ENGLISH:
         raise InputError("a model with an encoder finds the heads of its mentions in English alone")
@@ -163,27 +111,51 @@ def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
         raise InputError(f"only a sparse model has {', '.join(sorted(given))}, and no encoder")
 
 
-def _read(runner: Runner, paths: Sequence[str], settings: Settings) -> _HeldCorpus:
-    inputs, records = runner.find_inputs(paths), list[Record]()
+def _encoder_for(settings: Settings, start: AdaptedEncoder | None) -> AbstractContextManager[Path]:
+    from coref_lib.encoder.graphs import encoder_of
 
-    def keep(parsed: Batch[Record]) -> Batch[Record]:
-        records.extend(parsed.items)
-        words = sum(len(record.document.words) for record in parsed.items)
-        return parsed.noting(Tally(Counter(documents=len(parsed.items), words=words)))
+    if start:
+        return encoder_of(start.trained, settings.encoder)
+    return nullcontext(hub.encoder_folder(str(settings.encoder)))
 
-    announce_compiling()
-    ledger = runner.ledger("Reading", inputs.size)
-    steps = [parse_step(settings.parser, storage.read_if_file), Step("Keep", keep)]
-    tally = ledger.close(in_process.run(over_documents(inputs, steps, ledger)), inputs)
-    if not any(chain[1:] for record in records for chain in record.coreference.chains):
-        cause = "there are no coreference chains here; training needs annotated documents"
-        raise InputError(cause, str(inputs))
-    return _HeldCorpus(records, inputs, tally, ledger)
+
+def _trained(
+    runner: Runner,
+    settings: Settings,
+    encoder: Path,
+    corpora: Corpora,
+    dataset: Dataset,
+    untrained: TrainedNetwork,
+    checkpoints: EncoderCheckpoints,
+) -> TrainedNetwork:
+    from coref_lib.encoder.graphs import pretrained_graph
+    from coref_lib.encoder.pytorch.trainer import Trainer
+
+    pretrained_graph(untrained.description, encoder)  # to fail now, if it will
+    trainer = Trainer(encoder, dataset, settings, untrained)
+    # PyTorch may have a GPU where ONNX Runtime has none.
+    device = "cpu" if settings.device == "cpu" else "auto"
+    machine = Machine(device, encoder=None if untrained.description.whole else str(encoder))
+    dev = [record for corpus in corpora.dev for record in corpus.records]
+    trained = _fit(runner, trainer, dev, machine, untrained.description, checkpoints)
+    if settings.folds:
+        model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
+        trained.description.calibration = _calibration(model, corpora.held_out or corpora.dev)
+    return trained
+
+
+def _calibration(model: AdaptedEncoder, keys: list[Corpus]) -> Calibration | None:
+    """Never on folds, since each would take as long again."""
+    seen: list[Observations] = []
+    for corpus in keys:
+        prepared = extract_mentions(Batch("", corpus.records), model.settings)
+        seen += observe(prepared, model, corpus.is_partial)
+    return or_a_warning(fit_calibration(seen))
 
 
 def _untrained(
     settings: Settings, encoder: Path, dataset: Dataset, provenance: Provenance
-) -> TrainedHeads:
+) -> TrainedNetwork:
     shared, sparse_model = settings.model_dump(include=_SHARED_SETTINGS) | {"features": "lean"}, b""
     if given := settings.fine_tuning.sparse_model:
         sparse_model = ModelFile(given, storage.read_if_file).content()
@@ -194,17 +166,17 @@ def _untrained(
     description = EncoderDescription(
         settings=ModelSettings.model_validate(shared),
         encoder=hub.described(str(settings.encoder), encoder),
-        **settings.fine_tuning.model_dump(include={*_OF_ADAPTERS, "sparse_share"}),
+        **settings.fine_tuning.model_dump(include={*_OF_TUNING, "sparse_share"}),
         schemes=dataset.schemes,
         singleton_scheme=dataset.singleton_scheme,
         has_types=dataset.has_types,
         line_break=Vocabulary.of(encoder).visible_line_break(),
         training=provenance,
     )
-    return TrainedHeads(description, {}, sparse_model)
+    return TrainedNetwork(description, {}, sparse_model)
 
 
-def _going_on_from(start: TrainedHeads, untrained: TrainedHeads) -> TrainedHeads:
+def _going_on_from(start: TrainedNetwork, untrained: TrainedNetwork) -> TrainedNetwork:
     """The main corpus takes the place of that model's, and further ones those of its others."""
     before, own = start.description, untrained.description
     if own.schemes > before.schemes:
@@ -216,7 +188,7 @@ def _going_on_from(start: TrainedHeads, untrained: TrainedHeads) -> TrainedHeads
     if untrained.sparse_model:
         return untrained._replace(weights=start.weights)
     own.settings = own.settings.model_copy(update={"features": before.settings.features})
-    return TrainedHeads(own, start.weights, start.sparse_model)
+    return TrainedNetwork(own, start.weights, start.sparse_model)
 
 
 def _fit(
@@ -224,12 +196,11 @@ def _fit(
     trainer: "Trainer",
     dev: list[Record],
     machine: Machine,
-    untrained: TrainedHeads,
+    description: EncoderDescription,
     checkpoints: EncoderCheckpoints,
-) -> TrainedHeads:
+) -> TrainedNetwork:
     """Train the epochs that have no checkpoint yet. Returns the best on dev, or else the last."""
-    description, (done, on_dev) = untrained.description, checkpoints.latest()
-    settings = description.settings
+    settings, (done, on_dev) = description.settings, checkpoints.latest()
     if done:
         say(f"Resuming after epoch {done}")
         checkpoints.restore(done, trainer.restore)
@@ -238,7 +209,7 @@ def _fit(
         bar = runner.progress(f"Epoch {epoch}", trainer.words_in(epoch), "word")
         with bar.shown():
             figures = f"loss {trainer.train(epoch, bar.advance):.4f}"
-        trained = untrained._replace(weights=trainer.trained())
+        trained = trainer.trained()
         if dev:
             f1, description.threshold = best_on_dev(
                 AdaptedEncoder(settings, trained, machine=machine), dev
@@ -250,6 +221,6 @@ def _fit(
         checkpoints.keep_only(epoch, best_epoch(on_dev, epoch))
         say(f"epoch {epoch} of {settings.epochs}: {time.monotonic() - began:.1f} s, {figures}")
     path = checkpoints.path(best_epoch(on_dev, done), "model")
-    best = TrainedHeads.from_bytes(storage.read(path), path)
+    best = TrainedNetwork.from_bytes(storage.read(path), path)
     best.description.training.dev_conll_f1 = on_dev
     return best

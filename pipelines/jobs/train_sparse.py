@@ -84,7 +84,7 @@ def train_sparse(
         if corpus.tally.parsers:
             provenance.parsers = corpus.tally.parsers
         if start:
-            provenance.started_from = ancestor(start, settings)
+            provenance.started_from = ancestor(start, settings.from_model)
         model = replace(checkpoints.trained(fitted.epoch), training=provenance)
         model = replace(model, calibration=calibrate(runner, model, task, corpus, settings))
         return provenance, publish(publication, model.to_bytes(), fitted, corpus, dev)

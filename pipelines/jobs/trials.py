@@ -65,8 +65,9 @@ class Trials:
             raise InputError("the config must set 'train' and 'dev'")
         if settings.from_model:
             raise InputError("every trial starts from nothing; leave out 'from_model'")
-        if settings.encoder:
-            raise InputError("only sparse models are compared so; leave out 'encoder'")
+        if settings.encoder or settings.teacher:
+            which = "encoder" if settings.encoder else "teacher"
+            raise InputError(f"only sparse models are compared so; leave out '{which}'")
         self._runner, self._folder, self._settings = runner, runner.reachable(folder), settings
         self._corpora: dict[str, list[Corpus]] = {}
         state = TrialsState(version=TRIALS_VERSION, data=_contents(runner, settings))

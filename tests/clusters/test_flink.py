@@ -12,6 +12,7 @@ import pytest
 
 from tests.consolidation.talks import TURNS
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
+from tests.encoder.tiny import write_tiny_encoder
 from tests.release import cases
 
 pytestmark = pytest.mark.slow
@@ -99,6 +100,15 @@ def test_accurate_gives_the_local_entities(coref, cluster, accurate):
     local, on_flink = coref(*predict), coref(*predict, *FLINK)
     assert (local.status, on_flink.status) == (0, 0), on_flink.err
     assert "]#2" in local.out and on_flink.out == local.out
+
+
+def test_a_teacher_gives_the_local_labels(coref, cluster, train_extra, tmp_path):
+    encoder = write_tiny_encoder(tmp_path / "encoder")
+    train = "train", "--teacher", "fast", "--unlabelled", SAMPLE / "paragraph.txt", "--epochs", 1
+    for name, flags in ("local", ()), ("flink", FLINK):
+        result = coref(*train, "--encoder", encoder, "--out", tmp_path / name, *flags)
+        assert result.status == 0, result.err
+    assert (tmp_path / "flink").read_bytes() == (tmp_path / "local").read_bytes()
 
 
 def test_a_bundle_that_fails_once_changes_no_count(coref, cluster, monkeypatch):

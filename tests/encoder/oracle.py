@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coref_lib.encoder.hub import checked_folder
+from coref_lib.encoder.graphs import encoder_of
 from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.network import SCORE_TYPES
 from coref_lib.encoder.subwords import subwords_of, windows_of
@@ -16,9 +16,10 @@ def in_pytorch(trained, folder, vocabulary):
     from coref_lib.encoder.pytorch.pretrained import load_pretrained, with_adapters
 
     about = trained.description
-    layers = Layers(
-        with_adapters(load_pretrained(folder, about.depth), about.rank, about.layers), about.schemes
-    )
+    encoder = load_pretrained(folder, about.depth)
+    if not about.whole:
+        encoder = with_adapters(encoder, about.rank, about.layers)
+    layers = Layers(encoder, about.schemes, about.whole)
     layers.load_state_dict({n: torch.tensor(w) for n, w in trained.weights.items()}, strict=False)
     return TorchNetwork(layers.eval().requires_grad_(False), vocabulary, "cpu")
 
@@ -39,8 +40,8 @@ def results_of(network, are_mentions, has_types):
 
 def assert_as_in_pytorch(trained, copy):
     graphs = Ranker(trained, copy, threads=1, in_integers=False, caches=False).network
-    folder = checked_folder(trained.description.encoder, copy)
-    layers = in_pytorch(trained, folder, graphs.vocabulary)
+    with encoder_of(trained, copy) as folder:
+        layers = in_pytorch(trained, folder, graphs.vocabulary)
     has_types = trained.description.has_types
     for are_mentions in False, True:
         found, wanted = (results_of(n, are_mentions, has_types) for n in (graphs, layers))

@@ -8,7 +8,7 @@ import pytest
 
 from coref_lib.encoder import graphs, hub
 from coref_lib.encoder.inference import Ranker
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.quantisation import centre_and_spread, quantise, rounded
 from coref_lib.encoder.sessions import open_session
 from coref_lib.runtime.errors import InputError
@@ -24,7 +24,7 @@ linear (float[a, b, 64] x, float[32, 64] w, float[32] bias) => (float[a, b, 32] 
 
 @pytest.fixture
 def trained(tiny_model):
-    return TrainedHeads.from_bytes(tiny_model.read_bytes(), "")
+    return TrainedNetwork.from_bytes(tiny_model.read_bytes(), "")
 
 
 @pytest.fixture
@@ -135,4 +135,4 @@ def test_other_weights_get_a_graph_of_their_own(scores, trained):
 
 def test_shipped_graphs_hold_no_weights_and_no_paths():
     files = [file.read_bytes() for file in graphs.EXPORTED.iterdir()]
-    assert len(files) == 5 and all(len(each) < 100_000 and b".py" not in each for each in files)
+    assert len(files) == 6 and all(len(each) < 100_000 and b".py" not in each for each in files)

@@ -8,7 +8,7 @@ import pytest
 
 from coref_lib.encoder import hub, sessions
 from coref_lib.encoder.inference import Ranker
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.network import blocks_of
 from coref_lib.models.kinds import ACCURATE
 from coref_lib.resolver import InputError, Resolver
@@ -71,7 +71,7 @@ def test_a_string_is_found_again_beyond_the_nearest_spans():
 
 
 def test_the_number_of_threads_changes_no_score(tiny_encoder, tiny_model):
-    trained = TrainedHeads.from_bytes(tiny_model.read_bytes(), "")
+    trained = TrainedNetwork.from_bytes(tiny_model.read_bytes(), "")
     documents = [record.document for record in read(DEV)]
     alone, *others = (Ranker(trained, tiny_encoder, threads=n).rank(documents) for n in (1, 2, 9))
     for rankings in others:
@@ -104,7 +104,7 @@ def test_another_encoder_is_refused_and_a_copy_is_not(coref, tiny_encoder, tiny_
 
 def test_a_damaged_or_later_file_is_refused(tiny_model, tmp_path):
     data = tiny_model.read_bytes()
-    later = TrainedHeads.from_bytes(data, "")
+    later = TrainedNetwork.from_bytes(data, "")
     later.description.format_version = 99
     faults = (
         data[:-1],

@@ -11,6 +11,7 @@ from coref_lib.encoder.subwords import (
     Vocabulary,
     batches_of,
     lines_of,
+    shapes_of,
     subwords_of,
     turns_of,
     windows_of,
@@ -62,6 +63,14 @@ def test_a_word_has_its_own_subwords_and_a_mark_in_the_text_is_text(vocabulary):
     assert vocabulary.tokenizer.token_to_id("</s>") not in text.ids
 
 
+def test_each_subword_has_its_letter_case_and_any_space_before_it(vocabulary):
+    assert shapes_of('a "Bo" NATO', [(0, 1), (2, 3), (3, 5), (5, 6), (7, 11)]) == [0, 1, 2, 0, 5]
+    vocabulary = vocabulary._replace(has_shapes=True)
+    text = subwords_of(document_of([["the", "Q"], ["the", "the", "Q", "the"]]), vocabulary)
+    ids, _, shapes = vocabulary.padded(list(windows_of(text, 4, 6)))
+    assert len(ids) > 1 and np.array_equal(shapes > 1, ids == vocabulary.tokenizer.token_to_id("Q"))
+
+
 @given(SENTENCES, st.integers(8, 60), st.integers(0, 20))
 def test_windows_hold_each_word_once_and_fit(vocabulary, sentences, size, slack):
     text = subwords_of(document_of(sentences), vocabulary)
@@ -93,7 +102,7 @@ def test_two_schemes_of_one_text_share_an_excerpt():
     main, further = [record_of(words, [0, 1])], [record_of(words, [0], [1], [2])]
     dataset = Dataset([WeightedCorpus(main), WeightedCorpus(further)])
     [[excerpt]] = dataset.steps(1, seed=0)
-    assert [(each.scheme, len(each.mentions)) for each in excerpt.labels] == [(0, 2), (1, 3)]
+    assert [(each.scheme, len(each.targets.heads)) for each in excerpt.labels] == [(0, 2), (1, 3)]
     assert (dataset.schemes, dataset.singleton_scheme) == (2, 1)
 
 
@@ -108,5 +117,5 @@ def test_a_long_document_is_learned_in_parts_with_its_mentions_in_place():
     words = list(map(str, range(4000)))
     steps = Dataset([WeightedCorpus([record_of(words, [5, 1400, 3999])])]).steps(1, seed=0)
     excerpts = [excerpt for step in steps for excerpt in step]
-    found = [e.document.words[row[0]] for e in excerpts for row in e.labels[0].mentions]
+    found = [e.document.words[row[0]] for e in excerpts for row in e.labels[0].targets.bounds]
     assert len(excerpts) == 3 and sorted(found) == ["1400", "3999", "5"]

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from coref_lib import Resolver
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.models.kinds import BUNDLED
 from coref_pipelines.io.work.checkpoints import EncoderCheckpoints
 from tests.corpora import SAMPLE, read
@@ -24,7 +24,7 @@ def losses(result):
 
 
 def trained(path):
-    return TrainedHeads.from_bytes(path.read_bytes(), "")
+    return TrainedNetwork.from_bytes(path.read_bytes(), "")
 
 
 def test_the_loss_falls_and_predict_gives_the_dev_score(coref, tiny_encoder, tmp_path):
@@ -177,7 +177,7 @@ def test_run_trains_an_encoder_with_further_corpora(coref, tiny_encoder, tmp_pat
     tuning = {"further": further, "sparse_model": "fast", "sparse_share": 1}
     (tmp_path / "c.yaml").write_text(json.dumps(settings | {"fine_tuning": tuning}))
     assert len(losses(coref("run", "c.yaml", "--out", "out"))) == 2
-    description, _, mixed_in = trained(tmp_path / "out/model.coref")
+    description, _, mixed_in, _ = trained(tmp_path / "out/model.coref")
     assert mixed_in == BUNDLED.read_bytes()
     assert (description.schemes, description.singleton_scheme) == (2, 1)
     assert (tmp_path / "out/report/index.html").is_file()

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from coref_lib.encoder.inference import Ranker
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.model_file import TrainedNetwork
+from coref_schemas.settings import FineTuning
 from tests.corpora import FIXTURES, SAMPLE, read
 
 
@@ -18,7 +19,7 @@ def _unpacked(train_extra, tmp_path, monkeypatch):
 
 def test_a_model_of_version_2_gives_its_scores_and_types(tmp_path):
     shutil.unpack_archive(FIXTURES / "encoder-2.zip", tmp_path / "2")
-    trained = TrainedHeads.from_bytes((tmp_path / "2/model").read_bytes(), "model")
+    trained = TrainedNetwork.from_bytes((tmp_path / "2/model").read_bytes(), "model")
     ranker = Ranker(trained, tmp_path / "encoder", in_integers=False)
     (ranking,) = ranker.rank([read(SAMPLE / "dev.conll")[0].document])
     assert ranking.scores.max(1) == pytest.approx(np.load("2/scores.npy"), abs=1e-2)
@@ -26,7 +27,7 @@ def test_a_model_of_version_2_gives_its_scores_and_types(tmp_path):
 
 
 def test_a_model_of_version_1_scores_as_it_did(coref, tmp_path):
-    trained = TrainedHeads.from_bytes((tmp_path / "model").read_bytes(), "model")
+    trained = TrainedNetwork.from_bytes((tmp_path / "model").read_bytes(), "model")
     ranker = Ranker(trained, tmp_path / "encoder", in_integers=False)
     (ranking,) = ranker.rank([read(SAMPLE / "dev.conll")[0].document])
     assert ranking.scores.max(1) == pytest.approx(np.load("scores.npy"), abs=1e-2)
@@ -38,3 +39,14 @@ def test_training_goes_on_from_a_checkpoint(coref):
     train = "train", SAMPLE / "train.conll", "--encoder", "encoder", "--epochs", 2
     result = coref(*train, "--out", "m", "--resume")
     assert result.status == 0 and "Resuming after epoch 1" in result.err, result.err
+
+
+def test_later_settings_leave_the_hash_of_a_result_folders_model_as_it_was():
+    assert FineTuning().model_dump() == {
+        "learning_rate": 5e-4,
+        "rank": 16,
+        "layers": 9,
+        "further": (),
+        "sparse_model": None,
+        "sparse_share": 0.15,
+    }

@@ -18,12 +18,12 @@ from coref_lib.encoder.network import ENCODE
 from coref_lib.encoder.pytorch.layers import Layers
 from coref_lib.encoder.pytorch.pretrained import load_pretrained
 from coref_lib.encoder.sessions import open_session
-from coref_lib.encoder.subwords import Vocabulary
+from coref_lib.encoder.subwords import SHAPES, Vocabulary
 from coref_lib.runtime.errors import InputError
 
 _OPSET = 23  # the first with Attention
 # Training wants its encoder's graph after each epoch.
-_BY_CONFIG: dict[tuple[bytes, int | None], bytes] = {}
+_BY_CONFIG: dict[tuple[bytes, int | None, bool], bytes] = {}
 
 
 class _Method(nn.Module):
@@ -50,7 +50,7 @@ class _WithoutWeights(nn.Module):
 
 def export(layers: Layers, part: str, example: Sequence[Any]) -> onnx.ModelProto:
     """A head's graph takes weights of any size, and so fits each encoder and number of schemes."""
-    owners = ("encoder.", "mix") if part == ENCODE else part.partition(".")[0]
+    owners = ("encoder.", "mix", "shapes") if part == ENCODE else part.partition(".")[0]
     weights = {n: w.detach() for n, w in layers.named_parameters() if n.startswith(owners)}
     inputs = [torch.as_tensor(each).detach().clone() for each in example]
     sizes = [None if part == ENCODE else [Dim.AUTO] * w.dim() for w in weights.values()]
@@ -79,11 +79,11 @@ def export(layers: Layers, part: str, example: Sequence[Any]) -> onnx.ModelProto
 
 
 def encoder_with_weights(
-    folder: Path, depth: int | None
+    folder: Path, depth: int | None, has_shapes: bool = False
 ) -> tuple[onnx.ModelProto, dict[str, np.ndarray]]:
-    layers = Layers(load_pretrained(folder, depth), schemes=1).eval()
+    layers = Layers(load_pretrained(folder, depth), 1, has_shapes).eval()
     weights = {name: weight.detach().numpy() for name, weight in layers.named_parameters()}
-    if (config := ((folder / "config.json").read_bytes(), depth)) not in _BY_CONFIG:
+    if (config := ((folder / "config.json").read_bytes(), depth, has_shapes)) not in _BY_CONFIG:
         longest = Vocabulary.of(folder).limit
         try:
             _BY_CONFIG[config] = _checked_graph(layers, weights, longest)
@@ -98,16 +98,17 @@ def _checked_graph(layers: Layers, weights: dict[str, np.ndarray], longest: int)
     """Tracing can fix a size or a branch without a word, so it is tried on other sizes."""
     if layers.encoder._supports_sdpa:
         layers.encoder.set_attn_implementation("sdpa")
-    graph = export(layers, ENCODE, _example([9, 7])).SerializeToString()
-    session, (ids, mask) = open_session(graph, "cpu"), _example([longest, longest // 2, 3])
-    given = {"input 0": ids, "input 1": mask, **weights}
+    graph = export(layers, ENCODE, _example(layers, [9, 7])).SerializeToString()
+    session, inputs = open_session(graph, "cpu"), _example(layers, [longest, longest // 2, 3])
+    given, mask = {f"input {n}": each for n, each in enumerate(inputs)} | weights, inputs[1]
     (found,) = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})
-    (wanted,) = layers.encode(torch.tensor(ids), torch.tensor(mask))
+    (wanted,) = layers.encode(*map(torch.tensor, inputs))
     if not np.linalg.norm((found - wanted.numpy())[mask]) <= 1e-3 * np.linalg.norm(found[mask]):
         raise ValueError("its graph gives other results than PyTorch does")
     return graph
 
 
-def _example(lengths: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    places = np.arange(lengths[0])
-    return np.tile(5 + places % 50, (len(lengths), 1)), places < np.array(lengths)[:, None]
+def _example(layers: Layers, lengths: list[int]) -> list[np.ndarray]:
+    places = np.tile(np.arange(lengths[0]), (len(lengths), 1))
+    shapes = [] if layers.shapes is None else [places % SHAPES]
+    return [5 + places % 50, places < np.array(lengths)[:, None], *shapes]

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from coref_lib.encoder.network import LONGEST, Array, Network, Spans
 from coref_lib.encoder.ranking import IMPOSSIBLE
-from coref_lib.encoder.subwords import UNKNOWN, Vocabulary
+from coref_lib.encoder.subwords import SHAPES, UNKNOWN, Vocabulary
 from coref_lib.entities.entity_types import TYPES
 
 SPAN_SIZE = 384
@@ -179,18 +179,23 @@ class TypeScorer(nn.Module):
 
 
 class Layers(nn.Module):
-    def __init__(self, encoder: Any, schemes: int) -> None:
+    def __init__(self, encoder: Any, schemes: int, has_shapes: bool = False) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder, self.in_bfloat16 = encoder, False
+        size = encoder.get_input_embeddings().embedding_dim
+        self.shapes = nn.Parameter(torch.zeros(SHAPES, size)) if has_shapes else None
         self.mix = nn.Parameter(torch.zeros(_MIXED_LAYERS))
         self.spans = SpanFinder(encoder.config.hidden_size, schemes)
         self.arcs = ArcScorer(schemes)
         self.types = TypeScorer()
 
-    def encode(self, ids: Tensor, mask: Tensor) -> tuple[Tensor]:
-        is_halved = self.encoder.dtype == torch.bfloat16
-        with torch.autocast(ids.device.type, torch.bfloat16) if is_halved else nullcontext():
-            found = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+    def encode(self, ids: Tensor, mask: Tensor, shapes: Tensor | None = None) -> tuple[Tensor]:
+        given = {"input_ids": ids}
+        if shapes is not None and self.shapes is not None:
+            shaped = nn.functional.embedding(shapes, self.shapes)
+            given = {"inputs_embeds": self.encoder.get_input_embeddings()(ids) + shaped}
+        with torch.autocast(ids.device.type, torch.bfloat16) if self.in_bfloat16 else nullcontext():
+            found = self.encoder(**given, attention_mask=mask, output_hidden_states=True)
         layers = found.hidden_states[::-2][:_MIXED_LAYERS]
         shares = self.mix[: len(layers)].softmax(0)
         return (sum(share * layer.float() for share, layer in zip(shares, layers, strict=True)),)

@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from coref_lib.documents.document import Document
-from coref_lib.encoder.dataset import NONE, Excerpt, Labels
+from coref_lib.encoder.dataset import Excerpt, Labels
 from coref_lib.encoder.network import SCORE_TYPES, Found, Scored, Spans
 from coref_lib.encoder.pytorch.layers import TorchNetwork
 from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.encoder.subwords import Window, subwords_of, windows_of
+from coref_lib.encoder.targets import NONE, Targets
 from coref_lib.mentions.lexicon import PRONOUNS
 
 # Weights, beside 1 for the mentions and the arcs of the main scheme.
@@ -45,7 +46,7 @@ def loss_of(network: TorchNetwork, step: Sequence[Encoded]) -> Tensor:
     total = network.layers.mix.new_zeros(())
     for (document, labelled), windows, states in step:
         is_partial = all(labels.is_partial for labels in labelled)
-        given = np.concatenate([labels.mentions[:, :2] for labels in labelled])
+        given = np.concatenate([labels.targets.bounds for labels in labelled])
         pairs = zip(states, windows, strict=True)
         found = [network.spans(own.float(), w, given, not is_partial) for own, w in pairs]
         spans = network.joined([each.spans for each in found])
@@ -53,13 +54,13 @@ def loss_of(network: TorchNetwork, step: Sequence[Encoded]) -> Tensor:
         (typed,) = network.run(SCORE_TYPES, spans.vectors)
         weights = _weights_of(spans, document, _PARTIAL_PRONOUN if is_partial else _PRONOUN)
         for labels in labelled:
-            heads, entities, types = _gold_of(spans, labels)
-            loss = sum(_arc_loss(block, entities, weights, labels) for block in blocks)
-            if (types != NONE).any():  # or else the head would decay
-                loss += _TYPES * nll_loss(typed, types, ignore_index=NONE, reduction="sum")
+            targets = labels.targets.of_spans(spans.starts, spans.ends)
+            loss = sum(_arc_loss(block, targets, weights, labels.scheme) for block in blocks)
+            types = targets.type_probabilities * targets.probabilities[:, None]
+            if types.any():  # or else the head would decay
+                loss -= _TYPES * (typed * typed.new_tensor(types)).sum()
             if not labels.is_partial:
-                own_heads = heads.split([len(each.spans.starts) for each in found])
-                loss += sum(map(_span_loss, found, windows, own_heads, [labels] * len(found)))
+                loss += sum(map(_span_loss, found, windows, [labels] * len(found)))
             total = total + loss * (_FURTHER if labels.scheme else 1)
     return total
 
@@ -71,40 +72,43 @@ def _weights_of(spans: Spans, document: Document, of_pronouns: float) -> Tensor:
     return spans.vectors.new_tensor(of_words)[spans.starts].where(is_one_word, 1.0)
 
 
-def _gold_of(spans: Spans, labels: Labels) -> Tensor:
-    """The spans' heads, entities and types."""
-    gold = {(start, end): rest for start, end, *rest in labels.mentions.tolist()}
-    bounds = zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
-    return spans.starts.new_tensor([gold.get(b, [NONE] * 3) for b in bounds]).view(-1, 3).T
-
-
-def _span_loss(found: Found, window: Window, heads: Tensor, labels: Labels) -> Tensor:
-    spans, first, is_gold = found.spans, window.words.start, heads != NONE
-    logits = found.logits[..., labels.scheme]
+def _span_loss(found: Found, window: Window, labels: Labels) -> Tensor:
+    spans, first = found.spans, window.words.start
+    targets = labels.targets.of_spans(spans.starts, spans.ends)
+    logits, chances = (
+        found.logits[..., labels.scheme],
+        found.logits.new_tensor(targets.probabilities),
+    )
     wanted = torch.zeros_like(logits)
-    rows = is_gold.cpu().numpy()
-    wanted[spans.starts[rows] - first, spans.ends[rows] - 1 - first] = 1
-    allowed = found.allowed
+    wanted[spans.starts - first, spans.ends - 1 - first] = chances
+    allowed, listed = found.allowed, targets.heads != NONE
     mentions = binary_cross_entropy_with_logits(logits[allowed], wanted[allowed], reduction="sum")
-    return mentions - _HEADS * found.attention[is_gold, heads[is_gold] - first].sum()
+    heads = found.attention[listed, targets.heads[listed] - first]
+    return mentions - _HEADS * heads @ chances[listed]
 
 
-def _arc_loss(block: Scored, entities: Tensor, weights: Tensor, labels: Labels) -> Tensor:
-    """The antecedent is latent (§6.3): all the correct ones share the probability."""
-    anaphors = block.anaphors[:, None]
-    own = entities[anaphors]
+def _arc_loss(block: Scored, targets: Targets, weights: Tensor, scheme: int) -> Tensor:
+    """The antecedent is latent (§6.3): all those of an entity share its probability."""
+    entities, links, chances = (
+        torch.as_tensor(column, device=weights.device)
+        for column in (targets.entities, targets.links, targets.link_probabilities)
+    )
+    anaphors = block.anaphors
+    links, chances = links[anaphors, :, None], chances[anaphors] * weights[anaphors, None]
 
     def is_correct(antecedents: Tensor) -> Tensor:
-        return (entities[antecedents] == own) & (own != NONE) & (antecedents < anaphors)
+        """By anaphor, link and antecedent."""
+        earlier = entities[antecedents].where(antecedents < anaphors[:, None], NONE)
+        return (earlier[:, None] == links) & (links != NONE)
 
-    is_new = ~is_correct(block.candidates).any(1, keepdim=True)
+    is_new = ~is_correct(block.candidates).any(2, keepdim=True)
 
     def surprise(scores: Tensor, antecedents: Tensor) -> Tensor:
-        correct = torch.cat([is_correct(antecedents), is_new], 1)
-        scores = pad(scores[..., labels.scheme], (0, 1))
-        each = scores.logsumexp(1) - scores.masked_fill(~correct, IMPOSSIBLE).logsumexp(1)
-        has_any = correct.any(1)  # a shortlist may have lost them all
-        return (each * weights[block.anaphors])[has_any].sum()
+        correct = torch.cat([is_correct(antecedents), is_new], 2)
+        scores = pad(scores[..., scheme], (0, 1))[:, None]
+        each = scores.logsumexp(2) - scores.masked_fill(~correct, IMPOSSIBLE).logsumexp(2)
+        has_any = correct.any(2)  # a shortlist may have lost them all
+        return (each * chances)[has_any].sum()
 
     careful, quick = (block.scores, block.shortlist), (block.quick, block.candidates)
     return surprise(*careful) + _QUICK * surprise(*quick)

@@ -1,4 +1,4 @@
-"""Training the adapters and the heads, with a running average of their weights."""
+"""Training the encoder or its adapters, and the heads, with a running average of their weights."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +11,8 @@ from peft.helpers import disable_input_dtype_casting
 from torch import Tensor
 
 from coref_lib.encoder.dataset import Dataset
-from coref_lib.encoder.model_file import TrainedHeads
+from coref_lib.encoder.model_file import TrainedNetwork
+from coref_lib.encoder.packing import packed
 from coref_lib.encoder.pytorch.integers import in_integers
 from coref_lib.encoder.pytorch.layers import Layers, TorchNetwork
 from coref_lib.encoder.pytorch.losses import Encoded, encoded, loss_of
@@ -22,7 +23,7 @@ from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import Settings
 
 _WINDOWS = 240, 440  # subwords; cutting in new places each time makes new examples
-_HEADS_PACE = 1.6  # their learning rate over the adapters'
+_OVER_ADAPTERS, _OVER_WHOLE = 1.6, 4  # the heads' learning rate over the encoder's
 _WARM_UP, _LAST_RATE = 0.04, 0.05
 _AVERAGED = 0.25  # the average follows about this share of the steps so far
 _STORED = 400  # steps whose states are kept for rehearsal; about 1.3 GB
@@ -31,24 +32,29 @@ _MOMENTS = "step", "exp_avg", "exp_avg_sq"
 
 class Trainer:
     def __init__(
-        self, folder: Path, dataset: Dataset, settings: Settings, start: TrainedHeads
+        self, folder: Path, dataset: Dataset, settings: Settings, start: TrainedNetwork
     ) -> None:
         """`start` has no weights, unless training goes on from a model."""
-        device = _device_named(settings.device)
-        encoder = load_pretrained(folder, start.description.depth)
-        self._dataset, self._settings, tuning = dataset, settings, settings.fine_tuning
-        vocabulary = Vocabulary.of(folder, start.description.line_break)
+        device, about = _device_named(settings.device), start.description
+        self._folder, self._dataset, self._settings, self._start = folder, dataset, settings, start
+        encoder = load_pretrained(folder, about.depth)
+        vocabulary = Vocabulary.of(folder, about.line_break, about.whole)
         torch.manual_seed(settings.seed)
-        encoder = with_adapters(_quickest(encoder, device, vocabulary), tuning.rank, tuning.layers)
-        layers = Layers(encoder, start.description.schemes)
-        layers.types.requires_grad_(start.description.has_types)
+        if about.whole:
+            encoder.requires_grad_()
+        else:
+            encoder = with_adapters(_frozen(encoder, device, vocabulary), about.rank, about.layers)
+        layers = Layers(encoder, about.schemes, about.whole)
+        layers.in_bfloat16 = _has_bfloat16(device)
+        layers.types.requires_grad_(about.has_types)
         layers.load_state_dict({n: torch.tensor(w) for n, w in start.weights.items()}, strict=False)
         self._network = TorchNetwork(layers, vocabulary, device)
         self._weights = {n: w for n, w in layers.named_parameters() if w.requires_grad}
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
-        adapters = [w for name, w in self._weights.items() if name.startswith("encoder.")]
+        tuned = [w for name, w in self._weights.items() if name.startswith("encoder.")]
         heads = [w for name, w in self._weights.items() if not name.startswith("encoder.")]
-        groups = [{"params": adapters, "pace": 1}, {"params": heads, "pace": _HEADS_PACE}]
+        pace = _OVER_WHOLE if about.whole else _OVER_ADAPTERS
+        groups = [{"params": tuned, "pace": 1}, {"params": heads, "pace": pace}]
         self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
     def words_in(self, epoch: int) -> int:
@@ -113,9 +119,16 @@ class Trainer:
                 self._average[name].lerp_(weight, 1 / (1 + _AVERAGED * (steps_done - 1)))
         self._optimiser.zero_grad()
 
-    def trained(self) -> dict[str, np.ndarray]:
-        """The averaged weights, as a model's file keeps them."""
-        return {name: weight.half().cpu().numpy() for name, weight in self._average.items()}
+    def trained(self) -> TrainedNetwork:
+        """With the averaged weights, as a model's file keeps them."""
+        weights = {name: weight.cpu().numpy() for name, weight in self._average.items()}
+        encoder = b""
+        if self._start.description.whole:
+            names = [name for name in weights if name.startswith("encoder.")]
+            own = {name.removeprefix("encoder."): weights.pop(name) for name in names}
+            encoder = packed(own, self._folder)
+        halved = {name: weight.astype(np.float16) for name, weight in weights.items()}
+        return self._start._replace(weights=halved, encoder=encoder)
 
     def checkpoint(self) -> bytes:
         tensors: dict[str, Tensor] = {}
@@ -148,14 +161,17 @@ def _device_named(name: str) -> str:
     return "cuda" if has_gpu else "cpu"
 
 
-def _quickest(encoder: Any, device: str, vocabulary: Vocabulary) -> Any:
-    """Without instructions for it, bfloat16 is slower than float32."""
+def _has_bfloat16(device: str) -> bool:
+    """Without instructions for it, it is slower than float32."""
     if device == "cuda":
-        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        is_native = torch.cpu._is_avx512_bf16_supported()
-    if is_native:
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def _frozen(encoder: Any, device: str, vocabulary: Vocabulary) -> Any:
+    """Weights that do not change can be rounded once, to whatever multiplies quickest."""
+    if _has_bfloat16(device):
         return encoder.to(torch.bfloat16)
     if device == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        return in_integers(encoder, torch.tensor(sample_for(vocabulary)))
+        return in_integers(encoder, torch.tensor(sample_for(vocabulary)[0]))
     return encoder
