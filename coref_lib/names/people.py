@@ -199,6 +199,7 @@ class People:
     def _called_by_surname(self, family: list[Person], usage: Usage) -> list[Person]:
         """Seldom a Mrs or a Miss, or one who mostly goes by a first name."""
         he, she, _ = usage.pronouns
+        family = [person for person in family if not _is_a_later_relative(person, usage)]
         tests: tuple[Callable[[Person], bool], ...] = (
             lambda person: person.titles.isdisjoint(_OF_A_WOMAN),
             lambda person: person.gender != (MALE if she > he else FEMALE),
@@ -248,6 +249,14 @@ def _sets_apart(full: Usage, short: Usage) -> bool:
     if "mrs" in full.form.titles and full.form.gender_by_name == MALE:  # by her husband's name
         return len(full.places) > 2
     return full.narrated >= MINOR <= bisect_left(short.places, full.places[0])
+
+
+def _is_a_later_relative(person: Person, surname: Usage) -> bool:
+    """As in "Okafor was born in Leeds, the daughter of John Okafor. She sings"."""
+    he, she, _ = surname.pronouns
+    is_unlike = (she and not he) if person.gender == MALE else (he and not she)
+    is_later = all(surname.places[0] < own.places[0] for own in person.usages)
+    return bool(person.gender and is_unlike and is_later)
 
 
 def _is_named_in_passing(person: Person, usage: Usage) -> bool:

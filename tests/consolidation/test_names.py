@@ -119,3 +119,15 @@ def test_a_novels_characters_last(corpora, novel):
     found = kept(CASTS[novel], text, entities)
     assert found.in_their_entity >= 0.97 * found.names
     assert found.sharing == 0
+
+
+@pytest.mark.parametrize(
+    ("pronoun", "other", "is_one"),
+    [("she", "John", False), ("he", "Mary", False), ("he", "John", True)],
+)
+def test_a_surname_is_not_a_relative_of_the_other_gender_who_is_named_later(
+    resolver, pronoun, other, is_one
+):
+    its_own = "he" if other == "John" else "she"
+    text = story(*[("Thornley", pronoun)] * 3, *[(f"{other} Thornley", its_own)] * 2)
+    assert len(groups(resolver.resolve(text), ["Thornley", f"{other} Thornley"])) == 2 - is_one
