@@ -1,4 +1,4 @@
-# The settings of `accurate`. scripts/build_accurate.py writes these files beside a copy of it.
+# The first stage of `accurate`. scripts/build_accurate.py writes these files beside a copy of it.
 encoder: FacebookAI/roberta-base
 epochs: 6
 fine_tuning:

@@ -4,15 +4,19 @@
 
 docs/development.md describes the corpora. On two cores this takes hours. WORK keeps a
 checkpoint of each epoch, and the same command goes on from the last.
+
+It trains a network, then a larger one, and lets the first learn from the second's labels.
 """
 
 import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 
 import click
 import gap
+import yaml
 from build_bundled import train_fast
 from corpora import COMMERCIAL, FOLDER, HELD_OUT, coref, records_of, words_alone, write
 from hard_cases import hard_cases
@@ -24,22 +28,56 @@ DOMAINS = "fiction", "news", "science", "email", "inclusive"
 ROUNDS = 10  # of made-up cases
 MOST_JUDGED = 20_000  # words of each held-out part, so that none outweighs the others
 
+# Each changes the config. The teacher takes too long to be `accurate` itself.
+TEACHER = (
+    {"encoder": "FacebookAI/roberta-large", "epochs": 5},
+    {"depth": 20, "layers": 12, "learning_rate": 4e-4},
+)
+DISTILLED = (
+    {"from_model": "first", "teacher": "teacher", "unlabelled": "unlabelled.jsonl", "epochs": 1},
+    {"rehearsals": 0, "learning_rate": 3e-4},
+)
+UNLABELLED = {  # words of each
+    "wikipedia": 80_000,
+    "oanc-written": 50_000,
+    "fiction": 40_000,
+    "history": 20_000,
+    "speeches": 15_000,
+    "meetings": 15_000,
+}
+_PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their)\b")
+
 
 def as_line(row):
     return json.dumps(row) + "\n"
 
 
-def domain(corpora, name):
-    with gzip.open(corpora / "domains" / name / "train.jsonl.gz") as lines:
+def rows_in(path):
+    with gzip.open(path) as lines:
         return list(map(json.loads, lines))
 
 
-def held_out(rows):
-    words = 0
+def domain(corpora, name):
+    return rows_in(corpora / "domains" / name / "train.jsonl.gz")
+
+
+def up_to(words, rows):
     for row in rows:
-        if HELD_OUT.holds(row["id"]) and words < MOST_JUDGED:
-            words += len(row["text"].split())
+        if words > 0:
+            words -= len(row["text"].split())
             yield row
+
+
+def held_out(rows):
+    return up_to(MOST_JUDGED, (row for row in rows if HELD_OUT.holds(row["id"])))
+
+
+def unlabelled(corpora):
+    """The passages of each genre that are richest in pronouns."""
+    for name, words in UNLABELLED.items():
+        rows = rows_in(corpora / f"unlabelled/{name}.jsonl.gz")
+        rows.sort(key=lambda row: -len(_PRONOUN.findall(row["text"])) / len(row["text"]))
+        yield from up_to(words, rows)
 
 
 def learned(path, genres):
@@ -58,6 +96,8 @@ def lay_out(corpora, work, genres):
     write(main, conllu, lambda r: words_alone(r, "speakers", text=text_of[r.document.name]))
     write(work / "gum.conllu", gum)
     write(work / "hard-cases.jsonl", hard_cases(ROUNDS), as_line)
+    if not (raw := work / "unlabelled.jsonl").exists():  # a new file would be labelled again
+        write(raw, unlabelled(corpora), as_line)
     rows = {name: domain(corpora, name) for name in DOMAINS}
     rows["gap"] = list(map(gap.as_row, gap.passages_in(corpora / "gap/gap-development.tsv")))
     for name, own in rows.items():
@@ -76,6 +116,15 @@ def train_sparse(corpora, work, genres):
     train_fast(views, work / "sparse.coref", parser="builtin", calibration_folds=0)
 
 
+def train(corpora, model, settings=(), fine_tuning=()):
+    if not model.exists():
+        config = yaml.safe_load(CONFIG.read_text(encoding="utf-8")) | dict(settings)
+        config["fine_tuning"] |= fine_tuning
+        (path := model.with_suffix(".yaml")).write_text(yaml.safe_dump(config), encoding="utf-8")
+        options = "--config", path, "--dev", corpora / "ontogum/dev-text.jsonl", "--resume"
+        coref("train", model.with_name("ontogum.jsonl"), *options, "--out", model)
+
+
 @click.command()
 @click.argument("corpora", type=FOLDER)
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
@@ -86,10 +135,9 @@ def main(corpora, work, out, without_non_commercial):
     genres = COMMERCIAL if without_non_commercial else None
     lay_out(corpora, work, genres)
     train_sparse(corpora, work, genres)
-    config, model = shutil.copy(CONFIG, work), work / ACCURATE.name
-    dev = corpora / "ontogum/dev-text.jsonl"
-    options = "--config", config, "--dev", dev, "--out", model, "--resume"
-    coref("train", work / "ontogum.jsonl", *options)
+    train(corpora, work / "first")
+    train(corpora, work / "teacher", *TEACHER)
+    train(corpora, model := work / ACCURATE.name, *DISTILLED)
     shutil.copy(model, out)
 
 
