@@ -75,7 +75,8 @@ class AdaptedEncoder(Model):
         with _LOADING:
             if self.ranker is None:
                 device, threads = device_named(self.machine.device), self.machine.threads
-                if copy := self.machine.encoder:  # a wrong one is refused, whatever is cached
+                copy = None if self.trained.encoder else self.machine.encoder
+                if copy:  # a wrong one is refused, whatever is cached
                     hub.checked_folder(self.trained.description.encoder, copy)
                 self.ranker = Ranker(self.trained, copy, device, threads, caches=caches)
 

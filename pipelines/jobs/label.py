@@ -83,6 +83,8 @@ def label(runner: Runner, labelling: Labelling) -> ModelLabelled:
     if missing := tally.counts["documents"] - len(texts):
         cause = f"the labels of {counted(missing, 'documents')} are missing; remove this folder"
         raise InputError(cause, folder)
+    if not any(len(text.targets.heads) for text in texts):
+        raise InputError("the teacher finds no coreference here to learn from", str(inputs))
     say(f"{tally.describe()}, model-labelled and kept in {root}")
     return ModelLabelled(texts, tally, ledger)
 

@@ -134,8 +134,7 @@ def _trained(
     pretrained_graph(untrained.description, encoder)  # to fail now, if it will
     trainer = Trainer(encoder, dataset, settings, untrained)
     # PyTorch may have a GPU where ONNX Runtime has none.
-    device = "cpu" if settings.device == "cpu" else "auto"
-    machine = Machine(device, encoder=None if untrained.description.whole else str(encoder))
+    machine = Machine("cpu" if settings.device == "cpu" else "auto", encoder=str(encoder))
     dev = [record for corpus in corpora.dev for record in corpus.records]
     trained = _fit(runner, trainer, dev, machine, untrained.description, checkpoints)
     if settings.folds:

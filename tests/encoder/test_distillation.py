@@ -111,6 +111,17 @@ def test_labels_inside_the_input_are_no_input(coref, tiny_encoder, tmp_path):
     assert len(labels_in(tmp_path / "in/labels")) == 1
 
 
+@pytest.mark.parametrize("is_sparse", [True, False])
+def test_empty_texts_and_fewer_texts_than_epochs(distil, tiny_model, tmp_path, is_sparse):
+    def distilled(*texts):
+        rows = (json.dumps({"text": text}) for text in texts)
+        (tmp_path / "texts.jsonl").write_text("\n".join(rows))
+        return distil("--epochs", 6, "--teacher", "fast" if is_sparse else tiny_model)
+
+    assert len(losses(distilled("", " \n", "?", " ".join(read(TRAIN)[0].document.words)))) == 6
+    assert "the teacher finds no coreference" in distilled("", "?").err
+
+
 def test_labels_of_version_1_are_read():
     ((document, targets),) = label.read_labels(str(FIXTURES / "labels-1"))
     assert [document.words[head] for head in targets.heads[targets.probabilities > 0.5]] == [

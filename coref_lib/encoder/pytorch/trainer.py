@@ -81,7 +81,7 @@ class Trainer:
                 self._rehearse(stored, (done - len(stored) / len(steps), done), count, random)
                 stored = []
             advance(sum(len(excerpt.document.words) for excerpt in excerpts))
-        return total / self.words_in(epoch)
+        return total / max(self.words_in(epoch), 1)  # a few labelled texts may not fill each epoch
 
     def _rehearse(
         self,
