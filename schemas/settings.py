@@ -308,8 +308,10 @@ class Settings(ModelSettings, Options):
     test: Paths = ()
     from_model: str | None = None
     unlabelled: Paths = ()
-    teacher: str | None = _flag(None, DISTILLATION, "MODEL", "The model that labels that text.")
-    labels: str | None = _flag(None, DISTILLATION, "DIR", "Keeps them.  [default: MODEL.labels]")
+    teacher: str | None = _flag(None, DISTILLATION, "MODEL", "The model that labels the raw text.")
+    labels: str | None = _flag(
+        None, DISTILLATION, "DIR", "Where labels are kept.  [default: OUT.labels]"
+    )
     language: Language | None = _flag(None, INPUT, "CODE", "Of the corpus, such as cs or de.")
     calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = None
     calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all

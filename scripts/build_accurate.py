@@ -131,6 +131,8 @@ def train(corpora, model, settings=(), fine_tuning=()):
 @click.option("--out", default=ACCURATE, help="[default: in place of the bundled file]")
 @click.option("--without-non-commercial", is_flag=True, help="Only GUM's texts that allow it.")
 def main(corpora, work, out, without_non_commercial):
+    if without_non_commercial:  # or else it would reuse a stage that learned from those texts
+        work /= "without-non-commercial"
     work.mkdir(parents=True, exist_ok=True)
     genres = COMMERCIAL if without_non_commercial else None
     lay_out(corpora, work, genres)

@@ -55,7 +55,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
 @option("--from", "from_model", metavar="MODEL", help="Go on from fast, accurate or a file.")
 @option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
-@option("--unlabelled", metavar="INPUT", multiple=True, group="Distillation", help="Raw text.")
+@option("--unlabelled", metavar="INPUT", multiple=True, group="Distillation", help="Text to label.")
 @_RESUME
 def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
     """Train a model on annotated documents, on text that a teacher labels, or on both."""
