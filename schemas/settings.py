@@ -60,6 +60,7 @@ class FineTuning(Section):
     rank: int = Field(default=16, ge=1, le=256)  # of the adapters
     depth: int | None = _added(None, ge=1)  # the encoder's layers above it are left out
     layers: int = Field(default=9, ge=1)  # that get adapters, from the top
+    window: int = _added(400, ge=32, le=512)  # subwords that the encoder reads at once
     rehearsals: int = _added(0, ge=0, le=20)  # for the heads alone, in each early epoch
     passes: float = _added(1, gt=0, le=100)  # over the model-labelled text, in all epochs together
     further: tuple[FurtherCorpus, ...] = Field(default=(), max_length=15)

@@ -78,6 +78,7 @@ class EncoderDescription(_Stored):
     rank: int = Field(ge=1, le=256)
     depth: int | None = Field(default=None, ge=1)  # None for all the encoder's layers
     layers: int = Field(ge=1)
+    window: int = Field(default=400, ge=32, le=512)  # subwords that the encoder reads at once
     schemes: int = Field(ge=1, le=16)
     singleton_scheme: int | None  # the first whose corpus has entities of one mention
     has_types: bool = False  # a head for the types of entities

@@ -21,7 +21,6 @@ from coref_lib.runtime.arrays import Integers
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
-_WINDOW = 400  # subwords
 _NO_SPANS = np.zeros((0, 2), np.int64)
 
 
@@ -57,7 +56,7 @@ class Ranker:
     ) -> None:
         about = trained.description
         self._threads = (threads or joblib.cpu_count()) if device == "cpu" else 1
-        self._schemes, self._has_types = about.schemes, about.has_types
+        self._schemes, self._has_types, self._window = about.schemes, about.has_types, about.window
         own = (part for part in HEADS if about.has_types or part != SCORE_TYPES)
         heads = {part: head_graph(part, trained) for part in own}
 
@@ -78,7 +77,7 @@ class Ranker:
         """`given` has each document's mentions, under the setting `gold_mentions`."""
         vocabulary, limit = self.network.vocabulary, self.network.vocabulary.limit
         texts = {n: subwords_of(d, vocabulary) for n, d in enumerate(documents) if d.words}
-        size = min(_WINDOW, limit)
+        size = min(self._window, limit)
         owned = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
         windows = [window for _, window in owned]
         parts: list[dict[int, Spans]] = [{} for _ in documents]

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from coref_lib.encoder.inference import Ranker
 
 STUDENT = "sentence-transformers/all-MiniLM-L6-v2"  # for distillation, unless another is named
+STUDENTS_WINDOW = 256  # in so narrow an encoder, attention to more would take most of the time
 _THREADS = 4  # more gain less than another process does
 _LOADING = threading.Lock()
 _SCALE = 50.0  # of sparse scores, against log-odds

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from coref_lib.models.encoder import STUDENT, AdaptedEncoder
+from coref_lib.models.encoder import STUDENT, STUDENTS_WINDOW, AdaptedEncoder
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
@@ -57,5 +57,5 @@ def _with_a_student(settings: Settings) -> Settings:
     if settings.encoder:
         return settings
     given = settings.fine_tuning.model_dump(exclude_unset=True)
-    tuning = FineTuning.model_validate(given | {"whole": True})  # its learning rate follows
+    tuning = FineTuning.model_validate({"window": STUDENTS_WINDOW} | given | {"whole": True})
     return settings.model_copy(update={"encoder": STUDENT, "fine_tuning": tuning})

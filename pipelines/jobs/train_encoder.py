@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _SHARED_SETTINGS = {"epochs", "seed", "with_singletons"}
 _FIXED = "whole", "rank", "depth", "layers"  # once a model has them
-_OF_TUNING = {*_FIXED, "learning_rate"}
+_OF_TUNING = {*_FIXED, "learning_rate", "window"}
 
 
 def inherited_from_encoder(model: AdaptedEncoder, settings: Settings) -> Json:
@@ -46,7 +46,7 @@ def inherited_from_encoder(model: AdaptedEncoder, settings: Settings) -> Json:
         raise InputError(
             "this model holds its own encoder; leave out --encoder", settings.from_model
         )
-    inherited = description.model_dump(include={*_FIXED, "sparse_share"})
+    inherited = description.model_dump(include={*_FIXED, "window", "sparse_share"})
     return {
         "fine_tuning": FineTuning(**inherited | tuning.model_dump(exclude_unset=True)),
         "encoder": settings.encoder or description.encoder.name,

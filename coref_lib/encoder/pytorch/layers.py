@@ -20,7 +20,7 @@ from coref_lib.entities.entity_types import TYPES
 SPAN_SIZE = 384
 _WORD_SIZE, _EDGE_SIZE, _MATCH_SIZE = 512, 256, 96
 _DROPOUT = 0.2
-_SHORTLIST = 32
+_SHORTLIST, _SHORTLIST_IN_TRAINING = 32, 16  # the others seldom have a gradient to speak of
 _QUICK_SIZE, _HIDDEN = 192, 256
 _WORDS = 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 48, 64, 96, 128, 192, 256, 512
 _SENTENCES = 1, 2, 3, 4, 5, 7, 10, 16
@@ -106,7 +106,8 @@ class ArcScorer(nn.Module):
         is_too_late = torch.arange(count, device=own.device) >= anaphors[:, None]
         quick = self._quick(later, earlier).masked_fill(is_too_late, IMPOSSIBLE)
         quick = quick[..., None] + own[anaphors, None] + own
-        best = quick.amax(2).topk(torch.sym_min(_SHORTLIST, count)).indices
+        length = _SHORTLIST_IN_TRAINING if self.training else _SHORTLIST
+        best = quick.amax(2).topk(torch.sym_min(length, count)).indices
         kept = quick.gather(1, best[..., None].expand(-1, -1, quick.shape[2]))
         return quick, best, kept + self._careful(later, earlier, best)
 

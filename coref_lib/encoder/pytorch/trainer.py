@@ -13,6 +13,7 @@ from torch import Tensor
 from coref_lib.encoder.dataset import Dataset
 from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.packing import packed
+from coref_lib.encoder.pytorch.bfloat16 import has_bfloat16, multiply_in_bfloat16
 from coref_lib.encoder.pytorch.integers import in_integers
 from coref_lib.encoder.pytorch.layers import Layers, TorchNetwork
 from coref_lib.encoder.pytorch.losses import Encoded, encoded, loss_of
@@ -22,7 +23,9 @@ from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import Settings
 
-_WINDOWS = 240, 440  # subwords; cutting in new places each time makes new examples
+_WINDOWS = np.array(
+    [0.6, 1.1]
+)  # of the usual size; cutting in new places each time makes new examples
 _OVER_ADAPTERS, _OVER_WHOLE = 1.6, 4  # the heads' learning rate over the encoder's
 _WARM_UP, _LAST_RATE = 0.04, 0.05
 _AVERAGED = 0.25  # the average follows about this share of the steps so far
@@ -41,11 +44,15 @@ class Trainer:
         vocabulary = Vocabulary.of(folder, about.line_break, about.whole)
         torch.manual_seed(settings.seed)
         if about.whole:
-            encoder.requires_grad_()
+            # The subwords' vectors are half of the weights, and a step would change few of them.
+            encoder.requires_grad_().get_input_embeddings().requires_grad_(False)
         else:
             encoder = with_adapters(_frozen(encoder, device, vocabulary), about.rank, about.layers)
         layers = Layers(encoder, about.schemes, about.whole)
-        layers.in_bfloat16 = _has_bfloat16(device)
+        layers.in_bfloat16 = has_bfloat16(device)
+        if layers.in_bfloat16:
+            multiply_in_bfloat16(layers.spans)
+            multiply_in_bfloat16(layers.arcs)
         layers.types.requires_grad_(about.has_types)
         layers.load_state_dict({n: torch.tensor(w) for n, w in start.weights.items()}, strict=False)
         self._network = TorchNetwork(layers, vocabulary, device)
@@ -69,8 +76,9 @@ class Trainer:
         steps, total = self._dataset.steps(epoch, self._settings.seed), 0.0
         stored: list[list[Encoded]] = []
         is_early = epoch - 1 < self._settings.epochs / 2  # later, the heads may overfit
+        sizes = (_WINDOWS * self._start.description.window).round()
         for number, excerpts in enumerate(steps, 1):
-            size = min(int(random.integers(*_WINDOWS)), self._network.vocabulary.limit)
+            size = min(int(random.integers(*sizes)), self._network.vocabulary.limit)
             with disable_input_dtype_casting(self._network.layers.encoder):
                 step = encoded(self._network, excerpts, size)
             done, count = epoch - 1 + number / len(steps), (epoch - 1) * len(steps) + number
@@ -124,8 +132,10 @@ class Trainer:
         weights = {name: weight.cpu().numpy() for name, weight in self._average.items()}
         encoder = b""
         if self._start.description.whole:
-            names = [name for name in weights if name.startswith("encoder.")]
-            own = {name.removeprefix("encoder."): weights.pop(name) for name in names}
+            own = {
+                name: weights.pop(f"encoder.{name}", weight.detach().cpu().numpy())
+                for name, weight in self._network.layers.encoder.named_parameters()
+            }
             encoder = packed(own, self._folder)
         halved = {name: weight.astype(np.float16) for name, weight in weights.items()}
         return self._start._replace(weights=halved, encoder=encoder)
@@ -161,16 +171,9 @@ def _device_named(name: str) -> str:
     return "cuda" if has_gpu else "cpu"
 
 
-def _has_bfloat16(device: str) -> bool:
-    """Without instructions for it, it is slower than float32."""
-    if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
 def _frozen(encoder: Any, device: str, vocabulary: Vocabulary) -> Any:
     """Weights that do not change can be rounded once, to whatever multiplies quickest."""
-    if _has_bfloat16(device):
+    if has_bfloat16(device):
         return encoder.to(torch.bfloat16)
     if device == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         return in_integers(encoder, torch.tensor(sample_for(vocabulary)[0]))
