@@ -21,6 +21,7 @@ from coref_lib.speech.speaker_features import (
     describe_mention,
     describe_quotation,
     is_called,
+    is_its_sender,
     pause_before,
 )
 
@@ -122,6 +123,8 @@ def _list_candidates(
                 candidates[count] = mention
                 describe_mention(scene, number, mention, rank, floor, features[count])
                 count, rank = count + 1, rank + 1
+                if is_its_sender(scene, it, mention):
+                    return count
             mention += step
     for mention in (last, before, later, called_in(scene, number - 1) if number else NONE):
         if mention != NONE:

@@ -24,6 +24,7 @@ LONGEST_PAUSE = 5  # after which earlier speakers may have left
 FIRST_PERSON, SECOND_PERSON, _HE, _SHE = map(FINE_TYPES.index, ("i", "you", "he", "she"))
 _NO_PRONOUN = FINE_TYPES.index("other")
 _STOP, _COMMA, _COLON, _PERIOD, _A_PERSON = map(number_of, (".", ",", ":", ".", "PERSON"))
+_FROM = number_of("from")
 NOBODY, _HE_OR_SHE, _SELF, _OTHER_PRONOUN, _NAME, _PERSON_NOUN, _THING = range(7)
 
 
@@ -139,6 +140,19 @@ def is_called(text: Text, head: int) -> bool:
 
 
 @kernel_inner
+def is_its_sender(scene: Scene, quotation: Any, mention: int) -> bool:
+    """As in: a note from Ada: "Back soon"."""
+    text, place = scene.text, scene.text.places[scene.heads[mention]]
+    leads = place.name_end + 1 == quotation.start and text.tags[place.name_end].name == _COLON
+    if not (leads and scene.kinds[mention] in (_NAME, _PERSON_NOUN)):
+        return False
+    for word in range(max(place.name_start - 2, 1), place.name_start):
+        if text.words[word].form == _FROM:
+            return text.tags[word - 1].is_noun != 0
+    return False
+
+
+@kernel_inner
 def _naming(scene: Scene, quotation: int, entity: int) -> int:
     """2 if the quotation calls out to the entity, and 1 if it speaks of it."""
     found, it = 0, scene.quotations[quotation]
@@ -199,6 +213,8 @@ def describe_mention(
     reach = 3 * is_after + (2 if between else stops)  # 0 and 3 are in the quotation's own sentence
     verb, pause = _speech_verb(text, head), pause_before(scene.quotations, number)
     role = 1 if relation.is_subject else 2 if relation.is_owner else 3 * relation.is_object
+    if is_its_sender(scene, it, mention):
+        verb, role = 2, 1
     joint = _ending(text, it) if is_after else _opening(text, it)
     features[0] = (
         16 + (scene.quoted_in[mention] != NONE) if rank == NONE else 8 * is_after + min(rank, 7)

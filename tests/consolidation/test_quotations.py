@@ -140,3 +140,16 @@ def test_the_stage_can_be_left_out_and_its_links_make_the_entities(coref, tmp_pa
     assert len(joined) == len(entity) - len(result["clusters"])
     plain = json.loads(coref("predict", text, "--out", "-", "--no-consolidate-entities").out)
     assert "quotations" not in plain
+
+
+@pytest.mark.parametrize(
+    ("lead", "speaker"),
+    [
+        ("Clara found a note from Mr. Hale", "Mr. Hale"),
+        ("Clara read the letter from her sister", "her sister"),
+        ("Clara wrote from Florence", "Clara"),
+    ],
+)
+def test_a_message_is_in_the_words_of_its_sender(resolver, lead, speaker):
+    (quotation,) = resolver.resolve(f'{lead}: "I have gone to the market."').quotations
+    assert quotation.speaker_name == speaker
