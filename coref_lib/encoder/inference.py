@@ -30,6 +30,10 @@ class OnnxNetwork(Network):
     vocabulary: Vocabulary
     device: str
 
+    def __post_init__(self) -> None:
+        if self.device == "cpu":  # more padding could reorder a sum, and so change a result
+            self.slack = 0
+
     def run(self, part: str, *inputs: np.ndarray) -> list[np.ndarray]:
         names = (each.name for each in self.sessions[part].get_inputs())
         return self.sessions[part].run(None, dict(zip(names, inputs, strict=True)))

@@ -68,6 +68,7 @@ class Network(ABC):
 
     vocabulary: Vocabulary
     device: str
+    slack = 48  # subwords of padding; a second call to the encoder costs about as much
 
     @abstractmethod
     def run(self, part: str, *inputs: Array) -> Sequence[Array]:
@@ -81,7 +82,7 @@ class Network(ABC):
     def as_numpy(self, array: Array) -> np.ndarray: ...
 
     def batches(self, windows: Sequence[Window]) -> list[list[int]]:
-        return list(batches_of(windows, _BATCH[self.device]))
+        return list(batches_of(windows, _BATCH[self.device], self.slack))
 
     def states(self, windows: Sequence[Window], batch: list[int]) -> Iterator[tuple[int, Array]]:
         """Each window's number, with the states of its words' first and last subwords."""

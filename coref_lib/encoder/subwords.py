@@ -30,7 +30,6 @@ _EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 
 SHAPES = 6  # lower case, a capital or all capitals; each after a space or not
 _LONGEST_INPUT = 512
 _PADDED_TO = 8  # in training, few distinct shapes keep the matrix library's cache small
-_MOST_PADDING = 48  # subwords; a second call to the encoder costs about as much
 
 
 class Line(NamedTuple):
@@ -149,6 +148,11 @@ class Window(NamedTuple):
     def length(self) -> int:
         return self.subwords.stop - self.subwords.start
 
+    @property
+    def width(self) -> int:
+        """With the two marks, and the least padding."""
+        return ceil((self.length + 2) / _PADDED_TO) * _PADDED_TO
+
 
 class Vocabulary(NamedTuple):
     """What an encoder takes."""
@@ -185,7 +189,7 @@ class Vocabulary(NamedTuple):
         """A row of subwords for each window, which of them are not padding, and any shapes."""
         opening, closing, padding = self.marks
         lengths = np.array([window.length + 2 for window in windows])
-        width = min(ceil(lengths.max() / _PADDED_TO) * _PADDED_TO, self.limit + 2)
+        width = min(max(window.width for window in windows), self.limit + 2)
         ids = np.full((len(windows), width), padding)
         for row, window, length in zip(ids, windows, lengths, strict=True):
             row[:length] = opening, *window.text.ids[window.subwords], closing
@@ -216,14 +220,14 @@ def windows_of(text: Subwords, size: int, limit: int) -> Iterator[Window]:
         start = end
 
 
-def batches_of(windows: Sequence[Window], subwords: int) -> Iterator[list[int]]:
-    """The windows' numbers, in groups that hold at most so many subwords with their padding."""
+def batches_of(windows: Sequence[Window], subwords: int, slack: int) -> Iterator[list[int]]:
+    """The windows' numbers, in groups of at most so many subwords. Widths differ up to `slack`."""
     batch: list[int] = []
     for number in sorted(range(len(windows)), key=lambda n: -windows[n].length):
         if batch:
-            longest = windows[batch[0]].length
-            is_full = longest * (len(batch) + 1) > subwords
-            if is_full or longest - windows[number].length > _MOST_PADDING:
+            widest = windows[batch[0]].width
+            is_full = widest * (len(batch) + 1) > subwords
+            if is_full or widest - windows[number].width > slack:
                 yield batch
                 batch = []
         batch.append(number)

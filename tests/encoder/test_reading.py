@@ -79,9 +79,11 @@ def test_windows_hold_each_word_once_and_fit(vocabulary, sentences, size, slack)
     assert [word for window in windows for word in words[window.words]] == list(words)
     assert all(0 < window.length <= size + slack for window in windows)
     assert all(w.subwords.start <= text.firsts[w.words.start] for w in windows)
-    batches = list(batches_of(windows, 160))
+    batches = list(batches_of(windows, 160, slack=0))
     assert sorted(number for batch in batches for number in batch) == list(range(len(windows)))
-    assert all(len(batch) * max(windows[n].length for n in batch) <= 160 for batch in batches)
+    for batch in batches:
+        (width,) = {windows[number].width for number in batch}
+        assert len(batch) * width <= 160
 
 
 def test_windows_end_with_sentences(vocabulary):

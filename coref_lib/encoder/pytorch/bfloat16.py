@@ -20,7 +20,7 @@ def multiply_in_bfloat16(head: nn.Module) -> None:
     """Not by autocast: a CPU compiles a kernel for each size, and a head's sizes seldom repeat."""
     for linear in head.modules():
         if isinstance(linear, nn.Linear) and linear.weight.numel() > _WORTH_IT:
-            linear.forward = partial(_padded_product, linear)  # type: ignore[method-assign]
+            linear.forward = partial(_padded_product, linear)
 
 
 def _padded_product(linear: nn.Linear, inputs: Tensor) -> Tensor:
