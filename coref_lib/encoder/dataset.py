@@ -14,6 +14,7 @@ from coref_lib.encoder.targets import Labelled, Targets, annotated
 
 _LONGEST_EXCERPT = 1500  # words; memory grows with it, since a step holds an excerpt whole
 _STEP = 500  # words, at least
+_PLENTY = 2_000_000  # model-labelled words
 _WITH_SPEAKERS = 0.3  # how often an excerpt that is also raw text shows its speakers instead
 
 
@@ -45,6 +46,7 @@ class Dataset:
 
     def __init__(self, corpora: Sequence[WeightedCorpus]) -> None:
         self.schemes, self.singleton_scheme, self.has_types = 0, None, False
+        self.has_plenty = False  # then it needs no dropout, and can afford steps of twice the size
         self._piles: list[_Pile] = []
         known: dict[tuple[str, ...], Excerpt] = {}
         for records, share, is_partial in corpora:
@@ -67,6 +69,9 @@ class Dataset:
         parts = [part for text in texts for part in _excerpts(text)]
         pile = [Excerpt(document, [Labels(0, False, targets)]) for document, targets in parts]
         self._piles.append(_Pile(pile, passes / last, last))
+        self.has_plenty = (
+            sum(len(text.document.words) for text in texts) * min(passes, 1) >= _PLENTY
+        )
         self.has_types |= any(targets.type_probabilities.any() for _, targets in parts)
 
     def steps(self, epoch: int, seed: int) -> list[list[Excerpt]]:
@@ -78,9 +83,9 @@ class Dataset:
             chosen += [pile[order[place % len(pile)]] for place in places]
         random = np.random.default_rng([seed, epoch])
         steps: list[list[Excerpt]] = []
-        words = _STEP
+        words = least = 2 * _STEP if self.has_plenty else _STEP
         for number in random.permutation(len(chosen)):
-            if words >= _STEP:
+            if words >= least:
                 steps.append([])
                 words = 0
             steps[-1].append(_varied(chosen[number], random))

@@ -24,7 +24,7 @@ LONGEST = 64  # words in a mention
 _KEPT = 0.35  # spans for each word
 _REACH = 768  # spans before a block; further back, only the latest of each string is seen
 _BLOCK = 512  # anaphors that are scored at once
-_BATCH = {"cpu": 512, "cuda": 16384}  # subwords; more no longer fit a CPU's cache
+_GPU_BATCH = 16384  # subwords
 
 
 class Spans(NamedTuple):
@@ -68,6 +68,7 @@ class Network(ABC):
 
     vocabulary: Vocabulary
     device: str
+    cpu_batch = 512  # subwords; more no longer fit its cache
     slack = 48  # subwords of padding; a second call to the encoder costs about as much
 
     @abstractmethod
@@ -82,7 +83,8 @@ class Network(ABC):
     def as_numpy(self, array: Array) -> np.ndarray: ...
 
     def batches(self, windows: Sequence[Window]) -> list[list[int]]:
-        return list(batches_of(windows, _BATCH[self.device], self.slack))
+        size = self.cpu_batch if self.device == "cpu" else _GPU_BATCH
+        return list(batches_of(windows, size, self.slack))
 
     def states(self, windows: Sequence[Window], batch: list[int]) -> Iterator[tuple[int, Array]]:
         """Each window's number, with the states of its words' first and last subwords."""

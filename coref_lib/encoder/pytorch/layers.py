@@ -203,6 +203,8 @@ class Layers(nn.Module):
 
 
 class TorchNetwork(Network):
+    cpu_batch = 1024  # each call converts the weights, and adds up their gradients
+
     def __init__(self, layers: Layers, vocabulary: Vocabulary, device: str) -> None:
         self.layers, self.vocabulary, self.device = layers.to(device), vocabulary, device
 

@@ -53,6 +53,9 @@ class Trainer:
         if layers.in_bfloat16:
             multiply_in_bfloat16(layers.spans)
             multiply_in_bfloat16(layers.arcs)
+        for module in layers.modules():
+            if dataset.has_plenty and isinstance(module, torch.nn.Dropout):
+                module.p = 0
         layers.types.requires_grad_(about.has_types)
         layers.load_state_dict({n: torch.tensor(w) for n, w in start.weights.items()}, strict=False)
         self._network = TorchNetwork(layers, vocabulary, device)
