@@ -14,7 +14,7 @@ from coref_lib.encoder.targets import Labelled, Targets, annotated
 
 _LONGEST_EXCERPT = 1500  # words; memory grows with it, since a step holds an excerpt whole
 _STEP = 500  # words, at least
-_PLENTY = 2_000_000  # model-labelled words
+_PLENTY = 1_000_000  # model-labelled words
 _WITH_SPEAKERS = 0.3  # how often an excerpt that is also raw text shows its speakers instead
 
 
@@ -46,7 +46,7 @@ class Dataset:
 
     def __init__(self, corpora: Sequence[WeightedCorpus]) -> None:
         self.schemes, self.singleton_scheme, self.has_types = 0, None, False
-        self.has_plenty = False  # then it needs no dropout, and can afford steps of twice the size
+        self.has_plenty = False  # then it needs no dropout
         self._piles: list[_Pile] = []
         known: dict[tuple[str, ...], Excerpt] = {}
         for records, share, is_partial in corpora:
@@ -83,9 +83,9 @@ class Dataset:
             chosen += [pile[order[place % len(pile)]] for place in places]
         random = np.random.default_rng([seed, epoch])
         steps: list[list[Excerpt]] = []
-        words = least = 2 * _STEP if self.has_plenty else _STEP
+        words = _STEP
         for number in random.permutation(len(chosen)):
-            if words >= least:
+            if words >= _STEP:
                 steps.append([])
                 words = 0
             steps[-1].append(_varied(chosen[number], random))

@@ -85,3 +85,14 @@ def test_model_labelled_text_leaves_the_last_epoch_to_an_annotated_corpus(annota
     seen = [[d.words[0] for d in each if d.name == "labelled"] for each in epochs]
     assert list(map(len, seen)) == counts
     assert sorted(word for each in seen for word in each) == sorted("012345" * 2)
+
+
+@pytest.mark.parametrize(
+    ("plenty", "passes", "is_enough"), [(2000, 1, True), (2001, 2, False), (2000, 0.5, False)]
+)
+def test_only_words_that_are_read_count_towards_plenty(monkeypatch, plenty, passes, is_enough):
+    monkeypatch.setattr("coref_lib.encoder.dataset._PLENTY", plenty)
+    text = Labelled(Document("", ["a"] * 100, [0]), teachers_targets(linked_mentions(), 1))
+    dataset = Dataset([WeightedCorpus([])])
+    dataset.add_model_labelled([text] * 20, passes, epochs=1)
+    assert dataset.has_plenty == is_enough
