@@ -6,6 +6,7 @@ import click
 from benchmarks import (
     ablation,
     accurate,
+    balanced,
     books,
     building_on,
     bundled,
@@ -49,6 +50,9 @@ BENCHMARKS = {
         confidence.types,
         pronouns.gap,
         pronouns.winobias,
+        balanced.balanced,
+        balanced.links,
+        balanced.balanced_speed,
         accurate.accurate,
         accurate.accurate_speed,
         accurate.accurate_long,

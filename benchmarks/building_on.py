@@ -1,4 +1,4 @@
-"""Going on from the bundled model, and the features that serve any language."""
+"""Going on from a bundled model, and the features that serve any language."""
 
 from statistics import mean
 
@@ -6,7 +6,7 @@ from benchmarks.harness import Bench, conll_f1, coref
 
 
 def adapting(bench: Bench) -> None:
-    """CoNLL F1 on LitBank's last 10 books after its first 20, alone and from `fast`."""
+    """CoNLL F1 on LitBank's last 10 books after its first 20, alone and from a bundled model."""
     books = sorted((bench.corpora / "litbank").glob("*.conll"))
     key, out, model = (bench.folder / name for name in ("books.conll", "p.conll", "adapted"))
     key.write_text("\n".join(book.read_text() for book in books[-10:]))
@@ -17,7 +17,8 @@ def adapting(bench: Bench) -> None:
         print(f"{name}: {kept:.2f} with singletons, {dropped:.2f} without", flush=True)
 
     report("fast", "fast")
-    for options in ((), ("--from", "fast")):
+    report("balanced", "balanced")
+    for options in ((), ("--from", "fast"), ("--from", "balanced")):
         run = coref(
             "train", *books[:20], *options, "--with-singletons", "--out", model, "--overwrite"
         )

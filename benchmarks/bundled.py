@@ -1,4 +1,4 @@
-"""The accuracy of the bundled model, and of models with singletons."""
+"""The accuracy of `fast`, and of models with singletons."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.harness import Bench, conll_f1, coref
+from benchmarks.harness import FAST, Bench, conll_f1, coref
 from coref_lib.documents.document import Record
 from coref_lib.mentions.lexicon import PRONOUNS, noun_class
 from coref_lib.metrics.word_alignment import on_key_words
@@ -37,11 +37,11 @@ def _pronoun_accuracy(keys: list[Record], responses: list[Record]) -> str:
 
 
 def bundled(bench: Bench) -> None:
-    """The bundled model on each view of OntoGUM dev, by genre, by pronoun, and against cort."""
+    """`fast` on each view of OntoGUM dev, by genre, by pronoun, and against cort."""
     for view in map(bench.ontogum, ("dev.conll", "dev.conllu", "dev-text.jsonl")):
         key = view if view.suffix != ".jsonl" else bench.ontogum("dev.conllu")
         out = bench.folder / f"bundled{view.suffix}"
-        coref("predict", view, "--out", out, "--overwrite")
+        coref("predict", view, *FAST, "--out", out, "--overwrite")
         prepared = coref("prepare", view, "--out", bench.folder / "dev", "--overwrite")
         found = re.findall(r"[\d.]+%", prepared.out)[0]
         scores = json.loads(coref("score", key, out, "--json", "--by", "genre").out)
@@ -67,7 +67,5 @@ def singletons(bench: Bench) -> None:
         print(f"{name}: F1 {conll_f1(*sides):.2f} with singletons, {without:.2f} without")
 
     report("LitBank, trained on it", key, "--model", model)
-    report("LitBank, the bundled model", key, "--with-singletons")
-    report(
-        "GUM's own scheme, the bundled model", bench.corpora / "gum/dev.conllu", "--with-singletons"
-    )
+    report("LitBank, fast", key, *FAST, "--with-singletons")
+    report("GUM's own scheme, fast", bench.corpora / "gum/dev.conllu", *FAST, "--with-singletons")

@@ -1,6 +1,6 @@
 """The speed of scoring and of error analysis."""
 
-from benchmarks.harness import Bench, coref, write_rows
+from benchmarks.harness import FAST, Bench, coref, write_rows
 
 
 def scoring(bench: Bench) -> None:
@@ -39,10 +39,10 @@ def large_entities(bench: Bench) -> None:
         halves = [mentions[: size // 2 : 2], mentions[size // 2 :]]
         key = write_rows(bench.folder / "key.jsonl", [document | {"clusters": [mentions]}])
         split = write_rows(bench.folder / "split.jsonl", [document | {"clusters": halves}])
-        coref("predict", key, "--out", ours := bench.folder / "ours", "--overwrite")
+        coref("predict", key, *FAST, "--out", ours := bench.folder / "ours", "--overwrite")
         out = "--out", bench.folder / "report", "--overwrite"
         alone, explained = (
             min(coref("analyze", key, *system, *out) for _ in range(3))
-            for system in ([split], [ours, "--model", "fast"])
+            for system in ([split], [ours, *FAST])
         )
         print(f"{size:>6,} mentions: {alone}; with the model, {explained}")

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import psutil
 
 COREF = Path(sys.executable).with_name("coref")
+FAST = "--model", "fast"
 
 
 class Measured(NamedTuple):

@@ -1,4 +1,4 @@
-"""Both bundled models on the corpora of hard pronouns, as raw text."""
+"""The bundled models on the corpora of hard pronouns, as raw text."""
 
 import json
 import re
@@ -7,9 +7,8 @@ from itertools import product
 from statistics import mean
 
 from benchmarks.harness import Bench, coref, write_rows
+from coref_schemas import BUNDLED_NAMES
 from scripts.gap import CLOSELY, LOOSELY, Bounds, is_chosen, passages_in, span_of
-
-_MODELS = "fast", "accurate"
 
 
 def _entities(bench: Bench, texts: list[str], model: str, *flags: str) -> list[list[list[Bounds]]]:
@@ -42,7 +41,9 @@ def gap_f1(
 def gap(bench: Bench) -> None:
     """F1 on GAP validation, by the pronoun's gender, with and without entity consolidation."""
     passages = passages_in(bench.corpora / "gap/gap-validation.tsv")
-    for model, stage in product(_MODELS, ("--consolidate-entities", "--no-consolidate-entities")):
+    for model, stage in product(
+        BUNDLED_NAMES, ("--consolidate-entities", "--no-consolidate-entities")
+    ):
         found = _entities(bench, [passage["Text"] for passage in passages], model, stage)
         print(model, stage, gap_f1(passages, found), "loosely:", gap_f1(passages, found, LOOSELY))
 
@@ -59,7 +60,7 @@ def winobias(bench: Bench) -> None:
     """How often the pronoun joins its own occupation and no other noun phrase."""
     files = sorted((bench.corpora / "winobias").glob("*.dev"))
     cases = [(f.name, *_marked(line)) for f in files for line in f.read_text().splitlines()]
-    for model in _MODELS:
+    for model in BUNDLED_NAMES:
         right: dict[str, list[bool]] = {}
         found = _entities(bench, [text for _, text, _, _ in cases], model)
         for (file, text, name, pronoun), entities in zip(cases, found, strict=True):

@@ -4,13 +4,13 @@ import re
 import shutil
 from pathlib import Path
 
-from benchmarks.harness import Bench, coref
+from benchmarks.harness import FAST, Bench, coref
 from coref_lib.documents.document import Record
 from tests.corpora import read
 
 
 def _predict(bench: Bench, name: str, path: Path) -> None:
-    run = coref("predict", path, "--out", bench.folder / "scaled.conll", "--overwrite")
+    run = coref("predict", path, *FAST, "--out", bench.folder / "scaled.conll", "--overwrite")
     print(
         f"{name}: {run}, {run.words:,} words, {run.words / run.seconds:,.0f} a second", flush=True
     )
@@ -61,7 +61,7 @@ def driver_memory(bench: Bench) -> None:
     for count in (100_000, 1_000_000):
         key = _write_short(bench, sentences, count)
         for command in (
-            ("predict", key, "--out", response, "--overwrite"),
+            ("predict", key, *FAST, "--out", response, "--overwrite"),
             ("score", key, response),
             ("analyze", key, response, "--out", report, "--overwrite"),
         ):

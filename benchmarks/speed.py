@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import COREF, Bench, coref, yardstick
+from benchmarks.harness import COREF, FAST, Bench, coref, yardstick
 from coref_lib.approaches import approach_for
 from coref_lib.entities.resolution import Resolution
 from coref_lib.features.candidates import find_candidates
@@ -23,7 +23,8 @@ def prediction(bench: Bench) -> None:
 
     def report(name: str, text: Path, source: Path, *options: object) -> None:
         out = "--out", bench.folder / f"p{text.suffix}", "--overwrite"
-        unit, run = yardstick(text), min(coref("predict", source, *out, *options) for _ in range(2))
+        command = "predict", source, *out, *FAST, *options
+        unit, run = yardstick(text), min(coref(*command) for _ in range(2))
         unit = min(unit, yardstick(text))
         speed = f"{run.words / run.seconds:,.0f} words/s, {run.seconds / unit:.1f} x {unit:.2f} s"
         print(f"{name}: {run}, {speed}", flush=True)
@@ -41,7 +42,7 @@ def prediction(bench: Bench) -> None:
 
 
 def _seconds_by_stage(path: Path) -> tuple[dict[str, float], int, int]:
-    model, seconds = ModelFile(None).load(), {}
+    model, seconds = ModelFile("fast").load(), {}
     settings, approach = model.settings, approach_for(model.settings)
 
     def timed(name: str, work: Callable[..., Any], *columns: Iterable) -> list:
@@ -80,7 +81,7 @@ def start_up(bench: Bench) -> None:
     short.write_text(min((r.source.text for r in read(bench.ontogum("dev.conllu"))), key=len))
     for arguments in (
         ["--help"],
-        ["predict", short, "--out", bench.folder / "s.conllu", "--overwrite"],
+        ["predict", short, *FAST, "--out", bench.folder / "s.conllu", "--overwrite"],
     ):
         times = []
         for _ in range(5):

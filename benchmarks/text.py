@@ -10,7 +10,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.harness import Bench, conll_f1, coref, write_rows
+from benchmarks.harness import FAST, Bench, conll_f1, coref, write_rows
 from benchmarks.plain_text import texts_in
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Record
@@ -74,7 +74,7 @@ def raw_text(bench: Bench) -> None:
     texts = {record.document.id: record.document.raw_text for record in read(key)}
     path = write_rows(bench.folder / "raw.jsonl", [{"id": n, "text": texts[n]} for n in texts])
     for parser in _PARSERS:
-        run = coref("predict", path, "--parser", parser, "--out", out, "--overwrite")
+        run = coref("predict", path, *FAST, "--parser", parser, "--out", out, "--overwrite")
         print(
             f"{parser}: {run}, {run.words / run.seconds:,.0f} words/s, F1 {conll_f1(key, out):.2f}"
         )
@@ -84,14 +84,15 @@ def raw_text(bench: Bench) -> None:
         print(f"CoreNLP {_CORENLP}, statistical: {speed}, F1 {conll_f1(key, response):.2f}")
 
 
-def _corpus(bench: Bench) -> Path:
+def all_text(bench: Bench) -> Path:
     rows = [{"id": n, "text": text} for n, text in enumerate(texts_in(bench.corpora))]
     return write_rows(bench.folder / "corpus.jsonl", rows)
 
 
 def raw_speed(bench: Bench) -> None:
     """A million words that do not repeat: spaCy once, between two runs of ours on each side."""
-    command = "predict", _corpus(bench), "--out", bench.folder / "corpus-out.jsonl", "--overwrite"
+    out = "--out", bench.folder / "corpus-out.jsonl", "--overwrite"
+    command = "predict", all_text(bench), *FAST, *out
     coref(*command)  # compiles
     ours, spacy = _PARSERS
     for parser in (ours, ours, spacy, ours, ours):
@@ -102,7 +103,7 @@ def raw_speed(bench: Bench) -> None:
 
 def outputs(bench: Bench) -> None:
     """The million words into each kind of result, in turn; the best of three runs."""
-    corpus, folder, best = _corpus(bench), bench.folder, {}
+    corpus, folder, best = all_text(bench), bench.folder, {}
     wanted = {
         "entities": ("--out", folder / "o.jsonl"),
         "entities and edits": ("--out", folder / "e.jsonl", "--replace-pronouns"),
@@ -110,7 +111,7 @@ def outputs(bench: Bench) -> None:
         "chunks": ("--chunks", folder / "c.parquet"),
     }
     for name, options in [*wanted.items()] * 3:
-        seconds = coref("predict", corpus, *options, "--overwrite").seconds
+        seconds = coref("predict", corpus, *FAST, *options, "--overwrite").seconds
         best[name] = min(seconds, best.get(name, seconds))
     for name, seconds in best.items():
         print(f"{name}: {seconds:.1f} s, {wanted[name][1].stat().st_size / 1e6:.1f} MB")
@@ -118,7 +119,7 @@ def outputs(bench: Bench) -> None:
 
 def _by_stage(batches: list[list[Record]]) -> dict[str, float]:
     """Microseconds a word, on one core."""
-    model, parser, seconds = ModelFile(None).load(), find_parser(None), Counter()
+    model, parser, seconds = ModelFile("fast").load(), find_parser(None), Counter()
 
     def timed(name: str, function: Callable) -> Callable:
         def call(*arguments: object) -> object:
@@ -151,7 +152,7 @@ def raw_stages(bench: Bench) -> None:
     """Microseconds a word on that corpus, and again once every distinct word is known."""
     collect_garbage_rarely()
     _by_stage(_one_text("Ada said that she would load the kernels."))
-    began, records = time.perf_counter(), read(_corpus(bench), columns=True)
+    began, records = time.perf_counter(), read(all_text(bench), columns=True)
     print(f"reading: {time.perf_counter() - began:.2f} s")
     for _ in range(2):
         print(_by_stage([records[start : start + 200] for start in range(0, len(records), 200)]))
@@ -173,6 +174,6 @@ def long_document(bench: Bench) -> None:
         for size in sizes:
             stages, path = _by_stage(_one_text(text := text_of(size))), bench.folder / "long.txt"
             path.write_text(text, encoding="utf-8")
-            run = coref("predict", path, "--out", bench.folder / "long.jsonl", "--overwrite")
+            run = coref("predict", path, *FAST, "--out", bench.folder / "long.jsonl", "--overwrite")
             each = sum(taken for name, taken in stages.items() if name.isalpha())
             print(f"{size:,} {shape}: {each:.1f} µs a word; the command {run}, {run.words:,} words")

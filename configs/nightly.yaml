@@ -4,7 +4,7 @@ nightly:
     sample: sample/dev.conll
   slices: [genre]
   candidate:
-    model: fast
+    model: balanced
     # or a config to train from:  train: sample.yaml
     # or another system's files:  responses: {sample: /data/sample.jsonl}
     #                             max_age_hours: 24

@@ -129,7 +129,7 @@ class Resolver:
         plugins: Iterable[str] = (),
         **options: Any,
     ) -> "Resolver":
-        """`fast`, `accurate` or a model's file. The options are the flags of `coref predict`."""
+        """A bundled model's name, or a file. The options are the flags of `coref predict`."""
         name = None if model is None else os.fspath(model)
         chosen = options_from(options, replace_pronouns=True)
         if chosen.parser and os.path.exists(chosen.parser):  # wherever a copy may be unpickled

@@ -15,7 +15,7 @@ from corpora import COMMERCIAL, FOLDER, coref, records_of, words_alone, write
 from distillation import model_labelled_rows
 
 from coref_lib.mentions import word_classes
-from coref_lib.models.kinds import ACCURATE, BUNDLED
+from coref_lib.models.kinds import ACCURATE, FAST
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER
 
 CONFIG = Path(__file__).parents[1] / "configs/bundled-model.yaml"
@@ -77,7 +77,7 @@ def main(corpora, out, without_non_commercial, word_lists):
         records_of(corpora / "ontogum" / name, genres)
         for name in ("train.conll", "train.conllu", "train-text.jsonl")
     )
-    parser, model = (out / path.name if out else path for path in (BUNDLED_PARSER, BUNDLED))
+    parser, model = (out / path.name if out else path for path in (BUNDLED_PARSER, FAST))
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         train_parser(gum, corpora, scratch, parser)

@@ -19,7 +19,7 @@ from coref_lib.consolidation.steps import Linked, consolidated, scene_in
 from coref_lib.documents.document import Record
 from coref_lib.features.preparation import prepare
 from coref_lib.mentions.columns import NONE
-from coref_lib.models.kinds import BUNDLED, read_model
+from coref_lib.models.kinds import FAST, read_model
 from coref_lib.models.prediction import clustered
 from coref_lib.speech.attribution import NO_SPEECH, UNNAMED, WEIGHTS, Attributor
 from coref_lib.speech.speaker_features import (
@@ -47,7 +47,7 @@ class Book(NamedTuple):
 
 
 def books(corpora: Path) -> Iterator[Book]:
-    model = read_model(BUNDLED.read_bytes(), str(BUNDLED))
+    model = read_model(FAST.read_bytes(), str(FAST))
     paths = map(str, litbank.books_in(corpora)[: litbank.TRAINING_BOOKS])
     for piece in (piece for split in find_inputs(list(paths)).splits for piece in split.pieces):
         for key in filter(lambda found: isinstance(found, Record), read_piece(piece)):

@@ -17,7 +17,7 @@ import pytest
 
 import coref_lib
 from coref_lib import InputError, Resolver
-from coref_lib.models.kinds import BUNDLED
+from coref_lib.models.kinds import FAST
 from coref_pipelines.text_transforms import ResolveTexts
 from coref_pipelines.training import train
 from coref_schemas.settings import Options
@@ -89,7 +89,7 @@ def test_workers_look_for_plugins_in_the_folder_that_the_environment_names(tmp_p
 
 
 def test_a_resolver_and_its_results_cross_processes_without_its_file(tmp_path):
-    resolver = Resolver.load(path := shutil.copy(BUNDLED, tmp_path), style="annotate")
+    resolver = Resolver.load(path := shutil.copy(FAST, tmp_path), style="annotate")
     Path(path).unlink()
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         (result,) = pool.map(resolver.resolve, [CURIE])

@@ -16,9 +16,11 @@ from coref_lib.runtime.stored_files import ReadFile, read_local, read_required
 from coref_schemas import BUNDLED_NAMES
 from coref_schemas.settings import Options
 
-# docs/model-card.md describes them, and scripts/build_bundled.py trains them.
-BUNDLED = Path(__file__).with_name("english.coref")
+# docs/model-card.md describes them, and scripts/build_*.py train them.
+FAST = Path(__file__).with_name("english.coref")
+BALANCED = Path(__file__).with_name("balanced.safetensors")
 ACCURATE = Path(__file__).with_name("accurate.safetensors")
+_BY_NAME = dict(zip(BUNDLED_NAMES, (FAST, BALANCED, ACCURATE), strict=True))
 
 # Each has a trainer too, in pipelines/jobs/train.py.
 KINDS: list[type[Model]] = [SparseModel, AdaptedEncoder]
@@ -26,9 +28,9 @@ KINDS: list[type[Model]] = [SparseModel, AdaptedEncoder]
 
 def bundled_file(given: str | None) -> Path | None:
     """That of the default model, or of one that is given by its name. A file wins over a name."""
-    if given is not None and (given not in BUNDLED_NAMES or Path(given).is_file()):
-        return None
-    return ACCURATE if given == "accurate" else BUNDLED
+    if given is None:
+        return BALANCED
+    return _BY_NAME[given] if given in _BY_NAME and not Path(given).is_file() else None
 
 
 def read_model(data: bytes, path: str) -> Model:

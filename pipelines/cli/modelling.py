@@ -53,7 +53,7 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 @click.argument("inputs", metavar="INPUT...", nargs=-1)
 @option("--out", metavar="MODEL", required=True, help="The model file to write.")
 @option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
-@option("--from", "from_model", metavar="MODEL", help="Go on from fast, accurate or a file.")
+@option("--from", "from_model", metavar="MODEL", help="Go on from a bundled model or a file.")
 @option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
 @option("--unlabelled", metavar="INPUT", multiple=True, group="Distillation", help="Text to label.")
 @_RESUME
@@ -102,7 +102,9 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @_output("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
 @_output("--html", metavar="FILE", help="A page to read: the text, with any one entity lit.")
 @_output("--brat", metavar="DIR", help="Each text with its entities, to correct in brat.")
-@option("--model", metavar="MODEL", group="Model", help="fast (default), accurate or a file.")
+@option(
+    "--model", metavar="MODEL", group="Model", help="balanced (default), fast, accurate or a file."
+)
 @_RESUME
 def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: Any) -> Status:
     """Find the entities in raw text or in annotated documents. The input - is standard input.

@@ -91,7 +91,7 @@ def test_the_right_column_is_the_best_antecedent_that_the_model_had(seen):
 @pytest.mark.slow
 def test_every_error_in_raw_text_has_its_words(coref, corpora, tmp_path):
     key = corpora / "ontogum/dev-text.jsonl"
-    assert coref("predict", key, "--out", tmp_path / "p").status == 0
+    assert coref("predict", key, "--model", "fast", "--out", tmp_path / "p").status == 0
     result = coref("analyze", key, tmp_path / "p", "--model", "fast", "--out", tmp_path / "r")
     pages = [path.read_text() for path in tmp_path.glob("r/pages/*.html")]
     assert result.status == 0 and len(pages) == len(read(key))

@@ -95,8 +95,9 @@ def test_rows_of_conversations_come_back_as_they_do_locally(coref, cluster, tmp_
     assert '"name": "Tom Reed"' in local.out and on_flink.out == local.out
 
 
-def test_accurate_gives_the_local_entities(coref, cluster, accurate):
-    predict = "predict", SAMPLE / "paragraph.txt", "--model", "accurate", "--show"
+@pytest.mark.parametrize("network", ["balanced", "accurate"])
+def test_a_network_gives_the_local_entities(coref, cluster, accurate, network):
+    predict = "predict", SAMPLE / "paragraph.txt", DEV, "--model", network, "--show"
     local, on_flink = coref(*predict), coref(*predict, *FLINK)
     assert (local.status, on_flink.status) == (0, 0), on_flink.err
     assert "]#2" in local.out and on_flink.out == local.out

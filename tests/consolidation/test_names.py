@@ -110,11 +110,12 @@ def test_forms_that_may_be_one_share_a_key():
     assert [pair for pair in pairs if keys_of(pair[0]).isdisjoint(keys_of(pair[1]))] == []
 
 
+@pytest.mark.parametrize("model", ["fast", "balanced"])
 @pytest.mark.parametrize("novel", CASTS)
-def test_a_novels_characters_last(corpora, novel):
+def test_a_novels_characters_last(corpora, novel, model):
     text = (corpora / "books" / f"{novel}.txt").read_text(encoding="utf-8")
     entities = [
-        [(m.start, m.end) for m in e.mentions] for e in Resolver.load().resolve(text).entities
+        [(m.start, m.end) for m in e.mentions] for e in Resolver.load(model).resolve(text).entities
     ]
     found = kept(CASTS[novel], text, entities)
     assert found.in_their_entity >= 0.97 * found.names

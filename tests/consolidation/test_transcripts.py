@@ -179,5 +179,5 @@ def test_a_key_that_has_the_labels_in_its_text_scores_a_response_without_them(co
 
 def test_fast_on_ontogums_transcripts(coref, corpora, tmp_path):
     key, out = corpora / "ontogum/dev-transcripts.jsonl", tmp_path / "out.jsonl"
-    assert coref("predict", key, "--out", out).status == 0
+    assert coref("predict", key, "--model", "fast", "--out", out).status == 0
     assert json.loads(coref("score", key, out, "--json").out)["conll_f1"] >= 0.585

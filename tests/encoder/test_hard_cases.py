@@ -1,9 +1,10 @@
-"""The made-up sentences that `accurate` learns from."""
+"""The made-up texts that the bundled networks learn from."""
 
 import re
 from collections import Counter
 
 from scripts.hard_cases import MATERIAL, hard_cases
+from scripts.short_texts import short_texts
 
 ROWS = list(hard_cases(rounds=10))
 PRONOUN = re.compile(r"\b(he|him|his|she|her|they|them|their)\b")
@@ -36,3 +37,21 @@ def test_none_has_an_occupation_of_winobias(corpora):
     occupations = set(re.findall(r"\[the ([a-z ]+)\]", text))
     assert len(occupations) >= 40
     assert not occupations & {role for roles in MATERIAL["roles"].values() for role in roles}
+
+
+def test_short_texts_are_filled_in_and_differ():
+    rows = list(short_texts(300))
+    assert len({row["text"] for row in rows}) == len(rows)
+    for row in rows:
+        assert not re.search(r"[][<>]", row["text"])
+        for chain in words_of(row):
+            assert len(chain) > 1 and all(words == words.strip(" ,") for words in chain)
+
+
+def test_the_letters_in_a_short_text_are_those_of_its_name():
+    chains = [chain for row in short_texts(300) for chain in words_of(row)]
+    named = [(re.fullmatch(r"[Tt]he (.+) \(([A-Z]+)\)", first), then) for first, then, *_ in chains]
+    assert sum(bool(found) for found, _ in named) > 10
+    for found, then in named:
+        if found:
+            assert "".join(filter(str.isupper, found[1])) == found[2] and found[2] in then

@@ -5,7 +5,7 @@ import pytest
 
 from coref_lib import Resolver
 from coref_lib.encoder.model_file import TrainedNetwork
-from coref_lib.models.kinds import BUNDLED
+from coref_lib.models.kinds import FAST
 from coref_pipelines.io.work.checkpoints import EncoderCheckpoints
 from tests.corpora import SAMPLE, read
 from tests.encoder.oracle import assert_as_in_pytorch
@@ -178,7 +178,7 @@ def test_run_trains_an_encoder_with_further_corpora(coref, tiny_encoder, tmp_pat
     (tmp_path / "c.yaml").write_text(json.dumps(settings | {"fine_tuning": tuning}))
     assert len(losses(coref("run", "c.yaml", "--out", "out"))) == 2
     description, _, mixed_in, _ = trained(tmp_path / "out/model.coref")
-    assert mixed_in == BUNDLED.read_bytes()
+    assert mixed_in == FAST.read_bytes()
     assert (description.schemes, description.singleton_scheme) == (2, 1)
     assert (tmp_path / "out/report/index.html").is_file()
     assert "only sparse models" in coref("tune", "c.yaml", "--out", "tuned").err

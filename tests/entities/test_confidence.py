@@ -39,7 +39,7 @@ def test_no_case_is_damaged_and_many_are_rewritten(request, model, own):
 @pytest.mark.slow
 def test_confidence_tells_right_from_wrong_on_real_text(corpora):
     keys = judging.rows_of(corpora / "ontogum/dev-text.jsonl")
-    results = list(Resolver.load().resolve_many(key["text"] for key in keys))
+    results = list(Resolver.load("fast").resolve_many(key["text"] for key in keys))
     right, covered = judging.right_and_covered(keys, [result.edits for result in results])
     assert right > 78 and covered > 14
     pairs = zip(keys, results, strict=True)

@@ -6,7 +6,7 @@ import pytest
 
 from coref_lib.analysis.summary import name_systems
 from coref_lib.error_sets import ErrorSet
-from coref_lib.models.kinds import BUNDLED
+from coref_lib.models.kinds import FAST
 from coref_pipelines.io.inputs import finding
 from tests.corpora import ROOT, SAMPLE, read
 
@@ -80,7 +80,7 @@ def test_the_model_of_another_system_changes_no_cause(analyze, model):
 
 
 def test_a_span_that_two_mentions_share_draws_no_note(analyze, coref, corpora):
-    coref("predict", corpora / "books/105_persuasion.txt", "--out", "novel")
+    coref("predict", corpora / "books/105_persuasion.txt", "--model", "fast", "--out", "novel")
     summary = analyze("novel", key="novel")
     (system,) = summary["systems"]
     assert list(system["precision"]["trees"]) == ["links and accessibility"]
@@ -96,10 +96,10 @@ def test_only_links_that_were_asked_for_must_have_the_responses_documents(analyz
     assert asked.status == 2 and "none of its documents" in asked.err
 
 
-def test_the_bundled_model_goes_by_its_name(analyze, coref):
-    coref("predict", DEV, "--out", "fast.conll")
+def test_a_bundled_model_goes_by_its_name(analyze, coref):
+    coref("predict", DEV, "--model", "fast", "--out", "fast.conll")
     by_name = analyze("fast.conll", "--model", "fast", "--runner=DirectRunner")
-    assert by_name == analyze("fast.conll", "--model", BUNDLED) != analyze("fast.conll")
+    assert by_name == analyze("fast.conll", "--model", FAST) != analyze("fast.conll")
 
 
 @pytest.mark.parametrize("response", ["raw.jsonl", "raw.conllu", "folder"])
@@ -109,7 +109,7 @@ def test_a_response_to_raw_text_is_explained_on_the_parsers_words(
     text = "A well-known cook met Dr. Tom Baker.\n\nHe didn't like her, so the man left."
     spans = [[text.index(words), text.index(words) + len(words)] for words in ("He", "the man")]
     (tmp_path / "key.jsonl").write_text(json.dumps({"id": "a", "text": text, "clusters": [spans]}))
-    coref("predict", "key.jsonl", "--out", response)
+    coref("predict", "key.jsonl", "--model", "fast", "--out", response)
     summary = analyze(response, "--model", "fast", key="key.jsonl")
     assert "does not reproduce" not in " ".join(summary["notes"])
     assert [*summary["systems"][0]["precision"]["trees"]] == ["links"]

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from coref_lib.models.kinds import BUNDLED
+from coref_lib.models.kinds import FAST
 from coref_lib.models.sparse import SparseModel
 from coref_pipelines.training import InputError, TrainedModel, train
 from tests.corpora import SAMPLE
@@ -24,7 +24,7 @@ def adapted():
 
 def test_training_keeps_what_the_model_knew_and_adds_to_it(adapted, tmp_path):
     adapted.save(tmp_path / "model")
-    before, after = opened(BUNDLED), opened(tmp_path / "model")
+    before, after = opened(FAST), opened(tmp_path / "model")
     known = before.weights != 0
     assert 0.8 < np.mean(after.weights[known] == before.weights[known]) < 1
     assert after.settings == before.settings.model_copy(update={"epochs": 1, "shards": 1})

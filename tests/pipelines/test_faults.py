@@ -124,7 +124,9 @@ def test_a_model_that_fails_on_one_document_spares_its_batch(coref, tmp_path, mo
 
     monkeypatch.setattr(SparseModel, "link", breaks)
     monkeypatch.setattr(runner, "_wait_for", lambda job: (jobs.append(job), wait(job)))
-    result = coref("predict", TRAIN, "--out", tmp_path / "out", "--runner", "DirectRunner")
+    result = coref(
+        "predict", TRAIN, "--model", "fast", "--out", tmp_path / "out", "--runner", "DirectRunner"
+    )
     assert result.status == 3 and "ZeroDivisionError" in result.err
     counts = json.loads((tmp_path / "out/manifest.json").read_text())["counts"]
     counters = Counter()

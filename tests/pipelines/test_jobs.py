@@ -137,9 +137,9 @@ def test_overwriting_replaces_only_what_coref_wrote(coref, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["conll", "conllu"])
-def test_the_bundled_model_on_ontogum(coref, corpora, tmp_path, suffix):
+def test_fast_on_ontogum(coref, corpora, tmp_path, suffix):
     dev = corpora / f"ontogum/dev.{suffix}"
-    coref("predict", dev, "--out", tmp_path / "p")
+    coref("predict", dev, "--model", "fast", "--out", tmp_path / "p")
     assert coref("score", dev, tmp_path / "p", "--fail-under", 64).status == 0
 
 

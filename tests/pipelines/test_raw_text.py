@@ -180,10 +180,10 @@ def test_a_document_that_the_parser_fails_on_is_set_aside_alone(coref, tmp_path,
 
 
 @pytest.mark.slow
-def test_the_bundled_model_keeps_its_accuracy(coref, corpora, tmp_path):
+def test_fast_keeps_its_accuracy(coref, corpora, tmp_path):
     for name, least in ("dev-text.jsonl", 60.4), ("dev.conll", 64.3), ("dev.conllu", 65.0):
         key, out = corpora / "ontogum" / name, tmp_path / name
-        assert coref("predict", key, "--out", out).status == 0
+        assert coref("predict", key, "--model", "fast", "--out", out).status == 0
         assert 100 * json.loads(coref("score", key, out, "--json").out)["conll_f1"] >= least
 
 

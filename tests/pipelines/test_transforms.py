@@ -23,7 +23,7 @@ TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
 
 def test_stages_in_the_wrong_order_are_refused_before_anything_runs():
     errors, rows = ErrorHandler(), beam.Pipeline("FnApiRunner") | beam.Create(["Hi."])
-    parse, _, link, *_ = resolving_steps(ModelFile(None))
+    parse, _, link, *_ = resolving_steps(ModelFile("fast"))
     parsed = rows | Stage(Step("Read", read_elements, Columns()), errors) | Stage(parse, errors)
     with pytest.raises(beam.typehints.TypeCheckError, match="Prepared"):
         parsed | Stage(link, errors)

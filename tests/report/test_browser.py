@@ -78,7 +78,7 @@ def test_an_antecedent_that_was_never_extracted_is_named_as_the_cause(page, core
     key, ours, text = tmp_path / "key.jsonl", tmp_path / "ours", "Ada smiled sadly . She bowed ."
     row = {"id": "a", "sentences": [text.split()], "clusters": [[[2, 2], [4, 4]]]}
     key.write_text(json.dumps(row))
-    assert coref("predict", key, "--out", ours).status == 0
+    assert coref("predict", key, "--model", "fast", "--out", ours).status == 0
     assert coref("analyze", key, ours, "--model", "fast", "--out", tmp_path / "r").status == 0
     visit(page, tmp_path / "r/pages/0.html", "error=0")
     expect(page.locator("#verdict")).to_contain_text("no right antecedent was extracted")
