@@ -31,8 +31,11 @@ def without_doubles(ranking: Ranking) -> Ranking:
     odds = ranking.logits[:, 0]
     best = np.full(ranking.heads.max(initial=0) + 1, -np.inf)
     np.maximum.at(best, ranking.heads, odds)
-    is_double = odds < np.minimum(best[ranking.heads], 0)
-    touches = is_double[:, None] | is_double[ranking.antecedents]
+    return without_arcs(ranking, odds < np.minimum(best[ranking.heads], 0))
+
+
+def without_arcs(ranking: Ranking, of_spans: Mask) -> Ranking:
+    touches = of_spans[:, None] | of_spans[ranking.antecedents]
     return ranking._replace(scores=np.where(touches, IMPOSSIBLE, ranking.scores))
 
 

@@ -25,6 +25,7 @@ UNKNOWN = -1
 _LONGEST_WORD = 30  # characters; the rest of an address says nothing about what it refers to
 _CLINGS_BACK = re.compile(r"(?i)[.,;:!?%)\]}”/-]|\.+|'(s|re|ve|ll|d|m)?|n't")
 _CLINGS_FORWARD = frozenset("([{$£€“‘/-")
+_CLITICS, _SOFT_HYPHEN = frozenset("s re ve ll d m".split()), "\xad"
 CODE_BITS = 128
 _EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
 SHAPES = 6  # lower case, a capital or all capitals; each after a space or not
@@ -56,9 +57,15 @@ def turns_of(document: Document) -> Integers:
     return np.append(0, np.cumsum(changes))
 
 
+def _as_usually_written(before: str, word: str) -> str:
+    if word in _CLITICS and before in PRONOUNS:  # as in "theyre"
+        return f"'{word}"
+    return AS_WRITTEN.get(word, word).replace("’", "'").replace(_SOFT_HYPHEN, "")[:_LONGEST_WORD]
+
+
 def lines_of(document: Document, turns: Integers, line_break: str) -> Iterator[Line]:
     """A turn or a heading gets a line break, and a new speaker's name comes first."""
-    words = [AS_WRITTEN.get(w, w).replace("’", "'")[:_LONGEST_WORD] for w in document.words]
+    words = list(map(_as_usually_written, ["", *document.lowered], document.words))
     speakers, clings, is_quoting = document.speakers, True, False
     for start, end in document.sentences:
         text, starts, ends = "", [], []
@@ -94,6 +101,7 @@ class Subwords(NamedTuple):
 
 
 def _code(word: str) -> bytes:
+    word = word.replace(_SOFT_HYPHEN, "")
     form = PRONOUNS.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
     return xxhash.xxh3_128_digest(form.encode(errors="replace"))
 

@@ -12,6 +12,7 @@ import numpy as np
 from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
+from coref_lib.encoder.asides import Shown, without_asides
 from coref_lib.encoder.model_file import TrainedNetwork, is_a_network
 from coref_lib.encoder.ranking import Ranking, decide, top_candidates_in, without_doubles
 from coref_lib.features.arcs import new_memo, score_arcs
@@ -87,14 +88,16 @@ class AdaptedEncoder(Model):
 
     def rank(self, documents: Sequence[Evidence]) -> list[Ranking]:
         assert self.ranker is not None
-        features, given = [evidence.features for evidence in documents], None
+        features = [evidence.features for evidence in documents]
         if self.settings.gold_mentions:
             given = [
                 np.column_stack([f.rows["start"], f.rows["end"]]).astype(int) for f in features
             ]
-        rankings = self.ranker.rank([evidence.document for evidence in documents], given)
-        if given is None:
-            rankings = list(map(without_doubles, rankings))
+            rankings = self.ranker.rank([evidence.document for evidence in documents], given)
+        else:
+            shown = [without_asides(evidence.document) for evidence in documents]
+            found = self.ranker.rank([each.document for each in shown])
+            rankings = list(map(without_doubles, map(Shown.restored, shown, found)))
         if self._sparse is None:
             return rankings
         mixed_in = self._sparse, self.trained.description.sparse_share

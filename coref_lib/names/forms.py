@@ -59,7 +59,7 @@ TITLES = {
 
 def plain(word: str) -> str:
     """As the lists here have it."""
-    return word.lower().replace(".", "").replace("’", "'")
+    return word.lower().replace(".", "").replace("\xad", "").replace("’", "'")
 
 
 class NameForm(NamedTuple):

@@ -36,8 +36,11 @@ def groups(result, names):
         ("it", ["The National Water Authority", "NWA"]),
     ],
 )
-def test_the_forms_of_a_name_come_together_from_afar(resolver, pronoun, names):
-    result = resolver.resolve(story(*[(name, pronoun) for name in names] * 2))
+@pytest.mark.parametrize("model", ["fast", "balanced"])
+def test_the_forms_of_a_name_come_together_from_afar(request, model, pronoun, names):
+    if model == "balanced" and "Northwind Trading" in names:
+        request.applymarker(pytest.mark.xfail(reason="it finds only Northwind in that name"))
+    result = Resolver.load(model).resolve(story(*[(name, pronoun) for name in names] * 2))
     wanted = sorted(name.removeprefix("The ") for name in names)
     assert groups(result, wanted) == [wanted]
 

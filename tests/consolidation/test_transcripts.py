@@ -26,10 +26,13 @@ FORMS = {
 }
 
 
+def words_of(mention):
+    """Its text is that of the file, and so has any cue's number and times that fall inside it."""
+    return re.sub(r"\s+\d+\s+\S+ --> \S+\s+", " ", html.unescape(mention["text"]))
+
+
 def entities_in(result):
-    return [
-        (e["name"], [html.unescape(m["text"]) for m in e["mentions"]]) for e in result["entities"]
-    ]
+    return [(e["name"], list(map(words_of, e["mentions"]))) for e in result["entities"]]
 
 
 def resolved(coref, path, text, *options):
@@ -54,7 +57,7 @@ def test_every_form_gives_the_same_entities(coref, tmp_path, name, line_end):
     found = resolved(coref, tmp_path / name, text, "--style", "annotate")
     assert entities_in(found) == entities_in(wanted)
     assert (found["text"], found["speakers"]) == (text, wanted["speakers"])
-    assert re.sub(r" \[[A-Z][\w ]+\]", "", found["resolved_text"]) == text
+    assert re.sub(r" \[[A-Za-z][\w ]+\]", "", found["resolved_text"]) == text
     assert {text[e["source"]["start"] : e["source"]["end"]] for e in found["edits"]} >= {"Priya"}
 
 

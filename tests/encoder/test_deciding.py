@@ -27,7 +27,7 @@ def test_a_link_must_beat_the_threshold():
 
 def test_the_sparse_model_settles_a_doubtful_link_and_not_a_clear_case():
     text = Document("d", [], [], raw_text="Mary met John yesterday. She was glad.")
-    fast, (document,) = ModelFile(None).load(), with_syntax([text], find_parser(None))
+    fast, (document,) = ModelFile("fast").load(), with_syntax([text], find_parser(None))
     features = prepare(document, fast.settings, []).features
 
     def antecedents(john_to_mary, she_to_mary):

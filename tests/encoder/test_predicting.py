@@ -162,7 +162,7 @@ def test_a_wrong_folder_gets_the_command_that_makes_a_right_one(tmp_path, monkey
 
 def test_the_fast_model_imports_nothing_of_the_networks():
     code = f"""import sys; from coref_pipelines.cli.main import execute
-assert execute(["predict", {str(PARAGRAPH)!r}, "--show"]) == 0
+assert execute(["predict", {str(PARAGRAPH)!r}, "--model", "fast", "--show"]) == 0
 assert not sys.modules.keys() & {{"torch", "onnx", "onnxruntime", "tokenizers", "safetensors"}}"""
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 

@@ -143,4 +143,4 @@ def test_a_nightly_report_explains_the_errors_of_its_model(coref, page, tmp_path
     page.locator("#precision-categories a").first.click()
     page.locator("tbody a").first.click()
     expect(page.locator("#verdict")).to_contain_text("The model chose")
-    assert marked(page, ".antecedent") in page.inner_text("#weights th")
+    assert marked(page, ".antecedent") in page.inner_text("#candidates")

@@ -175,7 +175,7 @@ def test_quoted_mail_is_unwrapped():
 
 
 def test_a_pronoun_is_replaced_in_a_contraction_without_an_apostrophe():
-    result = Resolver.load(min_confidence=0).resolve(
+    result = Resolver.load("fast", min_confidence=0).resolve(
         "The boys rang. Theyre late. Tom wrote. Hes sorry."
     )
     assert result.resolved_text == "The boys rang. The boys are late. Tom wrote. Tom is sorry."
