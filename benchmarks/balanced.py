@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from benchmarks.harness import Bench, conll_f1, coref
+from benchmarks.harness import Bench, conll_f1, coref, write_rows
 from benchmarks.text import all_text
 from coref_lib import Resolver
 from coref_schemas import BUNDLED_NAMES
@@ -28,7 +28,7 @@ def links(bench: Bench) -> None:
 
 
 def balanced_speed(bench: Bench) -> None:
-    """A paragraph, a novel, and a million words before and after `fast` on spaCy's parses."""
+    """A paragraph, a novel, and a third of all text before and after `fast` on spaCy's parses."""
     out = "--out", bench.folder / "out.jsonl", "--overwrite"
     ours, spacy = ("--model", "balanced"), ("--model", "fast", "--parser", "en_core_web_md")
     for options in spacy, ours:  # the first run of each compiles
@@ -36,7 +36,7 @@ def balanced_speed(bench: Bench) -> None:
     print(f"a paragraph: {median(run.seconds for run in runs[1:]):.2f} s")
     run = coref("predict", bench.corpora / "books/105_persuasion.txt", *ours, *out)
     print(f"a novel of {run.words:,} words: {run}")
-    corpus = all_text(bench)
+    corpus = write_rows(bench.folder / "third.jsonl", rows_of(all_text(bench))[::3])
     for options in ours, spacy, ours:
         run = coref("predict", corpus, *options, *out)
         speed = f"{run.words / run.seconds:,.0f} words/s"
