@@ -68,7 +68,7 @@ class Network(ABC):
 
     vocabulary: Vocabulary
     device: str
-    cpu_batch = 512  # subwords; more no longer fit its cache
+    cpu_batch = 384  # subwords; more no longer fit its cache
     slack = 48  # subwords of padding; a second call to the encoder costs about as much
 
     @abstractmethod

@@ -20,7 +20,8 @@ from coref_lib.entities.entity_types import TYPES
 SPAN_SIZE = 384
 _WORD_SIZE, _EDGE_SIZE, _MATCH_SIZE = 512, 256, 96
 _DROPOUT = 0.2
-_SHORTLIST, _SHORTLIST_IN_TRAINING = 32, 16  # the others seldom have a gradient to speak of
+# Later candidates next to never win, and past 16 they seldom have a gradient to speak of.
+_SHORTLIST, _SHORTLIST_IN_TRAINING = 8, 16
 _QUICK_SIZE, _HIDDEN = 192, 256
 _WORDS = 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 48, 64, 96, 128, 192, 256, 512
 _SENTENCES = 1, 2, 3, 4, 5, 7, 10, 16
