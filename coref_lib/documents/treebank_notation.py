@@ -20,6 +20,11 @@ _MOST_AT_ONCE = 100  # phrases that open on one word, unless the column gets a c
 _FUNCTION_TAGS = re.compile(r"(?<=[A-Z])[-=].*")
 
 
+def unbroken(word: str) -> str:
+    """Without soft hyphens, which only say where a line may break."""
+    return word.replace("\xad", "")
+
+
 def as_shown(text: str) -> str:
     """Words with spaces between them, for people to read. Heads are in lower case."""
     if "-" not in text:

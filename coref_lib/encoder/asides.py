@@ -1,5 +1,6 @@
 """Emoji, footnote marks and addresses, which a network would take for parts of names."""
 
+import re
 from itertools import compress
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from coref_lib.documents.document import Document
 from coref_lib.documents.offsets import paragraph_of_each_word
 from coref_lib.encoder.ranking import IMPOSSIBLE, Ranking, without_arcs
 from coref_lib.runtime.arrays import Integers, Mask
+from coref_lib.syntax.builtin.words import STATED_PRONOUNS
 
 
 class Shown(NamedTuple):
@@ -48,7 +50,7 @@ def without_asides(document: Document) -> Shown:
         are_asides |= are_addresses & (are_names[:-2] | are_names[2:])
     are_seen = ~are_asides
     for place in np.flatnonzero(are_asides):
-        are_seen[place] = document.words[place].startswith("(") and "/" in document.words[place]
+        are_seen[place] = bool(re.fullmatch(STATED_PRONOUNS, document.words[place]))
     if len(places := np.flatnonzero(are_seen)) < count:
         sentences = np.array(document.sentence_of)[places]
         document = Document(

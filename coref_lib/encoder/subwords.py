@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
 from coref_lib.documents.offsets import paragraph_of_each_word
-from coref_lib.documents.treebank_notation import AS_WRITTEN
+from coref_lib.documents.treebank_notation import AS_WRITTEN, unbroken
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.errors import InputError
@@ -25,7 +25,7 @@ UNKNOWN = -1
 _LONGEST_WORD = 30  # characters; the rest of an address says nothing about what it refers to
 _CLINGS_BACK = re.compile(r"(?i)[.,;:!?%)\]}”/-]|\.+|'(s|re|ve|ll|d|m)?|n't")
 _CLINGS_FORWARD = frozenset("([{$£€“‘/-")
-_CLITICS, _SOFT_HYPHEN = frozenset("s re ve ll d m".split()), "\xad"
+_CLITICS = frozenset("s re ve ll d m".split())
 CODE_BITS = 128
 _EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
 SHAPES = 6  # lower case, a capital or all capitals; each after a space or not
@@ -60,7 +60,7 @@ def turns_of(document: Document) -> Integers:
 def _as_usually_written(before: str, word: str) -> str:
     if word in _CLITICS and before in PRONOUNS:  # as in "theyre"
         return f"'{word}"
-    return AS_WRITTEN.get(word, word).replace("’", "'").replace(_SOFT_HYPHEN, "")[:_LONGEST_WORD]
+    return unbroken(AS_WRITTEN.get(word, word)).replace("’", "'")[:_LONGEST_WORD]
 
 
 def lines_of(document: Document, turns: Integers, line_break: str) -> Iterator[Line]:
@@ -101,7 +101,7 @@ class Subwords(NamedTuple):
 
 
 def _code(word: str) -> bytes:
-    word = word.replace(_SOFT_HYPHEN, "")
+    word = unbroken(word)
     form = PRONOUNS.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
     return xxhash.xxh3_128_digest(form.encode(errors="replace"))
 

@@ -10,6 +10,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from coref_lib.documents.document import Document
+from coref_lib.documents.treebank_notation import unbroken
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.dependencies import INSIDE_A_PHRASE, OF_THE_CLAUSE
@@ -150,8 +151,7 @@ def _describe_relation(relation: str) -> dict[str, int]:
 
 WORDS, TAGS, RELATIONS = Table(_describe_word), Table(_describe_tag), Table(_describe_relation)
 # Here a word's `field`, `parent` and `sense` are its three classes, and not from WordNet.
-# A soft hyphen is no part of it.
-WORDS_BY_CLASS = Table(lambda word: _describe_word(word.replace("\xad", ""), by_class=True))
+WORDS_BY_CLASS = Table(lambda word: _describe_word(unbroken(word), by_class=True))
 
 
 def spellings(document: Document) -> dict[int, str]:

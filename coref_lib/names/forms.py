@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from coref_lib.documents.treebank_notation import unbroken
 from coref_lib.mentions.lexicon import gender_of_name
 from coref_lib.mentions.vocabulary import CLASSES, FEMALE, MALE, NO_CLASS
 
@@ -59,7 +60,7 @@ TITLES = {
 
 def plain(word: str) -> str:
     """As the lists here have it."""
-    return word.lower().replace(".", "").replace("\xad", "").replace("’", "'")
+    return unbroken(word).lower().replace(".", "").replace("’", "'")
 
 
 class NameForm(NamedTuple):

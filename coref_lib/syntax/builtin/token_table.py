@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coref_lib.documents.treebank_notation import AS_WRITTEN
+from coref_lib.documents.treebank_notation import AS_WRITTEN, unbroken
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.vocabulary import Table, number_of
 from coref_lib.mentions.word_classes import NO_CLASSES, listed_words
@@ -40,7 +40,7 @@ def _case(word: str) -> int:
 def _describe(given: str) -> dict[str, int]:
     kind = kind_of(given)
     word = "www.example.org" if kind == ADDRESS else _PLAIN.get(given, given)
-    word = word.replace("’", "'").replace("\xad", "") or "_"
+    word = unbroken(word).replace("’", "'") or "_"
     form, is_alphabetic = word.lower(), word.isalpha()
     known = listed_words()
     small, capital = known.get(form), known.get(form.capitalize())

@@ -27,8 +27,8 @@ _FOOTNOTE = rf"\[{_NOTE}\](?:[–-]\[{_NOTE}\])?"
 _COLOUR = r"\x1b\[[0-9;]{0,40}m"  # from a terminal
 _UNSEEN = rf"(?:(?!{_COLOUR})[\p{{Cc}}\p{{Cf}}])++"
 _EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}])\X"
-_STATED_PRONOUNS = r"\((?i:s?he|they)(?:/[A-Za-z]{2,6}){1,2}\)"
-_ASIDE = "|".join((_TAG, _FOOTNOTE, _STATED_PRONOUNS, "[⁰¹²³⁴-⁹†‡]++", _COLOUR, _UNSEEN, _EMOJI))
+STATED_PRONOUNS = r"\((?i:s?he|they)(?:/[A-Za-z]{2,6}){1,2}\)"
+_ASIDE = "|".join((_TAG, _FOOTNOTE, STATED_PRONOUNS, "[⁰¹²³⁴-⁹†‡]++", _COLOUR, _UNSEEN, _EMOJI))
 
 _IN_A_URL = r"""(?:[^\s<>"“”()\[\]\p{Extended_Pictographic}—…]|\([^\s<>()]{0,200}\))"""
 _REST_OF_URL = rf"{_IN_A_URL}+(?<![.,;:!?'’*])"
