@@ -8,10 +8,10 @@ from pathlib import Path
 from benchmarks.harness import Bench
 from coref_lib.resolver import Resolver
 from coref_schemas import BUNDLED_NAMES
-from coref_schemas.settings import DEFAULT_CONFIDENCE, Options
+from coref_schemas.settings import Options
 from tests.entities import judging
 
-_LEAST = 0, 0.3, 0.4, 0.5, 0.6, DEFAULT_CONFIDENCE, 0.75, 0.8, 0.85, 0.9
+_LEAST = 0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, None  # the last is the model's own
 _PLOT = Path(__file__).parents[1] / "docs/confidence.png"
 _LIKE_OURS = {"substance": "object", "plant": "object"}
 _MARK = re.compile(r"\((\d+)-([a-z]+)[^()]*(\))?|(\d+)\)")
@@ -43,9 +43,9 @@ def confidence(bench: Bench) -> None:
             print(
                 "  {:,} {}: mean gap {:.3f} by size, {:.3f} plain".format(len(found), name, *gaps)
             )
-        right, covered = zip(*points.values(), strict=True)
+        right, covered = zip(*map(points.get, _LEAST[:-1]), strict=True)
         (line,) = curves.plot(covered, right, ".-", label=model)
-        curves.plot(*points[DEFAULT_CONFIDENCE][::-1], "o", color=line.get_color(), markersize=9)
+        curves.plot(*points[None][::-1], "o", color=line.get_color(), markersize=9)
         bins.plot(*judging.reliability(outcomes["mentions"]).T[:2], ".-", color=line.get_color())
     curves.set(
         xlabel="Pronouns covered, %", ylabel="Edits right, %", title="Edits; the dot is the default"

@@ -90,8 +90,7 @@ def _require_possible(file: ModelFile) -> None:
         raise InputError(cause, file.given)
     if options.consolidate_entities and (lack := _against_consolidation(model)):
         raise InputError(f"entity consolidation needs {lack}", file.given)
-    is_asked = "min_confidence" in options.model_fields_set and options.min_confidence
-    if is_asked and not model.calibration:
+    if options.min_confidence and not model.calibration:
         raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for a least confidence of 0")
 
 

@@ -65,6 +65,7 @@ class FineTuning(Section):
     passes: float = _added(1, gt=0, le=100)  # over the model-labelled text, in all epochs together
     further: tuple[FurtherCorpus, ...] = Field(default=(), max_length=15)
     held_out: tuple[HeldOutCorpus, ...] = _added(())  # without any, dev serves
+    min_confidence: float = _added(DEFAULT_CONFIDENCE, ge=0, le=1)  # the model's own default
     sparse_model: str | None = None  # its scores are mixed in at prediction
     sparse_share: float = Field(default=0.15, gt=0, le=1)
 
@@ -287,8 +288,8 @@ class Options(Section):
         None, MODEL, None, "Join mentions by name and speaker.  [default: in raw English text]"
     )
     replace_pronouns: bool = _flag(False, REWRITING, None, "Add `resolved_text` and its `edits`.")
-    min_confidence: float = _flag(
-        DEFAULT_CONFIDENCE, REWRITING, "P", "Of a pronoun to rewrite.", ge=0, le=1
+    min_confidence: float | None = _flag(
+        None, REWRITING, "P", "Of a pronoun to rewrite.  [default: the model's own]", ge=0, le=1
     )
     style: Literal["replace", "annotate"] = _flag(
         "replace", REWRITING, "NAME", "replace, or annotate: She [Ada]."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from . import CALIBRATION_VERSION, ENCODER_MODEL_VERSION, VERSION
-from .settings import ENGLISH, ModelSettings
+from .settings import DEFAULT_CONFIDENCE, ENGLISH, ModelSettings
 
 if TYPE_CHECKING:
     import numpy as np
@@ -52,6 +52,7 @@ class Calibration(_Stored):
     of_name: list[list[float]] = []
     of_anchor: list[list[float]] = []
     mentions: int = 0  # that it was fitted on
+    min_confidence: float = Field(default=DEFAULT_CONFIDENCE, ge=0, le=1)  # of an edit, by default
 
     @cached_property
     def weights(self) -> "np.ndarray":

@@ -21,8 +21,6 @@ Lines = dict[tuple[str | int, ...], int]
 
 def read_settings(file: Utf8File) -> Settings:
     values, lines = read_yaml(file)
-    if values.get("min_confidence", 0) is None:  # the default, as for the other settings
-        del values["min_confidence"]
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

@@ -47,6 +47,8 @@ def inherited_from_encoder(model: AdaptedEncoder, settings: Settings) -> Json:
             "this model holds its own encoder; leave out --encoder", settings.from_model
         )
     inherited = description.model_dump(include={*_FIXED, "window", "sparse_share"})
+    if description.calibration:
+        inherited["min_confidence"] = description.calibration.min_confidence
     return {
         "fine_tuning": FineTuning(**inherited | tuning.model_dump(exclude_unset=True)),
         "encoder": settings.encoder or description.encoder.name,
@@ -139,7 +141,9 @@ def _trained(
     trained = _fit(runner, trainer, dev, machine, untrained.description, checkpoints)
     if settings.folds:
         model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
-        trained.description.calibration = _calibration(model, corpora.held_out or corpora.dev)
+        if calibration := _calibration(model, corpora.held_out or corpora.dev):
+            calibration.min_confidence = settings.fine_tuning.min_confidence
+        trained.description.calibration = calibration
     return trained
 
 

@@ -29,13 +29,12 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
 
 def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     """In the order of the text. That of a pronoun which is in no chain has a negative key."""
-    least = options.min_confidence
-    can_be_sure = least == 0 or entities.coreference.antecedent_scores is not None
-    if (
-        entities.document.tags is None
-        or not can_be_sure
-        or is_plainly_not_english(entities.document)
-    ):
+    least, scored = options.min_confidence, entities.coreference.antecedent_scores
+    if least is None and scored:
+        least = scored.calibration.min_confidence
+    if least is None or (least and not scored):
+        return {}
+    if entities.document.tags is None or is_plainly_not_english(entities.document):
         return {}
     sources = Sources(entities, least)
     if options.style == "replace":

@@ -13,8 +13,8 @@ from coref_lib.entities.rewriting.vetoes import families_for, is_suspect
 from coref_lib.entities.rewriting.wording import as_owner, wording_of
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask
-from coref_schemas.settings import DEFAULT_CONFIDENCE
 
+_SURE_OF_NAME = 0.7  # then it is preferred to a surer mention nearby
 _FURTHEST_NAME = 30  # words before a description that may stand for it
 _POSSESSIVE = re.compile(r"['’]s? ")
 _OFTEN_NAMED = "organization", "place"
@@ -79,7 +79,7 @@ class Sources:
             choices.pop(0)
         elif name.kind == "name" and entities.members.name_of(anchor).kind != "name":
             choices.pop()  # "the university" would say no more than "it" does
-        elif name.kind != "name" or of_name < min(DEFAULT_CONFIDENCE, of_anchor):
+        elif name.kind != "name" or of_name < min(_SURE_OF_NAME, of_anchor):
             choices.reverse()
         yield from (choice for choice in choices if choice[1] >= self._least)
 
