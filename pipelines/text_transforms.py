@@ -42,7 +42,9 @@ class ResolveTexts(beam.PTransform):
         **options: Any,
     ) -> None:
         super().__init__()
-        with_chunks = options.get("chunk_words") is not None
+        with_chunks = any(
+            options.get(name) is not None for name in ("chunk_words", "chunk_overlap")
+        )
         chosen = options_from(options, replace_pronouns=implies_rewriting(options, with_chunks))
         self._file = ModelFile(model and str(model), storage.read_if_file, chosen)
         trained = self._file.checked(allow(plugins))

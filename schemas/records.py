@@ -34,6 +34,13 @@ _TEXT, _CONFIDENCE = ("text", pa.string()), ("confidence", pa.float64())
 _MENTION = [*_BOUNDS, _TEXT, _CONFIDENCE]
 _NAMED = [("name", pa.string()), ("type", pa.string())]
 _SPEAKER = [("speaker", pa.int32()), ("speaker_name", pa.string())]
+
+
+def _edits(of_source: list[tuple[str, pa.DataType]]) -> pa.DataType:
+    change = [("replacement", pa.string()), ("source", pa.struct(_BOUNDS + of_source))]
+    return pa.list_(pa.struct([*_BOUNDS, _TEXT, *change, _CONFIDENCE]))
+
+
 # A column that is not listed here has the type of its values. So has `document`, the input's id.
 ENTITIES = {
     "document": pa.null(),
@@ -48,6 +55,9 @@ CHUNKS = {
     **dict(_BOUNDS),
     **dict.fromkeys(["text", "resolved_text"], pa.string()),
     "entities": pa.list_(pa.string()),
+    **dict.fromkeys(["id", "title"], pa.string()),
+    "headings": pa.list_(pa.string()),
+    "edits": _edits([]),
 }
 
 
@@ -236,11 +246,9 @@ def table(has_edits: bool, are_turns: bool) -> dict[str, pa.DataType]:
     number, row = [("entity", pa.int32())] * are_turns, [("row", pa.string())] * are_turns
     mentions = ("mentions", pa.list_(pa.struct(_MENTION)))
     entity = [*number, *_NAMED, ("representative", pa.struct(_MENTION + row)), mentions]
-    change = [("replacement", pa.string()), ("source", pa.struct(_BOUNDS + row))]
-    edits = pa.list_(pa.struct([*_BOUNDS, _TEXT, *change, _CONFIDENCE]))
     return {
         "entities": pa.list_(pa.struct(entity)),
-        **({"resolved_text": pa.string(), "edits": edits} if has_edits else {}),
+        **({"resolved_text": pa.string(), "edits": _edits(row)} if has_edits else {}),
         "quotations": pa.list_(pa.struct([*_BOUNDS, _TEXT, *_SPEAKER, _CONFIDENCE])),
     }
 

@@ -295,6 +295,15 @@ class Options(Section):
         "replace", REWRITING, "NAME", "replace, or annotate: She [Ada]."
     )
     chunk_words: int = _flag(200, REWRITING, "N", "The most words in a chunk.", ge=1)
+    chunk_overlap: int = _flag(
+        0, REWRITING, "N", "Words to repeat from the last chunk, in whole sentences.", ge=0
+    )
+
+    @model_validator(mode="after")
+    def _chunks_advance(self) -> Self:
+        if self.chunk_overlap >= self.chunk_words:
+            raise ValueError("the overlap of chunks must be less than their words")
+        return self
 
 
 def implies_rewriting(given: Mapping[str, object], with_chunks: bool) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Record
-from coref_lib.entities.chunks import chunks_of
+from coref_lib.entities.chunking.chunks import chunks_of
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Chunk, Edit
 from coref_lib.entities.rewriting.edits import edited, edits_by_member
@@ -22,20 +22,16 @@ class Resolution:
         return Entities(self.record.document, self.record.coreference)
 
     @cached_property
-    def _edits(self) -> dict[int, Edit]:
-        return edits_by_member(self.entities, self.options)
-
-    @property
     def edits(self) -> list[Edit]:
-        return list(self._edits.values())
+        return list(edits_by_member(self.entities, self.options).values())
 
     @cached_property
     def resolved_text(self) -> str:
-        return edited(self.entities.offsets.text, self._edits.values())
+        return edited(self.entities.offsets.text, self.edits)
 
     @cached_property
     def chunks(self) -> list[Chunk]:
-        return chunks_of(self.entities, self._edits, self.options.chunk_words)
+        return list(chunks_of(self.entities, self.options))
 
 
 def describe(batch: Batch[Record], options: Options) -> Batch[Resolution]:

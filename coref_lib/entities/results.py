@@ -81,6 +81,13 @@ class Chunk(_Result):
     text: str
     resolved_text: str
     entities: list[str]  # the names of those that it mentions
+    id: str
+    title: str | None  # of its document
+    headings: list[str]  # above it, the outermost first
+    edits: list[Edit]  # their offsets count in the document
+
+    def to_dict(self) -> Json:
+        return vars(self) | {"edits": [edit.to_dict() for edit in self.edits]}
 
 
 def _marked(

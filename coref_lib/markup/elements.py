@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from coref_lib.markup.masking import BLANK, WORD, Masked
-from coref_lib.markup.prose import FIXED, Prose, ProseWriter
+from coref_lib.markup.prose import FIXED, TITLE, Layout, Place, Prose, ProseWriter
 
 OPENS, CLOSES, TEXT, LINES = range(4)  # the line ends of TEXT mean nothing
 CODE_BLOCK, IMAGE = "code block", "image description"  # of Markdown
@@ -22,7 +22,8 @@ _FORMATTING = frozenset(
 _WITHIN_A_BLOCK = _CODE | {"rt", "sup"}
 _INLINE = _FORMATTING | _WITHIN_A_BLOCK | {IMAGE, "data", "math", "q", "sub", "svg", "time"}
 _NEED_NO_END = _FORMATTING | {"hr", "li", "p"}
-_HEADINGS = frozenset("title h1 h2 h3 h4 h5 h6".split())
+_HEADINGS = {"title": TITLE, **{f"h{level}": level for level in range(1, 7)}}
+_FOR_THE_BROWSER = "script", "style", "svg"
 _QUOTATIONS = "blockquote", "q"
 _NAMED_AS_ONE = re.compile(r"""(?i)<(?:[\w.]*quote\b|[^<>]*\bclass=["']?[\w -]*quote)""")
 
@@ -47,6 +48,7 @@ def prose_of_tokens(given: str, markup: str, masks: Masked, tokens: list[Token])
     writer, closers = ProseWriter(given, markup), _closers(tokens)
     judged = dict.fromkeys(_MAY_HIDE, 0)  # up to which token, so that nesting takes linear time
     at, ends_of_quotations = 0, set()
+    unread: dict[str, list[Place]] = defaultdict(list)
     while at < len(tokens):
         token, closer = tokens[at], closers.get(at)
         writer.open_quotations -= at in ends_of_quotations
@@ -63,11 +65,37 @@ def prose_of_tokens(given: str, markup: str, masks: Masked, tokens: list[Token])
                 writer.reads_code(token.start, tokens[closer].end)
             if name != IMAGE:
                 writer.keeps(token.end, tokens[closer].start)
+            unread[name].append((token.start, tokens[closer].end))
             at = closer
         elif name in _PREFORMATTED:
             is_the_page = 2 * (tokens[closer].end - token.start) > len(given)
             tokens[at:closer] = [_as_lines(inner, is_the_page) for inner in tokens[at:closer]]
-    return writer.finish(masks.directives)
+    layout = Layout(
+        tables=sorted(_tables(tokens, closers)),
+        items=[
+            (tokens[n].start, tokens[closers[n]].end) for n in closers if tokens[n].value == "li"
+        ],
+        code=[place for name in (CODE_BLOCK, *_PREFORMATTED) for place in unread[name]],
+        unseen=[*masks.directives, *(place for name in _FOR_THE_BROWSER for place in unread[name])],
+        front_matter=masks.front_matter,
+    )
+    return writer.finish(layout)
+
+
+def _tables(tokens: Sequence[Token], closers: dict[int, int]) -> Iterator[tuple[int, int, int]]:
+    """Those whose first row has only header cells."""
+    for opener in (number for number in closers if tokens[number].value == "table"):
+        rows, cells = [], set()
+        for token in map(tokens.__getitem__, range(opener + 1, closers[opener])):
+            if token.type != OPENS:
+                continue
+            if token.value == "table" or len(rows) == 2:
+                break
+            if token.value == "tr":
+                rows.append(token.start)
+            cells.add(token.value)
+        if len(rows) == 2 and "th" in cells and "td" not in cells:
+            yield tokens[opener].start, rows[1], tokens[closers[opener]].end
 
 
 def _closers(tokens: Sequence[Token]) -> dict[int, int]:
@@ -129,7 +157,7 @@ def _open(writer: ProseWriter, token: Token) -> None:
     if token.value == "br":
         writer.breaks_line()
     elif token.value not in _INLINE:
-        writer.begins_block(token.value in _HEADINGS)
+        writer.begins_block(_HEADINGS.get(token.value))
 
 
 def _close(writer: ProseWriter, name: str) -> None:

@@ -33,7 +33,7 @@ _EXTENSIONS = (
 _ELEMENTS = {
     **dict.fromkeys(["Emphasis", "Strong", "Strikethrough", "Link"], "span"),
     **dict.fromkeys(["TableHead", "TableRow"], "tr"),
-    **{"BlockQuote": "blockquote", "Heading": "h1", "Image": IMAGE},
+    **{"BlockQuote": "blockquote", "Image": IMAGE, "Item": "li", "Table": "table"},
 }
 # Each of these would make HTML of the rest of the file.
 _NEVER_CLOSED = re.compile(
@@ -74,6 +74,7 @@ class _MarkdownReader:
         self._open: list[tuple[str, int, int]] = [("", TEXT, IN_MARKDOWN)]  # and how text is read
         self._paragraph = self._read_up_to = 0
         self._html_lines: list[str] = []
+        self._is_in_a_header = False
 
     def take(self, event: str, content: Any, start: int, end: int) -> None:
         if event == "Start":
@@ -101,9 +102,13 @@ class _MarkdownReader:
             type, kind = LINES, FIXED
         elif element == "Heading":  # links refer to its text, which must therefore stay
             is_of_an_admonition = self._text[start] == "#" != self._given[start]
-            name, kind = "p" if is_of_an_admonition else name, FIXED
+            name, kind = "p" if is_of_an_admonition else about["level"].lower(), FIXED
         elif element == "Link" and about["link_type"] not in ("Inline", "Reference"):
             kind = FIXED
+        elif element == "TableCell" and self._is_in_a_header:
+            name = "th"
+        elif name == "tr":
+            self._is_in_a_header = element == "TableHead"
         self._open.append((name, type, kind))
         self._paragraph += name not in ("span", IMAGE)
         self._html_lines, self._read_up_to = [], start

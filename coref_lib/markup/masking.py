@@ -48,6 +48,7 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}+[.,;:?!]?(?!\S)")
 
 class Masked(NamedTuple):
     text: str
+    front_matter: int  # its length
     directives: list[tuple[int, int]]  # meant for the generator, and for no reader
     words: dict[int, int]  # from start to end of what stands in its sentence as one word
 
@@ -72,7 +73,7 @@ def masked(given: str, is_markdown: bool) -> Masked:
         if kind == "title":
             parts += [found[kind], BLANK]
             directives.append((found.end(kind), at := found.end(kind) + 1))
-    return Masked("".join([*parts, given[at:]]), directives, words)
+    return Masked("".join([*parts, given[at:]]), top.end() if top else 0, directives, words)
 
 
 def _is_prose(between_dollars: str) -> bool:

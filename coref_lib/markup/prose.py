@@ -20,6 +20,8 @@ _STAND_IN = re.compile(r"Code\d+")
 _LABEL = re.compile(r"\[([^][]{1,999})\]:")
 _LINE_ENDS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 TRANSCRIPT = "transcript"
+TITLE = 0  # the level of a page's <title>
+Place = tuple[int, int]
 
 
 class Label(NamedTuple):
@@ -33,6 +35,17 @@ class Label(NamedTuple):
 NOBODY = Label("", 0, 0)
 
 
+class Layout(NamedTuple):
+    """What chunks must respect. Offsets count in the file."""
+
+    rows: Sequence[Place] = ()
+    tables: Sequence[tuple[int, int, int]] = ()  # the start, the row after the header, and the end
+    items: Sequence[Place] = ()  # of lists
+    code: Sequence[Place] = ()  # in blocks
+    unseen: Sequence[Place] = ()  # front matter, scripts and the like
+    front_matter: int = 0  # its length
+
+
 @dataclass(frozen=True)
 class Prose:
     given: str
@@ -43,10 +56,9 @@ class Prose:
     kinds: Integers
     quoted: Mask  # by the markup, as in a blockquote; quotation marks are part of the text
     openings: dict[int, int]  # from an offset in `text` to where the markup before it opens
-    headings: frozenset[int]  # the offsets in `text` at which one begins
+    headings: dict[int, int]  # from the offset in `text` at which one begins to its level
     turns: dict[int, Label] = field(default_factory=dict)  # by their offsets in `text`, in order
-    rows: Sequence[tuple[int, int]] = ()  # of tables. These two count in `given`
-    directives: Sequence[tuple[int, int]] = ()  # front matter and the like, which no reader sees
+    layout: Layout = field(default_factory=Layout)
 
     @cached_property
     def labels(self) -> set[str]:
@@ -83,9 +95,11 @@ class Prose:
             for at, (name, start, end) in self.turns.items()
         }
         columns = outer.starts[firsts], outer.ends[lasts], kinds, outer.quoted[firsts]
-        headings = frozenset(np.flatnonzero(is_heading).tolist())
+        headings = {
+            at: outer.headings[self.starts.item(at)] for at in np.flatnonzero(is_heading).tolist()
+        }
         found = Prose(outer.given, outer.markup, self.text, *columns, openings, headings, turns)
-        return replace(found, rows=outer.rows, directives=outer.directives)
+        return replace(found, layout=outer.layout)
 
     def cut_before(self, offset: int) -> int:
         """The place in the file that leaves a tag or a heading's # with the text that it opens."""
@@ -103,8 +117,8 @@ class ProseWriter:
         self._length = self._end = 0
         self._opening: int | None = None
         self._openings: dict[int, int] = {}
-        self._headings: set[int] = set()
-        self._is_heading = False
+        self._headings: dict[int, int] = {}
+        self._level: int | None = None  # of a heading whose text is to come
         self._codes: dict[str, int] = {}
         self._turns: dict[int, Label] = {}
         self._rows: list[tuple[int, int]] = []
@@ -117,7 +131,8 @@ class ProseWriter:
 
     def closes(self, is_heading: bool = False) -> None:
         self._opening = None
-        self._is_heading &= not is_heading
+        if is_heading:
+            self._level = None
 
     def begins_row(self, at: int) -> None:
         self.ends_row()
@@ -132,9 +147,10 @@ class ProseWriter:
         """This is code, so what looks like a directive in it is an example of one."""
         self._kept.append((start, end))
 
-    def begins_block(self, is_heading: bool = False) -> None:
+    def begins_block(self, level: int | None = None) -> None:
         self._append("\n\n", self._end, self._end, FIXED)
-        self._is_heading |= is_heading
+        if level is not None:
+            self._level = level
 
     def breaks_line(self) -> None:
         self._append("\n", self._end, self._end, FIXED)
@@ -154,9 +170,9 @@ class ProseWriter:
             first = self._length + len(text) - len(visible)
             if self._opening is not None:
                 self._openings[first] = self._opening
-            if self._is_heading:
-                self._headings.add(first)
-            self._opening, self._is_heading = None, False
+            if self._level is not None:
+                self._headings[first] = self._level
+            self._opening = self._level = None
         self._append(text, start, end, kind)
 
     def reads_code(self, start: int, end: int) -> None:
@@ -169,13 +185,14 @@ class ProseWriter:
         self._places.append((start, end, kind, self.open_quotations > 0))
         self._length, self._end = self._length + len(text), end
 
-    def finish(self, directives: Sequence[tuple[int, int]] = ()) -> Prose:
+    def finish(self, layout: Layout) -> Prose:
         import numpy as np
 
         self.ends_row()
-        unseen = [
-            d for d in directives if self._kept[bisect_left(self._kept, d[:1]) - 1][1] <= d[0]
-        ]
+        unseen, reached = [], 0
+        for start, end in sorted(layout.unseen):
+            if self._kept[bisect_left(self._kept, (start,)) - 1][1] <= start and reached < end:
+                unseen.append((max(start, reached), reached := end))
         lengths = np.fromiter(map(len, self._texts), np.int64, len(self._texts))
         starts, ends, kinds, quoted = np.array(self._places, np.int64).reshape(-1, 4).T
         # Each character of an entity such as &amp;, or of code, stands for the whole of it.
@@ -184,9 +201,10 @@ class ProseWriter:
         firsts = np.repeat(starts, lengths) + within * is_literal
         lasts = np.where(is_literal, firsts + 1, np.repeat(ends, lengths))
         kinds, are_quoted = np.repeat(kinds, lengths), np.repeat(quoted > 0, lengths)
-        text, headings = "".join(self._texts), frozenset(self._headings)
-        layout = self._openings, headings, self._turns, self._rows, unseen
-        return Prose(self.given, self._markup, text, firsts, lasts, kinds, are_quoted, *layout)
+        columns = "".join(self._texts), firsts, lasts, kinds, are_quoted
+        marks = self._openings, self._headings, self._turns
+        layout = layout._replace(rows=self._rows, unseen=unseen)
+        return Prose(self.given, self._markup, *columns, *marks, layout)
 
 
 class Turn(NamedTuple):
@@ -206,4 +224,4 @@ def prose_of_turns(given: str, turns: Iterable[Turn]) -> Prose:
         writer.opens(opening)
         writer.begins_turn(label)
         writer.reads_lines(given[start:end], start, end, IN_PLAIN)
-    return writer.finish()
+    return writer.finish(Layout())

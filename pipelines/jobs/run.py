@@ -36,7 +36,7 @@ _OF_RESULTS = Options.model_fields.keys() - {
     *_OF_ENCODER,
     *ModelSettings.model_fields,
 }
-_OF_RESULTS -= {"markup", "device", "replace_pronouns", "chunk_words"}
+_OF_RESULTS -= {"markup", "device", "replace_pronouns", "chunk_words", "chunk_overlap"}
 # The releases since which these are made alike. Raise one when they change.
 _STAGES_SINCE, _EDITS_SINCE = "0.1.0", "0.2.0"
 

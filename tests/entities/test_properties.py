@@ -95,6 +95,9 @@ def test_the_edits_give_the_resolved_text_and_the_chunks_cover_the_text(markup, 
     assert result.text == text and applied(text, result.edits) == result.resolved_text
     assert "".join(chunk.text for chunk in result.chunks) == text
     assert all(chunk.text == text[chunk.start : chunk.end] != "" for chunk in result.chunks)
+    for chunk in result.chunks:
+        bounds = [chunk.start, *(at for e in chunk.edits for at in (e.start, e.end)), chunk.end]
+        assert bounds == sorted(bounds) and applied(text, chunk.edits)
     assert all(m.text == text[m.start : m.end] != "" for e in result.entities for m in e.mentions)
 
 

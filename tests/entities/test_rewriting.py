@@ -1,42 +1,12 @@
 """The rules of rewriting, on chains that are given, so that no unsure model hides a fault."""
 
 import json
-import re
 
 import pytest
 
-from coref_lib.documents.document import NODE_STEP, Coreference, Record, Source, Span
-from coref_lib.documents.offsets import OffsetMap
-from coref_lib.entities.resolution import Resolution
 from coref_lib.entities.results import Bounds, with_tags
-from coref_lib.formats.raw_text.rows import unparsed
-from coref_lib.mentions.constituents import head_of
 from coref_lib.resolver import Resolver
-from coref_lib.syntax.parser import find_parser, with_syntax
-from coref_schemas.settings import Options
-
-
-def resolution(marked, markup=None, **options):
-    """Mentions are in braces, and a digit after the first brace says of which entity."""
-    text, opened, bounds = "", [], {}
-    for part in re.split(r"(\{\d?|\})", marked):
-        if part.startswith("{"):
-            opened.append((part[1:], len(text)))
-        elif part == "}":
-            entity, start = opened.pop()
-            bounds.setdefault(entity, []).append((start, len(text)))
-        else:
-            text += part
-    (document,) = with_syntax([unparsed("d", text, markup, {})], find_parser(None))
-    offsets = OffsetMap(document)
-
-    def span(start, end):
-        return Span(int((offsets.ends <= start).sum()), int((offsets.starts < end).sum()))
-
-    chains = sorted(sorted(span(*each) for each in chain) for chain in bounds.values())
-    heads = {s: head_of(s, document.heads, document.tags) * NODE_STEP for c in chains for s in c}
-    record = Record(document, Coreference(chains, heads), Source("", "text", text))
-    return Resolution(record, Options(min_confidence=0, **options))
+from tests.entities.given_chains import resolution
 
 
 @pytest.mark.parametrize(
@@ -256,25 +226,3 @@ def test_an_entity_has_a_plain_name_and_a_type(marked, name, type):
 def test_tags_nest():
     entities = resolution("{1{2her} dog}").entities
     assert with_tags(entities.offsets.text, entities.results) == "[[her]#1 dog]#2"
-
-
-def test_a_chunk_names_an_entity_once_and_only_if_it_has_not():
-    marked = "# Life\n\n{Ada} left. {She} ran.\n\n## Work\n\n**{She}** wrote. {She} read.\n"
-    first, second = resolution(marked, "markdown").chunks
-    assert first.text == first.resolved_text == "# Life\n\nAda left. She ran.\n\n"
-    assert second.resolved_text == "## Work\n\n**Ada** wrote. She read.\n"
-    assert first.entities == second.entities == ["Ada"]
-
-
-@pytest.mark.parametrize(
-    ("markup", "texts"),
-    [
-        (None, ["We ate well.\r\n\r\n", "Later days\r\n\r\nWe slept well."]),
-        (None, ["One two three four. Five six seven. ", "Eight nine ten eleven."]),
-        ("html", ["<p>We ate well.</p>\n", "  <div><h2>Later</h2><p>We slept.</p></div>"]),
-        ("markdown", ["> One two three four five six.\n>\n", "> *Seven* eight nine ten."]),
-    ],
-)
-def test_chunks_are_cut_at_sentences_and_headings(markup, texts):
-    chunks = resolution("".join(texts), markup, chunk_words=8).chunks
-    assert [chunk.text for chunk in chunks] == texts

@@ -16,6 +16,7 @@ from xopen import xopen
 from coref_pipelines.io.inputs import finding
 from coref_pipelines.io.outputs.destinations import Destinations
 from coref_pipelines.text_transforms import ResolveTexts
+from coref_schemas.records import CHUNKS
 from tests.corpora import SAMPLE
 
 CURIE = "Marie Curie moved to Paris. She studied physics. Curie won prizes."
@@ -114,9 +115,11 @@ def test_a_folder_of_markdown_becomes_chunks_and_rewritten_files(coref):
     Path("docs/life").mkdir(parents=True)
     Path("docs/life/curie.md").write_bytes(NOTES.encode())
     Path("docs/life/curie.txt").write_text(CURIE)
-    result = coref("predict", "docs", "--chunks", "c.parquet", "--texts", "out")
+    result = coref(
+        "predict", "docs", "--chunks", "c.parquet", "--chunk-words", 12, "--texts", "out"
+    )
     assert result.status == 0, result.err
-    first, second, _ = pq.read_table("c.parquet").to_pylist()
+    first, second, *_ = pq.read_table("c.parquet").to_pylist()
     assert first["text"] + second["text"] == NOTES and second["start"] == NOTES.index("## Work")
     assert second["resolved_text"] == "## Work\r\n\r\n*Marie Curie* studied `she`.\r\n"
     assert second["entities"] == ["Marie Curie"]
@@ -186,3 +189,34 @@ def test_the_transform_takes_the_same_options():
     with beam.Pipeline("FnApiRunner") as pipeline:
         rows = pipeline | beam.Create([NOTES]) | ResolveTexts(replace_pronouns=True, **options)
         assert_that(rows.resolved | beam.Map(parts), equal_to([("She [Marie Curie]", "person", 2)]))
+
+
+@pytest.mark.parametrize("name", ["c.parquet", "c.jsonl", "c.csv"])
+def test_chunks_carry_the_other_columns_of_their_rows(coref, name):
+    row = {"id": 7, "body": CURIE, "title": "Lives", "year": 1903, "start": "soon", "copy": CURIE}
+    coref("predict", write_rows([row]), "--text-column", "body", "--chunks", name)
+    (found,) = read_rows(name)
+    assert [name for name in found if name not in CHUNKS] == ["year", "input_start", "copy"]
+    wanted = {
+        "document": "7",
+        "title": "Lives",
+        "year": "1903",
+        "start": "0",
+        "input_start": "soon",
+    }
+    assert {name: str(found[name]) for name in wanted} == wanted
+
+
+def test_mentions_are_the_same_in_any_format(coref):
+    tables = []
+    for name in "m.parquet", "m.jsonl", "m.csv":
+        assert coref("predict", write_rows([{"text": CURIE}]), "--mentions", name).status == 0
+        tables.append([(row["text"], int(row["start"])) for row in read_rows(name)])
+    assert tables[0][0] == ("Marie Curie", 0) and tables[0] == tables[1] == tables[2]
+
+
+def read_rows(name):
+    if name.endswith(".parquet"):
+        return pq.read_table(name).to_pylist()
+    with open(name, newline="") as file:
+        return list(csv.DictReader(file) if name.endswith(".csv") else map(json.loads, file))

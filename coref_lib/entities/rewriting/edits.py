@@ -1,10 +1,13 @@
 """Writing entities' names into a text: in place of pronouns, or beside them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from coref_lib.documents.language import is_plainly_not_english
+from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Bounds, Edit
+from coref_lib.entities.rewriting.descriptions import described
 from coref_lib.entities.rewriting.i_and_you import Voices
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.entities.rewriting.quoted import may_be_the_speaker
@@ -27,14 +30,19 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
     return "".join([*parts, text[start:end]])
 
 
+def least_confidence(entities: Entities, options: Options) -> float | None:
+    """Of an edit. None where none may be made."""
+    least, scored = options.min_confidence, entities.coreference.antecedent_scores
+    if entities.document.tags is None or is_plainly_not_english(entities.document):
+        return None
+    if not scored:
+        return 0 if least == 0 else None
+    return scored.calibration.min_confidence if least is None else least
+
+
 def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     """In the order of the text. That of a pronoun which is in no chain has a negative key."""
-    least, scored = options.min_confidence, entities.coreference.antecedent_scores
-    if least is None and scored:
-        least = scored.calibration.min_confidence
-    if least is None or (least and not scored):
-        return {}
-    if entities.document.tags is None or is_plainly_not_english(entities.document):
+    if (least := least_confidence(entities, options)) is None:
         return {}
     sources = Sources(entities, least)
     if options.style == "replace":
@@ -42,6 +50,15 @@ def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     found = dict(_annotations(entities, sources, least))
     edits = ((member, edit) for member, edit in found.items() if edit)
     return dict(sorted(edits, key=lambda each: each[1].start))
+
+
+def notes_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
+    """Every name that could be added in brackets, to pronouns and to descriptions."""
+    if (least := least_confidence(entities, options)) is None:
+        return {}
+    sources = Sources(entities, least)
+    found = [*_descriptions(entities, sources, least), *_annotations(entities, sources, least)]
+    return {member: edit for member, edit in found if edit}
 
 
 def _replacements(entities: Entities, sources: Sources) -> Iterator[tuple[int, Edit]]:
@@ -73,6 +90,40 @@ def _annotations(
             yield key, _annotation(entities, voice.word, voice.end, *voice[3:])
 
 
+def _descriptions(
+    entities: Entities, sources: Sources, least: float
+) -> Iterator[tuple[int, Edit | None]]:
+    """The name follows the noun, since after a clause it would seem to be that of its last word."""
+    members, offsets, tags = entities.members, entities.offsets, entities.document.tags or []
+    for member, name, words in described(entities, least):
+        start, end, _ = members.spans[member]
+        is_a_pronoun = members.kinds[member] == "pronoun"
+        if sources.slots.is_code(start) or (is_a_pronoun and sources.are_quoted[start]):
+            continue
+        after = members.name_of(member).end
+        after += (
+            after < len(tags) and not offsets.follows_a_space(after) and _clings(offsets, after)
+        )
+        source = Bounds(*offsets.slice(name.start, name.end)[:2])
+        edit = _annotation(entities, start, after, words, source, entities.confidences[member])
+        if edit and after < end and _can_change(offsets, start, end):
+            _, last, text = offsets.slice(start, end)
+            edit = replace(
+                edit, end=last, text=text, replacement=edit.replacement + text[len(edit.text) :]
+            )
+        yield member, edit
+
+
+def _clings(offsets: OffsetMap, word: int) -> bool:
+    """As in "the firm's" and "we've"."""
+    form = offsets.document.words[word]
+    return form.lstrip("'’").isalpha() or (offsets.document.tags or [])[word] == "POS"
+
+
+def _can_change(offsets: OffsetMap, start: int, end: int) -> bool:
+    return not offsets.prose or offsets.prose.can_change(*offsets.plain_bounds(start, end))
+
+
 def _bounds(entities: Entities, source: NameSource) -> Bounds:
     return Bounds(*entities.offsets.slice(source.name.start, source.name.end)[:2])
 
@@ -80,8 +131,12 @@ def _bounds(entities: Entities, source: NameSource) -> Bounds:
 def _annotation(
     entities: Entities, word: int, after: int, words: str, source: Bounds, confidence: float | None
 ) -> Edit | None:
-    offsets, (first, last) = entities.offsets, entities.offsets.plain_bounds(word, after)
-    if (prose := offsets.prose) and not prose.can_change(first, last):
+    offsets, prose, last = (
+        entities.offsets,
+        entities.offsets.prose,
+        entities.offsets.plain_ends.item(after - 1),
+    )
+    if not _can_change(offsets, word, after):
         return None
     start, end, text = offsets.slice(word, after)
     note = bracketed(words, prose, last - 1) if prose else f"[{words}]"
@@ -89,8 +144,12 @@ def _annotation(
 
 
 def _replacement(entities: Entities, word: int, source: NameSource, slot: Slot) -> Edit | None:
-    offsets, (first, last) = entities.offsets, entities.offsets.plain_bounds(word, slot.end)
-    if (prose := offsets.prose) and not prose.can_change(first, last):
+    offsets, prose, first = (
+        entities.offsets,
+        entities.offsets.prose,
+        entities.offsets.plain_starts.item(word),
+    )
+    if not _can_change(offsets, word, slot.end):
         return None
     if not slot.takes_a_name or _needs_an_article(entities, word, source):
         return None

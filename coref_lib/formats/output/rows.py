@@ -1,7 +1,7 @@
 """A resolved document as JSON, and as the rows of tables. schemas/records.py has their types."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,8 @@ from coref_lib.documents.document import Document, Record
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.annotated import jsonlines
-from coref_lib.formats.raw_text.rows import TypedRow, given_fields
+from coref_lib.formats.raw_text.rows import TypedRow, as_json, given_fields
+from coref_schemas.records import CHUNKS
 from coref_schemas.stored import Json
 
 _WITHOUT_MARKS = str.maketrans("", "", '"“”')
@@ -38,20 +39,23 @@ def result_fields(resolution: Resolution, is_null: bool) -> Json:
 
 
 def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
-    record, given = resolution.record, given_fields(resolution.record.source)
-    results = result_fields(resolution, is_null=False)
+    record, results = resolution.record, result_fields(resolution, is_null=False)
     if "entities" not in results:
         results = {"entities": _entities(resolution.entities)} | results
-    if not isinstance(record.source.element, Mapping):  # it came as words, or from prepared records
-        hidden = jsonlines.OWN_FIELDS | {*results, "quotations"}
-        row = {"id": given_id(record), "text": resolution.entities.offsets.text}
-        row |= (
-            {k: v for k, v in given.items() if k not in hidden}
-            if given
-            else record.document.metadata
-        )
-        record = replace(record, source=record.source._replace(element=row))
-    yield row_with(record, results)
+    source = record.source._replace(element=_input_row(resolution, results))
+    yield row_with(replace(record, source=source), results)
+
+
+def _input_row(resolution: Resolution, results: Iterable[str] = ("edits",)) -> Mapping[str, Any]:
+    """One is made up for words or prepared records, without the fields of earlier `results`."""
+    record, given = resolution.record, given_fields(resolution.record.source)
+    if isinstance(record.source.element, Mapping):
+        return record.source.element
+    hidden = jsonlines.OWN_FIELDS | {*results, "quotations"}
+    others = (
+        {k: v for k, v in given.items() if k not in hidden} if given else record.document.metadata
+    )
+    return {"id": given_id(record), "text": resolution.entities.offsets.text} | others
 
 
 def row_with(record: Record, results: Json) -> TypedRow:
@@ -95,10 +99,25 @@ def aliases_of(entities: Entities, entity: int) -> list[str]:
     return list(spellings.values())[1:]
 
 
+def _is_carried(name: str, value: Any, resolution: Resolution) -> bool:
+    """A chunk's own columns have the input's id, title and text, under whatever name that came."""
+    record, text = resolution.record, resolution.entities.offsets.text
+    if name == "id":
+        return as_json(value) != given_id(record)
+    is_the_text = name not in record.document.metadata and value in (text, text.encode())
+    return name != "title" and not is_the_text
+
+
 def chunk_rows(resolution: Resolution) -> Iterator[Json]:
-    document = given_id(resolution.record)
+    document, row = given_id(resolution.record), _input_row(resolution)
+    names = (name for name, value in row.items() if _is_carried(name, value, resolution))
+    carried = {name: f"input_{name}" if name in CHUNKS else name for name in names}
+    columns = {new: row[name] for name, new in carried.items()}
+    cells = {carried[n]: cell for n, cell in getattr(row, "cells", {}).items() if n in carried}
     for number, chunk in enumerate(resolution.chunks):
-        yield {"document": document, "chunk": number} | chunk.to_dict()
+        fields = TypedRow({"document": document, "chunk": number} | chunk.to_dict() | columns)
+        fields.cells = cells
+        yield fields
 
 
 def mention_rows(resolution: Resolution) -> Iterator[Json]:

@@ -17,8 +17,8 @@ _OPENINGS = (
     r'<!doctype html>\n(?:.*\n){4}<meta http-equiv="Content-S.*\n<title>.* · coref-beam</title>',
     *LISTS.values(),
     r'\{\s*"coref_manifest": ',
-    r'\{"document": .*?, "(?:chunk": 0, "start|entity": 0, "name)": ',
-    r'"document"[,\t]"(?:chunk"[,\t]"start|entity"[,\t]"name)"',
+    r'\{"document": .*?, "(?:chunk": 0, "start|entity": 0, "(?:entity_)?name)": ',
+    r'(?:".*"[,\t])?"document"[,\t]"(?:chunk"[,\t]"start|entity"[,\t]"(?:entity_)?name)"',
     r'".*"entities"[,\t](?:"resolved_text"[,\t]"edits"[,\t])?"quotations"\r',
 )
 _OPENING = re.compile("(?:\ufeff)?(?:{})".format("|".join(_OPENINGS)).encode())

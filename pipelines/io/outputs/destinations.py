@@ -56,15 +56,13 @@ class Destinations(NamedTuple):
             raise InputError(f"--{', --'.join(paths)} must be different paths")
         if self.show and self.out == STANDARD_OUTPUT:
             raise InputError("--show and --out - would both write to standard output")
-        if self.mentions and not self.mentions.endswith(".parquet"):
-            raise InputError("--mentions writes Parquet; end its name in .parquet", self.mentions)
         holds_json = self.is_folder or self.format == "jsonl"
         if replace_pronouns and not (holds_json or self.table or self.texts or self.chunks):
             raise InputError(
                 "--replace-pronouns, --style and --min-confidence need an output for the new text: "
                 "--texts, --table, --chunks, or --out as a .jsonl file, a folder or -"
             )
-        for path in filter(None, (self.table, self.entities, self.chunks)):
+        for path in filter(None, (self.table, self.entities, self.chunks, self.mentions)):
             RowFile(path, {}).check()
         folders = self.texts, self.brat, self.is_folder and self.out
         return Publication({path: path in folders for path in paths.values()}, overwrite)

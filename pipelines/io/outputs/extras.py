@@ -42,9 +42,8 @@ def extras_for(
     if is_folder or decisions:
         join = partial(join_tables, schema=ANTECEDENTS)
         found["antecedents"] = Extra(lambda it: [it.record], _write_decisions, join, decisions)
-    if is_folder or "mentions" in paths:
-        join = partial(join_tables, schema=ENTITY_MENTIONS)
-        found["mentions"] = Extra(mention_rows, _write_mentions, join, paths.get("mentions"))
+    if is_folder:
+        found["mentions"] = Extra(mention_rows, _write_mentions)
     if links and not decisions:
         found["links"] = Extra(_lines_of_links, _write_text, storage.concatenate, links)
     if show:
@@ -53,6 +52,7 @@ def extras_for(
         ("table", table_rows, row_types),
         ("entities", entity_rows, ENTITIES),
         ("chunks", chunk_rows, CHUNKS),
+        ("mentions", mention_rows, {field.name: field.type for field in ENTITY_MENTIONS}),
     ):
         if name in paths:
             file = RowFile(paths[name], types)

@@ -1,0 +1,1 @@
+"""Cutting a text into chunks that can be read alone."""

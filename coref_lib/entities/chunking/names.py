@@ -1,0 +1,91 @@
+"""The names that a chunk gains, and those of the entities that it mentions."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence, Set
+from operator import itemgetter
+from typing import TypeVar
+
+from coref_lib.entities.entities import Entities
+from coref_lib.entities.results import Edit
+from coref_lib.entities.rewriting.edits import edits_by_member, least_confidence, notes_by_member
+from coref_lib.mentions import lexicon
+from coref_schemas.settings import Options
+
+Placed = TypeVar("Placed", bound=tuple)
+_WORD = re.compile(r"\w+")
+_IN_ANY_NAME = {"the", "a", "an", *lexicon.GENDERED}
+_NO_NAMES = frozenset("DATE TIME CARDINAL ORDINAL PERCENT MONEY QUANTITY NORP".split())
+_LIKELY = 0.5
+
+
+class Names:
+    def __init__(self, entities: Entities, options: Options) -> None:
+        self._entities, members = entities, entities.members
+        self._replacements = (
+            edits_by_member(entities, options) if options.style == "replace" else {}
+        )
+        self._edits = notes_by_member(entities, options) | self._replacements
+        heads = entities.offsets.starts[members.heads].tolist()
+        starts = dict(enumerate(heads)) | {member: e.start for member, e in self._edits.items()}
+        self._members = sorted((start, member) for member, start in starts.items())
+        self._mentions = sorted(_named_mentions(entities, least_confidence(entities, options)))
+
+    def needed(self, start: int, end: int) -> list[Edit]:
+        """For each entity, the first edit that can be made before the chunk has named it."""
+        entities, text = self._entities, self._entities.offsets.text
+        words, named, needed = {*_WORD.findall(text, start, end)}, set(), list[Edit]()
+        for _, member in _between(self._members, start, end):
+            entity = entities.members.entities.item(member) if member >= 0 else member
+            edit, free = self._edits.get(member), needed[-1].end if needed else start
+            if edit and entity not in named and free <= edit.start and edit.end <= end:
+                own = _telling_words(text[edit.source.start : edit.source.end])
+                # Brackets are for a name that is nowhere in the chunk.
+                if member in self._replacements or words.isdisjoint(own):
+                    needed.append(edit)
+                    named.add(entity)
+                    words |= own
+            elif not edit and _is_a_naming(entities, member, entity):
+                named.add(entity)
+        return needed
+
+    def mentioned(self, start: int, end: int) -> list[str]:
+        return list(dict.fromkeys(name for _, name in _between(self._mentions, start, end)))
+
+
+def _between(placed: Sequence[Placed], start: int, end: int) -> Sequence[Placed]:
+    return placed[slice(*(bisect_left(placed, at, key=itemgetter(0)) for at in (start, end)))]
+
+
+def _is_a_naming(entities: Entities, member: int, entity: int) -> bool:
+    representative, name = entities.namings[entity]
+    return member == representative or entities.members.kinds[member] == name.kind
+
+
+def _telling_words(name: str) -> Set[str]:
+    words = _WORD.findall(name)
+    return {w for w in words if w[0].isupper() and w.lower() not in _IN_ANY_NAME} or {*words[-1:]}
+
+
+def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[int, str]]:
+    """Where each stands, and its name. One that is doubtfully linked gives only its own words."""
+    members, offsets, covered = entities.members, entities.offsets, set[int]()
+
+    def is_code(start: int, end: int) -> bool:
+        return bool(offsets.prose and offsets.prose.has_code(*offsets.plain_bounds(start, end)))
+
+    for member, confidence in enumerate(entities.confidences):
+        entity, is_a_name = members.entities.item(member), members.kinds[member] == "name"
+        name = entities.namings[entity].name
+        is_named = name.kind == "name" and not name.is_group and entities.types[entity] != "time"
+        needs = _LIKELY if is_a_name else least
+        is_sure = needs is not None and (confidence is None or confidence >= needs)
+        if is_sure and (entity in entities.speakers or (is_named and not is_code(*name[:2]))):
+            yield offsets.starts.item(members.heads[member]), entities.names[entity]
+            if is_a_name:
+                covered.add(members.heads[member])
+    for type, start, end in entities.document.names or ():
+        if type not in _NO_NAMES and covered.isdisjoint(range(start, end)):
+            end -= end - start > 1 and (entities.document.tags or [""] * end)[end - 1] == "POS"
+            if not is_code(start, end):
+                yield offsets.starts.item(start), offsets.reading(start, end)
