@@ -1,10 +1,14 @@
 """Coreference resolution: `from coref_lib import Resolver`. Nothing here imports Beam."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from coref_lib.resolver import *  # noqa: F403
+
+# ONNX Runtime would report to Microsoft from its import on, which markitdown may come to first.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = "Bounds Chunk Edit Entity InputError Mention Quotation Resolved Resolver".split()
 

@@ -9,14 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
+import onnxruntime
 from onnx import parser
 
 from coref_lib.runtime.errors import InputError
-
-# It would report to Microsoft from the moment of its import, and only this switch comes in time.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
-import onnxruntime
 
 Session: TypeAlias = onnxruntime.InferenceSession
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}

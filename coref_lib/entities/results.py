@@ -86,6 +86,12 @@ class Chunk(_Result):
     headings: list[str]  # above it, the outermost first
     edits: list[Edit]  # their offsets count in the document
 
+    @property
+    def metadata(self) -> dict[str, str]:
+        """What it has of title, headings and entities, as text: many stores take no lists."""
+        listed = {"headings": " > ".join(self.headings), "entities": "; ".join(self.entities)}
+        return {name: text for name, text in ({"title": self.title} | listed).items() if text}
+
     def to_dict(self) -> Json:
         return vars(self) | {"edits": [edit.to_dict() for edit in self.edits]}
 

@@ -14,7 +14,7 @@ from coref_lib.markup.languages import MARKUP_OF_ENDING
 from coref_lib.runtime.errors import STANDARD_INPUT, InputError, as_text, on_one_line
 
 COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
-TEXT, SPREADSHEET, JSON, JSON_LINES, COLUMNS, PARQUET, UNREADABLE = range(1, 8)
+TEXT, SPREADSHEET, JSON, JSON_LINES, COLUMNS, PARQUET, CONVERTED, UNREADABLE = range(1, 9)
 _ENDINGS = {
     TEXT: " ".join(
         [".txt .text .rst .adoc .asciidoc .org .textile .wiki .vtt .srt", *MARKUP_OF_ENDING]
@@ -24,8 +24,9 @@ _ENDINGS = {
     JSON_LINES: ".jsonl .jsonlines .ndjson",
     COLUMNS: ".conll .conllu .conllua",
     PARQUET: ".parquet",
-    UNREADABLE: """.pdf .doc .docx .docm .odt .rtf .pages .wpd .tex .ppt .pptx .odp .xls .xlsx .xlsm
-        .ods .epub .mobi .azw3 .djvu .eml .msg .mbox .mht .mhtml .ass .ssa .sbv .ttml""",
+    CONVERTED: ".pdf .docx .pptx .epub .eml",
+    UNREADABLE: """.doc .docm .odt .rtf .pages .wpd .tex .ppt .odp .xls .xlsx .xlsm .ods .mobi .azw3
+        .djvu .msg .mbox .mht .mhtml .ass .ssa .sbv .ttml""",
 }
 _KIND_OF_ENDING = {name: kind for kind, names in _ENDINGS.items() for name in names.split()}
 BINARY = "this is a binary file, or UTF-16 without a byte order mark, which --encoding can name"

@@ -179,7 +179,7 @@ class Located(NamedTuple):
 def _format_of(piece: Piece, opening: str) -> Format | None:
     """To a command that reads no raw text, .txt and .tsv say nothing, and the content decides."""
     kind, first_line = named_as(piece.path), opening.lstrip().partition("\n")[0]
-    if markup_named_by(piece.path) or kind in (files.PARQUET, files.UNREADABLE):
+    if markup_named_by(piece.path) or kind in (files.PARQUET, files.CONVERTED, files.UNREADABLE):
         return None
     is_meant = kind == files.COLUMNS or piece.kind == "named"
     format = (annotated.recognise if is_meant else annotated.recognise_at_the_top)(opening)
@@ -278,6 +278,10 @@ def reader_from_the_top(piece: Piece, content: Utf8File) -> Reader | None:
     path, kind = piece.path, named_as(piece.path)
     if kind == files.UNREADABLE:
         return _reject_unread
+    if kind == files.CONVERTED:
+        from coref_lib.formats.raw_text.converted import read_converted
+
+        return read_converted
     opening = content.opening.decode("utf-8-sig", "replace")
     if kind == files.SPREADSHEET or _is_a_table_in_txt(path, opening, piece.columns):
         header = find_header(opening, piece.columns, path)
@@ -328,7 +332,9 @@ def _refuse(piece: Piece, content: Utf8File, opening: str) -> Iterator[Aside]:
 
 def _reject_unread(piece: Piece, content: Utf8File) -> Iterator[Rejection]:
     if piece.start == 0:
-        cause = f"{ending(piece.path)} files cannot be read; save it as text, Markdown, HTML or CSV"
+        cause = (
+            f"{ending(piece.path)} files cannot be read; save it as text, HTML, CSV, PDF or .docx"
+        )
         yield Rejection(piece.path, None, cause, is_of_its_format=True)
 
 

@@ -118,7 +118,7 @@ def test_excel_can_tell_that_our_csv_is_utf8(coref):
 
 
 def test_documents_that_we_cannot_read_are_rejected_and_other_files_are_counted(coref):
-    unread = {f"in/{name}": b"\0" for name in ("a.pdf", "b.docx", "c.DOC")}
+    unread = {f"in/{name}": b"\0" for name in ("a.pdf", "b.odt", "c.DOC")}
     others = {"in/_category_.json": '{"label": "x"}', "in/a.png": b"\0", "in/a.py": "text = 1"}
     save(unread | others | {"in/d.md": STORY})
     done = coref("predict", "in", "--out", "out.jsonl")

@@ -15,6 +15,7 @@ from xopen import xopen
 
 from coref_lib.documents import limits
 from coref_lib.formats.files import (
+    CONVERTED,
     Landmarks,
     Piece,
     Utf8File,
@@ -69,7 +70,8 @@ def _encoding_of(opening: bytes, path: str, named: str | None) -> webencodings.E
         not named_as(path) and opening[:99].lstrip()[:1] == b"<"
     )
     fallback = webencodings.UTF8
-    if named and not (may_be_parquet(path) and is_parquet(opening)):
+    is_binary = named_as(path) == CONVERTED or (may_be_parquet(path) and is_parquet(opening))
+    if named and not is_binary:
         fallback = webencodings.Encoding(codecs.lookup(named).name, codecs.lookup(named))
     if is_a_page and (declared := declared_encoding(opening.decode("latin-1"))):
         # Pages keep their old declaration when they are saved again as UTF-8.

@@ -8,11 +8,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from coref_lib.formats.files import (
+    CONVERTED,
+    TEXT,
     UNREADABLE,
     Columns,
     Piece,
     ending,
-    is_named_as_text,
     is_parquet,
     may_be_parquet,
     named_as,
@@ -147,7 +148,7 @@ def work_to_share(inputs: Inputs) -> int:
 
 
 def _taking_text(files: dict[Piece, int], columns: Columns) -> dict[Piece, int]:
-    texts = [file for file in files if is_named_as_text(file.path)]
+    texts = [file for file in files if named_as(file.path) in (TEXT, CONVERTED)]
     uses = Counter(name for file in texts for name in {file.name, file.name + ending(file.path)})
 
     def told_apart(file: Piece) -> str:
@@ -163,7 +164,11 @@ def _work_per_byte(file: Piece) -> int:
 
 
 def _can_cut(file: Piece) -> bool:
-    if file.kind == "records" or is_standoff(file) or named_as(file.path) == UNREADABLE:
+    if (
+        file.kind == "records"
+        or is_standoff(file)
+        or named_as(file.path) in (CONVERTED, UNREADABLE)
+    ):
         return False
     try:
         return decoding.is_plain(file.path, file.encoding)

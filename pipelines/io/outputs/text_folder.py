@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.annotated import brat
-from coref_lib.formats.files import ending, is_named_as_text
+from coref_lib.formats.files import CONVERTED, ending, is_named_as_text, named_as
 from coref_lib.formats.output.brat import CONFIG, as_standoff
 from coref_lib.formats.output.rows import short_id
 from coref_lib.formats.raw_text.rows import given_fields
@@ -34,7 +34,7 @@ def text_rows(resolution: Resolution) -> Iterator[Json]:
     else:
         endings = (e for e, markup in MARKUP_OF_ENDING.items() if markup == source.format)
         suffix = next(endings, ".txt")
-        stem = _safe(name)
+        stem = _within(name) if named_as(source.path) == CONVERTED else _safe(name)
     text = resolution.resolved_text
     declared = source.format == HTML and declared_encoding(text)
     if declared and declared.name != "utf-8":
