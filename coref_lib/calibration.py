@@ -90,7 +90,7 @@ def _chains_in(
     return np.array(list(map(chain_of, spans)))
 
 
-def fit_calibration(seen: Sequence[Observations]) -> Calibration | None:
+def fit_calibration(seen: Sequence[Observations], min_confidence: float) -> Calibration | None:
     """None if they are too few."""
     if sum(len(each.sorts) for each in seen) < _FEWEST_MENTIONS:
         return None
@@ -114,6 +114,7 @@ def fit_calibration(seen: Sequence[Observations]) -> Calibration | None:
         of_name=by_sort(features[:, best], fit_name, sorts >= 0),
         of_anchor=by_sort(features[:, best], fit_anchor, replaceable),
         mentions=len(sorts),
+        min_confidence=min_confidence,
     )
 
 

@@ -65,7 +65,6 @@ class FineTuning(Section):
     passes: float = _added(1, gt=0, le=100)  # over the model-labelled text, in all epochs together
     further: tuple[FurtherCorpus, ...] = Field(default=(), max_length=15)
     held_out: tuple[HeldOutCorpus, ...] = _added(())  # without any, dev serves
-    min_confidence: float = _added(DEFAULT_CONFIDENCE, ge=0, le=1)  # the model's own default
     sparse_model: str | None = None  # its scores are mixed in at prediction
     sparse_share: float = Field(default=0.15, gt=0, le=1)
 
@@ -326,6 +325,7 @@ class Settings(ModelSettings, Options):
     language: Language | None = _flag(None, INPUT, "CODE", "Of the corpus, such as cs or de.")
     calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = None
     calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all
+    default_min_confidence: float = _added(DEFAULT_CONFIDENCE, ge=0, le=1)  # kept in the model
     fine_tuning: FineTuning = FineTuning()
     id_column: str | None = _flag(None, INPUT, "NAME", "Of rows of text.  [default: id]")
     text_column: str = _flag("text", INPUT, "NAME", "Of rows of text.")

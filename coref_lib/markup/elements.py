@@ -8,7 +8,7 @@ from typing import NamedTuple
 from coref_lib.markup.masking import BLANK, WORD, Masked
 from coref_lib.markup.prose import FIXED, TITLE, Layout, Place, Prose, ProseWriter
 
-OPENS, CLOSES, TEXT, LINES = range(4)  # the line ends of TEXT mean nothing
+OPENS, CLOSES, TEXT, LINES, COMMENT = range(5)  # the line ends of TEXT mean nothing
 CODE_BLOCK, IMAGE = "code block", "image description"  # of Markdown
 
 _CODE = frozenset("code kbd samp tt var".split())
@@ -70,13 +70,15 @@ def prose_of_tokens(given: str, markup: str, masks: Masked, tokens: list[Token])
         elif name in _PREFORMATTED:
             is_the_page = 2 * (tokens[closer].end - token.start) > len(given)
             tokens[at:closer] = [_as_lines(inner, is_the_page) for inner in tokens[at:closer]]
+    comments = (token[2:4] for token in tokens if token.type == COMMENT)
+    scripts = (place for name in _FOR_THE_BROWSER for place in unread[name])
     layout = Layout(
         tables=sorted(_tables(tokens, closers)),
         items=[
             (tokens[n].start, tokens[closers[n]].end) for n in closers if tokens[n].value == "li"
         ],
         code=[place for name in (CODE_BLOCK, *_PREFORMATTED) for place in unread[name]],
-        unseen=[*masks.directives, *(place for name in _FOR_THE_BROWSER for place in unread[name])],
+        unseen=[*masks.directives, *comments, *scripts],
         front_matter=masks.front_matter,
     )
     return writer.finish(layout)
@@ -135,6 +137,8 @@ def _as_lines(token: Token, may_change: bool) -> Token:
 def _write(writer: ProseWriter, token: Token, is_closed: bool, masks: Masked) -> None:
     if token.type == CLOSES:
         _close(writer, token.value)
+    elif token.type == COMMENT:
+        return
     elif token.type != OPENS:
         _read(writer, token, masks)
     elif not is_closed and _may_be_a_placeholder(token, writer.given):
@@ -161,7 +165,8 @@ def _open(writer: ProseWriter, token: Token) -> None:
 
 
 def _close(writer: ProseWriter, name: str) -> None:
-    writer.closes(name in _HEADINGS)
+    if name != "a":  # an empty anchor may stand between a heading's # and its words
+        writer.closes(name in _HEADINGS)
     writer.open_quotations -= name in _QUOTATIONS and writer.open_quotations > 0
     if name in ("tr", "table"):
         writer.ends_row()

@@ -8,7 +8,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from coref_lib.markup.elements import CLOSES, OPENS, TEXT, Token, prose_of_tokens
+from coref_lib.markup.elements import CLOSES, COMMENT, OPENS, TEXT, Token, prose_of_tokens
 from coref_lib.markup.masking import masked
 from coref_lib.markup.prose import HTML, IN_HTML, Prose
 
@@ -29,9 +29,10 @@ def html_tokens(part: str, start: int, paragraph: int | None = None) -> Iterator
     while tag := _MARKUP.search(part, at):
         yield from _text(part, at, tag.start(), start)
         at, name = tag.end(), (tag["name"] or "").lower()
-        if not name:
-            continue
         place = start + tag.start(), start + at
+        if not name:
+            yield Token(COMMENT, "", *place)
+            continue
         yield Token(CLOSES if tag["closes"] else OPENS, name, *place, paragraph=paragraph)
         if tag[0].endswith("/>"):
             yield Token(CLOSES, name, place[1], place[1], paragraph=paragraph)

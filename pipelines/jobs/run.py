@@ -149,7 +149,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             of_model.model_dump(mode="json"),
             *of_encoder,
             *of_teacher,
-            *changed({"calibration_folds", "language"}),
+            *changed({"calibration_folds", "default_min_confidence", "language"}),
             *([start.fingerprint] if start else []),
         ],
         "Training",

@@ -50,6 +50,8 @@ def starting_point(runner: Runner, settings: Settings) -> tuple[Model | None, Se
         raise InputError("this model's features are for English; train without --from", name)
     inherited = TRAINERS[model.kind].inherited(model, settings)
     inherited |= {"from_model": file.given, "language": settings.language or model.language}
+    if model.calibration and "default_min_confidence" not in settings.model_fields_set:
+        inherited["default_min_confidence"] = model.calibration.min_confidence
     return model, settings.model_copy(update=inherited)
 
 

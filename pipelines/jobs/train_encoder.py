@@ -47,8 +47,6 @@ def inherited_from_encoder(model: AdaptedEncoder, settings: Settings) -> Json:
             "this model holds its own encoder; leave out --encoder", settings.from_model
         )
     inherited = description.model_dump(include={*_FIXED, "window", "sparse_share"})
-    if description.calibration:
-        inherited["min_confidence"] = description.calibration.min_confidence
     return {
         "fine_tuning": FineTuning(**inherited | tuning.model_dump(exclude_unset=True)),
         "encoder": settings.encoder or description.encoder.name,
@@ -141,19 +139,18 @@ def _trained(
     trained = _fit(runner, trainer, dev, machine, untrained.description, checkpoints)
     if settings.folds:
         model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
-        if calibration := _calibration(model, corpora.held_out or corpora.dev):
-            calibration.min_confidence = settings.fine_tuning.min_confidence
-        trained.description.calibration = calibration
+        keys = corpora.held_out or corpora.dev
+        trained.description.calibration = _calibration(model, keys, settings.default_min_confidence)
     return trained
 
 
-def _calibration(model: AdaptedEncoder, keys: list[Corpus]) -> Calibration | None:
+def _calibration(model: AdaptedEncoder, keys: list[Corpus], least: float) -> Calibration | None:
     """Never on folds, since each would take as long again."""
     seen: list[Observations] = []
     for corpus in keys:
         prepared = extract_mentions(Batch("", corpus.records), model.settings)
         seen += observe(prepared, model, corpus.is_partial)
-    return or_a_warning(fit_calibration(seen))
+    return or_a_warning(fit_calibration(seen, least))
 
 
 def _untrained(

@@ -113,7 +113,7 @@ def calibrate(
     except InputError as error:  # such as a parser that only the workers have
         warn([f"the model gives no confidence, since it could not be calibrated: {error}"])
         return None
-    return or_a_warning(fit_calibration(seen))
+    return or_a_warning(fit_calibration(seen, settings.default_min_confidence))
 
 
 def _trained_without(runner: Runner, task: ModelTask, corpus: Corpus, fold: Fold) -> Model:

@@ -64,6 +64,7 @@ def test_entities_are_names_even_if_they_come_once():
         ("html", ["<p>We ate well.</p>\n", "  <div><h2>Later</h2><p>We slept.</p></div>"]),
         ("html", ["<p>We ate very well.</p>", "<ul><li>We had soup. It was hot.</li></ul>"]),
         ("markdown", ["> One two three four five six.\n>\n", "> *Seven* eight nine ten."]),
+        ("markdown", ["We ate well.\n\n", '## <a id="a"></a> Later\n\nWe slept.']),
         ("markdown", ["We ate very well.\n\n", "- We had soup. It was hot.\n"]),
         ("markdown", ["We ran this code.\n\n", "```\na = 1\nb = 2\n```\n\n", "It ran well."]),
         ("markdown", ["```\na = 1\nb = 2\n", "c = 3\nd = 4\n```\n"]),
@@ -131,8 +132,10 @@ def test_headings_nest(markup, heading):
     ]
 
 
-def test_scripts_and_styles_are_not_indexed():
-    (chunk,) = chunks(f"<style>p a</style><p>{FILLER}</p><script>go()</script>", "html")
+def test_scripts_styles_and_comments_are_not_indexed():
+    (chunk,) = chunks(
+        f"<style>p a</style><p>{FILLER}</p><script>go()</script><!-- todo -->", "html"
+    )
     assert chunk.resolved_text == f"<p>{FILLER}</p>"
 
 

@@ -1,6 +1,7 @@
 """The rules of rewriting, on chains that are given, so that no unsure model hides a fault."""
 
 import json
+import re
 
 import pytest
 
@@ -226,3 +227,29 @@ def test_an_entity_has_a_plain_name_and_a_type(marked, name, type):
 def test_tags_nest():
     entities = resolution("{1{2her} dog}").entities
     assert with_tags(entities.offsets.text, entities.results) == "[[her]#1 dog]#2"
+
+
+@pytest.mark.parametrize(
+    ("given", "replaced", "annotated"),
+    [
+        ("{They} left.", "Sam Jones left.", "They [Sam Jones] left."),
+        ("{They} were late.", "Sam Jones was late.", "They [Sam Jones] were late."),
+        ("{They}'re late.", "Sam Jones is late.", "They're [Sam Jones] late."),
+        ("{They} don't eat.", "Sam Jones doesn't eat.", "They [Sam Jones] don't eat."),
+        ("We read {their} book.", "We read Sam Jones's book.", "We read their [Sam Jones] book."),
+        ("{They} write books.", None, "They [Sam Jones] write books."),
+        ("{They} are ill and need rest.", None, "They [Sam Jones] are ill and need rest."),
+        ("Where were {they} born?", None, "Where were they [Sam Jones] born?"),
+    ],
+)
+def test_singular_they_is_replaced_only_where_the_verbs_can_agree(given, replaced, annotated):
+    text = "{Sam Jones} (they/them) is a poet. " + given
+    assert resolution(text).resolved_text.endswith(replaced or re.sub("[{}]", "", given))
+    assert resolution(text, style="annotate").resolved_text.endswith(annotated)
+
+
+def test_they_is_one_persons_where_it_is_a_habit():
+    text = "{Alex Gray} is a poet. {They} left. We met {them}."
+    assert resolution(text).edits == []
+    assert len(resolution(text + " {Their} book sold.").edits) == 3
+    assert "Their book" in resolution(text + " {Their} book sold. {He} won.").resolved_text

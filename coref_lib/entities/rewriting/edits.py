@@ -12,6 +12,7 @@ from coref_lib.entities.rewriting.i_and_you import Voices
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.entities.rewriting.quoted import may_be_the_speaker
 from coref_lib.entities.rewriting.repetition import Repetitions
+from coref_lib.entities.rewriting.singular_they import in_the_singular
 from coref_lib.entities.rewriting.sources import NameSource, Sources
 from coref_lib.entities.rewriting.wording import fitted
 from coref_lib.markup.languages import bracketed, escaped
@@ -149,11 +150,12 @@ def _replacement(entities: Entities, word: int, source: NameSource, slot: Slot) 
         entities.offsets.prose,
         entities.offsets.plain_starts.item(word),
     )
+    slot = in_the_singular(offsets, word, slot) if source.is_one else slot
     if not _can_change(offsets, word, slot.end):
         return None
     if not slot.takes_a_name or _needs_an_article(entities, word, source):
         return None
-    words = fitted(offsets, source.words, word, slot)
+    words = fitted(offsets, source.words, word, slot, source.is_one)
     replacement = escaped(words, prose, first) if prose else words
     bounds = _bounds(entities, source)
     return Edit(*offsets.slice(word, slot.end), replacement, bounds, source.confidence)

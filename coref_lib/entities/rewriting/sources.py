@@ -24,6 +24,7 @@ class NameSource(NamedTuple):
     name: Name
     words: str
     nouns: Set[str]  # in lower case, those by which a reader would know whom its words name
+    is_one: bool  # and so takes a singular verb
     confidence: float | None = None
 
 
@@ -89,7 +90,11 @@ class Sources:
             entities, name = self._entities, self._entities.members.name_of(member)
             words = wording_of(entities.offsets, name, self._owner_of(name))
             if words and not (self.slots.is_code(name.head) or _may_have_a_name(entities, member)):
-                source = NameSource(name, words, self._nouns(name))
+                tags = entities.document.tags or []
+                is_plural = name.is_group or any(
+                    tags[w][-1] == "S" for w in (name.head, name.end - 1)
+                )
+                source = NameSource(name, words, self._nouns(name), not is_plural)
                 families = families_for(entities, entities.members.entities.item(member), name)
                 self._offers[member] = _Offer(source, families)
         return self._offers[member]
@@ -102,7 +107,7 @@ class Sources:
         document, word = self._entities.document, name.start
         source = self._owner(word)
         if source and not _POSSESSIVE.search(source.words):  # no "Mary's father's daughter"
-            return as_owner(self._entities.offsets, source.words, word)
+            return as_owner(self._entities.offsets, source.words, word, source.is_one)
         if lexicon.noun_class(document.lowered[name.head], False) not in ("male", "female"):
             return None if name.is_group else "the"
         # "The father" would not be read as my father, and only the narrator's my is the same later.

@@ -13,6 +13,7 @@ from coref_lib.mentions import lexicon
 
 _ANY = frozenset(["he", "she", "it"])
 OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
+_A_HABIT = 3  # uses of they
 _FIRST_FEW = 3  # mentions, beside which pronouns are stated
 _STATED = re.compile(r"(?i)[ ,]*[(\[]?(?:pronouns: )?((?:he|she|they)(?: ?/ ?\w+)+)")
 _OBJECTS = "obj", "iobj", "obl"
@@ -29,9 +30,19 @@ def families_for(entities: Entities, entity: int, name: Name) -> Set[str]:
         as_one = {"it"} if name.kind == "name" else set()
         return as_one if _is_in_a_group(document, name) else {"they", *as_one}
     if stated := _stated(entities, entity, name):
-        return stated - {"they"}  # whose verb would not fit a name
+        return stated
+    if _goes_by_they(entities, entity, name):
+        return {"they"}
     families = _of_singular(document, name, entities.types[entity])
     return families - _rarer_gender(entities, entity) if {"he", "she"} <= families else families
+
+
+def _goes_by_they(entities: Entities, entity: int, name: Name) -> bool:
+    """One stray link is a mistake, but several, and no he or she, are a person's pronouns."""
+    uses, words = entities.members.pronoun_uses, entities.document.lowered
+    is_a_person = name.kind == "name" and entities.types[entity] == "person"
+    is_only = uses[entity, "they"] >= _A_HABIT and not (uses[entity, "he"] or uses[entity, "she"])
+    return is_a_person and is_only and words[name.start] != "the"
 
 
 def _of_singular(document: Document, name: Name, type: str) -> Set[str]:

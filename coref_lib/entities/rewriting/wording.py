@@ -110,21 +110,21 @@ def _is_capital_by_place(offsets: OffsetMap, word: int) -> bool:
     return is_common or tag != "NNS" or lexicon.noun_class(small, True) == "object"  # not Quakers
 
 
-def as_owner(offsets: OffsetMap, words: str, pronoun: int) -> str:
+def as_owner(offsets: OffsetMap, words: str, pronoun: int, is_one: bool) -> str:
     if words.endswith(("'s", "’s", "s'", "s’")):
         return words
-    is_plural = offsets.document.words[pronoun].lower().startswith("their")
+    is_plural = offsets.document.words[pronoun].lower().startswith("their") and not is_one
     is_plural |= offsets.document.words[pronoun].lower() == "its" and words.split()[-1].istitle()
     return words + offsets.apostrophe + ("" if is_plural and words.endswith("s") else "s")
 
 
-def fitted(offsets: OffsetMap, words: str, pronoun: int, slot: Slot) -> str:
+def fitted(offsets: OffsetMap, words: str, pronoun: int, slot: Slot, is_one: bool) -> str:
     """To take the pronoun's place. A name such as iTunes keeps its own capitals."""
     given, is_plain = offsets.document.words, re.split("[ -]", words)[0].islower()
     if is_plain and given[pronoun][0].isupper():
         words = words[0].upper() + words[1:]
     if slot.owns:
-        return as_owner(offsets, words, pronoun)
+        return as_owner(offsets, words, pronoun, is_one)
     if slot.verb:
         return f"{words} {slot.verb}"
     return words.removesuffix(".") if given[slot.end : slot.end + 1] == ["."] else words

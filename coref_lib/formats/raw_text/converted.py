@@ -1,10 +1,11 @@
-"""PDF, Word, PowerPoint and EPUB as Markdown, by markitdown, and e-mail by Python's own parser."""
+"""Word, PowerPoint and EPUB by markitdown, PDF by its pdfminer, and e-mail by Python's parser."""
 
 import io
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
+from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
 
 import webencodings
@@ -19,7 +20,7 @@ from coref_lib.runtime.errors import InputError, counted, printable, quoted
 
 _MEBIBYTES = f"{limits.CONVERTED_BYTES >> 20} MiB"
 _HEADERS = {"title": "subject", "from": "from", "to": "to", "date": "date"}
-_LACKING = "files need the extra `documents`: pip install '.[documents]' in a clone"
+_LIGATURES = {code: normalize("NFKC", chr(code)) for code in range(ord("ﬀ"), ord("ﬆ") + 1)}
 
 
 def read_converted(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
@@ -29,6 +30,8 @@ def read_converted(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
         data = content.whole(limits.CONVERTED_BYTES, f"the file is larger than {_MEBIBYTES}")
         if kind == ".eml":
             fields, markup, attached = _message(data, piece.encoding)
+        elif kind == ".pdf":
+            fields, markup = {"text": _as_text(data)}, None
         else:
             fields, markup = _as_markdown(data, kind), MARKDOWN
         named = piece.columns and piece.columns.markup
@@ -43,28 +46,41 @@ def read_converted(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
         )
 
 
-def _as_markdown(data: bytes, kind: str) -> dict[str, str]:
-    try:
-        from markitdown import MissingDependencyException, PdfLimits, StreamInfo, converters
-    except ImportError:
-        raise InputError(f"{kind} {_LACKING}") from None
+def _as_text(data: bytes) -> str:
+    """markitdown would take a typeset page for a form, and run all of the file's words together."""
+    with _converting(".pdf"):
+        from pdfminer.high_level import extract_text
 
-    _refuse_to_expand(data)
-    logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it would remark on every font
-    converter = getattr(converters, f"{kind[1:].title()}Converter")()
-    most = PdfLimits(max_total_chars=limits.TEXT_CHARACTERS)
-    try:
-        result = converter.convert(io.BytesIO(data), StreamInfo(extension=kind), pdf_limits=most)
-    except MissingDependencyException:
-        raise InputError(f"{kind} {_LACKING}") from None
-    except Exception as error:  # each format's library has its own
-        why = printable(str(error).partition("\n")[0][:200]) or repr(error)
-        raise InputError(
-            f"this is no {kind} file, or is damaged, locked or too large: {why}"
-        ) from error
-    if kind == ".pdf" and not result.markdown.strip():
+        logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it would remark on every font
+        text = extract_text(io.BytesIO(data))
+    if not text.strip():
         raise InputError("this PDF has no text; if it is scanned, run it through OCR first")
+    return text.translate(_LIGATURES)
+
+
+def _as_markdown(data: bytes, kind: str) -> dict[str, str]:
+    _refuse_to_expand(data)
+    with _converting(kind):
+        from markitdown import StreamInfo, converters
+
+        converter = getattr(converters, f"{kind[1:].title()}Converter")()
+        result = converter.convert(io.BytesIO(data), StreamInfo(extension=kind))
     return {"text": result.markdown} | ({"title": result.title} if result.title else {})
+
+
+@contextmanager
+def _converting(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each format's library has its own
+        if isinstance(error, ImportError) or isinstance(error.__cause__, ImportError):
+            cause = (
+                f"{kind} files need the extra `documents`: pip install '.[documents]' in a clone"
+            )
+        else:
+            why = printable(str(error).partition("\n")[0][:200]) or repr(error)
+            cause = f"this is no {kind} file, or is damaged, locked or too large: {why}"
+        raise InputError(cause) from error
 
 
 def _refuse_to_expand(data: bytes) -> None:
