@@ -1,6 +1,7 @@
 # The first stage of `accurate`. scripts/build_accurate.py writes these files beside a copy of it.
 encoder: FacebookAI/roberta-base
 epochs: 6
+default_min_confidence: 0.9
 fine_tuning:
   rehearsals: 3
   sparse_model: sparse.coref

@@ -1,7 +1,8 @@
-# `balanced`. scripts/build_balanced.py writes these files beside a copy of it.
+# The first round of `balanced`. scripts/build_balanced.py writes these files beside a copy of it.
 teacher: accurate
 unlabelled: unlabelled.jsonl
 epochs: 4
+default_min_confidence: 0.9
 fine_tuning:
   learning_rate: 2.5e-4
   passes: 1.5

@@ -7,3 +7,4 @@ epochs: 6
 hash_bits: 21
 shards: 2
 calibration_folds: 4
+default_min_confidence: 0.8

@@ -11,6 +11,7 @@ import shutil
 from pathlib import Path
 
 import click
+import yaml
 from corpora import FOLDER, HELD_OUT, coref, write
 from laying_out import (
     annotated_rows,
@@ -50,6 +51,20 @@ def mixed(corpora):
     return [{"id": name, "text": text} for _, name, text in placed]
 
 
+def rounds():
+    """The second reads the labels once more, and more of GAP. It gains most at pronouns."""
+    config = yaml.safe_load(CONFIG.read_text("utf-8")) | {"labels": f"{BALANCED.name}.labels"}
+    yield BALANCED.name, config
+    tuning = config["fine_tuning"] | {"learning_rate": 2e-4, "passes": 1}
+    tuning["further"] = [
+        c | {"share": 0.8} if c["train"] == "gap.jsonl" else c for c in tuning["further"]
+    ]
+    yield (
+        "second.safetensors",
+        config | {"from_model": BALANCED.name, "epochs": 3, "fine_tuning": tuning},
+    )
+
+
 @click.command()
 @click.argument("corpora", type=FOLDER)
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
@@ -60,9 +75,11 @@ def main(corpora, work, out):
     lay_out_unlabelled(up_to(WORDS, mixed(corpora)), work)
     train_sparse(corpora, work, None)
     made_up = write(work / "short-texts.jsonl", short_texts(SHORT_TEXTS), as_line)
-    options = "--config", shutil.copy(CONFIG, work), "--dev", corpora / "ontogum/dev-text.jsonl"
-    model = work / BALANCED.name
-    coref("train", work / "ontogum.jsonl", made_up, *options, "--resume", "--out", model)
+    inputs = work / "ontogum.jsonl", made_up, "--dev", corpora / "ontogum/dev-text.jsonl"
+    for name, config in rounds():
+        (path := (work / name).with_suffix(".yaml")).write_text(yaml.safe_dump(config), "utf-8")
+        if not (model := work / name).exists():
+            coref("train", *inputs, "--config", path, "--resume", "--out", model)
     shutil.copy(model, out)
 
 

@@ -87,7 +87,7 @@ def prose_of_tokens(given: str, markup: str, masks: Masked, tokens: list[Token])
 def _tables(tokens: Sequence[Token], closers: dict[int, int]) -> Iterator[tuple[int, int, int]]:
     """Those whose first row has only header cells."""
     for opener in (number for number in closers if tokens[number].value == "table"):
-        rows, cells = [], set()
+        rows, cells = list[int](), set()
         for token in map(tokens.__getitem__, range(opener + 1, closers[opener])):
             if token.type != OPENS:
                 continue

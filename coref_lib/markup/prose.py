@@ -46,6 +46,9 @@ class Layout(NamedTuple):
     front_matter: int = 0  # its length
 
 
+_NO_LAYOUT = Layout()
+
+
 @dataclass(frozen=True)
 class Prose:
     given: str
@@ -58,7 +61,7 @@ class Prose:
     openings: dict[int, int]  # from an offset in `text` to where the markup before it opens
     headings: dict[int, int]  # from the offset in `text` at which one begins to its level
     turns: dict[int, Label] = field(default_factory=dict)  # by their offsets in `text`, in order
-    layout: Layout = field(default_factory=Layout)
+    layout: Layout = _NO_LAYOUT
 
     @cached_property
     def labels(self) -> set[str]:
@@ -185,7 +188,7 @@ class ProseWriter:
         self._places.append((start, end, kind, self.open_quotations > 0))
         self._length, self._end = self._length + len(text), end
 
-    def finish(self, layout: Layout) -> Prose:
+    def finish(self, layout: Layout = _NO_LAYOUT) -> Prose:
         import numpy as np
 
         self.ends_row()
@@ -224,4 +227,4 @@ def prose_of_turns(given: str, turns: Iterable[Turn]) -> Prose:
         writer.opens(opening)
         writer.begins_turn(label)
         writer.reads_lines(given[start:end], start, end, IN_PLAIN)
-    return writer.finish(Layout())
+    return writer.finish()
