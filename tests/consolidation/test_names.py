@@ -37,9 +37,7 @@ def groups(result, names):
     ],
 )
 @pytest.mark.parametrize("model", ["fast", "balanced"])
-def test_the_forms_of_a_name_come_together_from_afar(request, model, pronoun, names):
-    if model == "balanced" and "Northwind Trading" in names:
-        request.applymarker(pytest.mark.xfail(reason="it finds only Northwind in that name"))
+def test_the_forms_of_a_name_come_together_from_afar(model, pronoun, names):
     result = Resolver.load(model).resolve(story(*[(name, pronoun) for name in names] * 2))
     wanted = sorted(name.removeprefix("The ") for name in names)
     assert groups(result, wanted) == [wanted]

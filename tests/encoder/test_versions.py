@@ -17,12 +17,17 @@ def _unpacked(train_extra, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def assert_the_best_scores_are(ranking, path):
+    """The first span has no antecedent, and so no score."""
+    assert ranking.scores.max(1)[1:] == pytest.approx(np.load(path)[1:], abs=1e-2)
+
+
 def test_a_model_of_version_2_gives_its_scores_and_types(tmp_path):
     shutil.unpack_archive(FIXTURES / "encoder-2.zip", tmp_path / "2")
     trained = TrainedNetwork.from_bytes((tmp_path / "2/model").read_bytes(), "model")
     ranker = Ranker(trained, tmp_path / "encoder", in_integers=False)
     (ranking,) = ranker.rank([read(SAMPLE / "dev.conll")[0].document])
-    assert ranking.scores.max(1) == pytest.approx(np.load("2/scores.npy"), abs=1e-2)
+    assert_the_best_scores_are(ranking, "2/scores.npy")
     assert ranking.types == pytest.approx(np.load("2/types.npy"), abs=1e-3)
 
 
@@ -30,7 +35,7 @@ def test_a_model_of_version_1_scores_as_it_did(coref, tmp_path):
     trained = TrainedNetwork.from_bytes((tmp_path / "model").read_bytes(), "model")
     ranker = Ranker(trained, tmp_path / "encoder", in_integers=False)
     (ranking,) = ranker.rank([read(SAMPLE / "dev.conll")[0].document])
-    assert ranking.scores.max(1) == pytest.approx(np.load("scores.npy"), abs=1e-2)
+    assert_the_best_scores_are(ranking, "scores.npy")
     predict = "predict", SAMPLE / "paragraph.txt", "--show"
     assert coref(*predict, "--model", "model", "--encoder", "encoder").status == 0
 

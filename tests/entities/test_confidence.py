@@ -10,7 +10,7 @@ from tests.entities import judging
 
 CURIE = "Marie Curie moved to Paris in 1891. She studied physics there."
 UNCALIBRATED = FIXTURES / "version-1/model.coref"
-MODELS = ["fast", pytest.param("accurate", marks=pytest.mark.slow)]
+MODELS = ["fast", "balanced", pytest.param("accurate", marks=pytest.mark.slow)]
 
 
 def load(request, model, **options):
@@ -30,10 +30,23 @@ def test_no_case_is_damaged_and_many_are_rewritten(request, model, own):
     if not path.exists():
         unavailable("cases/rewriting.jsonl is not beside the corpora")
     cases = judging.rows_of(path)
-    results = list(load(request, model).resolve_many(case["text"] for case in cases))
+    bolder = load(request, model, min_confidence=0.7)  # than any model's own default
+    results = list(bolder.resolve_many(case["text"] for case in cases))
     pairs = zip(cases, results, strict=True)
     assert [r.resolved_text for c, r in pairs if not judging.is_allowed(c, r.resolved_text)] == []
     assert sum(bool(result.edits) for result in results) >= len(cases) * (0.25 if own else 0.5)
+
+
+@pytest.mark.parametrize(("model", "least"), [("fast", 0.8), ("balanced", 0.9)])
+def test_each_model_has_its_own_least_confidence(model, least):
+    texts = [case["text"] for case in judging.rows_of(judging.OWN_CASES)]
+
+    def edits(**options):
+        return [e for r in Resolver.load(model, **options).resolve_many(texts) for e in r.edits]
+
+    by_default = edits()
+    assert all(edit.confidence >= least for edit in by_default)
+    assert 0 < len(by_default) < len(edits(min_confidence=0))
 
 
 @pytest.mark.slow

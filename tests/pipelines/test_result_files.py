@@ -181,7 +181,7 @@ def test_a_table_is_resumed_and_lists_its_rejected_rows(coref, monkeypatch):
 
 
 def test_the_transform_takes_the_same_options():
-    options = {"markup": "markdown", "style": "annotate", "min_confidence": 0.5, "chunk_words": 50}
+    options = {"markup": "markdown", "style": "annotate", "min_confidence": 0.5, "chunk_words": 12}
 
     def parts(row):
         return row["edits"][0]["replacement"], row["entities"][0]["type"], len(row["chunks"])

@@ -132,8 +132,8 @@ def test_a_sentence_has_tags_a_tree_and_typed_names():
     ],
 )
 def test_an_aside_hides_no_pronoun_and_joins_no_name(resolver, noise):
-    text = "Anna Brandt{0} met Tom Lacy.{0} She{0} thanked him{0}, and Lacy{0} smiled at her.{0}"
-    expected = [["Anna Brandt", "She", "her"], ["Tom Lacy", "him", "Lacy"]]
+    text = "Anna Brandt{0} met Tom Lane.{0} She{0} thanked him{0}, and Lane{0} smiled at her.{0}"
+    expected = [["Anna Brandt", "She", "her"], ["Tom Lane", "him", "Lane"]]
     assert chains(resolver, text.format(noise)) == chains(resolver, text.format("")) == expected
 
 

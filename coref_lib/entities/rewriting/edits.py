@@ -16,7 +16,7 @@ from coref_lib.entities.rewriting.singular_they import in_the_singular
 from coref_lib.entities.rewriting.sources import NameSource, Sources
 from coref_lib.entities.rewriting.wording import fitted
 from coref_lib.markup.languages import bracketed, escaped
-from coref_schemas.settings import Options
+from coref_schemas.settings import DEFAULT_CONFIDENCE, Options
 
 NO_CONFIDENCE = "the model has no calibration, so it gives no confidence"
 UNCALIBRATED = f"{NO_CONFIDENCE}, and rewrites nothing unless --min-confidence is 0"
@@ -48,7 +48,9 @@ def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     sources = Sources(entities, least)
     if options.style == "replace":
         return dict(_replacements(entities, sources))
-    found = dict(_annotations(entities, sources, least))
+    # The confidence of an I or a you is not the model's, and so nor is its default.
+    of_voices = min(least, DEFAULT_CONFIDENCE) if options.min_confidence is None else least
+    found = dict(_annotations(entities, sources, of_voices))
     edits = ((member, edit) for member, edit in found.items() if edit)
     return dict(sorted(edits, key=lambda each: each[1].start))
 
