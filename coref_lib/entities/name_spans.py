@@ -6,6 +6,8 @@ from typing import NamedTuple
 from coref_lib.documents.document import Document, Span
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.lexicon import EPITHETS, PARTICLES
+from coref_lib.mentions.titles import is_an_office
+from coref_lib.mentions.word_classes import listed_words
 
 _ENDS_A_PHRASE = (",", ":", ".", "-LRB-", "POS", "W", "VB", "PRP", "TO", "MD", "NFP", "EX")
 _CANNOT_END = frozenset("IN RB CC DT HYPH `` , TO SYM".split())
@@ -25,7 +27,7 @@ class Name(NamedTuple):
     is_group: bool = False  # it lists several
 
 
-def name_in(document: Document, span: Span, head: int, kind: str) -> Name:
+def name_in(document: Document, span: Span, head: int, kind: str, is_a_person: bool | None) -> Name:
     tags = document.tags
     if tags is None or kind not in ("name", "noun") or span.end - span.start == 1:
         return Name(span.start, span.end, head, kind)
@@ -34,8 +36,10 @@ def name_in(document: Document, span: Span, head: int, kind: str) -> Name:
     if (inner := _name_in_apposition(document, tags, span, head)) is not None:
         span, head, kind = inner, inner.start, "name"
     if kind == "name":
-        start, end = _proper_name(document, tags, span, head)
-        return Name(start, end, min(head, end - 1), kind)
+        has_that_form = is_a_person is not False and _has_a_persons_form(document.words, span, head)
+        start, end = _proper_name(document, tags, span, head, has_that_form)
+        start = _past_an_office(document.words, span, start, end) if is_a_person else start
+        return Name(start, end, head if start <= head < end else end - 1, kind)
     start, end = _phrase(document.words, tags, span, head)
     addressing = [w for w in range(start, head) if document.words[w].lower() in EPITHETS]
     if addressing and tags[start] == "PRP$":
@@ -83,11 +87,12 @@ def _phrase(words: list[str], tags: list[str], span: Span, head: int) -> tuple[i
     return start + is_of_a_bound, end  # as in "at least ten"
 
 
-def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> tuple[int, int]:
+def _proper_name(
+    document: Document, tags: list[str], span: Span, head: int, is_a_person: bool
+) -> tuple[int, int]:
     words = document.words
     if head > span.start and words[head].islower() and words[head - 1].istitle():
         head -= 1  # the tagger took the next word for more of the name
-    is_a_person = _is_a_person(words, span, head)
 
     def is_part(word: int) -> bool:
         if words[word].lower() in EPITHETS and is_a_person:
@@ -106,7 +111,7 @@ def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> 
         for word in range(head + step, span.end if step > 0 else span.start - 1, step):
             if is_part(word):
                 reached = word
-            elif words[word] not in joints and tags[word] != "NFP":
+            elif (words[word] not in joints and tags[word] != "NFP") or tags[word] == ":":
                 break
         return reached
 
@@ -119,7 +124,23 @@ def _proper_name(document: Document, tags: list[str], span: Span, head: int) -> 
     return start, end
 
 
-def _is_a_person(words: list[str], span: Span, head: int) -> bool:
+def _past_an_office(words: list[str], span: Span, start: int, end: int) -> int:
+    """Where the name starts in "Irish Health Minister Ann Lee". A surname keeps its title."""
+    offices = [word for word in range(span.start, end - 1) if is_an_office(words[word])]
+    rest = range(max(offices[-1] + 1, start) if offices else end, end - 1)
+    if not all(words[word][0].isupper() or words[word] in PARTICLES for word in rest):
+        return start
+    return next((word for word in rest if _may_be_a_first_name(words[word])), start)
+
+
+def _may_be_a_first_name(word: str) -> bool:
+    """Unlike the State of "Secretary of State Ann Lee"."""
+    field = lexicon.senses_of(form := word.lower())[0]
+    is_common = field != "person" and (field or form in listed_words())
+    return word[0].isupper() and bool(lexicon.gender_of_name(form) or not is_common)
+
+
+def _has_a_persons_form(words: list[str], span: Span, head: int) -> bool:
     """By a title or a first name. Places that are named after people have an article."""
     near = words[max(span.start, head - 2) : min(head + 1, span.end)]
     has_article = head - span.start <= 2 and words[span.start].lower() == "the"

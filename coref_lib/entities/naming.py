@@ -12,6 +12,7 @@ from coref_lib.entities.name_spans import Name, name_in
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import kind_of
 from coref_lib.mentions.lexicon import PRONOUNS
+from coref_lib.mentions.titles import is_an_office
 
 _RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
 # Among many names, one that is used once or makes up so small a part may be someone else's.
@@ -23,7 +24,7 @@ class Members:
     """One chain after another."""
 
     def __init__(self, document: Document, coreference: Coreference) -> None:
-        self.document, nodes = document, coreference.heads
+        self.document, self._types, nodes = document, coreference.types, coreference.heads
         sizes = list(map(len, coreference.chains))
         self.of_entity = [range(*pair) for pair in pairwise([0, *accumulate(sizes)])]
         self.entities = np.repeat(np.arange(len(sizes)), sizes)
@@ -43,7 +44,15 @@ class Members:
         return Counter(zip(self.entities.tolist(), map(lexicon.PRONOUNS.get, forms), strict=True))
 
     def name_of(self, member: int) -> Name:
-        return name_in(self.document, self.spans[member], self.heads[member], self.kinds[member])
+        found = self.spans[member], self.heads[member], self.kinds[member]
+        return name_in(self.document, *found, self._is_a_person(self.entities.item(member)))
+
+    def _is_a_person(self, entity: int) -> bool | None:
+        """By the model's type, or else by the entity's pronouns. None if neither tells."""
+        if type := self._types.get(self.spans[self.of_entity[entity].start]):
+            return type == "person"
+        uses = self.pronoun_uses
+        return uses[entity, "he"] + uses[entity, "she"] > uses[entity, "it"] or None
 
 
 def _mended_head(tags: list[str], span: Span, head: int) -> int:
@@ -98,13 +107,15 @@ def naming_of(members: Members, entity: range) -> Naming:
     spellings = Counter(_spelling(members, m) for m in entity) if uses.total() > _MANY else None
     usual = max(uses, key=uses.__getitem__, default="")
 
-    def merit(naming: Naming) -> tuple[bool, bool, int, int, int]:
+    def merit(naming: Naming) -> tuple[bool, bool, bool, int, int, int]:
         own = words[naming.name.start : naming.name.end]
         capitals = [word for word in own if word[:1].isupper() and word != "The"]
         is_usual = usual in own or usual == "".join(word[0] for word in capitals)
         count = spellings[_spelling(members, naming.representative)] if spellings else _RARE
         is_rare = count * _RARE < uses.total() or (count == 1 and naming is not proper[0])
-        return not is_rare, is_usual, len(capitals), -sum(map(str.isupper, capitals)), count
+        is_plain = not any(map(is_an_office, own[:-2]))  # as in "Mayor of York Ann Lee"
+        initials = sum(map(str.isupper, capitals))
+        return not is_rare, is_usual, is_plain, len(capitals), -initials, count
 
     return max(proper, key=merit)
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from coref_lib.mentions.columns import NONE
 from coref_lib.mentions.lexicon import LEGAL_FORMS
-from coref_lib.names.forms import TITLES, NameForm, Usage, form_of
+from coref_lib.mentions.titles import TITLES
+from coref_lib.names.forms import NameForm, Usage, form_of
 from coref_lib.names.people import MINOR, People, Person
 from coref_lib.runtime.arrays import Integers, Mask
 

@@ -1,4 +1,4 @@
-"""The words around a name; one way of writing it, taken apart; and how a text uses that."""
+"""One way of writing a name, taken apart, and how a text uses that."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -7,55 +7,14 @@ from typing import NamedTuple
 
 from coref_lib.documents.treebank_notation import unbroken
 from coref_lib.mentions.lexicon import gender_of_name
+from coref_lib.mentions.titles import EITHER, TITLES
 from coref_lib.mentions.vocabulary import CLASSES, FEMALE, MALE, NO_CLASS
 
-# What may follow a title on its own: Sir Walter, Captain Wentworth, and either after Miss.
-GIVEN, SURNAME, EITHER = 1, 2, 3
 # Namesakes are told apart by these.
 GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in "ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split()
 }
 LETTERS = frozenset("esq phd md qc kc mp frs obe mbe cbe".split())
-
-
-class Title(NamedTuple):
-    name: str  # the same for all of its spellings
-    gender: int
-    precedes: int
-    is_courtesy: bool  # only people have these, and nobody has two of them
-
-
-def _titles(words: str, gender: int, precedes: int, is_courtesy: bool = False) -> dict[str, Title]:
-    return {
-        spelling: Title(spellings.partition("/")[0], gender, precedes, is_courtesy)
-        for spellings in words.split()
-        for spelling in spellings.split("/")
-    }
-
-
-TITLES = {
-    **_titles("mr/mister/monsieur/signor/señor/herr", MALE, EITHER, is_courtesy=True),
-    **_titles("sir", MALE, GIVEN, is_courtesy=True),
-    **_titles("lord master", MALE, EITHER, is_courtesy=True),
-    **_titles("mrs/missus/madame/madam/mme/signora/señora/frau", FEMALE, EITHER, is_courtesy=True),
-    **_titles("miss/mademoiselle/mlle/señorita/fräulein lady", FEMALE, EITHER, is_courtesy=True),
-    **_titles("ms widow", FEMALE, SURNAME),
-    **_titles("uncle brother father/fr king prince pope emperor count don", MALE, EITHER),
-    **_titles("aunt/auntie/aunty sister mother queen princess empress countess", FEMALE, EITHER),
-    **_titles("duke earl baron viscount squire parson chairman congressman", MALE, SURNAME),
-    **_titles("duchess baroness viscountess chairwoman congresswoman", FEMALE, SURNAME),
-    **_titles("dame", FEMALE, GIVEN),
-    **_titles("cousin nurse mx", NO_CLASS, EITHER),
-    **_titles(
-        """dr/doctor professor/prof reverend/rev bishop cardinal rabbi imam pastor judge justice
-        captain/capt colonel/col general/gen major/maj lieutenant/lt sergeant/sgt admiral/adm
-        corporal commander inspector detective constable sheriff officer president/pres vice
-        senator/sen governor/gov mayor representative/rep minister prime chancellor secretary
-        ambassador chief honourable/honorable/hon""",
-        NO_CLASS,
-        SURNAME,
-    ),
-}
 
 
 def plain(word: str) -> str:

@@ -10,6 +10,7 @@ from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.mentions.head_words import numbered
 from coref_lib.mentions.lexicon import EPITHETS, PARTICLES
+from coref_lib.mentions.titles import TITLES
 from coref_lib.mentions.vocabulary import (
     CAPITALISED,
     LOWER,
@@ -19,7 +20,7 @@ from coref_lib.mentions.vocabulary import (
     Table,
     number_of,
 )
-from coref_lib.names.forms import TITLES, plain
+from coref_lib.names.forms import plain
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.kernels import bincount, kernel, kernel_inner
 

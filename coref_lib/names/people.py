@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from coref_lib.mentions.lexicon import gender_of_name
+from coref_lib.mentions.titles import GIVEN, SURNAME, TITLES
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
-from coref_lib.names.forms import GIVEN, SURNAME, TITLES, NameForm, Usage, form_of, slots_of
+from coref_lib.names.forms import NameForm, Usage, form_of, slots_of
 
 # Only those that the name's own opening does not give, as it gives Ben, Benny and Sid.
 _NICKNAMES = """

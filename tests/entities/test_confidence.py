@@ -52,7 +52,9 @@ def test_each_model_has_its_own_least_confidence(model, least):
 @pytest.mark.slow
 def test_confidence_tells_right_from_wrong_on_real_text(corpora):
     keys = judging.rows_of(corpora / "ontogum/dev-text.jsonl")
-    results = list(Resolver.load("fast").resolve_many(key["text"] for key in keys))
+    results = list(
+        Resolver.load("fast", min_confidence=0.7).resolve_many(key["text"] for key in keys)
+    )
     right, covered = judging.right_and_covered(keys, [result.edits for result in results])
     assert right > 78 and covered > 14
     pairs = zip(keys, results, strict=True)

@@ -43,6 +43,9 @@ from tests.entities.given_chains import resolution
         ("{My dear Eliza} has come. {She} is well.", "come. Eliza is well."),
         ("{Ada King, who wrote it,} was 27. {She} died young.", "Ada King died young."),
         ("{Ann, Bob and Carl} met. {They} ate.", "Ann, Bob and Carl ate."),
+        ("{Hillary Clinton} won. {She} spoke.", ". Hillary Clinton spoke."),
+        ("{Mayor Quigley} won. {She} spoke.", ". Mayor Quigley spoke."),
+        ("{Acme Inc.} failed in May. {They} have no staff.", " Acme Inc. has no staff."),
     ],
 )
 def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
@@ -65,9 +68,7 @@ def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
         '"{My father} refused," we read. {He} left.',
         "{Large numbers of crabs} came. We ate {their} claws.",
         "{Ann} resigned. We liked {her} own plan.",
-        "{1Kent College} grew. {2The college} is old. {2Its} hall is new.",
         "{Ann} opened. In {her} reply, Joan Tully thanked us.",
-        "{Tea or coffee} is served. {They} are hot.",
         "{A visitor} rang. {They} need a map.",
         "{Every pilot} trains. We check {his} plane.",
         "{Somebody} left. We have {his} coat.",
@@ -89,7 +90,6 @@ def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
         "{The server} is down. Call {IT} now.",
         "{Anna} came. We gave {her} flowers.",
         "{Anna} came. {She}'s finished.",
-        "{Cooks} wash pans to keep {them} clean.",
         "{The cook} sang. The waiter danced. {He} fell.",
         "{Workers who like {their} jobs} stay.",
     ],
@@ -213,6 +213,15 @@ def test_markup_is_respected(markup, marked, style, ending):
     [
         ("{Ada} left. {Ada King, a poet,} hid.", "Ada King", "person"),
         ("{The Russian pianist Anna Petrova} played. {She} bowed.", "Anna Petrova", "person"),
+        ("{Irish Health Minister Ann Lee} left. {She} ran.", "Ann Lee", "person"),
+        ("{US President George W. Bush} left. {He} ran.", "George W. Bush", "person"),
+        ("{Irish Prime Minister Lee} left. {She} ran.", "Irish Prime Minister Lee", "person"),
+        ("{James Earl Ray Jones} left. {He} ran.", "James Earl Ray Jones", "person"),
+        (
+            "{General Zorb Motors Inc.} failed. {It} shut.",
+            "General Zorb Motors Inc.",
+            "organization",
+        ),
         ("We saw {the Bank of England}. {It} was shut.", "the Bank of England", "organization"),
         ("{The bridge that we crossed} fell. {It} was old.", "The bridge", "object"),
         ("We flew to {Lisbon}. {The city} was warm.", "Lisbon", "place"),

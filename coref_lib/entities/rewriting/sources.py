@@ -15,9 +15,7 @@ from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask
 
 _SURE_OF_NAME = 0.7  # then it is preferred to a surer mention nearby
-_FURTHEST_NAME = 30  # words before a description that may stand for it
 _POSSESSIVE = re.compile(r"['’]s? ")
-_OFTEN_NAMED = "organization", "place"
 
 
 class NameSource(NamedTuple):
@@ -89,7 +87,7 @@ class Sources:
             self._offers[member] = None  # in case two names are inside each other
             entities, name = self._entities, self._entities.members.name_of(member)
             words = wording_of(entities.offsets, name, self._owner_of(name))
-            if words and not (self.slots.is_code(name.head) or _may_have_a_name(entities, member)):
+            if words and not self.slots.is_code(name.head):
                 tags = entities.document.tags or []
                 is_plural = name.is_group or any(
                     tags[w][-1] == "S" for w in (name.head, name.end - 1)
@@ -127,20 +125,3 @@ class Sources:
             elif owner := self._owner(word):
                 nouns |= owner.nouns
         return nouns - lexicon.GENDERED.keys() or nouns
-
-
-def _may_have_a_name(entities: Entities, member: int) -> bool:
-    """A model often fails to link "the company" to the name that was a subject just before."""
-    document, entity = entities.document, entities.members.entities.item(member)
-    name, tags, relations = entities.namings[entity].name, document.tags or [], document.relations
-    if name.kind != "noun" or document.lowered[name.start] != "the" or tags[name.head] != "NN":
-        return False
-    for word in range(max(name.start - _FURTHEST_NAME, 0), name.start):
-        if tags[word].startswith("NNP"):
-            if document.lowered[word] == document.lowered[name.head]:
-                return True
-            if relations and relations[word].startswith("nsubj"):
-                is_a_person = lexicon.gender_of_name(document.lowered[word])
-                if entities.types[entity] in (("person",) if is_a_person else _OFTEN_NAMED):
-                    return True
-    return False

@@ -10,6 +10,7 @@ from coref_lib.documents.document import Document
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.titles import is_an_office
 
 _ANY = frozenset(["he", "she", "it"])
 OF_CLASS = {"male": {"he"}, "female": {"she"}, "person": {"he", "she"}}
@@ -25,7 +26,7 @@ def families_for(entities: Entities, entity: int, name: Name) -> Set[str]:
     """Those of he, she, it and they that agree with this name of the entity."""
     document, tags = entities.document, entities.document.tags or []
     if name.is_group:
-        return {"they"} if _is_whole_group(document, name) else set()
+        return {"they"}
     if tags[name.head] in ("NNS", "NNPS") or tags[name.end - 1] == "NNPS":
         as_one = {"it"} if name.kind == "name" else set()
         return as_one if _is_in_a_group(document, name) else {"they", *as_one}
@@ -33,8 +34,7 @@ def families_for(entities: Entities, entity: int, name: Name) -> Set[str]:
         return stated
     if _goes_by_they(entities, entity, name):
         return {"they"}
-    families = _of_singular(document, name, entities.types[entity])
-    return families - _rarer_gender(entities, entity) if {"he", "she"} <= families else families
+    return _of_singular(entities, entity, name)
 
 
 def _goes_by_they(entities: Entities, entity: int, name: Name) -> bool:
@@ -45,21 +45,19 @@ def _goes_by_they(entities: Entities, entity: int, name: Name) -> bool:
     return is_a_person and is_only and words[name.start] != "the"
 
 
-def _of_singular(document: Document, name: Name, type: str) -> Set[str]:
-    words = [word.lower() for word in document.words[name.start : name.end]]
+def _of_singular(entities: Entities, entity: int, name: Name) -> Set[str]:
+    document, type = entities.document, entities.types[entity]
+    words, usual = (document.lowered[n.start : n.end] for n in (name, entities.namings[entity][1]))
     if name.kind == "noun":
         word_class = lexicon.noun_class(words[name.head - name.start], False)
         by_type = {"animal": _ANY, "person": OF_CLASS["person"]}.get(type, {"it"})
         return OF_CLASS.get(word_class or "", by_type)
     if type not in ("person", "animal") or (document.tags or [])[name.end - 1] == "POS":
-        return {"it"}
-    return OF_CLASS.get(lexicon.name_gender(words) or "", _ANY)
-
-
-def _rarer_gender(entities: Entities, entity: int) -> set[str]:
-    """Where an entity has both, one of them is someone else's."""
-    he, she = (entities.members.pronoun_uses[entity, family] for family in ("he", "she"))
-    return {family for family, own, other in (("he", he, she), ("she", she, he)) if own <= other}
+        return {"it", "they"} if type == "organization" else {"it"}
+    # A surname such as Clinton says nothing, though it is a first name too.
+    *given, last = usual if words == usual[-1:] else words
+    telling = [word for word in given or [last] if not is_an_office(word)]
+    return OF_CLASS.get(lexicon.name_gender(telling) or "", _ANY)
 
 
 def _stated(entities: Entities, entity: int, name: Name) -> set[str]:
@@ -71,15 +69,6 @@ def _stated(entities: Entities, entity: int, name: Name) -> set[str]:
             forms = re.findall(r"\w+", match[1].lower())
             return {lexicon.PRONOUNS.get(form, "they") for form in forms}
     return set()
-
-
-def _is_whole_group(document: Document, name: Name) -> bool:
-    """Not the end of a longer list, nor a choice among its members."""
-    tags, words = document.tags or [], document.words[name.start : name.end]
-    before = tags[max(name.start - 2, 0) : name.start]
-    continues = len(before) == 2 and before[1] in (",", "CC") and before[0].startswith("NNP")
-    is_joined = "and" in words and "or" not in words
-    return is_joined and not continues and not _is_in_a_group(document, name)
 
 
 def _is_in_a_group(document: Document, name: Name) -> bool:
@@ -101,30 +90,9 @@ def is_suspect(entities: Entities, member: int, family: str, name: Name) -> bool
     """`member` is a pronoun of that family, and `name` is what it would be given."""
     if not (entities.document.heads and entities.document.relations):
         return False
-    return (
-        _is_object_of_itself(entities, member)
-        or _may_look_ahead(entities, member, family)
-        or (family in ("he", "she") and _has_a_nearer_competitor(entities, member, family, name))
+    return _may_look_ahead(entities, member, family) or (
+        family in ("he", "she") and _has_a_nearer_competitor(entities, member, family, name)
     )
-
-
-def _is_object_of_itself(entities: Entities, member: int) -> bool:
-    """An object that meant its own clause's subject would be reflexive, so the link is wrong."""
-    heads, relations = entities.document.heads or [], entities.document.relations or []
-    members, word = entities.members, entities.members.heads[member]
-    if relations[word] not in _OBJECTS:
-        return False
-    first = members.of_entity[members.entities[member]].start
-    earlier, verb = members.heads[max(first, member - 4) : member], heads[word]
-    while verb >= 0:
-        near = range(max(verb - 20, 0), min(verb + 20, len(heads)))
-        roles = {relations[w].partition(":")[0]: w for w in near if heads[w] == verb}
-        if "nsubj" in roles:
-            return roles["nsubj"] in earlier
-        if relations[verb] not in ("advcl", "conj"):  # others need not share the subject above
-            return False
-        verb = heads[verb]
-    return False
 
 
 def _may_look_ahead(entities: Entities, member: int, family: str) -> bool:

@@ -20,7 +20,6 @@ _OF_A_NATION = ("an", "ese", "ish", "ch", "ic", "i", "iss", "ek")
 # No brackets, quotations, markup or addresses: a part of one would be carried off.
 _PLAIN = re.compile(r"(?:[^\W_]|[\u0300-\u036f ,&+–-]|(?<=[\w.])['’]|\.(?![a-z]{2}))+")
 _MORE_OF_A_NAME = PARTICLES - {"-"} | {"&"}
-_MOST_WORDS = 12
 
 
 def wording_of(offsets: OffsetMap, name: Name, owner: str | None) -> str | None:
@@ -37,9 +36,7 @@ def wording_of(offsets: OffsetMap, name: Name, owner: str | None) -> str | None:
         if not (owner and is_possessive) or words[name.start + 1] == "own":
             return None
         text = f"{owner} {offsets.reading(name.start + 1, name.end)}"
-    if not _PLAIN.fullmatch(text) or text.count(" ") >= _MOST_WORDS:
-        return None
-    return _definite(offsets, name, text)
+    return _definite(offsets, name, text) if _PLAIN.fullmatch(text) else None
 
 
 def _definite(offsets: OffsetMap, name: Name, text: str) -> str | None:
