@@ -9,6 +9,7 @@ from coref_lib.documents.document import Coreference, Document, Span, Speech
 from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.confidence import Certainty, certainty_of
 from coref_lib.entities.entity_types import types_of
+from coref_lib.entities.headings import Heading, headings_of
 from coref_lib.entities.naming import Members, Naming, naming_of, speakers_naming
 from coref_lib.entities.results import Entity, Mention, Quotation
 
@@ -22,6 +23,10 @@ class Entities:
     @cached_property
     def offsets(self) -> OffsetMap:
         return OffsetMap(self.document)
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        return headings_of(self.offsets)
 
     @cached_property
     def members(self) -> Members:

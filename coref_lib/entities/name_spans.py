@@ -130,11 +130,11 @@ def _past_an_office(words: list[str], span: Span, start: int, end: int) -> int:
     rest = range(max(offices[-1] + 1, start) if offices else end, end - 1)
     if not all(words[word][0].isupper() or words[word] in PARTICLES for word in rest):
         return start
-    return next((word for word in rest if _may_be_a_first_name(words[word])), start)
+    return next((word for word in rest if may_be_a_name(words[word])), start)
 
 
-def _may_be_a_first_name(word: str) -> bool:
-    """Unlike the State of "Secretary of State Ann Lee"."""
+def may_be_a_name(word: str) -> bool:
+    """Unlike a common word with a capital, such as the State of "Secretary of State"."""
     field = lexicon.senses_of(form := word.lower())[0]
     is_common = field != "person" and (field or form in listed_words())
     return word[0].isupper() and bool(lexicon.gender_of_name(form) or not is_common)

@@ -37,7 +37,7 @@ def with_flags(values: Json, flags: Mapping[str, object]) -> Settings:
     try:
         settings = Settings.model_validate(values | given)
     except ValidationError as error:
-        if (name := str(error.errors()[0]["loc"][0])) in given:
+        if (name := "".join(map(str, error.errors()[0]["loc"][:1]))) in given:
             raise InputError(f"--{name.replace('_', '-')}: {_message(error)}") from None
         raise InputError(_explain(error)) from None
     has_features = (
@@ -130,7 +130,7 @@ def _explain(error: ValidationError, section: Any = Settings) -> str:
     problem = error.errors()[0]
     name = ".".join(map(str, where := problem["loc"]))
     if problem["type"] != "extra_forbidden":
-        return f"{name}: {_message(error)}"
+        return f"{name}: {_message(error)}" if name else _message(error)
     for step in (step for step in where[:-1] if isinstance(step, str)):
         annotation = section.model_fields[step].annotation
         section = next(t for t in (annotation, *get_args(annotation)) if hasattr(t, "model_fields"))

@@ -132,6 +132,25 @@ def test_headings_nest(markup, heading):
     ]
 
 
+@pytest.mark.parametrize(
+    "titles", [["Spring", "Summer", "Winter"], ["1.1. Spring", "1.2 Why?", "2.1. Winter"]]
+)
+def test_running_heads_and_page_numbers_are_no_headings(titles):
+    pages = (f"Report\n\n{title}\n\n{FILLER}\n\n{n}\n\n\f" for n, title in enumerate(titles))
+    assert [chunk.headings for chunk in chunks("".join(pages))] == [[each] for each in titles]
+
+
+@pytest.mark.parametrize("markup", [None, "markdown"])
+@pytest.mark.parametrize(
+    ("heading", "is_named"),
+    [("Priya Raman", False), ("Dr. Chen", False), ("Early Life", True), ("Back in Oslo", True)],
+)
+def test_no_name_is_carried_past_a_heading_that_is_another_name(markup, heading, is_named):
+    text = f"{{Ann Lee}} left. {FILLER}\n\n## {heading}\n\n{{She}} won. {{The poet}} ran. {FILLER}"
+    chunk = chunks(text, markup)[1]
+    assert ("Ann Lee" in chunk.resolved_text) == ("Ann Lee" in chunk.entities) == is_named
+
+
 def test_scripts_styles_and_comments_are_not_indexed():
     (chunk,) = chunks(
         f"<style>p a</style><p>{FILLER}</p><script>go()</script><!-- todo -->", "html"
@@ -150,8 +169,10 @@ def test_an_overlap_repeats_whole_sentences_of_the_same_section(overlap, repeate
     assert third.startswith("# Later")
 
 
-def test_an_overlap_must_leave_room():
-    with pytest.raises(InputError, match="overlap"):
+def test_an_overlap_must_leave_room(coref):
+    refused = coref("predict", "a.txt", "--chunks", "c.csv", "--chunk-overlap", 200)
+    assert refused.status == 2 and "error: the overlap" in refused.err
+    with pytest.raises(InputError, match=r"^the overlap"):
         Resolver.load("fast", chunk_words=20, chunk_overlap=20)
 
 

@@ -127,6 +127,7 @@ QUOTED = [
     ("[quote, Bo]\n____\n{She} was late.\n____", None),
     ("[quote=Bo]{She} was late.[/quote]", None),
     ("-----Original Message-----\nFrom: Bo\n\n{She} was late.", None),
+    ("From: Bo\nSent: Monday\n\n{She} was late.", None),
     ("Bo told the court: {She} was late.", None),
     ('!!! quote "Bo"\n\n    {She} was late.', "markdown"),
     (":::quote\n{She} was late.\n:::", "markdown"),

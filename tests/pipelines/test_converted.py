@@ -25,29 +25,36 @@ def archive(members):
     return data.getvalue()
 
 
-def docx():
-    heading = '<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Bread</w:t></w:r></w:p>'
-    body = f"<w:body>{heading}<w:p><w:r><w:t>{STORY}</w:t></w:r></w:p></w:body>"
-    return archive({"word/document.xml": f'<w:document xmlns:w="{WORD}">{body}</w:document>'})
+def docx(style="Normal"):
+    body = "".join(
+        f'<w:p><w:pPr><w:pStyle w:val="{name}"/></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
+        for name, text in (("Heading1", "Bread"), (style, STORY))
+    )
+    named = f'<w:style w:type="paragraph" w:styleId="{style}"><w:name w:val="{style}"/></w:style>'
+    parts = {"document": f"<w:body>{body}</w:body>", "styles": named}
+    return archive(
+        {f"word/{n}.xml": f'<w:{n} xmlns:w="{WORD}">{xml}</w:{n}>' for n, xml in parts.items()}
+    )
 
 
-def pptx():
+def pptx(title="Bread", text=STORY):
     from pptx import Presentation
 
     slide = (deck := Presentation()).slides.add_slide(deck.slide_layouts[1])
-    slide.shapes.title.text, slide.placeholders[1].text = "Bread", STORY
+    slide.shapes.title.text, slide.placeholders[1].text = title, text
     deck.save(data := io.BytesIO())
     return data.getvalue()
 
 
-def epub():
+def epub(style="body", encoding="utf-8", more=None):
     package = '<dc:title>Bread</dc:title><item id="a" href="a.xhtml"/><itemref idref="a"/>'
     return archive(
         {
             "META-INF/container.xml": '<container><rootfile full-path="book.opf"/></container>',
             "book.opf": f'<package xmlns:dc="dc">{package}</package>',
-            "a.xhtml": f"<html><body><p>{STORY}</p></body></html>",
+            "a.xhtml": f'<html><body><p class="{style}">{STORY}</p></body></html>'.encode(encoding),
         }
+        | (more or {})
     )
 
 
@@ -91,6 +98,7 @@ def test_each_kind_is_read_whatever_encoding_is_named(coref):
         eml(charset="iso-8859-1", cte="quoted-printable"),
         eml(cte="base64"),
         eml(f"<p>{STORY}</p>", subtype="html"),
+        b"Subject: Bread\nContent-Type: text/plain; charset=unknown-8bit\n\n" + STORY.encode(),
         b"\xef\xbb\xbfSubject: Bread\r\n\r\n" + STORY.encode(),
     ],
 )
@@ -105,6 +113,12 @@ def test_a_message_gives_its_words_however_it_is_encoded(coref, data):
     [
         ("a.pdf", lambda: pdf(""), "has no text; if it is scanned"),
         ("a.docx", lambda: docx()[:-40], "damaged"),
+        ("a.pptx", lambda: pptx("", ""), "has no text"),
+        (
+            "a.epub",
+            lambda: epub(more={"META-INF/encryption.xml": '<a URI="a.xhtml"/>'}),
+            "encrypted",
+        ),
         ("a.epub", docx, "no .epub file"),
         ("a.pptx", lambda: archive({"a.xml": bytes(40 << 20)}), "expands more than 250 times"),
         ("a.eml", lambda: b"Subject: x\n\ncaf\xe9", "--encoding"),
@@ -117,6 +131,36 @@ def test_a_faulty_one_is_rejected_alone(coref, name, make, cause):
     (rejection,) = lines("o.jsonl.rejected.jsonl")
     assert rejection["path"] == name and cause in rejection["cause"]
     assert [row["id"] for row in lines("o.jsonl")] == ["b"]
+
+
+def text_of(coref, name, data):
+    Path(name).write_bytes(data)
+    done = coref("predict", name, "--model", "fast", "--min-confidence", 0, "--out", "-")
+    return json.loads(done.out)["resolved_text"]
+
+
+@pytest.mark.parametrize("make", [docx, epub])
+def test_a_paragraph_in_the_style_of_a_quotation_is_left_alone(coref, make):
+    assert text_of(coref, f"a.{make.__name__}", make("Quote")).endswith(f"> {STORY}")
+
+
+def test_a_book_in_utf_16_gives_the_same_text(coref):
+    assert text_of(coref, "a.epub", epub(encoding="utf-16")) == text_of(coref, "b.epub", epub())
+
+
+def test_each_bullet_is_a_paragraph(coref):
+    text = text_of(coref, "a.pptx", pptx(text="Acme Robotics\nPriya Raman"))
+    assert text.endswith("Acme Robotics\n\nPriya Raman")
+
+
+def test_all_of_a_messages_body_is_read(coref):
+    (parted := EmailMessage()).set_content("It begins.")
+    parted.add_attachment(b"", "image", "png", disposition="inline")
+    parted.add_attachment("It ends.", disposition="inline")
+    assert text_of(coref, "a.eml", parted.as_bytes()).split() == ["It", "begins.", "It", "ends."]
+    (blank := EmailMessage()).set_content(" ")
+    blank.add_alternative("<p>It is here.</p>", subtype="html")
+    assert "It is here." in text_of(coref, "b.eml", blank.as_bytes())
 
 
 def test_without_the_extra_the_rejection_names_it(coref, monkeypatch):

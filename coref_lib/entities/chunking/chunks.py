@@ -21,7 +21,8 @@ _LONGEST_HEADER = 2000  # characters; a longer one is a page's layout
 
 def chunks_of(entities: Entities, options: Options) -> Iterator[Chunk]:
     offsets, names = entities.offsets, Names(entities, options)
-    outline, document = Outline(offsets), f"{entities.document.id}\n{offsets.text}"
+    outline = Outline(offsets, entities.headings)
+    document = f"{entities.document.id}\n{offsets.text}"
     title, own = outline.title, UUID(bytes=xxh3_128_digest(document.encode(errors="replace")))
     headings = {heading.word for heading in outline.headings}
     for start, end, body in cuts_of(offsets, headings, options.chunk_words, options.chunk_overlap):

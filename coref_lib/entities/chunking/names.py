@@ -9,6 +9,7 @@ from typing import TypeVar
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Edit
 from coref_lib.entities.rewriting.edits import edits_by_member, least_confidence, notes_by_member
+from coref_lib.entities.rewriting.vetoes import under_anothers_heading
 from coref_lib.mentions import lexicon
 from coref_schemas.settings import Options
 
@@ -77,6 +78,7 @@ def _looks_like_a_name(words: str) -> bool:
 def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[int, str]]:
     """Where each stands, and its name. One that is doubtfully linked gives only its own words."""
     members, offsets, covered = entities.members, entities.offsets, set[int]()
+    cut_off = under_anothers_heading(entities)
 
     def is_code(start: int, end: int) -> bool:
         return bool(offsets.prose and offsets.prose.has_code(*offsets.plain_bounds(start, end)))
@@ -87,7 +89,8 @@ def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[i
         is_named = name.kind == "name" and not name.is_group and entities.types[entity] != "time"
         needs = _LIKELY if is_a_name else least
         is_sure = needs is not None and (confidence is None or confidence >= needs)
-        if is_sure and (entity in entities.speakers or (is_named and not is_code(*name[:2]))):
+        is_named = is_named and member not in cut_off and not is_code(*name[:2])
+        if is_sure and (entity in entities.speakers or is_named):
             yield offsets.starts.item(members.heads[member]), entities.names[entity]
             if is_a_name:
                 covered.add(members.heads[member])

@@ -100,8 +100,9 @@ def _descriptions(
     members, offsets, tags = entities.members, entities.offsets, entities.document.tags or []
     for member, name, words in described(entities, least):
         start, end, _ = members.spans[member]
-        is_a_pronoun = members.kinds[member] == "pronoun"
-        if sources.slots.is_code(start) or (is_a_pronoun and sources.are_quoted[start]):
+        if member in sources.cut_off or sources.slots.is_code(start):
+            continue
+        if members.kinds[member] == "pronoun" and sources.are_quoted[start]:
             continue
         after = members.name_of(member).end
         after += (

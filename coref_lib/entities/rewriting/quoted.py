@@ -19,6 +19,7 @@ _SAID = rf"(?:{'|'.join(sorted(REPORTING_VERBS))})\b"
 _SET_OFF = (
     r"^[ \t]*>.*(?:\n[a-z].*)*",  # in a mail, with the rest of a line that was wrapped
     r"^[- ]{2,}(?i:original|forwarded) (?i:message)(?s:.*)",
+    r"(?<=\n)From: .*\s+Sent: (?s:.*)",  # as Outlook gives it
     r"^(?P<fence>____|----)\r?\n(?=\S)(?s:.*?)(?:^(?P=fence)\r?$|\Z)",  # AsciiDoc
     r"\[quote\b(?s:.*?)(?:\[/quote\]|\Z)",  # BBCode
     rf"\b{_SAID}[\w ]{{0,40}}: (?=[A-Z]).*(?:\n[a-z].*)*",

@@ -9,7 +9,7 @@ from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slot, Slots
 from coref_lib.entities.rewriting.quoted import quoted_words
-from coref_lib.entities.rewriting.vetoes import families_for, is_suspect
+from coref_lib.entities.rewriting.vetoes import families_for, is_suspect, under_anothers_heading
 from coref_lib.entities.rewriting.wording import as_owner, wording_of
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask
@@ -46,6 +46,10 @@ class Sources:
     def are_quoted(self) -> Mask:
         return quoted_words(self._entities)
 
+    @cached_property
+    def cut_off(self) -> Set[int]:
+        return under_anothers_heading(self._entities)
+
     def __iter__(self) -> Iterator[tuple[int, int, NameSource, Slot]]:
         """The word and member of each pronoun that has a source and a slot, in order."""
         for word, member in sorted(self._pronouns.items()):
@@ -58,7 +62,9 @@ class Sources:
         for other, confidence in self._sure_of(pronoun):
             offer, span = self._offer(other), entities.members.spans[other]
             if offer and family in offer.families and not span.start <= word < span.end:
-                if is_suspect(entities, pronoun, family, offer.source.name):
+                if pronoun in self.cut_off or is_suspect(
+                    entities, pronoun, family, offer.source.name
+                ):
                     return None
                 return offer.source._replace(confidence=confidence)
         return None

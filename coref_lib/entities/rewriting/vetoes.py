@@ -4,12 +4,14 @@ These rules hold however sure a model is.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Set
 
 from coref_lib.documents.document import Document
 from coref_lib.entities.entities import Entities
-from coref_lib.entities.name_spans import Name
+from coref_lib.entities.name_spans import Name, may_be_a_name
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.lexicon import PARTICLES
 from coref_lib.mentions.titles import is_an_office
 
 _ANY = frozenset(["he", "she", "it"])
@@ -84,6 +86,29 @@ def _is_in_a_group(document: Document, name: Name) -> bool:
     nearby = range(name.end, min(name.end + 12, len(heads)))
     has_more = any(heads[word] == name.head and relations[word] == "conj" for word in nearby)
     return has_more or relations[name.head] == "conj"
+
+
+def under_anothers_heading(entities: Entities) -> set[int]:
+    """The members below a heading that is a name, until their own entity is named there.
+
+    The models take such a heading for no mention, and link past it to the section before.
+    """
+    starts = [heading.word for heading in entities.headings if _is_a_name(heading.text.split())]
+    members, found = entities.members, set[int]()
+    for own, (_, name) in zip(members.of_entity, entities.namings, strict=True) if starts else ():
+        named_in = bisect_right(starts, members.heads[own.start])
+        for member in own:
+            section = bisect_right(starts, members.heads[member])
+            if members.kinds[member] in ("name", name.kind):
+                named_in = section
+            elif section != named_in:
+                found.add(member)
+    return found
+
+
+def _is_a_name(words: list[str]) -> bool:
+    """Unlike "Early Life" and "Back in Paris"."""
+    return any(map(may_be_a_name, words)) and not any(w.islower() for w in {*words} - PARTICLES)
 
 
 def is_suspect(entities: Entities, member: int, family: str, name: Name) -> bool:

@@ -1,37 +1,52 @@
-"""Word, PowerPoint and EPUB by markitdown, PDF by its pdfminer, and e-mail by Python's parser."""
+"""Word, PowerPoint and EPUB by markitdown, PDF by its pdfminer, and e-mail."""
 
 import io
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, BinaryIO
 from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
-
-import webencodings
 
 from coref_lib.documents import limits
 from coref_lib.documents.batches import Aside, Rejection, Remark
 from coref_lib.documents.document import Record
 from coref_lib.formats.files import Columns, Piece, Utf8File, ending
+from coref_lib.formats.raw_text.messages import read_message
 from coref_lib.formats.raw_text.rows import record_of
-from coref_lib.markup.prose import HTML, MARKDOWN
-from coref_lib.runtime.errors import InputError, counted, printable, quoted
+from coref_lib.markup.prose import MARKDOWN
+from coref_lib.runtime.errors import InputError, counted, printable
 
 _MEBIBYTES = f"{limits.CONVERTED_BYTES >> 20} MiB"
-_HEADERS = {"title": "subject", "from": "from", "to": "to", "date": "date"}
+_QUOTING = "Quote", "Intense Quote", "Block Text", "Quotations"  # of Word and LibreOffice
+_STYLES = {"Title": "h1:fresh"} | dict.fromkeys(_QUOTING, "blockquote > p:fresh")
+_QUOTED = ":is(p, div, aside):is([class*=quote i], [class*=epigraph i])"
+_OPTIONS = {
+    "style_map": "\n".join(f"p[style-name='{name}'] => {tag}" for name, tag in _STYLES.items()),
+    "table_infer_header": True,
+}
+# markitdown gives a slide's bullets, and a book's title and authors, as lines of one paragraph.
+_RUN_ON = {
+    ".pptx": re.compile(r"(?<!\|)\n+|\n+(?!\|)"),
+    ".epub": re.compile(r"\n+(?=\*\*\w+:\*\* )"),
+}
+_NO_TEXT = re.compile(r"<!-- Slide number: \d+ -->|!\[\]\([^()]*\)")
 _LIGATURES = {code: normalize("NFKC", chr(code)) for code in range(ord("ﬀ"), ord("ﬆ") + 1)}
 
 
 def read_converted(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
     """One that cannot be converted says nothing of the other files, so it never stops a job."""
-    kind, attached = ending(piece.path).lower(), 0
+    kind, unread = ending(piece.path).lower(), ""
     try:
         data = content.whole(limits.CONVERTED_BYTES, f"the file is larger than {_MEBIBYTES}")
         if kind == ".eml":
-            fields, markup, attached = _message(data, piece.encoding)
+            fields, markup, attached = read_message(data, piece.encoding)
+            unread = f"{counted(attached, 'attachments')}, unread" if attached else ""
         elif kind == ".pdf":
             fields, markup = {"text": _as_text(data)}, None
+            blank = sum(not page.strip() for page in fields["text"].split("\f")[:-1])
+            unread = f"{counted(blank, 'pages')} without text, blank or scanned" if blank else ""
         else:
             fields, markup = _as_markdown(data, kind), MARKDOWN
         named = piece.columns and piece.columns.markup
@@ -40,10 +55,8 @@ def read_converted(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
         )
     except InputError as error:
         yield Rejection.of(error, piece.path, None, piece.name)._replace(is_of_its_format=True)
-    if attached:
-        yield Remark(
-            str(InputError(f"it has {counted(attached, 'attachments')}, unread", piece.path))
-        )
+    if unread:
+        yield Remark(str(InputError(f"it has {unread}", piece.path)))
 
 
 def _as_text(data: bytes) -> str:
@@ -64,8 +77,34 @@ def _as_markdown(data: bytes, kind: str) -> dict[str, str]:
         from markitdown import StreamInfo, converters
 
         converter = getattr(converters, f"{kind[1:].title()}Converter")()
-        result = converter.convert(io.BytesIO(data), StreamInfo(extension=kind))
-    return {"text": result.markdown} | ({"title": result.title} if result.title else {})
+        if kind == ".epub":
+            _refuse_drm(data)
+            converter._html_converter = _Chapters()
+        result = converter.convert(io.BytesIO(data), StreamInfo(extension=kind), **_OPTIONS)
+    text = _RUN_ON[kind].sub("\n\n", result.markdown) if kind in _RUN_ON else result.markdown
+    if not _NO_TEXT.sub("", text).strip():
+        raise InputError("this file has no text; if it holds scans, run them through OCR first")
+    return {"text": text} | ({"title": result.title} if result.title else {})
+
+
+class _Chapters:
+    """markitdown reads each as UTF-8, and drops the classes that mark quotations."""
+
+    def convert(self, chapter: BinaryIO, *_: object, **options: Any) -> Any:
+        from bs4 import BeautifulSoup
+        from markitdown.converters import HtmlConverter
+
+        page = BeautifulSoup(chapter, "html.parser")
+        for quotation in page.select(_QUOTED):
+            quotation.wrap(page.new_tag("blockquote"))
+        return HtmlConverter().convert_string(str(page), **options)
+
+
+def _refuse_drm(data: bytes) -> None:
+    """Fonts are listed there too, in books that anyone can read."""
+    book, listing = ZipFile(io.BytesIO(data)), "META-INF/encryption.xml"
+    if listing in book.namelist() and re.search(rb"(?i)URI=.[^>]*\.x?html?\b", book.read(listing)):
+        raise ValueError("its chapters are encrypted")
 
 
 @contextmanager
@@ -92,28 +131,3 @@ def _refuse_to_expand(data: bytes) -> None:
         raise InputError(f"the file expands to more than {_MEBIBYTES}")
     if size > max(limits.EXPANDED_BYTES, limits.EXPANSION * len(data)):
         raise InputError(f"the file expands more than {limits.EXPANSION} times")
-
-
-def _message(data: bytes, encoding: str | None) -> tuple[dict[str, str], str | None, int]:
-    """Its fields, the markup of its body, and the number of its attachments."""
-    import email.policy
-
-    try:
-        message = email.message_from_bytes(
-            data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default
-        )
-        body: Any = message.get_body(("plain", "html"))
-        fields = {name: str(message[key]) for name, key in _HEADERS.items() if key in message}
-    except Exception as error:  # such as for parts that nest without end
-        raise InputError(f"this message cannot be parsed: {error!r}") from error
-    if body is None:
-        raise InputError("this message has no text")
-    charset = body.get_content_charset() or encoding or "utf-8"
-    try:
-        codec = getattr(webencodings.lookup(charset), "codec_info", None)
-        text = body.get_payload(decode=True).decode(codec.name if codec else charset)
-    except (LookupError, ValueError):
-        cause = f"its text is not in {quoted(charset)}; if it declares none, pass --encoding"
-        raise InputError(cause) from None
-    markup = HTML if body.get_content_subtype() == "html" else None
-    return {"text": text} | fields, markup, sum(1 for _ in message.iter_attachments())
