@@ -64,8 +64,9 @@ def _in_plain_text(offsets: OffsetMap) -> Iterator[Heading]:
                 yield Heading(start, len(marker[0]), line[marker.end() :].strip())
             continue
         before = plain[max(first - 4, 0) : first].replace("\r", "").removesuffix("\f")
-        words, is_whole = line.split(), last - first == len(line.rstrip())
+        words, line = line.split(), line.rstrip()
         stands_alone = newline and (not first or before.endswith("\n\n"))
-        is_open = is_whole and plain[last - 1].isalnum() and any(map(str.isalpha, line))
-        if stands_alone and len(words) <= _LONGEST and (is_open or _SECTION.match(line)):
+        is_short = len(words) <= _LONGEST and not line.isdigit()  # as a page's number is
+        is_open = len(line) == last - first and (line[:1] + line[-1:]).isalnum()
+        if stands_alone and is_short and (is_open or _SECTION.match(line)):
             yield Heading(start, 1, " ".join(words))
