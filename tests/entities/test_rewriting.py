@@ -63,6 +63,7 @@ def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
         "{The king} came. {His} Majesty sat.",
         "We like {C}++. {It} has templates.",
         '{Bill} "Buzz" Miller left. {He} ran.',
+        "{The Mayor of Lower Zorb Ann Lee} left. {She} ran.",
         "{Most visitors} came. {They} paid.",
         "{Tom and his wife} left. {They} were tired.",
         '"{My father} refused," we read. {He} left.',

@@ -7,6 +7,7 @@ from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.pronoun_slots import Slot
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.lexicon import PARTICLES
+from coref_lib.mentions.titles import is_an_office
 from coref_lib.mentions.word_classes import listed_words
 
 _QUANTIFIERS = frozenset(
@@ -27,6 +28,8 @@ def wording_of(offsets: OffsetMap, name: Name, owner: str | None) -> str | None:
     words, tags = offsets.document.words, offsets.document.tags or []
     if not _refers_alone(offsets, name) or _is_cut_short(offsets, name):
         return None
+    if any(map(is_an_office, words[name.start : max(name.end - 3, 0)])) and name.kind == "name":
+        return None  # no reader wants "the Secretary of State Ann Lee" twice
     own = [_is_a_pronoun(words[word], tags[word]) for word in range(name.start, name.end)]
     if any(own[1:]):  # to name it would give "Tom and Tom's wife"
         return None
