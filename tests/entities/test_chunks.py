@@ -25,6 +25,7 @@ def apart(first, second, **options):
         ("{Ada} left.", "**{She}** wrote. {She} read.", "**Ada** wrote. She read."),
         ("{Ada} left.", "{Ada} wrote. {She} read.", "Ada wrote. She read."),
         ("{Acme Ltd} grew.", "{The firm} hired. {It} won.", "The firm [Acme Ltd] hired. It won."),
+        ("We met {the Zorb Board}.", "{The zorb board} sat.", "The zorb board sat."),
         ("{Acme Ltd} grew.", "{The firm} hired Acme staff.", "The firm hired Acme staff."),
         ("{Acme Ltd} grew.", "We saw {the firm}'s van.", "We saw the firm's [Acme Ltd] van."),
         ("{Acme Ltd} grew.", "{The firm in York} won.", "The firm [Acme Ltd] in York won."),

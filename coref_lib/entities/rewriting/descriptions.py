@@ -30,4 +30,7 @@ def _stands_for(entities: Entities, member: int, name: Name, type: str) -> bool:
         is_reflexive = words[head].endswith(("self", "selves"))
         return _TYPE_OF_PRONOUN.get(lexicon.PRONOUNS[words[head]]) == type and not is_reflexive
     agrees = tags[head].endswith("S") == tags[name.head].endswith("S") or type == "organization"
-    return members.kinds[member] == "noun" and words[span.start] in _DEFINITE and agrees
+    # A heading's capitals make a name of "the Installer", which tells "the installer" nothing.
+    says_more = not {*words[name.start : name.end]} <= {*words[span.start : span.end], "the"}
+    is_definite = members.kinds[member] == "noun" and words[span.start] in _DEFINITE
+    return is_definite and agrees and says_more
