@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 # ONNX Runtime would report to Microsoft from its import on, which markitdown may come to first.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__all__ = "Bounds Chunk Edit Entity InputError Mention Quotation Resolved Resolver".split()
+__all__ = """Bounds Chunk Corpus CorpusEntity Edit Entity InputError Mention Quotation Resolved
+    Resolver link_corpus""".split()
 
 
 def __getattr__(name: str) -> object:

@@ -4,17 +4,20 @@ import json
 import os
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, replace
 from functools import lru_cache, partial
 from itertools import count, islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from coref_lib.corpus.linking import linked
+from coref_lib.corpus.profiles import corpus_entity, profiles_in
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Coreference, Record, Source, syntax_made_by
 from coref_lib.entities.resolution import Resolution
 from coref_lib.entities.results import (
     Bounds,
     Chunk,
+    CorpusEntity,
     Edit,
     Entity,
     Mention,
@@ -37,6 +40,8 @@ from coref_schemas.stored import Json
 __all__ = [
     "Bounds",
     "Chunk",
+    "Corpus",
+    "CorpusEntity",
     "Edit",
     "Entity",
     "InputError",
@@ -44,6 +49,7 @@ __all__ = [
     "Quotation",
     "Resolved",
     "Resolver",
+    "link_corpus",
 ]
 
 _BATCH = 64
@@ -163,6 +169,27 @@ class Resolver:
         text = text_in({(name := f"text {number}"): given}, name)
         source = Source("", "jsonl", json.dumps({"text": text}))
         return Record(unparsed("text", text or "", self._markup, {}), Coreference([]), source)
+
+
+class Corpus(NamedTuple):
+    results: list[Resolved]  # whose entities have their `corpus_entity`
+    entities: list[CorpusEntity]  # in the order of their ids
+
+
+def link_corpus(results: Iterable[Resolved]) -> Corpus:
+    """Join entities across texts, in memory. Resolve them `with_names`, so that none is missed."""
+    given = list(results)
+    documents = [list(filter(None, result._parts.summaries)) for result in given]
+    bearers = linked(summary for summaries in documents for summary in summaries)
+
+    def with_ids(result: Resolved, summaries: list[Any]) -> Resolved:
+        parts = replace(result._parts, bearers={it.id: bearers[it.id] for it in summaries})
+        ids = (it and bearers[it.id] for it in result._parts.summaries)
+        entities = zip(result._parts.entities.results, ids, strict=True)
+        return Resolved(result.text, [replace(it, corpus_entity=id) for it, id in entities], parts)
+
+    profiles = sorted(profiles_in(documents, bearers).items())
+    return Corpus([*map(with_ids, given, documents)], [corpus_entity(*each) for each in profiles])
 
 
 def _read(name: str | None, content: bytes | None, path: str) -> bytes | None:

@@ -17,14 +17,16 @@ from coref_lib.syntax.parser import add_syntax, find_parser, parser_to_use, toke
 from coref_schemas.settings import ENGLISH, ModelSettings, Options
 
 
-def resolving_steps(file: ModelFile, with_links: bool = False) -> list[Step]:
+def resolving_steps(
+    file: ModelFile, with_links: bool = False, is_of_a_corpus: bool = False
+) -> list[Step]:
     """From records to `Resolution`s, by the file's model and with its options."""
     model, options = file.load(), file.options
     _require_possible(file)
     return [
         *preparing_steps(model, options.parser, file.read),
         *deciding_steps(model, file.load, options, with_links),
-        Step("Describe", describe, options),
+        Step("Describe", describe, options, is_of_a_corpus),
     ]
 
 
@@ -53,7 +55,8 @@ def deciding_steps(
     if is_wanted and not _against_consolidation(model):
         steps.append(Step("ConsolidateEntities", consolidate_entities, bool(is_asked)))
         steps.append(Step("AttributeSpeech", attribute_speech))
-    return [*steps, Step("MakeChains", make_chains, model.settings, model.calibration, with_links)]
+    about = model.settings, model.calibration, with_links, options.with_names
+    return [*steps, Step("MakeChains", make_chains, *about)]
 
 
 def parse_step(parser: str | None, read: ReadFile) -> Step:
@@ -90,6 +93,10 @@ def _require_possible(file: ModelFile) -> None:
         raise InputError(cause, file.given)
     if options.consolidate_entities and (lack := _against_consolidation(model)):
         raise InputError(f"entity consolidation needs {lack}", file.given)
+    if options.with_names and model.language != ENGLISH:
+        raise InputError(
+            "names, and entities across a corpus, need a model for English", file.given
+        )
     if options.min_confidence and not model.calibration:
         raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for a least confidence of 0")
 

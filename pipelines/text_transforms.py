@@ -6,21 +6,27 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import apache_beam as beam
+from xxhash import xxh3_128_hexdigest
 
-from coref_lib.documents.batches import Step
+from coref_lib.corpus.profiles import added, corpus_entity, profiles_in
+from coref_lib.documents.batches import Batch, Step
+from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.config import options_from
 from coref_lib.formats.files import Columns
-from coref_lib.formats.output.rows import as_elements
+from coref_lib.formats.output.passages import as_element
 from coref_lib.formats.raw_text.rows import read_elements
 from coref_lib.models.kinds import ModelFile
 from coref_lib.runtime.plugins import allow
 from coref_lib.steps import cautions, resolving_steps
 from coref_pipelines.io.files import storage
+from coref_pipelines.transforms.linking import LinkSummaries
 from coref_pipelines.transforms.stage import DeadLetters, ErrorHandler, Stage
 from coref_schemas.settings import implies_rewriting
+from coref_schemas.stored import Json
 
-__all__ = ["FlattenMentions", "Resolutions", "ResolveTexts"]
+__all__ = ["CorpusResolutions", "FlattenMentions", "Resolutions", "ResolveCorpus", "ResolveTexts"]
 
+_SUMMARIES = "coref_summaries"  # the field in which a row keeps them until it has its ids
 _WITH_A_CALL_FOR_EACH_CORE = "DataflowRunner", "FlinkRunner", "PortableRunner", "SparkRunner"
 
 
@@ -32,6 +38,8 @@ class Resolutions(NamedTuple):
 class ResolveTexts(beam.PTransform):
     """From rows with a text, or from strings, to `Resolutions`. The options are `Resolver`'s."""
 
+    _is_of_a_corpus = False
+
     def __init__(
         self,
         model: str | None = None,
@@ -42,6 +50,7 @@ class ResolveTexts(beam.PTransform):
         **options: Any,
     ) -> None:
         super().__init__()
+        options |= {"with_names": True} if self._is_of_a_corpus else {}
         with_chunks = any(
             options.get(name) is not None for name in ("chunk_words", "chunk_overlap")
         )
@@ -50,7 +59,7 @@ class ResolveTexts(beam.PTransform):
         trained = self._file.checked(allow(plugins))
         resolving_steps(self._file)  # which refuses what the model cannot do
         self._read = Step("FromRows", read_elements, Columns(id_column, text_column, chosen.markup))
-        self._write = Step("ToRows", as_elements, with_chunks)
+        self._write = Step("ToRows", _as_elements, with_chunks)
         for caution in cautions(trained, chosen.replace_pronouns or with_chunks):
             warnings.warn(caution, stacklevel=2)
 
@@ -59,11 +68,63 @@ class ResolveTexts(beam.PTransform):
         if type(rows.pipeline.runner).__name__ in _WITH_A_CALL_FOR_EACH_CORE:
             file = replace(file, threads=1)
         batches = rows | beam.BatchElements(min_batch_size=16, max_batch_size=256)
-        for step in (self._read, *resolving_steps(file), self._write):
+        for step in (self._read, *resolving_steps(file, False, self._is_of_a_corpus), self._write):
             batches |= Stage(step, errors)
         resolved = batches | "Rows" >> beam.FlatMap(lambda it: it.items).with_output_types(dict)
         letters = errors.outputs | beam.Flatten()
         return Resolutions(resolved, letters | beam.FlatMap(_rejected_rows).with_output_types(dict))
+
+
+def _as_elements(batch: Batch[Resolution], with_chunks: bool) -> Batch[Json]:
+    def element(it: Resolution) -> Json:
+        more = {} if it.bearers is None else {_SUMMARIES: list(filter(None, it.summaries))}
+        return as_element(it, with_chunks) | more
+
+    return batch.map(element)
+
+
+class CorpusResolutions(NamedTuple):
+    resolved: beam.PCollection
+    rejected: beam.PCollection
+    entities: beam.PCollection  # each as a row of `--corpus-entities`
+
+
+class ResolveCorpus(ResolveTexts):
+    """As `ResolveTexts`, with entities joined across all the rows of a window."""
+
+    _is_of_a_corpus = True
+
+    def expand(self, rows):  # type: ignore[no-untyped-def]
+        resolved, rejected = super().expand(rows)
+        keyed = resolved | "Keyed" >> beam.Map(_keyed).with_output_types(tuple[str, Any])
+        summaries = keyed | beam.FlatMapTuple(lambda key, it: [(key, s) for s in it[_SUMMARIES]])
+        ids = summaries | LinkSummaries() | beam.MapTuple(lambda key, it: (key, (it[0].id, it[1])))
+        linked = (keyed, ids) | beam.CoGroupByKey() | beam.FlatMap(_with_ids)
+        profiles = linked | beam.FlatMapTuple(lambda _, own: own.items())
+        totals = profiles | beam.CombinePerKey(added)
+        entities = totals | beam.MapTuple(lambda id, total: corpus_entity(id, total).to_dict())
+        return CorpusResolutions(linked | beam.Keys(), rejected, entities)
+
+
+def _keyed(row: Any) -> tuple[str, Any]:
+    return xxh3_128_hexdigest(ascii(row.get("text")).encode()), row
+
+
+def _with_ids(joined: Any) -> Iterator[Any]:
+    """Each row of one text, and what it says of its corpus entities."""
+    _, (rows, ids) = joined
+    bearers = dict(ids)
+    for given in rows:
+        summaries = (row := dict(given)).pop(_SUMMARIES)
+        row["entities"] = [
+            it | {"corpus_entity": bearers.get(it["corpus_entity"])} for it in row["entities"]
+        ]
+        if "chunks" in row:
+            row["chunks"] = [
+                it | {"corpus_entities": [*dict.fromkeys(map(bearers.get, it["corpus_entities"]))]}
+                for it in row["chunks"]
+            ]
+        yield row, profiles_in([summaries], bearers)
 
 
 def _rejected_rows(letters: DeadLetters) -> Iterator[Any]:
@@ -77,6 +138,7 @@ def _mention_rows(resolved: Any) -> Iterator[Any]:
         for mention in entity["mentions"]:
             row = {"id": resolved["id"], "entity": number, "entity_name": entity["name"]}
             row["entity_type"] = entity.get("type")  # rows of the first release have none
+            row |= {name: entity[name] for name in ("corpus_entity",) if name in entity}
             yield row | mention | {"is_representative": mention == entity["representative"]}
 
 

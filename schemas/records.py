@@ -59,6 +59,23 @@ CHUNKS = {
     "headings": pa.list_(pa.string()),
     "edits": _edits([]),
 }
+SENTENCES = {
+    "document": pa.null(),
+    "sentence": pa.int32(),
+    **{name: CHUNKS[name] for name in "start end text resolved_text entities edits".split()},
+}
+QUOTATIONS = {
+    "document": pa.null(),
+    "quotation": pa.int32(),
+    **dict([*_BOUNDS, _TEXT, *_SPEAKER, _CONFIDENCE]),
+}
+CORPUS_ENTITIES = {
+    **dict.fromkeys(["id", "name", "type"], pa.string()),
+    **dict.fromkeys(["aliases", "descriptions"], _STRINGS),
+    **dict.fromkeys(["documents", "mentions"], pa.int64()),
+}
+# What other tables gain where a corpus is linked.
+OF_ENTITIES, OF_PASSAGES = {"corpus_entity": pa.string()}, {"corpus_entities": _STRINGS}
 
 
 def _versioned(**columns: pa.DataType) -> pa.Schema:
@@ -241,11 +258,12 @@ NIGHTLY_DOCUMENTS = _versioned(
 )
 
 
-def table(has_edits: bool, are_turns: bool) -> dict[str, pa.DataType]:
+def table(has_edits: bool, are_turns: bool, has_ids: bool) -> dict[str, pa.DataType]:
     """The turns of a conversation number their entities, and say in which row a span lies."""
     number, row = [("entity", pa.int32())] * are_turns, [("row", pa.string())] * are_turns
     mentions = ("mentions", pa.list_(pa.struct(_MENTION)))
     entity = [*number, *_NAMED, ("representative", pa.struct(_MENTION + row)), mentions]
+    entity += [*OF_ENTITIES.items()] * has_ids
     return {
         "entities": pa.list_(pa.struct(entity)),
         **({"resolved_text": pa.string(), "edits": _edits(row)} if has_edits else {}),

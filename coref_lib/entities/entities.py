@@ -75,7 +75,9 @@ class Entities:
     def types(self) -> list[str]:
         labels = self.coreference.types.items()
         known = {self._entity_of[span]: type for span, type in labels if span in self._entity_of}
-        known |= dict.fromkeys(self.speakers, "person")
+        firsts = (self.document.words[name.start].rstrip(".") for _, name in self.namings)
+        titled = (entity for entity, first in enumerate(firsts) if first in ("Mr", "Mrs", "Ms"))
+        known |= dict.fromkeys([*self.speakers, *titled], "person")
         voted = enumerate(types_of(self.members, self.namings))
         return [known.get(entity, type) for entity, type in voted]
 

@@ -33,6 +33,7 @@ class Entity(_Result):
     representative: Mention
     mentions: tuple[Mention, ...]
     type: str | None = None
+    corpus_entity: str | None = None  # the id of its `CorpusEntity`, where a corpus was linked
 
     def to_dict(self) -> Json:
         return {
@@ -40,7 +41,20 @@ class Entity(_Result):
             "type": self.type,
             "representative": self.representative.to_dict(),
             "mentions": [mention.to_dict() for mention in self.mentions],
-        }
+        } | ({"corpus_entity": self.corpus_entity} if self.corpus_entity else {})
+
+
+@dataclass(frozen=True)
+class CorpusEntity(_Result):
+    """A person or thing with a name, in all the documents that mention it."""
+
+    id: str
+    name: str
+    type: str
+    aliases: list[str]
+    descriptions: list[str]
+    documents: int
+    mentions: int
 
 
 @dataclass(frozen=True)

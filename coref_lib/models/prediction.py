@@ -11,6 +11,7 @@ import numpy as np
 from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Arcs, LinkedMentions
 from coref_lib.approaches.clusterers import closure, cluster
+from coref_lib.consolidation.lone_names import with_lone_names
 from coref_lib.consolidation.steps import Linked, revised_arcs, speaker_labels
 from coref_lib.documents.antecedent_scores import AntecedentScores
 from coref_lib.documents.batches import Batch, Tally
@@ -67,11 +68,21 @@ def clustered(linked: LinkedMentions, settings: ModelSettings) -> LinkedMentions
 
 
 def make_chains(
-    batch: Batch[Linked], settings: ModelSettings, calibration: Calibration | None, with_links: bool
+    batch: Batch[Linked],
+    settings: ModelSettings,
+    calibration: Calibration | None,
+    with_links: bool,
+    with_names: bool,
 ) -> Batch[Record]:
     """Each record with the model's chains in place of its own."""
-    chains = partial(coreference_of, settings=settings, calibration=calibration)
-    return batch.map(lambda it: replace(it.record, coreference=chains(it, with_links=with_links)))
+
+    def resolved(item: Linked) -> Record:
+        found = coreference_of(item, settings, calibration, with_links)
+        return replace(
+            item.record, coreference=with_lone_names(found, item) if with_names else found
+        )
+
+    return batch.map(resolved)
 
 
 def chains_of(linked: LinkedMentions, settings: ModelSettings, with_links: bool) -> Coreference:

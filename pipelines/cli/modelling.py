@@ -98,6 +98,9 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @_output("--entities", metavar="FILE", help="A row per entity, with its aliases and count.")
 @_output("--chunks", metavar="FILE", help="A row per chunk, with the names that it lacked.")
 @_output("--mentions", metavar="FILE", help="A row per mention, with its entity and offsets.")
+@_output("--sentences", metavar="FILE", help="A row per sentence, with the names that it lacked.")
+@_output("--quotations", metavar="FILE", help="A row per quotation, with its speaker.")
+@_output("--corpus-entities", metavar="FILE", help="A row per named entity of all the documents.")
 @_output("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
 @_output("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
 @_output("--html", metavar="FILE", help="A page to read: the text, with any one entity lit.")
@@ -109,8 +112,8 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: Any) -> Status:
     """Find the entities in raw text or in annotated documents. The input - is standard input.
 
-    Name one output or more. Unless --chunks is one, --style and --min-confidence imply
-    --replace-pronouns.
+    Name one output or more. Unless --chunks or --sentences is one, --style and --min-confidence
+    imply --replace-pronouns.
     """
     from coref_schemas.settings import implies_rewriting
 
@@ -121,7 +124,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
         outputs = "--table FILE, --chunks FILE, --texts DIR, --entities FILE, --mentions FILE"
         outputs += ", --html FILE, --brat DIR"
         raise click.UsageError(f"Give --out PATH, {outputs} or --show.")
-    if implies_rewriting(flags, bool(wanted.chunks)):
+    if implies_rewriting(flags, wanted.has_passages):
         flags["replace_pronouns"] = True
     with open_job(**flags) as job:
         from ..jobs.predict import predict

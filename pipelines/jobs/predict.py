@@ -9,10 +9,11 @@ from coref_lib.formats.files import Columns
 from coref_lib.formats.output.conversations import checked_rows
 from coref_lib.formats.output.rendering import Style
 from coref_lib.models.model import Model
+from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.steps import cautions, resolving_steps
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
-from coref_schemas import VERSION
+from coref_schemas import VERSION, records
 from coref_schemas.settings import Options, Settings
 from coref_schemas.stored import Json
 
@@ -21,11 +22,15 @@ from ..io.files import storage
 from ..io.inputs.finding import Inputs, columns_of, columns_of_turns, work_to_share
 from ..io.outputs.conversation_shards import ConversationWriter, by_bucket, join_turns
 from ..io.outputs.destinations import Destinations
+from ..io.outputs.extras import CORPUS_ENTITIES, SUMMARIES
 from ..io.outputs.folders import aside
+from ..io.outputs.row_files import RowFile
+from ..io.outputs.shards import ShardWriter
 from ..io.work.ledger import RECEIPTS
 from ..io.work.progress import announce_compiling
 from ..io.work.unfinished import begun_value, unfinished_work
 from ..runners.runner import Runner
+from .corpus_entities import link_corpus
 
 # Besides the options, these decide what a job writes.
 _OF_ROWS = "id_column", "text_column", "speaker_column", "group_by"
@@ -45,6 +50,10 @@ def predict(
     folder = _work_folder(runner, wanted)
     used = [begun_value(folder, "parser")] if resume else []
     settings = settings.model_copy(update={"parser": parser_to_use(settings.parser, used)})
+    if wanted.corpus_entities:
+        if columns_of_turns(settings):
+            raise InputError("--corpus-entities takes whole documents, and no rows of turns")
+        settings = settings.model_copy(update={"with_names": True})
     file = runner.model_file(model_name, settings, settings.gold_mentions)
     model, turns = file.load(), columns_of_turns(settings)
     columns, outputs = turns or columns_of(settings), [*wanted.paths.values()]
@@ -54,9 +63,8 @@ def predict(
     extras = wanted.extras(settings.replace_pronouns, bool(turns), model.language)
     format = "jsonl" if settings.replace_pronouns and wanted.is_folder else wanted.format
     writer = wanted.writer(folder, Style(format, writes_documents=bool(wanted.out)), extras)
-    resolving = resolving_steps(
-        replace(file, threads=threads) if threads else file, writer.needs_links
-    )
+    file = replace(file, threads=threads) if threads else file
+    resolving = resolving_steps(file, writer.needs_links, bool(wanted.corpus_entities))
     begun_with = _begun_with(inputs, wanted, model, settings) | {"outputs": list(extras)}
     with publication, unfinished_work(folder, begun_with, resume, RECEIPTS, runner.shared_folder):
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=folder)
@@ -73,8 +81,17 @@ def predict(
         if not tally.counts["documents"]:
             ledger.forget_receipts()  # otherwise a higher max_rejected can still use the work
         tally = ledger.close(tally + _remarks(wanted, settings, model), inputs)
+        if wanted.corpus_entities:
+            _link(runner, writer, folder, wanted.corpus_entities)
         wanted.deliver(writer, model.settings, tally, ledger, publication)
     return tally
+
+
+def _link(runner: Runner, writer: ShardWriter, work: str, path: str) -> None:
+    summaries, rows = (storage.join(work, name) for name in (SUMMARIES, CORPUS_ENTITIES))
+    outputs = [folder for folder, extra in writer.extras.items() if extra.has_ids]
+    outputs.append(storage.join(writer.folder, "documents"))
+    link_corpus(runner, summaries, outputs, RowFile(path, records.CORPUS_ENTITIES), rows)
 
 
 def _by_conversation(
@@ -99,7 +116,7 @@ def _remarks(wanted: Destinations, settings: Settings, model: Model) -> Tally:
     if wanted.is_folder and str(wanted.out).lower().endswith((".parquet", ".csv", ".tsv", ".gz")):
         remarks.append(f"--out {wanted.out} is a folder; --table {wanted.out} would write one file")
     if settings.replace_pronouns or {*wanted.paths} - {"out", "antecedents", "brat"}:
-        remarks += cautions(model, settings.replace_pronouns or bool(wanted.chunks))
+        remarks += cautions(model, settings.replace_pronouns or wanted.has_passages)
     return Tally(warnings=remarks)
 
 

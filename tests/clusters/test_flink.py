@@ -103,6 +103,22 @@ def test_a_network_gives_the_local_entities(coref, cluster, accurate, network):
     assert "]#2" in local.out and on_flink.out == local.out
 
 
+def test_a_corpus_has_the_local_entities(coref, cluster, tmp_path):
+    texts = "Mara Voss makes pumps in Lisbon.", "Ms. Voss sold pumps in Lisbon. She left."
+    (rows := tmp_path / "a.jsonl").write_text(
+        "".join(json.dumps({"text": t}) + "\n" for t in texts)
+    )
+    found = []
+    for name, flags in ("local", ()), ("flink", FLINK):
+        out, table = tmp_path / f"{name}.jsonl", tmp_path / f"{name}.csv"
+        done = coref(
+            "predict", rows, "--model", "fast", "--out", out, "--corpus-entities", table, *flags
+        )
+        assert done.status == 0, done.err
+        found.append((out.read_text(), table.read_text()))
+    assert found[0] == found[1] and '"Mara Voss","person","[""Voss""]","[]",2,' in found[0][1]
+
+
 def test_a_teacher_gives_the_local_labels(coref, cluster, train_extra, tmp_path):
     encoder = write_tiny_encoder(tmp_path / "encoder")
     train = "train", "--teacher", "fast", "--unlabelled", SAMPLE / "paragraph.txt", "--epochs", 1

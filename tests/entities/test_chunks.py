@@ -152,6 +152,10 @@ def test_no_name_is_carried_past_a_heading_that_is_another_name(markup, heading,
     assert ("Ann Lee" in chunk.resolved_text) == ("Ann Lee" in chunk.entities) == is_named
 
 
+def test_a_suspect_link_adds_no_name_to_the_entities():
+    assert apart("Anna Smith founded {Zorbex} in May.", "{She} designs pumps.").entities == []
+
+
 def test_scripts_styles_and_comments_are_not_indexed():
     (chunk,) = chunks(
         f"<style>p a</style><p>{FILLER}</p><script>go()</script><!-- todo -->", "html"

@@ -64,6 +64,8 @@ def test_a_name_is_fitted_to_the_pronouns_place(marked, ending):
         "We like {C}++. {It} has templates.",
         '{Bill} "Buzz" Miller left. {He} ran.',
         "{The Mayor of Lower Zorb Ann Lee} left. {She} ran.",
+        "{Zorbex} opened a plant. Ms. Voss hired us. {She} was glad.",
+        "Anna Smith founded {Zorbex} in May. {She} designs pumps.",
         "{Most visitors} came. {They} paid.",
         "{Tom and his wife} left. {They} were tired.",
         '"{My father} refused," we read. {He} left.',

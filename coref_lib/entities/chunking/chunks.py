@@ -19,9 +19,8 @@ from coref_schemas.settings import Options
 _LONGEST_HEADER = 2000  # characters; a longer one is a page's layout
 
 
-def chunks_of(entities: Entities, options: Options) -> Iterator[Chunk]:
-    offsets, names = entities.offsets, Names(entities, options)
-    outline = Outline(offsets, entities.headings)
+def chunks_of(entities: Entities, names: Names, options: Options) -> Iterator[Chunk]:
+    offsets, outline = entities.offsets, Outline(entities.offsets, entities.headings)
     document = f"{entities.document.id}\n{offsets.text}"
     title, own = outline.title, UUID(bytes=xxh3_128_digest(document.encode(errors="replace")))
     headings = {heading.word for heading in outline.headings}

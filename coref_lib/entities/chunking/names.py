@@ -9,7 +9,7 @@ from typing import TypeVar
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Edit
 from coref_lib.entities.rewriting.edits import edits_by_member, least_confidence, notes_by_member
-from coref_lib.entities.rewriting.vetoes import under_anothers_heading
+from coref_lib.entities.rewriting.vetoes import is_suspect, under_anothers_heading
 from coref_lib.mentions import lexicon
 from coref_schemas.settings import Options
 
@@ -53,7 +53,11 @@ class Names:
         return needed
 
     def mentioned(self, start: int, end: int) -> list[str]:
-        return list(dict.fromkeys(name for _, name in _between(self._mentions, start, end)))
+        return list(dict.fromkeys(name for _, name, _ in _between(self._mentions, start, end)))
+
+    def entities_in(self, start: int, end: int) -> list[int]:
+        """Those behind the names that it mentions."""
+        return [entity for *_, entity in _between(self._mentions, start, end) if entity >= 0]
 
 
 def _between(placed: Sequence[Placed], start: int, end: int) -> Sequence[Placed]:
@@ -75,8 +79,8 @@ def _looks_like_a_name(words: str) -> bool:
     return words != words.lower() and _OF_CODE.isdisjoint(words)
 
 
-def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[int, str]]:
-    """Where each stands, and its name. One that is doubtfully linked gives only its own words."""
+def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[int, str, int]]:
+    """Its place, name and entity. One that is doubtfully linked gives its own words, and -1."""
     members, offsets, covered = entities.members, entities.offsets, set[int]()
     cut_off = under_anothers_heading(entities)
 
@@ -90,12 +94,15 @@ def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[i
         needs = _LIKELY if is_a_name else least
         is_sure = needs is not None and (confidence is None or confidence >= needs)
         is_named = is_named and member not in cut_off and not is_code(*name[:2])
+        if is_sure and is_named and members.kinds[member] == "pronoun":
+            family = lexicon.PRONOUNS[entities.document.lowered[members.heads[member]]]
+            is_named = not is_suspect(entities, member, family, name)
         if is_sure and (entity in entities.speakers or is_named):
-            yield offsets.starts.item(members.heads[member]), entities.names[entity]
+            yield offsets.starts.item(members.heads[member]), entities.names[entity], entity
             if is_a_name:
                 covered.add(members.heads[member])
     for type, start, end in entities.document.names or ():
         if type not in _NO_NAMES and covered.isdisjoint(range(start, end)):
             end -= end - start > 1 and (entities.document.tags or [""] * end)[end - 1] == "POS"
             if not is_code(start, end):
-                yield offsets.starts.item(start), offsets.reading(start, end)
+                yield offsets.starts.item(start), offsets.reading(start, end), -1

@@ -56,10 +56,7 @@ def _of_singular(entities: Entities, entity: int, name: Name) -> Set[str]:
         return OF_CLASS.get(word_class or "", by_type)
     if type not in ("person", "animal") or (document.tags or [])[name.end - 1] == "POS":
         return {"it", "they"} if type == "organization" else {"it"}
-    # A surname such as Clinton says nothing, though it is a first name too.
-    *given, last = usual if words == usual[-1:] else words
-    telling = [word for word in given or [last] if not is_an_office(word)]
-    return OF_CLASS.get(lexicon.name_gender(telling) or "", _ANY)
+    return OF_CLASS.get(_gender_of(usual if words == usual[-1:] else words) or "", _ANY)
 
 
 def _stated(entities: Entities, entity: int, name: Name) -> set[str]:
@@ -145,7 +142,8 @@ def _may_look_ahead(entities: Entities, member: int, family: str) -> bool:
 def _has_a_nearer_competitor(entities: Entities, member: int, family: str, name: Name) -> bool:
     """Since the entity was last mentioned, someone else who fits was the subject of a sentence.
 
-    If it is new and its name does not tell its gender, an object since that name competes too.
+    If it is new and its name does not tell its gender, so do an object since that name and the
+    subject before it.
     """
     document, members, last = entities.document, entities.members, entities.members.heads[member]
     heads, relations = document.heads or [], document.relations or []
@@ -159,13 +157,24 @@ def _has_a_nearer_competitor(entities: Entities, member: int, family: str, name:
         own = members.heads[first:member]
         between = range(max(name.end, members.heads[first]), last)
         competitors += [w for w in between if relations[w] in _OBJECTS and w not in own]
+        sentence = document.sentence_starts[document.sentence_of[name.start]]
+        competitors += [w for w in range(sentence, name.start) if relations[w] == "nsubj"]
     return any(family in _families(document, word) for word in competitors)
 
 
 def _families(document: Document, word: int) -> Set[str]:
     """Of the pronouns that fit a plural, or a noun or name that is known to be a person's."""
-    form, tag = document.lowered[word], (document.tags or [])[word]
+    form, tag = document.lowered[word], (tags := document.tags or [])[word]
     if tag not in ("NN", "NNP"):
         return {"they"} if tag.startswith("NN") else set()
-    word_class = lexicon.gender_of_name(form) if tag == "NNP" else lexicon.noun_class(form, False)
-    return OF_CLASS.get(word_class or "", set())
+    if tag == "NN":
+        return OF_CLASS.get(lexicon.noun_class(form, False) or "", set())
+    start = word
+    while start and tags[start - 1] == "NNP":
+        start -= 1
+    return OF_CLASS.get(_gender_of(document.lowered[start : word + 1]) or "", set())
+
+
+def _gender_of(name: list[str]) -> str | None:
+    """A surname such as Clinton says nothing, though it is a first name too."""
+    return lexicon.name_gender([word for word in name[:-1] or name if not is_an_office(word)])

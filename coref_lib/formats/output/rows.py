@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Document, Record
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.annotated import jsonlines
-from coref_lib.formats.raw_text.rows import TypedRow, as_json, given_fields
-from coref_schemas.records import CHUNKS
+from coref_lib.formats.raw_text.rows import TypedRow, given_fields
 from coref_schemas.stored import Json
 
 _WITHOUT_MARKS = str.maketrans("", "", '"“”')
@@ -29,7 +27,7 @@ def result_fields(resolution: Resolution, is_null: bool) -> Json:
     """`is_null` is for a row without a text."""
     fields: Json = {}
     if resolution.record.document.raw_text is not None and resolution.entities.offsets.is_exact:
-        fields["entities"] = _entities(resolution.entities)
+        fields["entities"] = _entities(resolution)
     if resolution.options.replace_pronouns:
         fields["resolved_text"] = None if is_null else resolution.resolved_text
         fields["edits"] = [edit.to_dict() for edit in resolution.edits]
@@ -41,12 +39,12 @@ def result_fields(resolution: Resolution, is_null: bool) -> Json:
 def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
     record, results = resolution.record, result_fields(resolution, is_null=False)
     if "entities" not in results:
-        results = {"entities": _entities(resolution.entities)} | results
-    source = record.source._replace(element=_input_row(resolution, results))
+        results = {"entities": _entities(resolution)} | results
+    source = record.source._replace(element=input_row(resolution, results))
     yield row_with(replace(record, source=source), results)
 
 
-def _input_row(resolution: Resolution, results: Iterable[str] = ("edits",)) -> Mapping[str, Any]:
+def input_row(resolution: Resolution, results: Iterable[str] = ("edits",)) -> Mapping[str, Any]:
     """One is made up for words or prepared records, without the fields of earlier `results`."""
     record, given = resolution.record, given_fields(resolution.record.source)
     if isinstance(record.source.element, Mapping):
@@ -76,11 +74,15 @@ def entity_rows(resolution: Resolution) -> Iterator[Json]:
     entities, document = resolution.entities, given_id(resolution.record)
     for number, own in enumerate(entities.members.of_entity):
         row = {"document": document, "entity": number, "name": entities.names[number]}
-        yield row | {
-            "type": entities.types[number],
-            "aliases": aliases_of(entities, number),
-            "count": len(own),
-        }
+        yield (
+            row
+            | {
+                "type": entities.types[number],
+                "aliases": aliases_of(entities, number),
+                "count": len(own),
+            }
+            | corpus_field(resolution, number)
+        )
 
 
 def _spelling(name: str) -> str:
@@ -97,27 +99,6 @@ def aliases_of(entities: Entities, entity: int) -> list[str]:
         alias = alias.translate(_WITHOUT_MARKS)  # of which a name may be cut with only one
         spellings.setdefault(_spelling(alias), alias)
     return list(spellings.values())[1:]
-
-
-def _is_carried(name: str, value: Any, resolution: Resolution) -> bool:
-    """A chunk's own columns have the input's id, title and text, under whatever name that came."""
-    record, text = resolution.record, resolution.entities.offsets.text
-    if name == "id":
-        return as_json(value) != given_id(record)
-    is_the_text = name not in record.document.metadata and value in (text, text.encode())
-    return name != "title" and not is_the_text
-
-
-def chunk_rows(resolution: Resolution) -> Iterator[Json]:
-    document, row = given_id(resolution.record), _input_row(resolution)
-    names = (name for name, value in row.items() if _is_carried(name, value, resolution))
-    carried = {name: f"input_{name}" if name in CHUNKS else name for name in names}
-    columns = {new: row[name] for name, new in carried.items()}
-    cells = {carried[n]: cell for n, cell in getattr(row, "cells", {}).items() if n in carried}
-    for number, chunk in enumerate(resolution.chunks):
-        fields = TypedRow({"document": document, "chunk": number} | chunk.to_dict() | columns)
-        fields.cells = cells
-        yield fields
 
 
 def mention_rows(resolution: Resolution) -> Iterator[Json]:
@@ -139,7 +120,7 @@ def mention_rows(resolution: Resolution) -> Iterator[Json]:
                 "sentence": document.sentence_of[span.start],
                 "entity_type": entities.types[number],
                 "confidence": entities.confidences[member],
-            }
+            } | corpus_field(resolution, number)
 
 
 def as_fields(resolution: Resolution) -> Json:
@@ -173,16 +154,15 @@ def as_fields(resolution: Resolution) -> Json:
     return fields | results
 
 
-def as_elements(batch: Batch[Resolution], with_chunks: bool) -> Batch[Json]:
-    def element(resolution: Resolution) -> Json:
-        chunks = {"chunks": [it.to_dict() for it in resolution.chunks]} if with_chunks else {}
-        return as_fields(resolution) | chunks
-
-    return batch.map(element)
+def corpus_field(resolution: Resolution, entity: int | None) -> Json:
+    if resolution.bearers is None:
+        return {}
+    return {"corpus_entity": None if entity is None else resolution.corpus_ids[entity]}
 
 
-def _entities(entities: Entities) -> list[Json]:
+def _entities(resolution: Resolution) -> list[Json]:
     """As `Entity.to_dict` gives them, without the time that making those takes."""
+    entities = resolution.entities
     text, confidences = entities.offsets.text, entities.confidences
     mentions = [
         {"start": start, "end": end, "text": text[start:end], "confidence": confidence}
@@ -192,5 +172,6 @@ def _entities(entities: Entities) -> list[Json]:
     return [
         {"name": name, "type": type, "representative": dict(mentions[naming.representative])}
         | {"mentions": mentions[own.start : own.stop]}
-        for name, type, naming, own in zip(*described, strict=True)
+        | corpus_field(resolution, number)
+        for number, (name, type, naming, own) in enumerate(zip(*described, strict=True))
     ]

@@ -13,12 +13,15 @@ SHARDS = "documents/"
 
 _SLASH = re.compile("/")
 _ENDINGS = ".html", ".htm", ".json", ".jsonl", ".csv", ".tsv", ".parquet", ".log"
+_PASSAGE = "(?:chunk|sentence|quotation)"
 _OPENINGS = (
     r'<!doctype html>\n(?:.*\n){4}<meta http-equiv="Content-S.*\n<title>.* · coref-beam</title>',
     *LISTS.values(),
     r'\{\s*"coref_manifest": ',
-    r'\{"document": .*?, "(?:chunk": 0, "start|entity": 0, "(?:entity_)?name)": ',
-    r'(?:".*"[,\t])?"document"[,\t]"(?:chunk"[,\t]"start|entity"[,\t]"(?:entity_)?name)"',
+    rf'\{{"document": .*?, "(?:{_PASSAGE}": 0, "start|entity": 0, "(?:entity_)?name)": ',
+    rf'(?:".*"[,\t])?"document"[,\t]"(?:{_PASSAGE}"[,\t]"start|entity"[,\t]"(?:entity_)?name)"',
+    r'\{"id": "ce-[0-9a-f]{20}", "name": ',
+    r'"id"[,\t]"name"[,\t]"type"[,\t]"aliases"[,\t]"descriptions"',
     r'".*"entities"[,\t](?:"resolved_text"[,\t]"edits"[,\t])?"quotations"\r',
 )
 _OPENING = re.compile("(?:\ufeff)?(?:{})".format("|".join(_OPENINGS)).encode())

@@ -19,6 +19,7 @@ from .shards import ShardWriter, format_of, stage_documents
 
 STANDARD_OUTPUT = "-"
 _KIND = "predictions"
+_TABLES = "table chunks entities mentions sentences quotations corpus_entities".split()
 _IN_A_FOLDER = "antecedents", "mentions"
 
 
@@ -30,6 +31,9 @@ class Destinations(NamedTuple):
     chunks: str | None = None
     entities: str | None = None
     mentions: str | None = None
+    sentences: str | None = None
+    quotations: str | None = None
+    corpus_entities: str | None = None
     html: str | None = None
     antecedents: str | None = None
     texts: str | None = None
@@ -46,6 +50,11 @@ class Destinations(NamedTuple):
         return "out" in self.paths and format_of(self.paths["out"]) is None
 
     @property
+    def has_passages(self) -> bool:
+        """Those gain names, whether or not the whole text is rewritten."""
+        return bool(self.chunks or self.sentences)
+
+    @property
     def format(self) -> str | None:
         """Of the documents. A folder keeps each one's own."""
         return "jsonl" if self.out == STANDARD_OUTPUT else format_of(self.out or "")
@@ -53,16 +62,17 @@ class Destinations(NamedTuple):
     def checked(self, replace_pronouns: bool, overwrite: bool) -> Publication:
         paths = self.paths
         if len({*map(storage.resolved, paths.values())}) < len(paths):
-            raise InputError(f"--{', --'.join(paths)} must be different paths")
+            flags = ", --".join(paths).replace("_", "-")
+            raise InputError(f"--{flags} must be different paths")
         if self.show and self.out == STANDARD_OUTPUT:
             raise InputError("--show and --out - would both write to standard output")
         holds_json = self.is_folder or self.format == "jsonl"
-        if replace_pronouns and not (holds_json or self.table or self.texts or self.chunks):
+        if replace_pronouns and not (holds_json or self.table or self.texts or self.has_passages):
             raise InputError(
                 "--replace-pronouns, --style and --min-confidence need an output for the new text: "
-                "--texts, --table, --chunks, or --out as a .jsonl file, a folder or -"
+                "--texts, --table, --chunks, --sentences, or --out as a .jsonl file, a folder or -"
             )
-        for path in filter(None, (self.table, self.entities, self.chunks, self.mentions)):
+        for path in (paths[flag] for flag in _TABLES if flag in paths):
             RowFile(path, {}).check()
         folders = self.texts, self.brat, self.is_folder and self.out
         return Publication({path: path in folders for path in paths.values()}, overwrite)
@@ -70,7 +80,7 @@ class Destinations(NamedTuple):
     def extras(
         self, replace_pronouns: bool, are_turns: bool = False, language: str = ENGLISH
     ) -> dict[str, Extra]:
-        row_types = records.table(replace_pronouns, are_turns)
+        row_types = records.table(replace_pronouns, are_turns, bool(self.corpus_entities))
         return extras.extras_for(self.paths, self.is_folder, self.show, row_types, language)
 
     def writer(self, work: str, style: Style, wanted: dict[str, Extra]) -> ShardWriter:

@@ -14,15 +14,19 @@ from coref_lib.documents.document import Record
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.antecedents import antecedent_lines, antecedents_table
 from coref_lib.formats.output.arrow import Types
+from coref_lib.formats.output.passages import chunk_rows, quotation_rows, sentence_rows
 from coref_lib.formats.output.rendering import for_a_terminal
-from coref_lib.formats.output.rows import chunk_rows, entity_rows, mention_rows, table_rows
-from coref_schemas.records import ANTECEDENTS, CHUNKS, ENTITIES, ENTITY_MENTIONS
+from coref_lib.formats.output.rows import entity_rows, mention_rows, table_rows
+from coref_schemas import records
+from coref_schemas.records import ANTECEDENTS, ENTITY_MENTIONS
 
 from ..files import storage
 from ..files.tables import join_tables, write_table
 from ..work.progress import warn
 from .row_files import RowFile
 from .text_folder import brat_rows, text_rows, write_texts
+
+SUMMARIES, CORPUS_ENTITIES = "summaries", "corpus-entities"
 
 
 class Extra(NamedTuple):
@@ -31,6 +35,7 @@ class Extra(NamedTuple):
     join: Callable[[list[str], str], None] | None = None  # the shards, and the path for the whole
     target: str | None = None  # without one, the shards stay where they are
     is_by_row: bool = False  # it has the input's own rows, even where they are resolved together
+    has_ids: bool = False  # of corpus entities, if those are asked for
 
 
 def extras_for(
@@ -42,21 +47,32 @@ def extras_for(
     if is_folder or decisions:
         join = partial(join_tables, schema=ANTECEDENTS)
         found["antecedents"] = Extra(lambda it: [it.record], _write_decisions, join, decisions)
+    of_entities, of_passages = {}, {}
+    if path := paths.get("corpus_entities"):
+        of_entities, of_passages = records.OF_ENTITIES, records.OF_PASSAGES
+        found[SUMMARIES] = Extra(_summaries, _write_summaries)
+        # Its shards are written once the corpus is linked.
+        table = RowFile(path, records.CORPUS_ENTITIES)
+        found[CORPUS_ENTITIES] = Extra(lambda _: (), lambda *_: None, table.join, path)
+    of_mentions = {field.name: field.type for field in ENTITY_MENTIONS} | of_entities
     if is_folder:
-        found["mentions"] = Extra(mention_rows, _write_mentions)
+        write = partial(_write_mentions, schema=pa.schema(of_mentions, ENTITY_MENTIONS.metadata))
+        found["mentions"] = Extra(mention_rows, write, has_ids=True)
     if links and not decisions:
         found["links"] = Extra(_lines_of_links, _write_text, storage.concatenate, links)
     if show:
         found["tagged"] = Extra(for_a_terminal, _write_text)
     for name, rows_of, types in (
         ("table", table_rows, row_types),
-        ("entities", entity_rows, ENTITIES),
-        ("chunks", chunk_rows, CHUNKS),
-        ("mentions", mention_rows, {field.name: field.type for field in ENTITY_MENTIONS}),
+        ("entities", entity_rows, records.ENTITIES | of_entities),
+        ("chunks", chunk_rows, records.CHUNKS | of_passages),
+        ("sentences", sentence_rows, records.SENTENCES | of_passages),
+        ("quotations", quotation_rows, records.QUOTATIONS | of_entities),
+        ("mentions", mention_rows, of_mentions),
     ):
         if name in paths:
             file = RowFile(paths[name], types)
-            extra = Extra(rows_of, file.write_shard, file.join, file.path, name == "table")
+            extra = Extra(rows_of, file.write_shard, file.join, file.path, name == "table", True)
             found[f"{name}-as-{file.shard_format}"] = extra
     for name, texts_of in (("texts", text_rows), ("brat", brat_rows)):
         if name in paths:
@@ -78,12 +94,20 @@ def _write_text(parts: list[str], path: str) -> None:
     storage.write(path, "".join(parts).encode())
 
 
-def _write_decisions(records: list[Record], path: str) -> None:
-    write_table(antecedents_table(records), f"{path}.parquet")
+def _write_decisions(resolved: list[Record], path: str) -> None:
+    write_table(antecedents_table(resolved), f"{path}.parquet")
 
 
-def _write_mentions(rows: list[Any], path: str) -> None:
-    write_table(pa.Table.from_pylist(rows, ENTITY_MENTIONS), f"{path}.parquet")
+def _write_mentions(rows: list[Any], path: str, schema: pa.Schema) -> None:
+    write_table(pa.Table.from_pylist(rows, schema), f"{path}.parquet")
+
+
+def _summaries(resolution: Resolution) -> Iterator[list[Any]]:
+    yield list(filter(None, resolution.summaries))
+
+
+def _write_summaries(documents: list[Any], path: str) -> None:
+    storage.write(path, json.dumps(documents).encode())
 
 
 def print_shards(shards: list[str]) -> None:

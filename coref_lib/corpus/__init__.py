@@ -1,0 +1,1 @@
+"""Entities across the documents of a corpus."""
