@@ -14,7 +14,12 @@ from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Span
 from coref_lib.entities.entity_types import TYPES
 from coref_lib.mentions.columns import text_of
 from coref_lib.mentions.extraction import with_dependencies
+from coref_lib.mentions.lexicon import LEGAL_FORMS
+from coref_lib.mentions.titles import TITLES
+from coref_lib.names.forms import GENERATIONS, LETTERS, plain
 from coref_lib.names.occurrences import find_names
+
+_SUFFIXES = {*LEGAL_FORMS, *GENERATIONS, *LETTERS}
 
 
 def with_lone_names(found: Coreference, item: Linked) -> Coreference:
@@ -24,7 +29,8 @@ def with_lone_names(found: Coreference, item: Linked) -> Coreference:
     heads = np.array([found.heads[span] // NODE_STEP for span in taken], np.int64)
     left = np.delete(names, [n for n in names_at_heads(text, names, heads).tolist() if n >= 0])
     bounds = zip(left["start"].tolist(), left["end"].tolist(), strict=True)
-    lone = {span.end - 1: span for span in (Span(*each) for each in bounds) if span not in taken}
+    spans = (Span(*each) for each in bounds if _has_a_name(document.words[slice(*each)]))
+    lone = {span.end - 1: span for span in spans if span not in taken}
     if not lone:
         return found
     types = dict(found.types)
@@ -47,6 +53,12 @@ def with_lone_names(found: Coreference, item: Linked) -> Coreference:
         and [s._replace(speaker=speaker(s.speaker)) for s in found.speeches],
         antecedent_scores=(it := found.antecedent_scores) and _with_rows(it, found.chains, chains),
     )
+
+
+def _has_a_name(words: list[str]) -> bool:
+    """Unlike the "Inc." that a comma parts from its firm, or the "King Jr." of a longer name."""
+    *before, last = map(plain, words)
+    return last not in _SUFFIXES or not TITLES.keys() >= {*before}
 
 
 def _with_rows(scored: AntecedentScores, before: Chains, after: Chains) -> AntecedentScores:

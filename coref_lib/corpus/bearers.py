@@ -12,6 +12,7 @@ from coref_lib.mentions.word_classes import listed_words
 
 _OF_A_NAME, _OF_A_DESCRIPTION = 2, 2  # beside 1 for a shared noun
 _ALIKE = 3  # contexts that share so much are of one story
+_OFTEN = 5  # summaries
 _USUAL = 0.75  # of the full names with some initials, for those to stand for it without a context
 
 
@@ -26,15 +27,15 @@ class Bearer:
     first: Summary
     count: int = 0
     types: Counter[str] = field(default_factory=Counter)
-    # What nobody has two of: gender, middle names and generation. Falsy while unknown.
-    marks: tuple[object, ...] = (0, "", "")
+    # What nobody has two of: a sure type, gender, middle names, generation. Falsy while unknown.
+    marks: tuple[object, ...] = ()
     descriptions: set[str] = field(default_factory=set)
     context: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, summary: Summary, id: str = "") -> "Bearer":
         is_a_person = summary.type == "person"
-        marks = summary.gender * is_a_person, *spelt(summary)[1:]
+        marks = _sure_type(summary), summary.gender * is_a_person, *spelt(summary)[1:]
         words = {*summary.descriptions}, {*summary.context.split()}
         return cls(id or summary.id, summary, 1, Counter([summary.type]), marks, *words)
 
@@ -109,8 +110,20 @@ class Bearers:
         word = spelt(it.first).key
         spelt_out = [other for other in fitting if initials_of(other.first) == word]
         usual = max(spelt_out, key=lambda other: other.count, default=None)
-        is_usual = usual and usual.count >= max(_USUAL * sum(o.count for o in spelt_out), 2)
+        is_usual = usual and usual.count >= max(_USUAL * sum(o.count for o in spelt_out), _OFTEN)
         return usual if is_usual else None
+
+
+def _sure_type(summary: Summary) -> str:
+    """A model's type for a name that it met once is a guess."""
+    type, words = summary.type, summary.name.lower().rstrip(".").split()
+    if len(words) > 1 and words[-1] in lexicon.LEGAL_FORMS:
+        return "organization"
+    is_shown = summary.descriptions or (type == "person" and summary.gender)
+    is_sure = (
+        len(words) == 1 if type == "place" else is_shown and type in ("person", "organization")
+    )
+    return type if is_sure else ""
 
 
 def _may_be_one(first: Bearer, second: Bearer) -> bool:
@@ -123,9 +136,9 @@ def _may_shorten(full: Bearer, short: Bearer) -> bool:
     """A town's name opens those of its clubs and councils, and is short for none."""
     name, word = short.first.name, spelt(short.first).key
     if name.isupper() and full.type != "person":
-        return len(word) > 1
-    is_of_a_kind = full.type == short.type or (full.type, short.type) == ("person", "organization")
-    return is_of_a_kind and short.type != "place" and not full.contradicts(short)
+        return initials_of(full.first) == word or name in full.first.aliases
+    is_of_a_kind = short.type == "organization" or full.type == short.type == "person"
+    return is_of_a_kind and full.type in ("person", "organization") and not full.contradicts(short)
 
 
 def _likest(it: Bearer, others: Sequence[Bearer]) -> Bearer | None:

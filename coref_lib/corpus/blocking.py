@@ -11,6 +11,7 @@ from coref_lib.names.forms import GENERATIONS
 
 _SMALL_WORDS = frozenset(["of", "for", "the", "and", "on"])
 _UNSPELT = re.compile(r"[.'’\u0300-\u036f]")
+_STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart
 _WORD = re.compile(r"[\w+#]+")
 
 
@@ -26,7 +27,7 @@ class Spelling(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def spelling_of(name: str, is_a_person: bool) -> Spelling:
-    folded = normalize("NFKD", name.replace("&", " and ")).casefold()
+    folded = normalize("NFKD", name.replace("&", " and ")).casefold().translate(_STROKED)
     words = _WORD.findall(_UNSPELT.sub("", folded)) or [folded]
     if not is_a_person:
         has_a_legal_form = words[-1] in LEGAL_FORMS and words[-2:-1] not in ([], ["and"])

@@ -70,8 +70,10 @@ def _commonest(counts: Mapping[str, int]) -> list[str]:
 
 
 def corpus_entity(id: str, profile: Profile) -> CorpusEntity:
-    """Its name is the commonest of the full ones."""
-    name = max(_commonest(profile.names), key=lambda name: " " in name)
+    """Its name is the commonest, unless that is a surname or an acronym and there is a full one."""
+    names, type = _commonest(profile.names), _commonest(profile.types)[0]
+    is_short = type == "person" or names[0].isupper()
+    name = max(names, key=lambda name: " " in name) if is_short else names[0]
     aliases = [a for a in _commonest(_summed([profile.names, profile.aliases])) if a != name]
     least = 1 + (profile.documents >= _MANY)  # among many, a single use is likely a slip
     nouns = (
@@ -79,4 +81,4 @@ def corpus_entity(id: str, profile: Profile) -> CorpusEntity:
     )
     descriptions = [f"the {noun}" for noun in nouns]
     shown = aliases[:_MOST_ALIASES], descriptions[:_MOST_DESCRIPTIONS]
-    return CorpusEntity(id, name, _commonest(profile.types)[0], *shown, *profile[:2])
+    return CorpusEntity(id, name, type, *shown, *profile[:2])

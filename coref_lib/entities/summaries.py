@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xxhash import xxh3_128_hexdigest
 
 from coref_lib.entities.entities import Entities
-from coref_lib.entities.name_spans import Name
+from coref_lib.entities.name_spans import Name, may_be_a_name
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.titles import TITLES
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
@@ -47,10 +47,16 @@ def summaries_of(entities: Entities) -> list[Summary | None]:
             uses[word.upper()] += len(own) * word[0].isupper()
     leading = [word for word, count in uses.most_common(_MOST_NAMES) if count]
 
-    def summary(entity: int, name: str) -> Summary:
-        own = members.of_entity[entity]
+    spelt_out = _by_initials(names)
+
+    def summary(entity: int, given: str) -> Summary:
+        own, name = members.of_entity[entity], spelt_out.get(given, given)
         spans = {m: members.name_of(m) for m in own if members.kinds[m] == "name"}
-        wordings = (_clean(entities, entity, span) for span in spans.values() if len(own) > 1)
+        wordings = (
+            _clean(entities, entity, span)
+            for span in spans.values()
+            if len(own) > 1 or name != given
+        )
         aliases = Counter(it for it in wordings if it and it != name and _is_a_form_of(name, it))
         words = {*" ".join([name, *aliases]).upper().split()}
         context = [word for word in leading if word not in words] + _nouns_near(entities, own)
@@ -81,13 +87,25 @@ def _commonest(uses: Counter[str]) -> tuple[str, ...]:
     return tuple(wording for wording, _ in uses.most_common(_MOST_WORDINGS)) if uses else ()
 
 
+def _initials(words: list[str]) -> str:
+    return "".join(word[0] for word in words if word[0].isupper())
+
+
+def _by_initials(names: list[str]) -> dict[str, str]:
+    """An acronym means the document's own full name, though the model did not link them."""
+    found: dict[str, set[str]] = {}
+    for name in (name for name in names if " " in name):
+        found.setdefault(_initials(name.split()), set()).add(name)
+    return {short: min(full) for short, full in found.items() if len(full) == 1 and short[2:]}
+
+
 def _is_a_form_of(name: str, alias: str) -> bool:
     """A part of it or its initials, or the reverse. A model's other links are too often wrong."""
     ours, theirs = (wording.replace(".", "").split() for wording in (name, alias))
     if {*map(str.lower, theirs)} <= {*map(str.lower, ours)}:
         return True
     short, full = sorted((ours, theirs), key=len)
-    return short == ["".join(word[0] for word in full if word[0].isupper())]
+    return short == [_initials(full)]
 
 
 def _is_a_title(word: str) -> bool:
@@ -118,7 +136,9 @@ def _clean(entities: Entities, entity: int, name: Name) -> str:
     if type == "person":
         roles = (w for w in range(start, last - 1) if _is_a_role(entities.document.words[w]))
         start = max(roles, default=start - 1) + 1
-    text = " ".join(entities.offsets.reading(start, last + 1).split())
+        is_of_an_office = start and words[start - 1] == "of" and last - start > 1
+        start += bool(is_of_an_office and not may_be_a_name(entities.document.words[start]))
+    text = " ".join(entities.offsets.reading(start, last + 1).partition("(")[0].split())
     prose = entities.offsets.prose
     is_code = prose and prose.has_code(*entities.offsets.plain_bounds(start, last + 1))
     return "" if is_code or text == text.lower() or not _OF_CODE.isdisjoint(text) else text

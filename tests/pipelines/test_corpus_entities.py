@@ -56,7 +56,7 @@ def ids_in(row):
 
 def test_a_row_counts_all_of_an_entitys_documents(corpus):
     named = {entity.name: entity for entity in corpus.entities}
-    assert named.keys() == {"Mara Voss", "Veltrix Inc.", "Lisbon", "Tom Reed", "Glasgow"}
+    assert named.keys() == {"Mara Voss", "Veltrix", "Lisbon", "Tom Reed", "Glasgow"}
     voss = named["Mara Voss"]
     assert (voss.type, voss.aliases, voss.descriptions) == ("person", ["Voss"], ["the engineer"])
     assert (voss.documents, voss.mentions, named["Tom Reed"].documents) == (3, 5, 2)
@@ -154,3 +154,11 @@ def test_a_corpus_without_names_gives_an_empty_table(coref):
     write(ROWS[4:5])
     assert coref(*PREDICT, "all.parquet").status == 0
     assert pq.read_table("all.parquet").shape == (0, 7)
+    assert pq.read_schema("all.parquet").field("mentions").type == "int64"
+
+
+def test_an_acronym_means_its_own_documents_full_name():
+    texts = [f"We met the American {it} Association (ABA) today." for it in ("Bar", "Bankers")]
+    results, _ = link_corpus(Resolver.load("fast", with_names=True).resolve_many(texts))
+    first, second = ({it.corpus_entity for it in result.entities} for result in results)
+    assert len(first) == len(second) == 1 and first != second

@@ -28,7 +28,7 @@ def _column(rows: Sequence[Mapping[str, Any]], name: str, type: pa.DataType) -> 
     values = [row.get(name) for row in rows]
     cells: list[Any] = [getattr(row, "cells", {}).get(name) for row in rows]
     try:
-        if all(cells):
+        if cells and all(cells):
             return pa.concat_arrays([column.slice(at, 1) for column, at in cells])
         column = pa.array(values, None if type == pa.null() else type)
     except _UNFIT:
