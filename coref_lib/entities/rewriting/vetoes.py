@@ -158,7 +158,8 @@ def _has_a_nearer_competitor(entities: Entities, member: int, family: str, name:
         between = range(max(name.end, members.heads[first]), last)
         competitors += [w for w in between if relations[w] in _OBJECTS and w not in own]
         sentence = document.sentence_starts[document.sentence_of[name.start]]
-        competitors += [w for w in range(sentence, name.start) if relations[w] == "nsubj"]
+        before = range(sentence, name.start)
+        competitors += [w for w in before if relations[w] == "nsubj" and w not in own]
     return any(family in _families(document, word) for word in competitors)
 
 
