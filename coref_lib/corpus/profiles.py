@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from coref_lib.entities.results import CorpusEntity
@@ -35,21 +36,8 @@ def profiles_in(
 
 def _profile(documents: int, own: list[Summary]) -> Profile:
     _, names, types, _, mentions, aliases, descriptions, _ = zip(*own, strict=True)
-    counted = (
-        names,
-        (w for it in aliases for w in it),
-        types,
-        (w for it in descriptions for w in it),
-    )
-    return Profile(documents, sum(mentions), *map(_counts, counted))
-
-
-def _counts(words: Iterable[str]) -> dict[str, int]:
-    """A Counter would take longer to make, for the one or two that most have."""
-    found: dict[str, int] = {}
-    for word in words:
-        found[word] = found.get(word, 0) + 1
-    return found
+    counted = names, chain(*aliases), types, chain(*descriptions)
+    return Profile(documents, sum(mentions), *map(Counter, counted))
 
 
 def added(profiles: Iterable[Profile]) -> Profile:

@@ -10,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name, may_be_a_name
 from coref_lib.mentions import lexicon
-from coref_lib.mentions.titles import TITLES
+from coref_lib.mentions.titles import TITLES, is_an_office
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
 from coref_lib.mentions.word_classes import listed_words
 
@@ -136,6 +136,9 @@ def _clean(entities: Entities, entity: int, name: Name) -> str:
     if type == "person":
         roles = (w for w in range(start, last - 1) if _is_a_role(entities.document.words[w]))
         start = max(roles, default=start - 1) + 1
+        has_an_office = last > start and is_an_office(words[last - 1])  # US Senator Kennedy
+        if has_an_office and not lexicon.name_gender(words[start : last - 1]):
+            start = last
         is_of_an_office = start and words[start - 1] == "of" and last - start > 1
         start += bool(is_of_an_office and not may_be_a_name(entities.document.words[start]))
     text = " ".join(entities.offsets.reading(start, last + 1).partition("(")[0].split())

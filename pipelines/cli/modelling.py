@@ -122,6 +122,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     wanted = Destinations(*map(flags.pop, Destinations._fields))
     if not (wanted.out or wanted.show or {*wanted.paths} - {"antecedents"}):
         outputs = "--table FILE, --chunks FILE, --texts DIR, --entities FILE, --mentions FILE"
+        outputs += ", --sentences FILE, --quotations FILE, --corpus-entities FILE"
         outputs += ", --html FILE, --brat DIR"
         raise click.UsageError(f"Give --out PATH, {outputs} or --show.")
     if implies_rewriting(flags, wanted.has_passages):

@@ -8,6 +8,7 @@ from coref_lib import Resolver
 from coref_lib.corpus.linking import SAMPLE, linked
 from coref_lib.entities.summaries import Summary
 from coref_lib.mentions.vocabulary import FEMALE, MALE
+from tests.entities.given_chains import resolution
 
 SPORT, SCIENCE = "CHICAGO BULLS game title", "BERKELEY learning statistics paper"
 
@@ -95,3 +96,11 @@ def test_a_name_with_more_summaries_than_the_sample_is_one_entity():
 def test_a_name_is_clean(model, text, name):
     result = Resolver.load(model, with_names=True).resolve(text)
     assert [summary.name for summary in result._parts.summaries if summary] == [name]
+
+
+@pytest.mark.parametrize(
+    ("given", "name"), [("US Senator Kennedy", "Kennedy"), ("Ann Bishop Smith", "Ann Bishop Smith")]
+)
+def test_a_surname_loses_its_office(given, name):
+    (summary,) = resolution(f"We met {{{given}}}. {{She}} left.").summaries
+    assert summary.name == name
