@@ -1,10 +1,8 @@
 import json
 import os
-import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from functools import wraps
 from pathlib import Path
@@ -18,8 +16,8 @@ from coref_pipelines.io.outputs.shards import ShardWriter
 from coref_pipelines.jobs import epochs, predict
 from coref_schemas import VERSION
 from tests.corpora import SAMPLE, read, weights
+from tests.pipelines.launching import AT_A_TERMINAL, coref_after
 
-COREF = Path(sys.executable).with_name("coref")
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
 # Stops for ever in the middle of the third epoch, if a file named "stall" exists.
 STALLING = """
@@ -34,10 +32,6 @@ class Stalling(Antecedents):
             time.sleep(600)
         super().learn(example, start, end, learner)
 """
-
-
-def as_at_a_terminal():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell ignores it in background jobs
 
 
 def wait_for(condition):
@@ -59,10 +53,9 @@ def test_training_stopped_in_mid_epoch_resumes_to_the_same_weights(
     train = "train", TRAIN, "--dev", DEV, "--epochs", "4", *options
     workers = "--workers=2", "--direct_running_mode=multi_processing"
     process = psutil.Popen(
-        [COREF, *train, "--out", "m", *workers],
+        [*AT_A_TERMINAL, *train, "--out", "m", *workers],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=as_at_a_terminal,
     )
     wait_for(lambda: Path("stalled").exists() or process.poll())
     children = process.children(recursive=True)
@@ -116,11 +109,9 @@ def test_predict_redoes_only_unfinished_shards(coref, tmp_path, monkeypatch, nam
 
 
 def test_a_write_that_the_system_refuses_leaves_no_output(tmp_path):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
-    command = COREF, "convert", TRAIN, "--out", tmp_path / "out.conll"
-    done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
+    limited = coref_after("resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))")
+    command = *limited, "convert", TRAIN, "--out", tmp_path / "out.conll"
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and "File too large" in done.stderr
     assert len(done.stderr.splitlines()) == 1 and not os.listdir(tmp_path)
 

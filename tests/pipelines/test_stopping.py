@@ -1,16 +1,13 @@
 """However a job ends, it says so in a line and leaves nothing but what --resume needs."""
 
 import os
-import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from tests.corpora import SAMPLE
+from tests.pipelines.launching import AT_A_TERMINAL
 
-COREF = Path(sys.executable).with_name("coref")
 PROCESSES = "--workers=2", "--direct_running_mode=multi_processing"
 THREADS = "--workers=2", "--direct_running_mode=multi_threading"
 PLUGIN = """
@@ -56,15 +53,10 @@ def test_a_job_that_stops_gives_one_message_and_leaves_no_file(tmp_path, feature
     environment = os.environ | {"TMPDIR": str(tmp_path / "tmp"), "PYTHONDONTWRITEBYTECODE": "1"}
     options = "--config", "c.yaml", "--plugin", "stops", *where
 
-    def as_at_a_terminal():
-        for number in (signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, signal.SIG_DFL)
-
     for command in ("train", "prepare"):
         done = subprocess.run(
-            [COREF, command, SAMPLE / "dev.conll", "--out", "new/out", *options],
+            [*AT_A_TERMINAL, command, SAMPLE / "dev.conll", "--out", "new/out", *options],
             **{"cwd": tmp_path, "env": environment, "capture_output": True, "text": True},
-            preexec_fn=as_at_a_terminal,
         )
         lines = [line for line in done.stderr.splitlines() if line and "Compiling" not in line]
         assert done.returncode == 1 and len(lines) == 1 and message in lines[0], done.stderr
