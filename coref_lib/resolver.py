@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from coref_lib.corpus.linking import linked
 from coref_lib.corpus.profiles import corpus_entity, profiles_in
 from coref_lib.documents.batches import Batch, run_steps
-from coref_lib.documents.document import Coreference, Record, Source, syntax_made_by
+from coref_lib.documents.document import Coreference, KnownName, Record, Source, syntax_made_by
 from coref_lib.entities.resolution import Resolution
 from coref_lib.entities.results import (
     Bounds,
@@ -26,6 +26,7 @@ from coref_lib.entities.results import (
     with_tags,
 )
 from coref_lib.formats.config import options_from
+from coref_lib.formats.known_names import read_names
 from coref_lib.formats.output.rows import as_fields
 from coref_lib.formats.raw_text.rows import text_in, unparsed
 from coref_lib.models.kinds import ModelFile, bundled_file
@@ -112,13 +113,18 @@ class Resolver:
     """Make one with `load`. Threads may share it, and it can be pickled."""
 
     def __init__(
-        self, name: str | None, content: bytes | None, allowed: tuple[str, ...], options: Options
+        self,
+        name: str | None,
+        content: bytes | None,
+        allowed: tuple[str, ...],
+        options: Options,
+        names: tuple[KnownName, ...] | None,
     ) -> None:
-        """The content of a model's own file travels with it. A bundled one has none."""
-        self._made_from = name, content, allowed, options
+        """The names travel with it, as does the content of a model's own file."""
+        self._made_from = name, content, allowed, options, names
         file = ModelFile(name, partial(_read, name, content), options)
         file.checked(allow(allowed))
-        self._steps, self._markup, model = resolving_steps(file), options.markup, file.load()
+        self._steps, self._markup, model = resolving_steps(file, names), options.markup, file.load()
         warned = list(cautions(model, options.replace_pronouns))
         if is_parsed(model):
             (parser := find_parser(parser_to_use(options.parser, model.parsers))).load()
@@ -141,7 +147,7 @@ class Resolver:
         if chosen.parser and os.path.exists(chosen.parser):  # wherever a copy may be unpickled
             chosen = chosen.model_copy(update={"parser": os.path.abspath(chosen.parser)})
         content = None if bundled_file(name) else ModelFile(name).content()
-        return cls(name, content, allow(plugins), chosen)
+        return cls(name, content, allow(plugins), chosen, read_names(chosen.names, read_local))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, self._made_from

@@ -1,16 +1,18 @@
 """The one line of steps from documents to results. Every way of resolving text runs this list."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from coref_lib.consolidation.steps import attribute_speech, consolidate_entities
 from coref_lib.documents.batches import Step
+from coref_lib.documents.document import KnownName
 from coref_lib.entities.resolution import describe
 from coref_lib.entities.rewriting.edits import NO_CONFIDENCE, UNCALIBRATED
 from coref_lib.features.preparation import extract_mentions, without_features
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.model import Model, Needs
 from coref_lib.models.prediction import link, make_chains
+from coref_lib.names.gazetteer import Gazetteer
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import ReadFile
 from coref_lib.syntax.parser import add_syntax, find_parser, parser_to_use, tokenise_only
@@ -18,14 +20,17 @@ from coref_schemas.settings import ENGLISH, ModelSettings, Options
 
 
 def resolving_steps(
-    file: ModelFile, with_links: bool = False, is_of_a_corpus: bool = False
+    file: ModelFile,
+    names: Sequence[KnownName] | None = None,
+    with_links: bool = False,
+    is_of_a_corpus: bool = False,
 ) -> list[Step]:
     """From records to `Resolution`s, by the file's model and with its options."""
     model, options = file.load(), file.options
     _require_possible(file)
     return [
         *preparing_steps(model, options.parser, file.read),
-        *deciding_steps(model, file.load, options, with_links),
+        *deciding_steps(model, file.load, options, with_links, names),
         Step("Describe", describe, options, is_of_a_corpus),
     ]
 
@@ -47,13 +52,18 @@ def preparing_steps(model: Model, parser: str | None, read: ReadFile) -> list[St
 
 
 def deciding_steps(
-    model: Model, load: Callable[[], Model], options: Options, with_links: bool = False
+    model: Model,
+    load: Callable[[], Model],
+    options: Options,
+    with_links: bool = False,
+    names: Sequence[KnownName] | None = None,
 ) -> list[Step]:
     """From what the model needs to records with its chains."""
     steps, is_asked = [Step("LinkMentions", link, load=load)], options.consolidate_entities
     is_wanted = model.language == ENGLISH if is_asked is None else is_asked
     if is_wanted and not _against_consolidation(model):
-        steps.append(Step("ConsolidateEntities", consolidate_entities, bool(is_asked)))
+        asked = bool(is_asked or names), Gazetteer(names) if names else None
+        steps.append(Step("ConsolidateEntities", consolidate_entities, *asked))
         steps.append(Step("AttributeSpeech", attribute_speech))
     about = model.settings, model.calibration, with_links, options.with_names
     return [*steps, Step("MakeChains", make_chains, *about)]
@@ -93,7 +103,11 @@ def _require_possible(file: ModelFile) -> None:
         raise InputError(cause, file.given)
     if options.consolidate_entities and (lack := _against_consolidation(model)):
         raise InputError(f"entity consolidation needs {lack}", file.given)
-    if options.with_names and model.language != ENGLISH:
+    if options.names and options.consolidate_entities is False:
+        raise InputError("known names work through entity consolidation, so leave that on")
+    if options.names and (lack := _against_consolidation(model)):
+        raise InputError(f"known names need {lack}", file.given)
+    if (options.with_names or options.names) and model.language != ENGLISH:
         raise InputError(
             "names, and entities across a corpus, need a model for English", file.given
         )

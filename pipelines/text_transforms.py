@@ -13,6 +13,7 @@ from coref_lib.documents.batches import Batch, Step
 from coref_lib.entities.resolution import Resolution
 from coref_lib.formats.config import options_from
 from coref_lib.formats.files import Columns
+from coref_lib.formats.known_names import read_names
 from coref_lib.formats.output.passages import as_element
 from coref_lib.formats.raw_text.rows import read_elements
 from coref_lib.models.kinds import ModelFile
@@ -57,7 +58,8 @@ class ResolveTexts(beam.PTransform):
         chosen = options_from(options, replace_pronouns=implies_rewriting(options, with_chunks))
         self._file = ModelFile(model and str(model), storage.read_if_file, chosen)
         trained = self._file.checked(allow(plugins))
-        resolving_steps(self._file)  # which refuses what the model cannot do
+        self._names = read_names(chosen.names, storage.read_if_file)
+        resolving_steps(self._file, self._names)  # which refuses what the model cannot do
         self._read = Step("FromRows", read_elements, Columns(id_column, text_column, chosen.markup))
         self._write = Step("ToRows", _as_elements, with_chunks)
         for caution in cautions(trained, chosen.replace_pronouns or with_chunks):
@@ -68,7 +70,8 @@ class ResolveTexts(beam.PTransform):
         if type(rows.pipeline.runner).__name__ in _WITH_A_CALL_FOR_EACH_CORE:
             file = replace(file, threads=1)
         batches = rows | beam.BatchElements(min_batch_size=16, max_batch_size=256)
-        for step in (self._read, *resolving_steps(file, False, self._is_of_a_corpus), self._write):
+        resolving = resolving_steps(file, self._names, False, self._is_of_a_corpus)
+        for step in (self._read, *resolving, self._write):
             batches |= Stage(step, errors)
         resolved = batches | "Rows" >> beam.FlatMap(lambda it: it.items).with_output_types(dict)
         letters = errors.outputs | beam.Flatten()
@@ -114,14 +117,18 @@ def _with_ids(joined: Any) -> Iterator[Any]:
     """Each row of one text, and what it says of its corpus entities."""
     _, (rows, ids) = joined
     bearers = dict(ids)
+
+    def bearer(id: str | None) -> str | None:
+        return bearers.get(id, id)
+
     for given in rows:
         summaries = (row := dict(given)).pop(_SUMMARIES)
         row["entities"] = [
-            it | {"corpus_entity": bearers.get(it["corpus_entity"])} for it in row["entities"]
+            it | {"corpus_entity": bearer(it["corpus_entity"])} for it in row["entities"]
         ]
         if "chunks" in row:
             row["chunks"] = [
-                it | {"corpus_entities": [*dict.fromkeys(map(bearers.get, it["corpus_entities"]))]}
+                it | {"corpus_entities": [*dict.fromkeys(map(bearer, it["corpus_entities"]))]}
                 for it in row["chunks"]
             ]
         yield row, profiles_in([summaries], bearers)

@@ -284,6 +284,7 @@ class Options(Section):
     device: Literal["auto", "cpu", "cuda"] = _flag("auto", MODEL, "NAME", "auto, cpu or cuda.")
     with_singletons: bool = _flag(False, MODEL, None, "Also find entities of one mention.")
     with_names: bool = _flag(False, MODEL, None, "Also list each name that is mentioned once.")
+    names: str | None = _flag(None, MODEL, "FILE", "A table of known names, with their aliases.")
     consolidate_entities: bool | None = _flag(
         None, MODEL, None, "Join mentions by name and speaker.  [default: in raw English text]"
     )

@@ -15,6 +15,7 @@ from coref_lib.runtime.kernels import argmax, kernel, kernel_inner
 _I, _YOU, _HE, _SHE, _IT, _WE, _THEY = map(FINE_TYPES.index, "i you he she it we they".split())
 UNLABELLED = -2  # as the speaker of a line that has none
 _ESTABLISHED = 12  # uses of a name; one link is too little to join two of those
+_NEAR = 12  # mentions
 _FIXED = 0.99  # the strength of a link that follows from a name
 _UNSURE = 0.5  # of a mention that stays where an antecedent, since moved, had put it
 
@@ -36,7 +37,10 @@ class Known(NamedTuple):
     are_people: Mask
     speakers: Integers  # the bit of the speaker who it is, if any
     addressers: Integers  # the bits of those who call it you
-    are_he_or_she: Mask
+    pronouns: Integers  # the bits of the families of its pronouns
+    refused: Integers  # those that the user's table rules out
+    stated: Integers  # and those that it gives
+    are_known: Mask  # in that table
     firsts: Integers  # leads to the first mention
 
 
@@ -58,7 +62,9 @@ def _merge(known: Known, one: int, other: int) -> None:
     known.are_people[kept] |= known.are_people[joining]
     known.speakers[kept] |= known.speakers[joining]
     known.addressers[kept] |= known.addressers[joining]
-    known.are_he_or_she[kept] |= known.are_he_or_she[joining]
+    known.pronouns[kept] |= known.pronouns[joining]
+    known.refused[kept] |= known.refused[joining]
+    known.stated[kept] |= known.stated[joining]
 
 
 @kernel_inner
@@ -74,15 +80,18 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
     family, speaker = voiced.families[anaphor], voiced.said_by[anaphor]
     if known.addressers[a] & known.speakers[b] or known.addressers[b] & known.speakers[a]:
         return False
-    is_absent = known.are_he_or_she[b] and not known.speakers[b]
+    if known.pronouns[a] & known.refused[b] or known.pronouns[b] & known.refused[a]:
+        return False
+    is_he_or_she = known.pronouns[b] & (1 << _HE | 1 << _SHE) != 0
+    is_absent = is_he_or_she and not known.speakers[b]
     if family == _YOU and speaker >= 0 and is_absent:
         return False
     if family == _I and speaker == UNLABELLED and known.speakers[b]:
         return False
     if family == _I == voiced.families[antecedent] and speaker != voiced.said_by[antecedent]:
         return False
-    is_one_person = known.are_people[b] and known.are_he_or_she[b]
-    if is_one_person and family in (_IT, _WE, _THEY):
+    is_one_person = known.are_people[b] and is_he_or_she
+    if is_one_person and family in (_IT, _WE, _THEY) and not known.stated[b] & 1 << family:
         return False
     return known.genders[a] * known.genders[b] != MALE * FEMALE
 
@@ -91,6 +100,8 @@ def _can_link(known: Known, voiced: Voiced, anaphor: int, antecedent: int) -> bo
 def _may_rename(known: Known, own: Integers, uses: Integers, anaphor: int, antecedent: int) -> bool:
     """No rule knows every name of a thing, so the model may introduce one as another."""
     if own[antecedent] == NONE or min(uses[own[anaphor]], uses[own[antecedent]]) >= _ESTABLISHED:
+        return False
+    if known.are_known[anaphor] or known.are_known[antecedent]:
         return False
     return not (known.are_people[anaphor] and known.are_people[_first(known.firsts, antecedent)])
 
@@ -102,6 +113,19 @@ def easy_first(families: Integers, scores: Floats) -> Integers:
     """
     come_last = np.isin(families, (_I, _YOU, _IT, _WE, _THEY))
     return np.argsort(np.where(come_last, np.inf, -scores), kind="stable")
+
+
+@kernel_inner
+def _join_by_stated_pronouns(known: Known, voiced: Voiced, top: Integers, scores: Floats) -> None:
+    """The model cannot know that Robert is a she, so an unlinked pronoun looks again."""
+    for mention, family in enumerate(voiced.families):
+        for rank in range(top.shape[1] * (_first(known.firsts, mention) == mention)):
+            other = top[mention, rank]
+            is_near = scores[mention, rank] > -np.inf and mention - other <= _NEAR
+            is_stated = known.stated[_first(known.firsts, other)] & 1 << family
+            if is_near and is_stated and _can_link(known, voiced, mention, other):
+                _merge(known, mention, other)
+                break
 
 
 @kernel
@@ -121,9 +145,10 @@ def join(
     first_of = np.full(own[argmax(own)] + 2, NONE)
     uses = np.zeros_like(first_of)
     for mention, family in enumerate(voiced.families):
+        if not known.are_known[mention]:  # a department may be called IT
+            known.pronouns[mention] = 1 << family
         if family in (_HE, _SHE):
             known.genders[mention] = MALE if family == _HE else FEMALE
-            known.are_he_or_she[mention] = True
         if own[mention] != NONE or voiced.are_narrators[mention]:  # the narrator's slot is NONE
             uses[own[mention]] += 1
             if first_of[own[mention]] == NONE:
@@ -144,6 +169,7 @@ def join(
             if _can_link(known, voiced, anaphor, other):
                 _merge(known, anaphor, other)
                 break
+    _join_by_stated_pronouns(known, voiced, top, scores)
     for mention in range(len(own)):
         known.firsts[mention] = _first(known.firsts, mention)
     return known.firsts

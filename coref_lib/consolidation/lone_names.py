@@ -1,8 +1,10 @@
 """Names that no chain has, as entities of one mention."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coref_lib.consolidation.named_mentions import names_at_heads
 from coref_lib.consolidation.steps import Linked
@@ -10,55 +12,69 @@ from coref_lib.documents.antecedent_scores import (
     AntecedentScores,
     TopCandidates,
 )
-from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Span
+from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Document, Span
 from coref_lib.entities.entity_types import TYPES
-from coref_lib.mentions.columns import text_of
+from coref_lib.mentions.columns import NONE, Text, text_of
 from coref_lib.mentions.extraction import with_dependencies
-from coref_lib.mentions.lexicon import LEGAL_FORMS
-from coref_lib.mentions.titles import TITLES
-from coref_lib.names.forms import GENERATIONS, LETTERS, plain
+from coref_lib.names.bounds import LoneNames
 from coref_lib.names.occurrences import find_names
-
-_SUFFIXES = {*LEGAL_FORMS, *GENERATIONS, *LETTERS}
 
 
 def with_lone_names(found: Coreference, item: Linked) -> Coreference:
-    document, linked = item.record.document, item.mentions
+    document, linked, consolidation = item.record.document, item.mentions, item.consolidation
     text = item.text or text_of(with_dependencies(document))
-    names, taken = find_names(document, text), {span for chain in found.chains for span in chain}
-    heads = np.array([found.heads[span] // NODE_STEP for span in taken], np.int64)
-    left = np.delete(names, [n for n in names_at_heads(text, names, heads).tolist() if n >= 0])
-    bounds = zip(left["start"].tolist(), left["end"].tolist(), strict=True)
-    spans = (Span(*each) for each in bounds if _has_a_name(document.words[slice(*each)]))
-    lone = {span.end - 1: span for span in spans if span not in taken}
+    names = consolidation.named.occurrences if consolidation else find_names(document, text)
+    spans = [span for chain in found.chains for span in chain]
+    heads = [found.heads[span] // NODE_STEP for span in spans]
+    left, taken = _without_a_mention(text, names, spans, heads), {*spans}
+    lone = {
+        mention: name
+        for mention, name in LoneNames(document, names).of(left, {*heads})
+        if taken.isdisjoint((mention, name))
+    }
     if not lone:
         return found
+    ending_at = {name.end - 1: mention for mention, name in lone.items()}
     types = dict(found.types)
     if linked.types is not None:
-        for row in np.flatnonzero(np.isin(linked.heads, [*lone]) & linked.types.any(1)):
-            types.setdefault(lone[linked.heads[row]], TYPES[linked.types[row].argmax()])
-    chains = sorted([*found.chains, *([span] for span in lone.values())])
+        for row in np.flatnonzero(np.isin(linked.heads, [*ending_at]) & linked.types.any(1)):
+            types.setdefault(ending_at[linked.heads[row]], TYPES[linked.types[row].argmax()])
+    chains = sorted([*found.chains, *([mention] for mention in lone)])
 
-    def speaker(mention: Span | None) -> Span | None:
-        return (
-            mention if mention is None or mention in taken else lone.get(mention.end - 1, mention)
-        )
+    def speaker(it: Span | None) -> Span | None:
+        return it if it is None or it in taken else ending_at.get(it.end - 1, it)
 
     return replace(
         found,
         chains=chains,
-        heads=found.heads | {span: head * NODE_STEP for head, span in lone.items()},
+        heads=found.heads | {it: _head(document, name) * NODE_STEP for it, name in lone.items()},
         types=types,
+        lone_names=lone,
         speeches=found.speeches
         and [s._replace(speaker=speaker(s.speaker)) for s in found.speeches],
         antecedent_scores=(it := found.antecedent_scores) and _with_rows(it, found.chains, chains),
     )
 
 
-def _has_a_name(words: list[str]) -> bool:
-    """Unlike the "Inc." that a comma parts from its firm, or the "King Jr." of a longer name."""
-    *before, last = map(plain, words)
-    return last not in _SUFFIXES or not TITLES.keys() >= {*before}
+def _head(document: Document, name: Span) -> int:
+    """The University of Texas is no state, and Windows 8 no number."""
+    words = document.words
+    end = next((w for w in range(name.start + 1, name.end) if words[w] in ("of", "for")), name.end)
+    return end - 1 - (end - name.start > 1 and words[end - 1][0].isdigit())
+
+
+def _without_a_mention(
+    text: Text, names: NDArray[Any], spans: list[Span], heads: list[int]
+) -> list[Span]:
+    """A mention of Texas is none of the University of Texas, but one of Lee is Ann Lee's."""
+    rows, mentioned = names.tolist(), set()
+    at_heads = names_at_heads(text, names, np.array(heads, int)).tolist()
+    for span, head, name in zip(spans, heads, at_heads, strict=True):
+        if name != NONE:
+            start, end, is_person, _, _ = rows[name]
+            is_whole = span.end >= end and (is_person or span.start <= start)
+            mentioned.add(name if is_whole or not start <= head < end else NONE)
+    return [Span(*row[:2]) for name, row in enumerate(rows) if name not in mentioned]
 
 
 def _with_rows(scored: AntecedentScores, before: Chains, after: Chains) -> AntecedentScores:

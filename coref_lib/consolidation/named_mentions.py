@@ -1,6 +1,6 @@
 """A model's mentions, each with the cluster of the name that it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -13,7 +13,8 @@ from coref_lib.documents.antecedent_scores import TopCandidates
 from coref_lib.documents.document import Document
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
-from coref_lib.names.clusters import NameClusters, cluster_names
+from coref_lib.names.clusters import NameClusters, Occurrences, cluster_names
+from coref_lib.names.gazetteer import Candidates, Gazetteer
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.kernels import kernel, kernel_inner
 from coref_lib.speech.quotations import quotations_at
@@ -30,6 +31,7 @@ class Named(NamedTuple):
     are_tied: Mask  # to the others of their cluster; the rest only keep other names away
     are_parts: Mask  # of a person's name, and so no mentions
     about: NameClusters
+    occurrences: NDArray[Any]
 
 
 def with_names(
@@ -38,38 +40,42 @@ def with_names(
     linked: LinkedMentions,
     occurrences: NDArray[Any],
     quotations: NDArray[Any],
+    candidates: Sequence[Candidates],
+    gazetteer: Gazetteer | None,
 ) -> Named:
     heads, antecedents = linked.heads, np.full(len(linked.heads), NONE)
     antecedents[linked.arcs.anaphors] = linked.arcs.antecedents
     names = names_at_heads(text, occurrences, heads)
-    about = cluster_names(
-        document.words,
+    described = Occurrences(
         occurrences,
         quotations_at(quotations, occurrences["start"]) != NONE,
         pronouns_linked(text, len(occurrences), names, heads, antecedents),
         names_led_to(len(occurrences), names, antecedents),
-        [speaker for speaker, _ in groupby(document.speakers or ())],
+        candidates,
     )
+    turns = [speaker for speaker, _ in groupby(document.speakers or ())]
+    about = cluster_names(document.words, described, turns, gazetteer)
     clusters, are_tied = np.full(len(heads), NONE), np.zeros(len(heads), np.bool_)
     if not len(occurrences):
-        return Named(linked, clusters, are_tied, are_tied.copy(), about)
+        return Named(linked, clusters, are_tied, are_tied.copy(), about, occurrences)
 
     own_clusters, are_linked = about.of_occurrence, antecedents != NONE
     are_linked[antecedents[are_linked]] = True
     are_people, uses = about.are_people[own_clusters], np.bincount(own_clusters)[own_clusters]
     uses += _TO_LINK_A_THING * about.are_declared[own_clusters]
-    can_mend, asked = are_people & (uses >= _TO_MEND), are_linked | (names != NONE)
+    are_known = about.are_known[own_clusters]
+    can_mend, asked = are_known | (are_people & (uses >= _TO_MEND)), are_linked | (names != NONE)
     spans = linked.spans(asked)
     linked = linked._replace(spans=partial(_remembered, linked.spans, asked, spans))
     mentions, are_parts = mentions_of_names(
-        text, occurrences, are_people, can_mend, names, heads, spans, are_linked
+        text, occurrences, are_people | are_known, can_mend, names, heads, spans, are_linked
     )
     are_usual = uses >= np.where(are_people, _TO_LINK_A_PERSON, _TO_LINK_A_THING)
     found = mentions[are_found := mentions != NONE]
     clusters[found] = own_clusters[are_found]
     are_tied[found] = are_usual[are_found] | are_linked[found]
     clusters[are_parts], are_tied[are_parts] = own_clusters[names[are_parts]], True
-    named = Named(linked, clusters, are_tied, are_parts, about)
+    named = Named(linked, clusters, are_tied, are_parts, about, occurrences)
     if not (are_missed := can_mend & ~are_found).any():
         return named
     return _with_more(named, text, occurrences[are_missed], own_clusters[are_missed])
@@ -107,7 +113,7 @@ def _with_more(named: Named, text: Text, occurrences: NDArray[Any], clusters: In
         None if linked.types is None else grown(linked.types, 0),
     )
     marks = grown(named.are_tied, True), grown(named.are_parts, False)
-    return Named(more, grown(named.clusters, clusters), *marks, named.about)
+    return Named(more, grown(named.clusters, clusters), *marks, named.about, named.occurrences)
 
 
 def _spans_with(

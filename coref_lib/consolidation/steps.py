@@ -19,9 +19,12 @@ from coref_lib.consolidation.joining import UNLABELLED, Known, Voiced, easy_firs
 from coref_lib.consolidation.named_mentions import Named, with_names
 from coref_lib.documents.antecedent_scores import BY_NAME, Rulings
 from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import Document, Record
+from coref_lib.documents.document import Document, KnownName, Record
+from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text, text_of
 from coref_lib.mentions.extraction import with_dependencies
+from coref_lib.names.forms import fits_pronoun
+from coref_lib.names.gazetteer import Gazetteer
 from coref_lib.names.occurrences import find_names
 from coref_lib.runtime.arrays import Floats, Integers
 from coref_lib.speech.attribution import Attributor, bundled_attributor
@@ -51,21 +54,27 @@ class Linked(NamedTuple):
     speeches: list[tuple[int, int, int, float]] | None = None  # start, end, speaker and chance
 
 
-def consolidate_entities(batch: Batch[Linked], is_asked_for: bool) -> Batch[Linked]:
+def consolidate_entities(
+    batch: Batch[Linked], is_asked_for: bool, gazetteer: Gazetteer | None
+) -> Batch[Linked]:
     """Unless it is asked for, only in what we parsed: a corpus is judged by its own mentions."""
     return batch.map(
-        lambda it: consolidated(it) if is_asked_for or it.record.document.parser else it
+        lambda it: consolidated(it, gazetteer) if is_asked_for or it.record.document.parser else it
     )
 
 
-def consolidated(item: Linked) -> Linked:
+def consolidated(item: Linked, gazetteer: Gazetteer | None = None) -> Linked:
     document, linked = item.record.document, item.mentions
     text = item.text or text_of(with_dependencies(document))
     names, (quotations, paragraphs) = find_names(document, text), find_quotations(document)
-    if not (len(linked.heads) and (len(names) > 1 or len(quotations) or document.speakers)):
+    names, candidates = gazetteer.among(document, names) if gazetteer else (names, [])
+    has_work = len(linked.heads) and (len(names) > 1 or len(quotations) or document.speakers)
+    if not (has_work or any(candidates)):
         return item._replace(speeches=[])
     linked = linked._replace(heads=linked.heads.astype(int))
-    named = with_names(document, text, linked, names, quotations)
+    named = with_names(document, text, linked, names, quotations, candidates, gazetteer)
+    if not len(named.linked.heads):
+        return item._replace(speeches=[])
     has_speakers = bool(named.about.of_speaker)
     voiced = Voiced(*voiced_in(text.words, quotations, named.linked.heads, has_speakers))
     are_known = named.about.are_people | named.about.are_declared
@@ -109,18 +118,33 @@ def revised_arcs(found: Consolidation) -> tuple[Arcs, Rulings]:
     return relinked(found.entities, linked.arcs, linked.top, chances, are_fixed, left_out)
 
 
+def _pronoun_bits(known: KnownName | None) -> tuple[int, int]:
+    """Of the families that it refuses, and of those that it states."""
+    if known is None:
+        return 0, 0
+    refused = (p for p in ("he", "she", "it", "they") if not fits_pronoun(known, p))
+    ruled_out, given = (
+        sum(1 << FINE_TYPES.index(p) for p in it) for it in (refused, known.pronouns)
+    )
+    return ruled_out, given
+
+
 def _joined(named: Named, voiced: Voiced) -> Integers:
     clusters, (anaphors, antecedents, _) = named.clusters, named.linked.arcs
     # Past 63 speakers some share a bit, which only keeps a few yous from them.
     bits = named.about.are_speakers << np.cumsum(named.about.are_speakers) % 63
     are_yous = (voiced.families == SECOND_PERSON) & (voiced.said_by >= 0)
+    refused, stated = np.array(list(map(_pronoun_bits, named.about.known))).T
     known = Known(
         clusters.copy(),
         named.about.genders[clusters],
         named.about.are_people[clusters],
         bits[clusters],
         bits[np.where(are_yous, voiced.said_by, NONE)],
-        np.zeros(len(clusters), np.bool_),
+        np.zeros(len(clusters), np.int64),
+        refused[clusters],
+        stated[clusters],
+        named.about.are_known[clusters],
         np.arange(len(clusters)),
     )
     top = named.linked.top
@@ -150,6 +174,13 @@ def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: 
     chances[selves] = BY_NAME
     chances[heard] = OF_A_PLAIN_YOU
     return entities
+
+
+def known_mentions(named: Named) -> dict[int, KnownName]:
+    """Those by a name in the user's table, and the I of a speaker who is in it."""
+    are_known = named.about.are_known[named.clusters] & named.are_tied & ~named.are_parts
+    rows = ((m, named.about.known[named.clusters[m]]) for m in np.flatnonzero(are_known).tolist())
+    return {mention: row for mention, row in rows if row}
 
 
 def speaker_labels(named: Named) -> dict[int, str]:

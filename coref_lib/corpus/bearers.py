@@ -1,8 +1,8 @@
 """Who or what bears a name, as a sample of its summaries shows, and which one a summary means."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from coref_lib.corpus.blocking import initials_of, is_full, spelt
@@ -21,40 +21,41 @@ class Evidence(NamedTuple):
     bearer: str  # its id, or empty while that is open
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Bearer:
     id: str
     first: Summary
-    count: int = 0
-    types: Counter[str] = field(default_factory=Counter)
+    count: int
+    type: str  # the commonest
+    types: dict[str, int]
     # What nobody has two of: a sure type, gender, middle names, generation. Falsy while unknown.
-    marks: tuple[object, ...] = ()
-    descriptions: set[str] = field(default_factory=set)
-    context: set[str] = field(default_factory=set)
+    marks: tuple[object, ...]
+    descriptions: set[str]
+    context: set[str]
 
     @classmethod
     def of(cls, summary: Summary, id: str = "") -> "Bearer":
         is_a_person = summary.type == "person"
         marks = _sure_type(summary), summary.gender * is_a_person, *spelt(summary)[1:]
         words = {*summary.descriptions}, {*summary.context.split()}
-        return cls(id or summary.id, summary, 1, Counter([summary.type]), marks, *words)
-
-    @property
-    def type(self) -> str:
-        return max(self.types, key=self.types.__getitem__)
+        return cls(id or summary.id, summary, 1, summary.type, {summary.type: 1}, marks, *words)
 
     def absorb(self, other: "Bearer") -> None:
         self.id, self.count = min(self.id, other.id), self.count + other.count
-        self.marks = tuple(a or b for a, b in zip(self.marks, other.marks, strict=True))
-        self.types.update(other.types)
+        if self.marks != other.marks:
+            self.marks = tuple(a or b for a, b in zip(self.marks, other.marks, strict=True))
+        for type, count in other.types.items():
+            self.types[type] = self.types.get(type, 0) + count
+        self.type = max(self.types, key=self.types.__getitem__)
         self.descriptions |= other.descriptions
         self.context |= other.context
 
     def contradicts(self, other: "Bearer") -> bool:
-        return any(a and b and a != b for a, b in zip(self.marks, other.marks, strict=True))
+        return _differ(self.marks, other.marks)
 
     def likeness(self, other: "Bearer") -> int:
-        shared = self.context & other.context
+        if not ((shared := self.context & other.context) or self.descriptions):
+            return 0
         of_names = (_OF_A_NAME - 1) * sum(map(str.isupper, shared))
         described = self.descriptions & other.descriptions
         return len(shared) + of_names + _OF_A_DESCRIPTION * len(described)
@@ -76,6 +77,7 @@ class Bearers:
                 settled[id] = Bearer.of(summary, id)
         self._fuller = list(settled.values())
         self._own: list[Bearer] = []
+        self._fitting: dict[Hashable, list[Bearer]] = {}
         self._known = {it.id: fuller for it in open_ones if (fuller := self._fuller_of(it))}
         self._group([it for it in open_ones if it.id not in self._known])
 
@@ -90,8 +92,8 @@ class Bearers:
         members: dict[Bearer, list[str]] = {}
         for it in open_ones:
             ids = [it.id]
-            for other in [o for o in members if _may_be_one(it, o) and it.likeness(o) >= _ALIKE]:
-                if _may_be_one(it, other):  # since it has taken on the marks of the last
+            for other in [o for o in members if it.likeness(o) >= _ALIKE]:
+                if _may_be_one(it, other):
                     ids += members.pop(other)
                     it.absorb(other)
             members[it] = ids
@@ -104,7 +106,10 @@ class Bearers:
 
     def _fuller_of(self, it: Bearer) -> Bearer | None:
         """The full name for which a single word stands."""
-        fitting = [other for other in self._fuller if _may_shorten(other, it)]
+        if (fitting := self._fitting.get(kind := (it.first.name, it.type, it.marks))) is None:
+            fitting = self._fitting[kind] = [o for o in self._fuller if _may_shorten(o, it)]
+        if not fitting:
+            return None
         if found := _likest(it, fitting):
             return found
         word = spelt(it.first).key
@@ -112,6 +117,11 @@ class Bearers:
         usual = max(spelt_out, key=lambda other: other.count, default=None)
         is_usual = usual and usual.count >= max(_USUAL * sum(o.count for o in spelt_out), _OFTEN)
         return usual if is_usual else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _differ(first: tuple[object, ...], second: tuple[object, ...]) -> bool:
+    return any(a and b and a != b for a, b in zip(first, second, strict=True))
 
 
 def _sure_type(summary: Summary) -> str:
@@ -171,5 +181,9 @@ def _is_telling(it: Bearer) -> bool:
         return len(words) > 1 and not words[-1].isdigit()
     if it.type == "abstract" or name.isupper() or (it.type == "place" and len(words) > 1):
         return True
-    is_a_noun = lexicon.senses_of(lexicon.singular_of(words[-1]))[0] not in ("", "location")
-    return not (is_a_noun and all(word in listed_words() for word in words))
+    field = lexicon.senses_of(lexicon.singular_of(words[-1]))[0]
+    if field in ("", "location") or not all(word in listed_words() for word in words):
+        return True
+    if words[1:] and words[-1] != lexicon.singular_of(words[-1]):  # the United Nations
+        return True
+    return field not in ("group", "person") and not it.first.has_an_article  # Twitter

@@ -3,16 +3,17 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
-from unicodedata import normalize
 
 from coref_lib.entities.summaries import Summary
 from coref_lib.mentions.lexicon import LEGAL_FORMS
-from coref_lib.names.forms import GENERATIONS
+from coref_lib.names.forms import GENERATIONS, SMALL_WORDS, folded
 
-_SMALL_WORDS = frozenset(["of", "for", "the", "and", "on"])
-_UNSPELT = re.compile(r"[.'’\u0300-\u036f]")
-_STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart
+_UNSPELT = re.compile("[.'’]")
 _WORD = re.compile(r"[\w+#]+")
+_COUNTRIES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(["us", "usa", "america", "united states of america"], ("united", "states")),
+    **dict.fromkeys(["uk", "britain", "great britain"], ("united", "kingdom")),
+}
 
 
 class Spelling(NamedTuple):
@@ -27,15 +28,15 @@ class Spelling(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def spelling_of(name: str, is_a_person: bool) -> Spelling:
-    folded = normalize("NFKD", name.replace("&", " and ")).casefold().translate(_STROKED)
-    words = _WORD.findall(_UNSPELT.sub("", folded)) or [folded]
+    words = _WORD.findall(_UNSPELT.sub("", folded(name))) or [name]
     if not is_a_person:
         has_a_legal_form = words[-1] in LEGAL_FORMS and words[-2:-1] not in ([], ["and"])
-        return Spelling(tuple(words[: len(words) - has_a_legal_form]))
+        own = tuple(words[: len(words) - has_a_legal_form])
+        return Spelling(_COUNTRIES.get(" ".join(own), own))
     generation = GENERATIONS[words.pop()] if len(words) > 2 and words[-1] in GENERATIONS else ""
     if len(words) == 3 and len(words[0]) == 1 < len(words[1]):  # W. Mark Felt
         del words[0]
-    if len(words) < 3 or not _SMALL_WORDS.isdisjoint(words):
+    if len(words) < 3 or not SMALL_WORDS.isdisjoint(words):
         return Spelling(tuple(words), "", generation)
     return Spelling((words[0], words[-1]), "".join(w[0] for w in words[1:-1]), generation)
 
@@ -45,12 +46,17 @@ def spelt(summary: Summary) -> Spelling:
 
 
 def is_full(summary: Summary) -> bool:
-    """A name of one word may be short for another."""
-    return len(spelt(summary).words) > 1
+    """A name of one word may be short for another, unless the user's table has it."""
+    return bool(summary.known) or len(spelt(summary).words) > 1
 
 
 def initials_of(summary: Summary) -> str:
-    return "".join(word[0] for word in spelt(summary).words if word not in _SMALL_WORDS)
+    return _initials(spelt(summary).words)
+
+
+@lru_cache(maxsize=1 << 16)
+def _initials(words: tuple[str, ...]) -> str:
+    return "".join(word[0] for word in words if word not in SMALL_WORDS)
 
 
 def short_keys(summary: Summary) -> set[str]:

@@ -25,7 +25,8 @@ def sampled(evidence: Iterable[Evidence]) -> list[Evidence]:
 
 def evidence_for_short_names(summary: Summary, id: str) -> Iterator[tuple[str, Evidence]]:
     """Of a full name whose bearer is known."""
-    return ((key, Evidence(summary, id)) for key in short_keys(summary))
+    keys = short_keys(summary) if summary.is_counted else ()
+    return ((key, Evidence(summary, id)) for key in keys)
 
 
 def samples_by_key(evidence: Iterable[tuple[str, Evidence]]) -> dict[str, list[Evidence]]:
@@ -43,8 +44,8 @@ def matched(
     """One round: the id of each summary's bearer. The evidence has theirs too."""
     samples, bearers = samples_by_key(evidence), dict[str, Bearers]()
     for summary in summaries:
-        if len(samples[key := key_of(summary)]) == 1:
-            yield summary.id
+        if summary.known or len(samples[key := key_of(summary)]) == 1:
+            yield summary.known or summary.id
             continue
         if key not in bearers:
             bearers[key] = Bearers(samples[key])
@@ -52,7 +53,8 @@ def matched(
 
 
 def as_evidence(summaries: Iterable[Summary]) -> Iterator[tuple[str, Evidence]]:
-    return ((key_of(summary), Evidence(summary, "")) for summary in summaries)
+    open_ones = (it for it in summaries if it.is_counted and not it.known)
+    return ((key_of(summary), Evidence(summary, "")) for summary in open_ones)
 
 
 def linked(summaries: Iterable[Summary]) -> dict[str, str]:

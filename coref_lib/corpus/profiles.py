@@ -1,72 +1,59 @@
 """What the documents say of one corpus entity. Profiles add up."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain
-from typing import NamedTuple
 
 from coref_lib.entities.results import CorpusEntity
 from coref_lib.entities.summaries import Summary
 
+# Counts, each under a mark of its sort and its words. All but the first two count summaries.
+Profile = dict[str, int]
+_DOCUMENTS, _MENTIONS, _NAME, _ALIAS, _TYPE, _DESCRIPTION, _KNOWN_NAME, _KNOWN_TYPE = "dmnatDNT"
 _MOST_ALIASES, _MOST_DESCRIPTIONS = 10, 5
 _MANY = 5  # documents
-
-
-class Profile(NamedTuple):
-    documents: int
-    mentions: int
-    names: Mapping[str, int]  # these count summaries
-    aliases: Mapping[str, int]
-    types: Mapping[str, int]
-    descriptions: Mapping[str, int]
 
 
 def profiles_in(
     documents: Iterable[Iterable[Summary]], ids: Mapping[str, str]
 ) -> dict[str, Profile]:
-    found, counts = defaultdict[str, list[Summary]](list), Counter[str]()
+    found = defaultdict[str, Profile](lambda: {_DOCUMENTS: 0, _MENTIONS: 0})
     for summaries in documents:
-        own = set()
-        for summary in summaries:
-            own.add(id := ids.get(summary.id, summary.id))
-            found[id].append(summary)
-        counts.update(own)
-    return {id: _profile(counts[id], own) for id, own in found.items()}
-
-
-def _profile(documents: int, own: list[Summary]) -> Profile:
-    _, names, types, _, mentions, aliases, descriptions, _ = zip(*own, strict=True)
-    counted = names, chain(*aliases), types, chain(*descriptions)
-    return Profile(documents, sum(mentions), *map(Counter, counted))
+        seen = set[str]()
+        for it in (summary for summary in summaries if summary.is_counted):
+            profile = found[id := ids.get(it.id, it.id)]
+            profile[_DOCUMENTS] += id not in seen
+            profile[_MENTIONS] += it.mentions
+            seen.add(id)
+            name, type = (_KNOWN_NAME, _KNOWN_TYPE) if it.known else (_NAME, _TYPE)
+            keys = [name + it.name, type + it.type, *map(_ALIAS.__add__, it.aliases)]
+            for key in (*keys, *map(_DESCRIPTION.__add__, it.descriptions)):
+                profile[key] = profile.get(key, 0) + 1
+    return dict(found)
 
 
 def added(profiles: Iterable[Profile]) -> Profile:
-    documents, mentions, *counted = zip(*profiles, strict=True)
-    return Profile(sum(documents), sum(mentions), *map(_summed, counted))
-
-
-def _summed(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
-    total: dict[str, int] = {}
-    for part in parts:
-        for word, count in part.items():
-            total[word] = total.get(word, 0) + count
+    total: Profile = {}
+    for profile in profiles:
+        for key, count in profile.items():
+            total[key] = total.get(key, 0) + count
     return total
-
-
-def _commonest(counts: Mapping[str, int]) -> list[str]:
-    return sorted(counts, key=lambda word: (-counts[word], word))
 
 
 def corpus_entity(id: str, profile: Profile) -> CorpusEntity:
     """Its name is the commonest, unless that is a surname or an acronym and there is a full one."""
-    names, type = _commonest(profile.names), _commonest(profile.types)[0]
+    of = defaultdict[str, list[str]](list)  # the commonest first
+    for key in sorted(sorted(profile), key=profile.__getitem__, reverse=True):
+        of[key[0]].append(key[1:])
+    names, type = of[_KNOWN_NAME] or of[_NAME], (of[_KNOWN_TYPE] or of[_TYPE])[0]
     is_short = type == "person" or names[0].isupper()
     name = max(names, key=lambda name: " " in name) if is_short else names[0]
-    aliases = [a for a in _commonest(_summed([profile.names, profile.aliases])) if a != name]
-    least = 1 + (profile.documents >= _MANY)  # among many, a single use is likely a slip
-    nouns = (
-        noun for noun in _commonest(profile.descriptions) if profile.descriptions[noun] >= least
-    )
-    descriptions = [f"the {noun}" for noun in nouns]
-    shown = aliases[:_MOST_ALIASES], descriptions[:_MOST_DESCRIPTIONS]
-    return CorpusEntity(id, name, type, *shown, *profile[:2])
+
+    def rank(alias: str) -> tuple[int, str]:
+        return -profile.get(_NAME + alias, 0) - profile.get(_ALIAS + alias, 0), alias
+
+    aliases = sorted({*of[_NAME], *of[_ALIAS]} - {name}, key=rank)[:_MOST_ALIASES]
+    least = 1 + (profile[_DOCUMENTS] >= _MANY)  # among many, a single use is likely a slip
+    nouns = (noun for noun in of[_DESCRIPTION] if profile[_DESCRIPTION + noun] >= least)
+    descriptions = [f"the {noun}" for noun in nouns][:_MOST_DESCRIPTIONS]
+    counts = profile[_DOCUMENTS], profile[_MENTIONS]
+    return CorpusEntity(id, name, type, aliases, descriptions, *counts)

@@ -55,6 +55,16 @@ class Speech(NamedTuple):
     confidence: float | None
 
 
+class KnownName(NamedTuple):
+    """A row of the user's table of names."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    type: str | None = None
+    pronouns: tuple[str, ...] = ()  # of he, she, it and they
+
+
 class WordAnalysis(NamedTuple):
     """A word's LEMMA, UPOS and FEATS, as CoNLL-U writes them."""
 
@@ -149,6 +159,8 @@ class Coreference:
     speeches: list[Speech] | None = None  # None if they were not looked for
     speakers: dict[Span, str] = field(default_factory=dict)  # a mention of each in a transcript
     types: dict[Span, str] = field(default_factory=dict)  # by a mention of each, if a model says
+    known: dict[Span, KnownName] = field(default_factory=dict)  # the mentions by such a name
+    lone_names: dict[Span, Span] = field(default_factory=dict)  # the name in each such mention
 
 
 class Source(NamedTuple):

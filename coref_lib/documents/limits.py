@@ -7,4 +7,5 @@ CONVERTED_BYTES = 128 << 20  # of a PDF, a message or an office file, and of wha
 COLUMN_LINE_CHARACTERS = 1 << 20
 DOCUMENT_WORDS = 3_000_000
 TEXT_CHARACTERS = 20_000_000
+KNOWN_NAMES = 200_000  # rows, which travel in a pipeline's graph
 TREE_DEPTH = 1_000

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from coref_lib.documents.document import Coreference, Document, Span, Speech
+from coref_lib.documents.document import Coreference, Document, KnownName, Span, Speech
 from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.confidence import Certainty, certainty_of
 from coref_lib.entities.entity_types import types_of
@@ -42,9 +42,14 @@ class Entities:
     @cached_property
     def names(self) -> list[str]:
         return [
-            self.speakers.get(entity) or self.offsets.reading(name.start, name.end)
-            for entity, (_, name) in enumerate(self.namings)
+            row.name if row else self.speakers.get(entity) or self.offsets.reading(*name[:2])
+            for entity, (row, (_, name)) in enumerate(zip(self.known, self.namings, strict=True))
         ]
+
+    @property
+    def known(self) -> list[KnownName | None]:
+        """Each one's row in the user's table of names."""
+        return self.members.known
 
     @cached_property
     def _entity_of(self) -> dict[Span, int]:
@@ -78,6 +83,7 @@ class Entities:
         firsts = (self.document.words[name.start].rstrip(".") for _, name in self.namings)
         titled = (entity for entity, first in enumerate(firsts) if first in ("Mr", "Mrs", "Ms"))
         known |= dict.fromkeys([*self.speakers, *titled], "person")
+        known |= {entity: row.type for entity, row in enumerate(self.known) if row and row.type}
         voted = enumerate(types_of(self.members, self.namings))
         return [known.get(entity, type) for entity, type in voted]
 
@@ -103,8 +109,8 @@ class Entities:
             Mention(start, end, text[start:end], kind, confidence)
             for (start, end), kind, confidence in zip(*columns, strict=True)
         ]
-        described = self.members.of_entity, self.namings, self.names, self.types
+        described = self.members.of_entity, self.namings, self.names, self.types, self.known
         return [
-            Entity(name, mentions[representative], (*mentions[own.start : own.stop],), type)
-            for own, (representative, _), name, type in zip(*described, strict=True)
+            Entity(name, mentions[chief], (*mentions[own.start : own.stop],), type, row and row.id)
+            for own, (chief, _), name, type, row in zip(*described, strict=True)
         ]

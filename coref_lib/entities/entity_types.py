@@ -23,6 +23,12 @@ _OF_LABEL = _by_member(
     object="PRODUCT",
     abstract="WORK_OF_ART LAW LANGUAGE",
 )
+_OF_WORD = _by_member(
+    person="people per",
+    organization="organisation company firm team",
+    place="location city country",
+    object="thing",
+)
 _OF_FIELD = _by_member(  # WordNet's
     person="person",
     organization="group",
@@ -37,6 +43,12 @@ _OF_A_FIRM = {"&", *lexicon.LEGAL_FORMS} - {"co", "company", "sa", "ag", "nv"}
 _OF_KIND = {"verb": "event", "demonstrative": None}
 _A_THING = "no person"
 _OF_PRONOUN = _by_member(person="i you we he she") | {"it": _A_THING}
+
+
+def type_called(word: str) -> str | None:
+    """As a user may call one."""
+    small = word.lower()
+    return small if small in TYPES else _OF_WORD.get(small) or _OF_LABEL.get(word.upper())
 
 
 @lru_cache(maxsize=1 << 16)

@@ -47,6 +47,12 @@ def name_in(document: Document, span: Span, head: int, kind: str, is_a_person: b
     return Name(start, end, head, kind)
 
 
+def whole_name(document: Document, span: Span, head: int, is_a_person: bool | None) -> Name:
+    """Of words that were found as a name, whatever their tags."""
+    start = _past_an_office(document.words, span, *span[:2]) if is_a_person else span.start
+    return Name(start, span.end, head if start <= head else span.end - 1, "name")
+
+
 def _last_of_group(document: Document, span: Span, head: int) -> int | None:
     tags, after = document.tags or [], range(head + 1, span.end)
     if "CC" not in tags[head : span.end] or "&" in document.words[head : span.end]:  # a firm

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_lib.documents.document import NODE_STEP, Coreference, Document, Span
-from coref_lib.entities.name_spans import Name, name_in
+from coref_lib.documents.document import NODE_STEP, Coreference, Document, KnownName, Span
+from coref_lib.entities.name_spans import Name, name_in, whole_name
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import kind_of
 from coref_lib.mentions.lexicon import PRONOUNS
@@ -31,11 +31,26 @@ class Members:
         self.spans = list(chain.from_iterable(coreference.chains))
         known = zip(self.spans, map(nodes.get, self.spans), strict=True)
         self.heads = [span.end - 1 if node is None else node // NODE_STEP for span, node in known]
+        self._lone = lone = coreference.lone_names
         if tags := document.tags:
             for member, head in enumerate(self.heads):
-                if tags[head][:2] != "NN" and self.spans[member].end - self.spans[member].start > 1:
-                    self.heads[member] = _mended_head(tags, self.spans[member], head)
+                if (
+                    tags[head][:2] != "NN"
+                    and (span := self.spans[member]) not in lone
+                    and span.end - span.start > 1
+                ):
+                    self.heads[member] = _mended_head(tags, span, head)
         self.kinds = list(map(partial(kind_of, document), self.spans, self.heads))
+        for member, span in enumerate(self.spans if lone else ()):
+            if span in lone:
+                self.kinds[member] = "name"
+        self.known: list[KnownName | None] = [None] * len(sizes)  # for each entity
+        for member, span in enumerate(self.spans if coreference.known else ()):
+            if row := coreference.known.get(span):
+                self.known[self.entities.item(member)] = row
+                if self.kinds[member] != "pronoun" and self._cut(member).kind != "name":
+                    self.kinds[member] = "name"  # such as iPhone, or bob in a chat
+        self._names: dict[int, Name] = {}
 
     @cached_property
     def pronoun_uses(self) -> Counter[tuple[int, str | None]]:
@@ -44,12 +59,21 @@ class Members:
         return Counter(zip(self.entities.tolist(), map(lexicon.PRONOUNS.get, forms), strict=True))
 
     def name_of(self, member: int) -> Name:
-        found = self.spans[member], self.heads[member], self.kinds[member]
-        return name_in(self.document, *found, self._is_a_person(self.entities.item(member)))
+        if (name := self._names.get(member)) is None:
+            name = self._names[member] = self._cut(member)
+        return name
+
+    def _cut(self, member: int) -> Name:
+        span, head = self.spans[member], self.heads[member]
+        is_a_person = self._is_a_person(self.entities.item(member))
+        if name := self._lone.get(span):
+            return whole_name(self.document, name, head, is_a_person)
+        return name_in(self.document, span, head, self.kinds[member], is_a_person)
 
     def _is_a_person(self, entity: int) -> bool | None:
         """By the model's type, or else by the entity's pronouns. None if neither tells."""
-        if type := self._types.get(self.spans[self.of_entity[entity].start]):
+        known, first = self.known[entity], self.spans[self.of_entity[entity].start]
+        if type := (known and known.type) or self._types.get(first):
             return type == "person"
         uses = self.pronoun_uses
         return uses[entity, "he"] + uses[entity, "she"] > uses[entity, "it"] or None
@@ -86,6 +110,8 @@ def _is_nearly_all_pronouns(kinds: list[str]) -> bool:
 
 def naming_of(members: Members, entity: range) -> Naming:
     """The fullest form of the entity's usual name, or else its first noun phrase."""
+    if len(entity) == 1:
+        return Naming(entity.start, members.name_of(entity.start))
     kinds, words = members.kinds, members.document.words
     spans = members.spans
     firsts: dict[tuple[str, ...], int] = {}  # the first of each wording, to cut it only once

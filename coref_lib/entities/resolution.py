@@ -46,10 +46,16 @@ class Resolution:
     def summaries(self) -> list[Summary | None]:
         return summaries_of(self.entities)
 
+    @property
+    def has_ids(self) -> bool:
+        return self.bearers is not None or self.options.names is not None
+
     @cached_property
     def corpus_ids(self) -> list[str | None]:
         """For each entity."""
-        return [it and (self.bearers or {}).get(it.id, it.id) for it in self.summaries]
+        if self.bearers is None:
+            return [it and it.id for it in self.entities.known]
+        return [it and (it.known or self.bearers.get(it.id, it.id)) for it in self.summaries]
 
 
 def describe(

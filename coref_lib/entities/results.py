@@ -33,7 +33,7 @@ class Entity(_Result):
     representative: Mention
     mentions: tuple[Mention, ...]
     type: str | None = None
-    corpus_entity: str | None = None  # the id of its `CorpusEntity`, where a corpus was linked
+    corpus_entity: str | None = None  # the id of its `CorpusEntity`, or of its known name
 
     def to_dict(self) -> Json:
         return {

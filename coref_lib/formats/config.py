@@ -73,8 +73,9 @@ def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
         located["nightly"] = _nightly_with_paths(settings.nightly, locate)
     for name in settings.model_fields_set & {"from_model", "teacher"}:
         located[name] = _name_or_path(locate, getattr(settings, name))
-    if settings.labels:
-        located["labels"] = locate(settings.labels)
+    for name in ("labels", "names"):
+        if path := getattr(settings, name):
+            located[name] = locate(path)
     if settings.parser and "/" in settings.parser:
         located["parser"] = locate(settings.parser)
     if "fine_tuning" in settings.model_fields_set:

@@ -41,6 +41,7 @@ class Columns(NamedTuple):
     speaker: str | None = None  # with either of these, rows are the turns of conversations
     group: str | None = None
     were_named: bool = False  # by the user, who therefore expects a table
+    text_flag: str = "--text-column"  # empty if that column can have no other name
 
 
 class Piece(NamedTuple):

@@ -65,7 +65,7 @@ class TextFile:
         opening = content.opening.decode("utf-8-sig", "replace")
         format = _format_of(piece, opening)
         if piece.columns and format and format.name == "jsonl":
-            _require_text_column(content, piece.columns.text)
+            _require_text_column(content, piece.columns)
         return None if format is None else cls(piece, content, format, format.declarations(opening))
 
     def texts(self, start: int, end: int | None) -> Iterator[tuple[int, bytes]]:
@@ -194,7 +194,7 @@ class _NoTextColumn(InputError):
     pass
 
 
-def _require_text_column(content: Utf8File, column: str) -> None:
+def _require_text_column(content: Utf8File, columns: Columns) -> None:
     """A row may leave out a null text, but a file in which no early row has one is misread."""
     present: dict[str, None] = {}
     starts = annotated.FORMATS["jsonl"].document_start
@@ -204,11 +204,11 @@ def _require_text_column(content: Utf8File, column: str) -> None:
         with suppress(InputError):
             row = jsonlines.load(line.decode("utf-8-sig", "replace"))
             has_words = any(type(row.get(name)) is list for name in ("sentences", "tokens"))
-            if column in row or (column == "text" and has_words):
+            if columns.text in row or (columns.text == "text" and has_words):
                 return
             present |= dict.fromkeys(row)
     if present:
-        cause = rows.missing_column(column, "--text-column", list(present))
+        cause = rows.missing_column(columns.text, columns.text_flag, list(present))
         raise _NoTextColumn(cause, content.path)
     if named_as(content.path) not in (files.JSON, files.JSON_LINES):
         raise _NoTextColumn("this begins with {, but not with a line of JSON", content.path)

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from coref_lib.mentions import lexicon
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
+from coref_lib.mentions.word_classes import listed_words
 
 # What may follow a title on its own: Sir Walter, Captain Wentworth, and either after Miss.
 GIVEN, SURNAME, EITHER = 1, 2, 3
@@ -52,3 +54,11 @@ def is_an_office(word: str) -> bool:
     """Such as Dr. or Mayor. It says nothing of gender, and a full name does without it."""
     title = TITLES.get(word.lower().rstrip("."))
     return title is not None and title.precedes == SURNAME and title.gender == NO_CLASS
+
+
+def is_a_role(word: str) -> bool:
+    """As in "Coach Ann Lee". WordNet takes George and Lee for people too."""
+    form, listed = word.lower(), listed_words()
+    is_common = len(form) > 3 and (form in listed or word not in listed)
+    is_of_people = lexicon.noun_class(form, False) in lexicon.OF_PEOPLE
+    return is_common and is_of_people and not lexicon.gender_of_name(form)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from coref_lib.mentions import lexicon
+
 PATH = Path(__file__).with_name("word_classes.txt.gz")
 Classes = tuple[int, int, int]  # coarse, middle and fine, each from 1
 NO_CLASSES = 0, 0, 0
@@ -22,3 +24,10 @@ def listed_words() -> dict[str, Classes]:
 def classes_of(word: str) -> Classes:
     listed = listed_words()
     return listed.get(word) or listed.get(word.lower()) or listed.get(word.title(), NO_CLASSES)
+
+
+def is_a_common_word(word: str) -> bool:
+    """One that is written in lower case too. WordNet also lists famous people and places."""
+    form = word.lower()
+    field = lexicon.senses_of(lexicon.singular_of(form))[0]
+    return form in listed_words() or field not in ("", "person", "location") or form.isdigit()

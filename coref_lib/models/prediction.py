@@ -12,7 +12,7 @@ from coref_lib.approaches import approach_for
 from coref_lib.approaches.approach import Arcs, LinkedMentions
 from coref_lib.approaches.clusterers import closure, cluster
 from coref_lib.consolidation.lone_names import with_lone_names
-from coref_lib.consolidation.steps import Linked, revised_arcs, speaker_labels
+from coref_lib.consolidation.steps import Linked, known_mentions, revised_arcs, speaker_labels
 from coref_lib.documents.antecedent_scores import AntecedentScores
 from coref_lib.documents.batches import Batch, Tally
 from coref_lib.documents.document import (
@@ -112,6 +112,8 @@ def coreference_of(
     arcs, rulings = revised_arcs(found) if found else (linked.arcs, None)
     entities = closure(arcs.anaphors, arcs.antecedents, len(linked.heads))
     wanted = (np.bincount(entities, minlength=1)[entities] > 1) | linked.singletons
+    known = known_mentions(found.named) if found else {}
+    wanted[[*known]] = True
     wanted &= are_mentions
     shown = wanted | with_links
     if item.speeches:
@@ -126,8 +128,9 @@ def coreference_of(
     for span, entity in sorted(zip(rows, entities[[*rows.values()]].tolist(), strict=True)):
         chains[entity].append(span)
     fewest = 1 if settings.with_singletons else 2
-    kept = [c for chain in chains.values() if len(c := without_crossings(chain)) >= fewest]
-    kept.sort()
+    named = {span: known[row] for span, row in rows.items() if row in known} if known else {}
+    whole = map(without_crossings, chains.values())
+    kept = sorted(chain for chain in whole if len(chain) >= fewest or chain[0] in named)
     scored = None
     if calibration and linked.top:
         members = [rows[span] for chain in kept for span in chain]
@@ -144,6 +147,7 @@ def coreference_of(
         speeches=_speeches(item, bounds),
         speakers={Span(*bounds[row].tolist()): label for row, label in labels.items()},
         types={} if linked.types is None else _types(kept, rows, linked.types),
+        known=named,
     )
 
 

@@ -1,17 +1,21 @@
 """Name clusters: who or what each occurrence of a name stands for."""
 
-from collections.abc import Collection, Hashable, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from coref_lib.documents.document import KnownName
 from coref_lib.mentions.columns import NONE
 from coref_lib.mentions.lexicon import LEGAL_FORMS
 from coref_lib.mentions.titles import TITLES
-from coref_lib.names.forms import NameForm, Usage, form_of
+from coref_lib.names.forms import SMALL_WORDS, NameForm, Usage, form_of, gender_of_known
+from coref_lib.names.gazetteer import Candidates, Gazetteer, Key
+from coref_lib.names.known_bearers import settled
 from coref_lib.names.people import MINOR, People, Person
 from coref_lib.runtime.arrays import Integers, Mask
 
@@ -20,58 +24,122 @@ from coref_lib.runtime.arrays import Integers, Mask
 _ABSENCE, _TENURE, _LONGEST_TENURE = 500, 200, 3000
 _A_DESCRIPTION = 40  # words
 _HABIT = 20  # uses of a short name, after which its usual owner keeps it for longer
-Key = tuple[str, ...]
-_SMALL_WORDS = frozenset(["of", "for", "the", "&"])
 
 
 class NameClusters(NamedTuple):
     of_occurrence: Integers
     of_speaker: dict[str, int]
-    genders: Integers  # these four have an entry for each cluster, and a last one for NONE
+    genders: Integers  # these five have an entry for each cluster, and a last one for NONE
     are_people: Mask
     are_speakers: Mask
-    are_declared: Mask  # as speakers, or by a defined term
+    are_declared: Mask  # as speakers, by a defined term, or in the user's table
+    known: list[KnownName | None]
+
+    @property
+    def are_known(self) -> Mask:
+        return np.array(list(map(bool, self.known)))
+
+
+class Occurrences(NamedTuple):
+    """With an entry for each."""
+
+    found: NDArray[Any]
+    are_quoted: Mask
+    pronouns: Integers  # how many he, she and it a model links to it
+    leads_to: Integers  # the one that the model links it to
+    candidates: Sequence[Candidates]  # in the user's table
+
+
+class _Cluster(NamedTuple):
+    bearer: Hashable
+    known: KnownName | None = None
 
 
 def cluster_names(
     words: Sequence[str],
-    occurrences: NDArray[Any],
-    are_quoted: Mask,
-    pronouns: Integers,
-    leads_to: Integers,
+    occurrences: Occurrences,
     turns: Sequence[str],
+    gazetteer: Gazetteer | None = None,
 ) -> NameClusters:
-    """For each occurrence, `pronouns` counts the he, she and it that a model links to it, and
-    `leads_to` is the one that the model links it to. `turns` are a transcript's speakers."""
+    """`turns` are a transcript's speakers."""
+    labels = [label for label in dict.fromkeys(turns) if label.replace("_", " ").strip()]
+    written = [(*words[row[0] : row[1]],) for row in occurrences.found.tolist()]
+    written += [(label.replace("_", " "),) for label in labels]
+    cluster = partial(_bearers, occurrences, labels, turns)
+    used, bearers = cluster(written, {})
+    found = list(map(_Cluster, bearers))
+    if gazetteer and any(own := [*occurrences.candidates, *map(gazetteer.of_speaker, labels)]):
+        places = [*occurrences.found["start"].tolist(), *[0] * len(labels)]
+        own = settled(own, used, bearers, places)
+        # Again, as if the text gave each in full: then "Mr Marsh" can join a Bob.
+        known = {number: each[0] for number, each in enumerate(own) if len(each) == 1}
+        in_full = [(known[n].name,) if n in known else it for n, it in enumerate(written)]
+        found = _by_known_names(cluster(in_full, known)[1], own, known)
+    numbers: dict[_Cluster, int] = {}
+    of_each = np.array([numbers.setdefault(each, len(numbers)) for each in found], int)
+    of_occurrence, of_label = np.split(of_each, [len(occurrences.found)])
+    people = [*(it.bearer if isinstance(it.bearer, Person) else None for it in numbers), None]
+    rows = [*(it.known for it in numbers), None]
+    genders = [
+        gender_of_known(row) if row and row.pronouns else person.gender if person else 0
+        for person, row in zip(people, rows, strict=True)
+    ]
+    are_speakers = np.zeros(len(rows), np.bool_)
+    are_speakers[of_label] = True
+    are_declared = are_speakers | np.array(list(map(bool, rows)))
+    are_declared[of_occurrence[occurrences.found["defines"] != 0]] = True
+    columns = np.array(genders), np.array(list(map(bool, people))), are_speakers, are_declared
+    of_speaker = dict(zip(labels, of_label.tolist(), strict=True))
+    return NameClusters(of_occurrence, of_speaker, *columns, rows)
+
+
+def _bearers(
+    occurrences: Occurrences,
+    labels: Sequence[str],
+    turns: Sequence[str],
+    written: Sequence[Key],
+    known: Mapping[int, KnownName],
+) -> tuple[list[Usage], list[Hashable]]:
+    """Of each occurrence, and then of each speaker's label."""
     usages: dict[NameForm, Usage] = {}
-    used = _used(usages, words, occurrences)
+    found, are_quoted, pronouns, leads_to, _ = occurrences
+    used = _used(usages, written, found)
     for usage, is_quoted, other in zip(used, are_quoted.tolist(), leads_to.tolist(), strict=True):
         usage.narrated += not is_quoted
         if other != NONE and usage.introduced_as is None and used[other] is not usage:
             usage.introduced_as = used[other].form
     for name, family in zip(*(each.tolist() for each in pronouns.nonzero()), strict=True):
         used[name].pronouns[family] += pronouns.item(name, family)
-    speakers = _speakers(usages, turns) if turns else {}
-    people = _people_among(usages.values(), speakers.values())
+    speakers = [_usage(usages, label) for label in written[len(used) :]]
+    _note_turns(dict(zip(labels, speakers, strict=True)), turns)
+    every = [*used, *speakers]
+    for number, row in known.items():
+        every[number].known = row
+    people = _people_among(usages.values(), speakers)
     things = things_named([usage for usage in usages.values() if usage.form not in people])
-    found = _in_turn(used, occurrences["start"].tolist(), people, things)
-    if terms := occurrences["defines"].nonzero()[0].tolist():
-        meant = {used[t].form: found[_defined_by(t, used, occurrences)] for t in reversed(terms)}
-        found = [meant.get(usage.form, cluster) for usage, cluster in zip(used, found, strict=True)]
-    numbers: dict[Hashable, int] = {}
-    of_occurrence = np.array([numbers.setdefault(cluster, len(numbers)) for cluster in found], int)
-    of_speaker = {
-        label: numbers.setdefault(people[usage.form][0], len(numbers))
-        for label, usage in speakers.items()
-    }
-    genders = [cluster.gender if isinstance(cluster, Person) else 0 for cluster in numbers]
-    are_people = [isinstance(cluster, Person) for cluster in numbers]
-    are_speakers = np.zeros(len(numbers) + 1, np.bool_)
-    are_speakers[[*of_speaker.values()]] = True
-    are_declared = are_speakers.copy()
-    are_declared[of_occurrence[terms]] = True
-    columns = np.array([*genders, 0]), np.array([*are_people, False]), are_speakers, are_declared
-    return NameClusters(of_occurrence, of_speaker, *columns)
+    bearers = _in_turn(used, found["start"].tolist(), people, things)
+    if terms := found["defines"].nonzero()[0].tolist():
+        meant = {used[t].form: bearers[_defined_by(t, used, found)] for t in reversed(terms)}
+        bearers = [meant.get(usage.form, it) for usage, it in zip(used, bearers, strict=True)]
+    return every, [*bearers, *(things.get(it.form) or people[it.form][0] for it in speakers)]
+
+
+def _by_known_names(
+    bearers: Sequence[Hashable], candidates: Sequence[Candidates], known: Mapping[int, KnownName]
+) -> list[_Cluster]:
+    """Other names go with their cluster, if that has one known name. A shared alias stays apart."""
+    clusters: dict[KnownName, _Cluster] = {}
+    in_bearer = defaultdict[Hashable, set[_Cluster]](set)
+    for number, row in known.items():
+        in_bearer[bearers[number]].add(clusters.setdefault(row, _Cluster(bearers[number], row)))
+
+    def cluster_of(bearer: Hashable, own: Candidates) -> _Cluster:
+        if len(own) == 1:
+            return clusters[own[0]]
+        others = in_bearer[bearer]
+        return next(iter(others)) if len(others) == 1 and not own else _Cluster(bearer)
+
+    return list(map(cluster_of, bearers, candidates))
 
 
 def _defined_by(term: int, used: list[Usage], occurrences: NDArray[Any]) -> int:
@@ -104,17 +172,18 @@ def _is_a_title_alone(form: NameForm) -> bool:
 
 
 def _used(
-    usages: dict[NameForm, Usage], words: Sequence[str], occurrences: NDArray[Any]
+    usages: dict[NameForm, Usage], wordings: Sequence[Key], occurrences: NDArray[Any]
 ) -> list[Usage]:
     """That of each occurrence."""
     used: list[Usage] = []
     by_spelling: dict[tuple[str, ...], Usage] = {}
-    for start, end, is_person, is_paired, _ in occurrences.tolist():
-        if (usage := by_spelling.get(written := tuple(words[start:end]))) is None:
+    rows = zip(occurrences.tolist(), wordings, strict=False)
+    for (start, _, is_person, is_paired, _), written in rows:
+        if (usage := by_spelling.get(written)) is None:
             usage = by_spelling[written] = _usage(usages, written)
         usage.places.append(start)
         usage.as_person += is_person
-        if is_paired:
+        if is_paired and used:
             _keep_apart(usage, used[-1])
         used.append(usage)
     return used
@@ -130,10 +199,8 @@ def _keep_apart(first: Usage, second: Usage) -> None:
     second.apart_from.add(first.form)
 
 
-def _speakers(usages: dict[NameForm, Usage], turns: Sequence[str]) -> dict[str, Usage]:
+def _note_turns(speakers: Mapping[str, Usage], turns: Sequence[str]) -> None:
     """Two who answer each other are two, however alike their names."""
-    labels = (label for label in dict.fromkeys(turns) if label.replace("_", " ").strip())
-    speakers = {label: _usage(usages, (label.replace("_", " "),)) for label in labels}
     for usage in speakers.values():
         usage.places.insert(0, 0)
         usage.as_person = len(usage.places)
@@ -142,7 +209,6 @@ def _speakers(usages: dict[NameForm, Usage], turns: Sequence[str]) -> dict[str, 
     for first, second in {*pairwise(turns)}:
         if first in speakers and second in speakers:
             _keep_apart(speakers[first], speakers[second])
-    return speakers
 
 
 def _in_turn(
@@ -181,7 +247,7 @@ def _in_turn(
 @lru_cache(maxsize=1 << 14)
 def _key(form: NameForm) -> Key:
     words = *form.titles, *form.words, *form.generation.split()
-    is_a_firm = len(words) > 1 and words[-1] in LEGAL_FORMS and words[-2] not in _SMALL_WORDS
+    is_a_firm = len(words) > 1 and words[-1] in LEGAL_FORMS and words[-2] not in SMALL_WORDS
     return words[:-1] if is_a_firm else words
 
 
@@ -208,7 +274,7 @@ def things_named(usages: Sequence[Usage]) -> dict[NameForm, Key]:
     firms: dict[Key, set[Key]] = {}
     for form, key in keys.items():
         if len(key) > 1:
-            initials = "".join(word[:1] for word in key if word not in _SMALL_WORDS)
+            initials = "".join(word[:1] for word in key if word not in SMALL_WORDS)
             for letters in (initials, "".join(word[:1] for word in form.words)):
                 acronyms.setdefault((letters,), set()).add(key)
             if form.words[-1] in LEGAL_FORMS:

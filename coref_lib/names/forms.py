@@ -1,10 +1,13 @@
 """One way of writing a name, taken apart, and how a text uses that."""
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
+from unicodedata import normalize
 
+from coref_lib.documents.document import KnownName
 from coref_lib.documents.treebank_notation import unbroken
 from coref_lib.mentions.lexicon import gender_of_name
 from coref_lib.mentions.titles import EITHER, TITLES
@@ -15,6 +18,15 @@ GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in "ii iii iv vi vii viii ix xi xii xiii xiv xv xvi".split()
 }
 LETTERS = frozenset("esq phd md qc kc mp frs obe mbe cbe".split())
+SMALL_WORDS = frozenset(["of", "for", "the", "and", "&", "on"])  # which initials leave out
+_ACCENT = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans("øłđħı", "oldhi")  # Unicode does not take these apart
+
+
+def folded(name: str) -> str:
+    """Without case or accents."""
+    letters = normalize("NFKD", name.replace("&", " and ")).casefold().translate(_STROKED)
+    return _ACCENT.sub("", letters)
 
 
 def plain(word: str) -> str:
@@ -41,9 +53,12 @@ class Usage:
     pronouns: list[int] = field(default_factory=lambda: [0, 0, 0])  # he, she and it, by the model
     introduced_as: NameForm | None = None  # the first other that the model links it to
     apart_from: set[NameForm] = field(default_factory=set)
+    known: KnownName | None = None
 
     @property
     def is_person(self) -> bool:
+        if self.known and (self.known.type or self.known.pronouns):
+            return self.known.type == "person" or not fits_pronoun(self.known, "it")
         if self.form.titles and any(TITLES[title].is_courtesy for title in self.form.titles):
             return True
         he, she, it = self.pronouns
@@ -52,6 +67,8 @@ class Usage:
     @property
     def gender(self) -> int:
         """By a title, or else by the first name unless the pronouns are plainly against it."""
+        if self.known and self.known.pronouns:
+            return gender_of_known(self.known)
         if self.form.gender_by_title:
             return self.form.gender_by_title
         listed, (he, she, _) = self.form.gender_by_name, self.pronouns
@@ -71,6 +88,24 @@ def form_of(written: tuple[str, ...]) -> NameForm:
     by_title = max((TITLES[title].gender for title in titles), default=NO_CLASS)
     by_name = CLASSES.index(gender_of_name(own[0])) if own[1:] or not titles else NO_CLASS
     return NameForm(titles, own, generation, by_title, by_name)
+
+
+def fits_pronoun(known: KnownName, family: str) -> bool:
+    """A firm may be a they, whatever the table says."""
+    if known.type == "organization" and family == "they":
+        return True
+    if known.pronouns or known.type in (None, "animal"):
+        return family in known.pronouns or not known.pronouns
+    return family != "it" if known.type == "person" else family in ("it", "they")
+
+
+def gender_of_known(known: KnownName) -> int:
+    """By its pronouns, or else by its name."""
+    if not known.pronouns:
+        form = form_of((known.name,))
+        return form.gender_by_title or form.gender_by_name
+    he, she = "he" in known.pronouns, "she" in known.pronouns
+    return NO_CLASS if he == she else MALE if he else FEMALE
 
 
 def slots_of(form: NameForm) -> int:

@@ -124,7 +124,7 @@ class Job(NamedTuple):
 
         from ..io.outputs.overwrite_guard import guard_inputs
 
-        given = (*inputs, self.settings.parser, self.settings.encoder)
+        given = (*inputs, self.settings.parser, self.settings.encoder, self.settings.names)
         paths = (p for p in given if p and (p not in BUNDLED_NAMES or os.path.isfile(p)))
         guard_inputs(paths, outputs, self.configs, needs_chains)
 

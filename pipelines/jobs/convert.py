@@ -58,7 +58,7 @@ def _convert_to_brat(runner: Runner, paths: Sequence[str], out: str, overwrite: 
     inputs, wanted = runner.find_inputs(paths), Destinations(None, brat=runner.reachable(out))
     with wanted.checked(replace_pronouns=False, overwrite=overwrite) as publication:
         style = Style("brat", new_chains=False, writes_documents=False)
-        writer = wanted.writer(runner.scratch("brat"), style, wanted.extras(False))
+        writer = wanted.writer(runner.scratch("brat"), style, wanted.extras(Options()))
         ledger = runner.ledger("Converting", inputs.size)
         tally = _convert(runner, inputs, writer, ledger)
         wanted.deliver(writer, ModelSettings(), tally, ledger, publication)

@@ -65,9 +65,8 @@ def _shares(sizes: list[int]) -> list[Share]:
 
 def _return_ids(group: Group, shuffles: Shuffles) -> Batch[Counter[str]]:
     bearers = linking_tasks.bearers_in(group, shuffles)
-    encoded = {own.encode(): bearer.encode() for own, bearer in bearers.items()}
     for shard in group.outputs if bearers else ():
-        put_ids(shard, encoded)
+        put_ids(shard, bearers)
     return Batch(str(group.number), [])
 
 

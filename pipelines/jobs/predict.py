@@ -6,10 +6,10 @@ from functools import partial
 
 from coref_lib.documents.batches import Step, Tally
 from coref_lib.formats.files import Columns
+from coref_lib.formats.known_names import read_names
 from coref_lib.formats.output.conversations import checked_rows
 from coref_lib.formats.output.rendering import Style
 from coref_lib.models.model import Model
-from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.steps import cautions, resolving_steps
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
@@ -51,21 +51,21 @@ def predict(
     used = [begun_value(folder, "parser")] if resume else []
     settings = settings.model_copy(update={"parser": parser_to_use(settings.parser, used)})
     if wanted.corpus_entities:
-        if columns_of_turns(settings):
-            raise InputError("--corpus-entities takes whole documents, and no rows of turns")
         settings = settings.model_copy(update={"with_names": True})
+    names = read_names(settings.names, storage.read_if_file, settings.encoding)
     file = runner.model_file(model_name, settings, settings.gold_mentions)
     model, turns = file.load(), columns_of_turns(settings)
     columns, outputs = turns or columns_of(settings), [*wanted.paths.values()]
     inputs = runner.find_inputs(paths, columns, model.effort, settings.gold_mentions, outputs)
     inputs = replace(inputs.read_by_kernels(), work=work_to_share(inputs))
     runner, threads = runner.sharing_cores(inputs.work, model.cores_for_a_worker)
-    extras = wanted.extras(settings.replace_pronouns, bool(turns), model.language)
+    extras = wanted.extras(settings, bool(turns), model.language)
     format = "jsonl" if settings.replace_pronouns and wanted.is_folder else wanted.format
     writer = wanted.writer(folder, Style(format, writes_documents=bool(wanted.out)), extras)
     file = replace(file, threads=threads) if threads else file
-    resolving = resolving_steps(file, writer.needs_links, bool(wanted.corpus_entities))
+    resolving = resolving_steps(file, names, writer.needs_links, bool(wanted.corpus_entities))
     begun_with = _begun_with(inputs, wanted, model, settings) | {"outputs": list(extras)}
+    begun_with |= {"--names": fingerprint(names)} if names else {}
     with publication, unfinished_work(folder, begun_with, resume, RECEIPTS, runner.shared_folder):
         ledger = replace(runner.ledger("Resolving", inputs.size), folder=folder)
         # Any shard may hold turns of any conversation, so those are done again as a whole.

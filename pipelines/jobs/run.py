@@ -6,6 +6,7 @@ from coref_lib.analysis.summary import ReportSummary, System
 from coref_lib.approaches import approach_for
 from coref_lib.documents.batches import Tally
 from coref_lib.features.records import feature_settings
+from coref_lib.formats.known_names import read_names
 from coref_lib.metrics.table import score_table
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
@@ -164,6 +165,7 @@ def run(runner: Runner, out: str, settings: Settings, overwrite: bool = False) -
             made[judged],
             settings.replace_pronouns and _EDITS_SINCE,
             *changed(_OF_RESULTS),
+            *(read_names(settings.names, storage.read_if_file, settings.encoding) or ()),
         ],
         f"Resolving {judged}",
         lambda path, resume: predict(

@@ -18,8 +18,10 @@ class LinkSummaries(beam.PTransform):
     """From a document's key and a summary, to that key and the summary with its bearer's id."""
 
     def expand(self, summaries: Any) -> Any:
-        short, full = summaries | beam.Partition(lambda it, _: int(is_full(it[1])), 2)
-        of_full = (full, ()) | "FullNames" >> _Round()
+        parts = beam.Partition(lambda it, _: is_full(it[1]) + bool(it[1].known), 3)
+        short, full, known = summaries | parts
+        of_known = known | beam.MapTuple(lambda key, it: (key, (it, it.known)))
+        of_full = ((full, ()) | "FullNames" >> _Round(), of_known) | "Settled" >> beam.Flatten()
         settled = of_full | beam.FlatMapTuple(lambda _, it: evidence_for_short_names(*it))
         of_short = (short, (settled,)) | "ShortNames" >> _Round()
         return (of_full, of_short) | beam.Flatten()

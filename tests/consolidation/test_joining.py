@@ -16,8 +16,7 @@ def joined_to_a_name(**scores):
         names.copy(),
         zeros.copy(),
         places == 0,
-        zeros.copy(),
-        zeros.copy(),
+        *(zeros.copy() for _ in range(5)),
         no.copy(),
         places.copy(),
     )

@@ -14,7 +14,6 @@ from coref_lib.formats.annotated.format import RawDocument
 from coref_lib.formats.output.rendering import render
 from coref_lib.formats.records import documents_table, records_in
 from coref_lib.runtime.errors import InputError
-from coref_pipelines.io.files import decoding
 from coref_pipelines.io.inputs import finding
 from tests.corpora import SAMPLE, parse, read
 
@@ -65,7 +64,7 @@ def test_splitting_a_file_anywhere_reads_each_document_once(
     whole = read(path)
     monkeypatch.setattr(finding, "SMALLEST_SPLIT", split)
     monkeypatch.setattr(finding, "LARGEST_SPLIT", split)
-    monkeypatch.setattr(decoding, "BLOCK", block)
+    monkeypatch.setattr("coref_lib.formats.decoding.BLOCK", block)
     assert len(finding.find_inputs([str(path)]).splits) > 2
     for found, wanted in zip(read(path), whole, strict=True):  # a later piece knows no line
         assert replace(found, source=found.source._replace(line=wanted.source.line)) == wanted

@@ -207,7 +207,7 @@ def test_numbering_lines_reads_a_file_a_few_times_however_many_pieces_it_has(cor
             yield block
 
     monkeypatch.setattr(decoding, "blocks", counting)
-    monkeypatch.setattr(decoding, "BLOCK", 1 << 10)
+    monkeypatch.setattr("coref_lib.formats.decoding.BLOCK", 1 << 10)
     monkeypatch.setattr(finding, "LARGEST_SPLIT", 16 << 15)
     done = coref("predict", "a.jsonl", "--out", "o.jsonl", "--workers", "1")
     assert done.status == 3 and len(finding.find_inputs(["a.jsonl"], finding.Columns()).splits) > 50

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from operator import itemgetter
 from typing import TypeVar
 
+from coref_lib.entities.clean_names import looks_like_a_name
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Edit
 from coref_lib.entities.rewriting.edits import edits_by_member, least_confidence, notes_by_member
@@ -17,7 +18,6 @@ Placed = TypeVar("Placed", bound=tuple)
 _WORD = re.compile(r"\w+")
 _IN_ANY_NAME = {"the", "a", "an", *lexicon.GENDERED}
 _NO_NAMES = frozenset("DATE TIME CARDINAL ORDINAL PERCENT MONEY QUANTITY NORP".split())
-_OF_CODE = frozenset("{}[]<>|=_`")
 _LIKELY = 0.5
 
 
@@ -32,7 +32,10 @@ class Names:
         starts = dict(enumerate(heads)) | {member: e.start for member, e in self._edits.items()}
         self._members = sorted((start, member) for member, start in starts.items())
         named = _named_mentions(entities, least_confidence(entities, options))
-        self._mentions = sorted(each for each in named if _looks_like_a_name(each[1]))
+        known = {row.name for row in entities.known if row}
+        self._mentions = sorted(
+            each for each in named if each[1] in known or looks_like_a_name(each[1])
+        )
 
     def needed(self, start: int, end: int) -> list[Edit]:
         """For each entity, the first edit that can be made before the chunk has named it."""
@@ -72,11 +75,6 @@ def _is_a_naming(entities: Entities, member: int, entity: int) -> bool:
 def _telling_words(name: str) -> Set[str]:
     words = _WORD.findall(name)
     return {w for w in words if w[0].isupper() and w.lower() not in _IN_ANY_NAME} or {*words[-1:]}
-
-
-def _looks_like_a_name(words: str) -> bool:
-    """In technical text the parser also takes identifiers and symbols for names."""
-    return words != words.lower() and _OF_CODE.isdisjoint(words)
 
 
 def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[int, str, int]]:

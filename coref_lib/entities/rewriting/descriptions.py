@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name
-from coref_lib.entities.rewriting.wording import wording_of
+from coref_lib.entities.rewriting.wording import known_wording, wording_of
 from coref_lib.mentions import lexicon
 
 _DEFINITE = {"the", *lexicon.DEMONSTRATIVES}
@@ -19,7 +19,14 @@ def described(entities: Entities, least: float) -> Iterator[tuple[int, Name, str
             continue
         sure = [m for m in own if (entities.confidences[m] or 0) >= least]
         fitting = [m for m in sure if _stands_for(entities, m, name, entities.types[entity])]
-        if fitting and (words := wording_of(entities.offsets, name, None)):
+        known, offsets = entities.known[entity], entities.offsets
+        if not fitting:
+            continue
+        if (
+            words := known_wording(offsets, name, known)
+            if known
+            else wording_of(offsets, name, None)
+        ):
             yield from ((member, name, words) for member in fitting)
 
 

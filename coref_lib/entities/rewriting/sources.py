@@ -10,7 +10,7 @@ from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.pronoun_slots import REPLACED, Slot, Slots
 from coref_lib.entities.rewriting.quoted import quoted_words
 from coref_lib.entities.rewriting.vetoes import families_for, is_suspect, under_anothers_heading
-from coref_lib.entities.rewriting.wording import as_owner, wording_of
+from coref_lib.entities.rewriting.wording import as_owner, known_wording, wording_of
 from coref_lib.mentions import lexicon
 from coref_lib.runtime.arrays import Mask
 
@@ -92,15 +92,18 @@ class Sources:
         if member not in self._offers:
             self._offers[member] = None  # in case two names are inside each other
             entities, name = self._entities, self._entities.members.name_of(member)
-            words = wording_of(entities.offsets, name, self._owner_of(name))
+            entity = entities.members.entities.item(member)
+            if (known := entities.known[entity]) and name.kind == "name" and not name.is_group:
+                words: str | None = known_wording(entities.offsets, name, known)
+            else:
+                words = wording_of(entities.offsets, name, self._owner_of(name))
             if words and not self.slots.is_code(name.head):
                 tags = entities.document.tags or []
                 is_plural = name.is_group or any(
                     tags[w][-1] == "S" for w in (name.head, name.end - 1)
                 )
                 source = NameSource(name, words, self._nouns(name), not is_plural)
-                families = families_for(entities, entities.members.entities.item(member), name)
-                self._offers[member] = _Offer(source, families)
+                self._offers[member] = _Offer(source, families_for(entities, entity, name))
         return self._offers[member]
 
     def _owner(self, word: int) -> NameSource | None:

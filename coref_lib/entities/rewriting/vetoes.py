@@ -29,6 +29,8 @@ def families_for(entities: Entities, entity: int, name: Name) -> Set[str]:
     document, tags = entities.document, entities.document.tags or []
     if name.is_group:
         return {"they"}
+    if (known := entities.known[entity]) and known.pronouns and name.kind == "name":
+        return {*known.pronouns}
     if tags[name.head] in ("NNS", "NNPS") or tags[name.end - 1] == "NNPS":
         as_one = {"it"} if name.kind == "name" else set()
         return as_one if _is_in_a_group(document, name) else {"they", *as_one}

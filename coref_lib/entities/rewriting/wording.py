@@ -2,6 +2,7 @@
 
 import re
 
+from coref_lib.documents.document import KnownName
 from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.name_spans import Name
 from coref_lib.entities.rewriting.pronoun_slots import Slot
@@ -40,6 +41,11 @@ def wording_of(offsets: OffsetMap, name: Name, owner: str | None) -> str | None:
             return None
         text = f"{owner} {offsets.reading(name.start + 1, name.end)}"
     return _definite(offsets, name, text) if _PLAIN.fullmatch(text) else None
+
+
+def known_wording(offsets: OffsetMap, name: Name, known: KnownName) -> str:
+    """With the article that the text gives the same name."""
+    return "the " * (offsets.reading(*name[:2]).lower() == f"the {known.name.lower()}") + known.name
 
 
 def _definite(offsets: OffsetMap, name: Name, text: str) -> str | None:

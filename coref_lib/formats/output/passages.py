@@ -23,7 +23,7 @@ def _is_carried(name: str, value: Any, resolution: Resolution) -> bool:
 def chunk_rows(resolution: Resolution) -> Iterator[Json]:
     document, row = given_id(resolution.record), input_row(resolution)
     names = (name for name, value in row.items() if _is_carried(name, value, resolution))
-    own = CHUNKS | (OF_PASSAGES if resolution.bearers is not None else {})
+    own = CHUNKS | (OF_PASSAGES if resolution.has_ids else {})
     carried = {name: f"input_{name}" if name in own else name for name in names}
     columns = {new: row[name] for name, new in carried.items()}
     cells = {carried[n]: cell for n, cell in getattr(row, "cells", {}).items() if n in carried}
@@ -34,7 +34,7 @@ def chunk_rows(resolution: Resolution) -> Iterator[Json]:
 
 
 def _corpus_entities(resolution: Resolution, start: int, end: int) -> Json:
-    if resolution.bearers is None:
+    if not resolution.has_ids:
         return {}
     ids = (resolution.corpus_ids[entity] for entity in resolution.names.entities_in(start, end))
     return {"corpus_entities": list(dict.fromkeys(filter(None, ids)))}

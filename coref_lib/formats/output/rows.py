@@ -155,7 +155,7 @@ def as_fields(resolution: Resolution) -> Json:
 
 
 def corpus_field(resolution: Resolution, entity: int | None) -> Json:
-    if resolution.bearers is None:
+    if not resolution.has_ids:
         return {}
     return {"corpus_entity": None if entity is None else resolution.corpus_ids[entity]}
 

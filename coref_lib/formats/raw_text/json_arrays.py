@@ -72,7 +72,7 @@ def read_array(piece: Piece, content: Utf8File) -> Iterator[Record | Aside]:
     present = list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))
     if rows and {column, "sentences", "tokens"}.isdisjoint(present):
         if piece.start == 0:
-            yield piece.unusable(missing_column(column, "--text-column", present))
+            yield piece.unusable(missing_column(column, piece.columns.text_flag, present))
         return
     for number, row in enumerate(rows, 1):
         if piece.holds((number - 1) * len(data) // len(rows)):

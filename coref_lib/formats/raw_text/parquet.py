@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Record
-from coref_lib.formats.files import Piece
+from coref_lib.formats.files import Columns, Piece
 from coref_lib.formats.raw_text.rows import TypedRow, missing_column, name_in, record_of
 from coref_lib.runtime.errors import InputError
 
@@ -96,10 +96,10 @@ def _batches(table: Any, in_nanoseconds: Any, group: int) -> Iterator[Any]:
         yield finer if do_years_fit and not batch.cast(finer.schema).equals(finer) else batch
 
 
-def _rows(file: BinaryIO, piece: Piece, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _rows(file: BinaryIO, piece: Piece, columns: Columns) -> Iterator[tuple[int, dict[str, Any]]]:
     table, first = _parquet(file, piece.path), 0
-    if column not in table.schema_arrow.names:
-        raise InputError(missing_column(column, "--text-column", table.schema_arrow.names))
+    if columns.text not in (present := table.schema_arrow.names):
+        raise InputError(missing_column(columns.text, columns.text_flag, present))
     has_int96 = any(leaf.physical_type == "INT96" for leaf in table.schema)
     in_nanoseconds = _parquet(file, piece.path, "ns") if has_int96 else None
     end = table.metadata.num_rows if piece.end is None else piece.end
@@ -117,7 +117,7 @@ def read_rows(file: BinaryIO, piece: Piece) -> Iterator[Record | Rejection]:
     """A rejection gives the number of its row, from 1, as its line."""
     assert piece.columns is not None
     try:
-        for number, row in _rows(file, piece, piece.columns.text):
+        for number, row in _rows(file, piece, piece.columns):
             try:
                 yield record_of(row, piece.columns, partial(piece.default_name, number), piece.path)
             except Exception as error:

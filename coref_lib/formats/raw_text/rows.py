@@ -57,7 +57,8 @@ def _letters(text: str) -> str:
 
 def missing_column(name: str, flag: str, present: list[str]) -> str:
     shown = ", ".join(map(quoted, present[:8]))
-    return f"there is no column {quoted(name)}; name one of {shown} with {flag}"
+    advice = f"name one of {shown} with {flag}" if flag else f"it has {shown}"
+    return f"there is no column {quoted(name)}; {advice}"
 
 
 def as_json(value: Any) -> Any:

@@ -104,7 +104,7 @@ def no_header(opening: str, columns: Columns) -> str:
     likeliest = next((cells for cells in lines if len(cells) > 1), lines[0])
     if columns.text in likeliest:
         return f"the first row holds data; add a header above it, with a column {columns.text!r}"
-    return missing_column(columns.text, "--text-column", likeliest)
+    return missing_column(columns.text, columns.text_flag, likeliest)
 
 
 class _Lines:

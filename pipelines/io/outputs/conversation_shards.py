@@ -88,7 +88,12 @@ class ConversationWriter(NamedTuple):
         for position, (record, resolution, whole) in enumerate(done.items):
             turns: Any = record.source.element
             first, *rest = map(Share, (it.place for it in turns), row_results(resolution, turns))
-            shares += [first._replace(whole=whole, tally=None if position else tally), *rest]
+            shares.append(first._replace(whole=whole, tally=None if position else tally))
+            for share in rest:
+                if share.batch != shares[-1].batch:
+                    parts = [[*it.later_parts_of(resolution)] for it in writer.extras.values()]
+                    share = share._replace(whole=Written(whole.format, "", parts))
+                shares.append(share)
         for rejection in done.rejections:
             turns = rejection.source and rejection.source.element
             own = rejection._replace(

@@ -1,32 +1,68 @@
 """Putting corpus entities' ids into shards that were written before the corpus was linked.
 
-Until then each entity has its summary's id, which is as long. So no offset in a shard moves.
+Until then each entity has its summary's id. A bearer's own id stays, so twice does no harm.
 """
 
+import io
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coref_lib.entities.summaries import ID
-
 from ..files import storage
 from ..files.tables import write_table
 
-_ID = re.compile(ID.encode())
+# Inside a string of JSON, these quotation marks would be escaped.
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_ONE = re.compile(rb'"corpus_entity": "(ce-[0-9a-f]+)"')
+_SEVERAL = re.compile(rf'"corpus_entities": (\[{_STRING}(?:, {_STRING})*\])'.encode())
 
 
-def put_ids(shard: str, bearers: Mapping[bytes, bytes]) -> None:
-    """A bearer's own id stays, so doing this twice does no harm."""
+def put_ids(shard: str, bearers: Mapping[str, str]) -> None:
+    data = storage.read(shard)
+    if shard.endswith(".parquet"):
+        write_table(_in_table(pq.read_table(pa.BufferReader(data)), bearers), shard)
+    elif data[:1] == b"\xff":  # the mark of a stream of Arrow's
+        table, file = _in_table(pa.ipc.open_stream(data).read_all(), bearers), io.BytesIO()
+        with pa.ipc.new_stream(file, table.schema) as writer:
+            writer.write_table(table)
+        storage.write(shard, file.getvalue())
+    else:
+        storage.write(shard, _in_json(data, bearers))
 
-    def changed(data: bytes) -> bytes:
-        return _ID.sub(lambda id: bearers.get(id[0], id[0]), data)
 
-    if not shard.endswith(".parquet"):
-        storage.write(shard, changed(storage.read(shard)))
-        return
-    table = pq.read_table(pa.BufferReader(storage.read(shard)))
-    ids = [id and changed(id.encode()).decode() for id in table["corpus_entity"].to_pylist()]
-    place = table.schema.get_field_index("corpus_entity")
-    write_table(table.set_column(place, "corpus_entity", pa.array(ids, pa.string())), shard)
+def _each_once(ids: Iterable[str], bearers: Mapping[str, str]) -> list[str]:
+    return list(dict.fromkeys(bearers.get(id, id) for id in ids))
+
+
+def _in_json(data: bytes, bearers: Mapping[str, str]) -> bytes:
+    written = json.JSONEncoder(ensure_ascii=False).encode
+
+    def one(found: re.Match[bytes]) -> bytes:
+        bearer = bearers.get(found[1].decode())
+        return f'"corpus_entity": {written(bearer)}'.encode() if bearer else found[0]
+
+    def several(found: re.Match[bytes]) -> bytes:
+        return f'"corpus_entities": {written(_each_once(json.loads(found[1]), bearers))}'.encode()
+
+    return _SEVERAL.sub(several, _ONE.sub(one, data))
+
+
+def _in_table(table: pa.Table, bearers: Mapping[str, str]) -> pa.Table:
+    def changed(name: str, column: pa.Array) -> pa.Array:
+        type = column.type
+        if name == "corpus_entity" and type == pa.string():
+            return pa.array([bearers.get(id, id) for id in column.to_pylist()], type)
+        if name == "corpus_entities" and type == pa.list_(pa.string()):
+            return pa.array([ids and _each_once(ids, bearers) for ids in column.to_pylist()], type)
+        if name == "entities" and pa.types.is_list(type) and pa.types.is_struct(type.value_type):
+            fields = list(type.value_type)
+            parts = map(changed, (field.name for field in fields), column.values.flatten())
+            entities = pa.StructArray.from_arrays(list(parts), fields=fields)
+            return pa.ListArray.from_arrays(column.offsets, entities, type, mask=column.is_null())
+        return column
+
+    columns = (column.combine_chunks() for column in table.columns)
+    return pa.table(list(map(changed, table.column_names, columns)), table.schema)

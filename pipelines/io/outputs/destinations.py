@@ -6,7 +6,7 @@ from coref_lib.documents.batches import Tally
 from coref_lib.formats.output.rendering import Style
 from coref_lib.runtime.errors import InputError
 from coref_schemas import records
-from coref_schemas.settings import ENGLISH, ModelSettings
+from coref_schemas.settings import ENGLISH, ModelSettings, Options
 
 from ..files import storage
 from ..work.ledger import Ledger
@@ -78,10 +78,11 @@ class Destinations(NamedTuple):
         return Publication({path: path in folders for path in paths.values()}, overwrite)
 
     def extras(
-        self, replace_pronouns: bool, are_turns: bool = False, language: str = ENGLISH
+        self, options: Options, are_turns: bool = False, language: str = ENGLISH
     ) -> dict[str, Extra]:
-        row_types = records.table(replace_pronouns, are_turns, bool(self.corpus_entities))
-        return extras.extras_for(self.paths, self.is_folder, self.show, row_types, language)
+        has_ids = bool(self.corpus_entities or options.names)
+        types = records.table(options.replace_pronouns, are_turns, has_ids)
+        return extras.extras_for(self.paths, self.is_folder, self.show, types, language, has_ids)
 
     def writer(self, work: str, style: Style, wanted: dict[str, Extra]) -> ShardWriter:
         staged = storage.join(work, "output")

@@ -36,10 +36,17 @@ class Extra(NamedTuple):
     target: str | None = None  # without one, the shards stay where they are
     is_by_row: bool = False  # it has the input's own rows, even where they are resolved together
     has_ids: bool = False  # of corpus entities, if those are asked for
+    # What a batch needs that has only later rows of a conversation.
+    later_parts_of: Callable[[Resolution], Iterable[Any]] = lambda _: ()
 
 
 def extras_for(
-    paths: Mapping[str, str], is_folder: bool, show: bool, row_types: Types, language: str
+    paths: Mapping[str, str],
+    is_folder: bool,
+    show: bool,
+    row_types: Types,
+    language: str,
+    has_ids: bool,
 ) -> dict[str, Extra]:
     """`paths` are by their flags. A folder for `--out` has decisions and mentions in any case."""
     found, links = {}, paths.get("antecedents", "")
@@ -47,10 +54,9 @@ def extras_for(
     if is_folder or decisions:
         join = partial(join_tables, schema=ANTECEDENTS)
         found["antecedents"] = Extra(lambda it: [it.record], _write_decisions, join, decisions)
-    of_entities, of_passages = {}, {}
+    of_entities, of_passages = (records.OF_ENTITIES, records.OF_PASSAGES) if has_ids else ({}, {})
     if path := paths.get("corpus_entities"):
-        of_entities, of_passages = records.OF_ENTITIES, records.OF_PASSAGES
-        found[SUMMARIES] = Extra(_summaries, _write_summaries)
+        found[SUMMARIES] = Extra(_summaries, _write_summaries, later_parts_of=_uncounted_summaries)
         # Its shards are written once the corpus is linked.
         table = RowFile(path, records.CORPUS_ENTITIES)
         found[CORPUS_ENTITIES] = Extra(lambda _: (), lambda *_: None, table.join, path)
@@ -104,6 +110,10 @@ def _write_mentions(rows: list[Any], path: str, schema: pa.Schema) -> None:
 
 def _summaries(resolution: Resolution) -> Iterator[list[Any]]:
     yield list(filter(None, resolution.summaries))
+
+
+def _uncounted_summaries(resolution: Resolution) -> Iterator[list[Any]]:
+    yield [summary._replace(mentions=0) for summary in resolution.summaries if summary]
 
 
 def _write_summaries(documents: list[Any], path: str) -> None:

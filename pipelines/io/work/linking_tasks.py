@@ -1,6 +1,7 @@
 """The passes that link a corpus's summaries, each as a function from a task to its counts."""
 
 import json
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -14,9 +15,9 @@ from coref_lib.corpus.linking import (
     matched,
     samples_by_key,
 )
-from coref_lib.corpus.profiles import Profile, added, corpus_entity, profiles_in
+from coref_lib.corpus.profiles import added, corpus_entity, profiles_in
 from coref_lib.documents.batches import Batch
-from coref_lib.entities.summaries import Summary, place_of
+from coref_lib.entities.summaries import Summary
 
 from ..files import storage
 from .buckets import Buckets
@@ -98,13 +99,14 @@ def bearers_in(group: Group, shuffles: Shuffles) -> dict[str, str]:
     """It also sends on what the group says of each. Buckets are in the order of their ids."""
     bearers = dict(shuffles.named("ids").read(group.number))
     profiles = profiles_in(_documents(group), bearers).items()
-    placed = ((int(place_of(id) * shuffles.number), (id, profile)) for id, profile in profiles)
+    firsts = [f"ce-{(n << 32) // shuffles.number:08x}" for n in range(1, shuffles.number)]
+    placed = ((bisect(firsts, id), (id, profile)) for id, profile in profiles)
     shuffles.named("profiles").write(str(group.number), placed)
     return bearers
 
 
 def rows_in(bucket: int, shuffles: Shuffles) -> list[dict[str, Any]]:
     profiles = defaultdict(list)
-    for id, fields in shuffles.named("profiles").read(bucket):
-        profiles[id].append(Profile._make(fields))
+    for id, profile in shuffles.named("profiles").read(bucket):
+        profiles[id].append(profile)
     return [corpus_entity(id, added(profiles[id])).to_dict() for id in sorted(profiles)]
