@@ -185,6 +185,8 @@ class Corpus(NamedTuple):
 def link_corpus(results: Iterable[Resolved]) -> Corpus:
     """Join entities across texts, in memory. Resolve them `with_names`, so that none is missed."""
     given = list(results)
+    if not all(isinstance(result, Resolved) for result in given):
+        raise InputError("link_corpus takes results, such as those of Resolver.resolve_many")
     documents = [list(filter(None, result._parts.summaries)) for result in given]
     bearers = linked(summary for summaries in documents for summary in summaries)
 

@@ -119,10 +119,12 @@ def easy_first(families: Integers, scores: Floats) -> Integers:
 def _join_by_stated_pronouns(known: Known, voiced: Voiced, top: Integers, scores: Floats) -> None:
     """The model cannot know that Robert is a she, so an unlinked pronoun looks again."""
     for mention, family in enumerate(voiced.families):
-        for rank in range(top.shape[1] * (_first(known.firsts, mention) == mention)):
-            other = top[mention, rank]
-            is_near = scores[mention, rank] > -np.inf and mention - other <= _NEAR
-            is_stated = known.stated[_first(known.firsts, other)] & 1 << family
+        if family == _IT or _first(known.firsts, mention) != mention:
+            continue
+        for rank, other in enumerate(top[mention]):
+            is_near = scores[mention, rank] > -np.inf and 0 < mention - other <= _NEAR
+            entity = _first(known.firsts, other)
+            is_stated = known.are_people[entity] and known.stated[entity] & 1 << family != 0
             if is_near and is_stated and _can_link(known, voiced, mention, other):
                 _merge(known, mention, other)
                 break

@@ -12,6 +12,7 @@ from coref_lib.mentions.word_classes import listed_words
 
 _OF_A_NAME, _OF_A_DESCRIPTION = 2, 2  # beside 1 for a shared noun
 _ALIKE = 3  # contexts that share so much are of one story
+_RARER = 3  # times
 _OFTEN = 5  # summaries
 _USUAL = 0.75  # of the full names with some initials, for those to stand for it without a context
 
@@ -75,7 +76,11 @@ class Bearers:
                 settled[id].absorb(Bearer.of(summary, id))
             else:
                 settled[id] = Bearer.of(summary, id)
-        self._fuller = list(settled.values())
+        # Where the one word is far commoner, as Microsoft is, it is short for no Microsoft Lab.
+        rare = len(open_ones) / _RARER
+        self._fuller = [
+            it for it in settled.values() if it.count >= rare or not _opens(open_ones[0], it)
+        ]
         self._own: list[Bearer] = []
         self._fitting: dict[Hashable, list[Bearer]] = {}
         self._known = {it.id: fuller for it in open_ones if (fuller := self._fuller_of(it))}
@@ -134,6 +139,10 @@ def _sure_type(summary: Summary) -> str:
         len(words) == 1 if type == "place" else is_shown and type in ("person", "organization")
     )
     return type if is_sure else ""
+
+
+def _opens(short: Bearer, full: Bearer) -> bool:
+    return full.type != "person" and spelt(full.first).words[:1] == spelt(short.first).words
 
 
 def _may_be_one(first: Bearer, second: Bearer) -> bool:

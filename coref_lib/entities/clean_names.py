@@ -34,9 +34,10 @@ def clean_name(entities: Entities, name: Name, type: str) -> str:
         last -= 1
     if type == "person":
         start = _past_titles(words, start, last)
-        is_a_surname = start > 0 and is_a_title(forms[start - 1]) and not is_an_office(words[last])
-        if start == last and is_a_title(forms[last]) and not is_a_surname:  # unlike Mr King
-            return ""
+        if start == last and is_a_title(forms[last]) and not is_a_title(forms[start - 1]):
+            return ""  # the King, unlike Mr King
+        if is_an_office(words[last]) and not lexicon.name_gender(forms[start:last]):
+            return ""  # the US President, unlike John Major
     if offsets.prose and offsets.prose.has_code(*offsets.plain_bounds(start, last + 1)):
         return ""
     text = " ".join(offsets.reading(start, last + 1).partition("(")[0].split())

@@ -21,7 +21,7 @@ _NUMERAL = re.compile("I{2,3}|I?[VX]I{0,3}")
 class LoneNames:
     def __init__(self, document: Document, occurrences: NDArray[Any]) -> None:
         self._document, self._rows = document, occurrences.tolist()
-        self._words = [*document.words, "", ""]
+        self._words, self._tags = [*document.words, "", ""], [*(document.tags or ()), ""]
         self._labels = {end: (label, start) for label, start, end in document.names or ()}
         self._headlines: dict[int, bool] = {}
 
@@ -32,14 +32,15 @@ class LoneNames:
             for own in self._without_common_words(name) if in_a_headline else [self._whole(name)]:
                 if _has_a_name(self._words[own.start : own.end]):
                     yield Span(own.start, self._regions.get(own.end, own.end)), own
-        for word in self._places_in_names():
+        for word in (*self._places_in_names(), *self._acronyms()):
             if word not in heads:
                 yield Span(word, word + 1), Span(word, word + 1)
 
     def _is_in_a_headline(self, word: int) -> bool:
         if (sentence := self._document.sentence_of[word]) not in self._headlines:
-            long = [w for w in self._words[slice(*self._document.sentences[sentence])] if w[3:]]
-            self._headlines[sentence] = len(long) > 2 and not any(map(str.islower, long))
+            own = range(*self._document.sentences[sentence])
+            content = [self._words[w] for w in own if self._tags[w][0] in "NVJR"]
+            self._headlines[sentence] = len(content) > 2 and not any(map(str.islower, content))
         return self._headlines[sentence]
 
     @cached_property
@@ -90,6 +91,13 @@ class LoneNames:
                 is_a_place = senses_of(form)[0] == "location" and not gender_of_name(form)
                 if is_a_place and not is_a_common_word(form):
                     yield word
+
+    def _acronyms(self) -> Iterator[int]:
+        """Those that the tagger takes for pronouns, as in "the WHO"."""
+        words = self._words
+        for word in (at for at, tag in enumerate(self._tags) if tag in ("WP", "PRP")):
+            if words[word - 1] in ("the", "The") and words[word][1:].isupper():
+                yield word
 
 
 def _has_a_name(words: list[str]) -> bool:

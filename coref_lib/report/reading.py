@@ -10,9 +10,8 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from coref_lib.documents.offsets import paragraph_of_each_word
 from coref_lib.documents.treebank_notation import BRACKETS
-from coref_lib.entities.entities import Entities
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats.output.rows import aliases_of
+from coref_lib.formats.output.rows import aliases_of, corpus_field
 from coref_lib.report.pages import templates
 from coref_schemas.stored import Json
 
@@ -23,11 +22,12 @@ _STYLES = "assets/report.css", "templates/reading.css"
 
 def page_lines(resolution: Resolution) -> Iterator[str]:
     """A document's name and its data, each as a line of JSON that is safe inside a script."""
-    for value in (resolution.record.document.id, _data(resolution.entities)):
+    for value in (resolution.record.document.id, _data(resolution)):
         yield f"{htmlsafe_json_dumps(value, separators=(',', ':'), ensure_ascii=False)}\n"
 
 
-def _data(entities: Entities) -> Json:
+def _data(resolution: Resolution) -> Json:
+    entities = resolution.entities
     document, offsets = entities.document, entities.offsets
     starts, words = document.sentence_starts, [BRACKETS.get(w, w) for w in document.words]
     if offsets.is_exact:
@@ -57,6 +57,7 @@ def _data(entities: Entities) -> Json:
                 "isNamed": naming.name.kind == "name" or entity in entities.speakers,
                 "aliases": aliases_of(entities, entity),
             }
+            | corpus_field(resolution, entity)
             for entity, (name, type, naming) in described
         ],
     }

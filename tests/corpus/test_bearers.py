@@ -34,6 +34,9 @@ def groups(*given):
         (one("Veltrix Inc.", "organization"), one("Veltrix", "organization")),
         (one("Łódź", "place"), one("Lodz", "place")),
         (one("Lisbon", "place"), one("Lisbon", "place")),
+        (one("America", "place"), one("U.S.", "place")),
+        (one("Twitter", "organization"), one("Twitter", "organization")),
+        (one("United Nations", "organization"), one("United Nations", "organization")),
         (one("Ann Lee", context=SPORT), one("Lee", context=SPORT)),
         (one("Zorb Data Labs", "organization", SPORT), one("ZDL", "organization", SPORT)),
     ],
@@ -58,6 +61,7 @@ def test_these_are_joined(first, second):
         (one("Canada", "place"), one("Canada Inc.", "organization")),
         (one("Linux", "abstract", SPORT), one("Linux for Hams", "abstract", SPORT)),
         (one("Court", "organization"), one("Court", "organization")),
+        ((*one("Museum", "organization"), True), (*one("Museum", "organization"), True)),
         (one("Atlanta Falcons", "organization", SPORT), one("Atlanta", "place", SPORT)),
     ],
 )
@@ -75,6 +79,11 @@ def test_namesakes_stay_apart_and_a_surname_goes_to_the_right_one():
 def test_a_surname_that_fits_two_goes_to_neither():
     names = "Venus Williams", "Serena Williams", "Williams"
     assert groups(*(one(name, context=SPORT) for name in names)) == "abc"
+
+
+def test_a_common_firm_is_not_short_for_a_rare_part_of_it():
+    firm, part = (one(name, "organization", SPORT) for name in ("Zorb", "Zorb Labs"))
+    assert groups(firm, part) == "aa" and groups(*[firm] * 4, part) == "aaaab"
 
 
 def test_a_name_with_more_summaries_than_the_sample_is_one_entity():
@@ -96,6 +105,33 @@ def test_a_name_with_more_summaries_than_the_sample_is_one_entity():
 def test_a_name_is_clean(model, text, name):
     result = Resolver.load(model, with_names=True).resolve(text)
     assert [summary.name for summary in result._parts.summaries if summary] == [name]
+
+
+@pytest.mark.parametrize("model", ["fast", "balanced"])
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("We met Mr. King and the Vice President.", ["King"]),
+        ("We saw the University of Texas. We love Texas.", ["University of Texas", "Texas"]),
+        ("We wrote to the Leeds Building Society.", ["Leeds", "Leeds Building Society"]),
+        ("We drove to Kansas City.", ["Kansas City"]),
+        ("We know that the WHO said so.", ["WHO"]),
+        ("We read about World War II at school.", ["World War II"]),
+        ("Obama Reverses Endangered Species Rule", ["Obama"]),
+    ],
+)
+def test_the_names_of_a_text(model, text, names):
+    summaries = Resolver.load(model, with_names=True).resolve(text)._parts.summaries
+    assert [*dict.fromkeys(summary.name for summary in summaries if summary)] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [("We went to Salem, Oregon.", "Salem, Oregon"), ("We saw Chad, Mali and Niger.", "Chad")],
+)
+def test_a_town_is_mentioned_with_its_state(text, first):
+    entities = Resolver.load("fast", with_names=True).resolve(text).entities
+    assert entities[0].representative.text == first and "," not in entities[0].name
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,14 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import apache_beam as beam
 import pyarrow.parquet as pq
 import pytest
 
-from coref_lib import Resolver, link_corpus
+from coref_lib import InputError, Resolver, link_corpus
 from coref_lib.corpus import linking
 from coref_pipelines.io.outputs import destinations
 from coref_pipelines.io.work.linking_tasks import Share
@@ -155,6 +156,67 @@ def test_a_corpus_without_names_gives_an_empty_table(coref):
     assert coref(*PREDICT, "all.parquet").status == 0
     assert pq.read_table("all.parquet").shape == (0, 7)
     assert pq.read_schema("all.parquet").field("mentions").type == "int64"
+
+
+def test_the_page_has_the_ids(coref, corpus):
+    assert coref(*PREDICT, "all.jsonl", "--html", "page.html").status == 0
+    shown = re.findall(r'"corpus_entity":"(.*?)"', Path("page.html").read_text())
+    assert shown == [id for result in corpus.results for id in ids_in(result.to_dict()) if id]
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "parquet"])
+def test_a_passage_lists_an_id_once(coref, ending):
+    write([{"text": "They left America and then came back to the USA."}])
+    flags = "--sentences", f"s.{ending}", "--entities", "e.jsonl"
+    assert coref(*PREDICT, "all.jsonl", *flags).status == 0
+    assert [row["name"] for row in read("e.jsonl") if row["corpus_entity"]] == ["America", "USA"]
+    assert read(f"s.{ending}")[0]["corpus_entities"] == [row["id"] for row in read("all.jsonl")]
+
+
+def test_each_turn_gets_its_ids_whichever_batch_it_came_in(coref, monkeypatch):
+    monkeypatch.setattr(corpus_entities, "_PART", 10)
+    monkeypatch.setattr("coref_pipelines.io.inputs.reading.BATCH_WORDS", 1)
+    turns = "Hello.", "Mara Voss works in Lisbon.", "Is Lisbon far?"
+    write([{"call": call, "text": text} for text in turns for call in "abc"])
+    assert coref(*PREDICT, "all.jsonl", "--group-by", "call", "--table", "t.parquet").status == 0
+    ids = {row["name"]: row["id"] for row in read("all.jsonl")}
+    counts = {row["name"]: (row["documents"], row["mentions"]) for row in read("all.jsonl")}
+    assert counts == {"Mara Voss": (3, 3), "Lisbon": (3, 6)}
+    expected = [], [ids["Mara Voss"], ids["Lisbon"]], [ids["Lisbon"]]
+    assert [*map(ids_in, read("t.parquet"))] == [own for own in expected for _ in "abc"]
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "parquet"])
+def test_a_known_name_keeps_its_id_across_the_corpus(coref, monkeypatch, ending):
+    from apache_beam.testing.util import assert_that, equal_to
+
+    monkeypatch.setattr(corpus_entities, "_PART", 100)
+    monkeypatch.setattr("coref_pipelines.io.inputs.reading.BATCH_WORDS", 10)
+    odd = '</script>"\\é'
+    rows = (
+        {"id": odd, "name": "Mara E. Voss"},
+        {"id": 7, "name": "Glasgow City", "aliases": "Glasgow"},
+    )
+    Path("names.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    flags = "--names", "names.jsonl", "--table", f"t.{ending}", "--html", "page.html"
+    assert coref(*PREDICT, "all.jsonl", *flags).status == 0
+    entities = read("all.jsonl")
+    known = [(row["id"], row["name"], row["documents"]) for row in entities[:2]]
+    assert known == [("7", "Glasgow City", 2), (odd, "Mara E. Voss", 3)]
+    assert [ids_in(row)[0] for row in read(f"t.{ending}")[:3]] == [odd] * 3  # "Ms. Voss" too
+    assert '</script>\\"' not in Path("page.html").read_text()
+    resolver = Resolver.load("fast", with_names=True, names="names.jsonl")
+    assert [it.to_dict() for it in link_corpus(resolver.resolve_many(TEXTS)).entities] == entities
+    with beam.Pipeline("FnApiRunner") as pipeline:
+        found = pipeline | beam.Create(ROWS) | ResolveCorpus("fast", names="names.jsonl")
+        assert_that(found.entities, equal_to(entities), label="Rows")
+        firsts = found.resolved | beam.Filter(lambda row: row["id"] < 3) | beam.Map(ids_in)
+        assert_that(firsts | beam.Map(lambda ids: ids[0]), equal_to([odd] * 3), label="Ids")
+
+
+def test_texts_are_refused_in_place_of_results():
+    with pytest.raises(InputError, match="takes results"):
+        link_corpus(TEXTS)
 
 
 def test_an_acronym_means_its_own_documents_full_name():

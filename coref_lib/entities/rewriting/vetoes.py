@@ -114,9 +114,22 @@ def is_suspect(entities: Entities, member: int, family: str, name: Name) -> bool
     """`member` is a pronoun of that family, and `name` is what it would be given."""
     if not (entities.document.heads and entities.document.relations):
         return False
+    known = entities.known[entities.members.entities.item(member)]
+    if known and family == "they" and "they" in known.pronouns and _has_company(entities, member):
+        return True
     return _may_look_ahead(entities, member, family) or (
         family in ("he", "she") and _has_a_nearer_competitor(entities, member, family, name)
     )
+
+
+def _has_company(entities: Entities, member: int) -> bool:
+    """Then one person's they may mean both: "Alex met the coach. They talked"."""
+    document, members, word = entities.document, entities.members, entities.members.heads[member]
+    first, tags = members.of_entity[members.entities[member]].start, document.tags or []
+    own = {w for span in members.spans[first:member][-_FIRST_FEW:] for w in range(*span[:2])}
+    since = document.sentence_starts[max(document.sentence_of[word] - 1, 0)]
+    others = (w for w in range(since, word) if w not in own)
+    return any(tags[w] in ("NNP", "PRP") or _families(document, w) for w in others)
 
 
 def _may_look_ahead(entities: Entities, member: int, family: str) -> bool:

@@ -45,9 +45,10 @@ function strip(entity) {
 }
 
 function member(entity) {
-  const { name, aliases } = data.cast[entity];
+  const { name, aliases, corpus_entity: id } = data.cast[entity];
   const speeches = data.speeches[entity].length;
   const counts = [counted(data.chains[entity].length, "mention"), ...(speeches ? [counted(speeches, "quotation")] : [])];
+  if (id) counts.push(id);
   const others = aliases.slice(0, MOST_ALIASES).join(" · ") + (aliases.length > MOST_ALIASES ? " …" : "");
   const button = element(
     "button",

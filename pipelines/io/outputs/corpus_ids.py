@@ -16,7 +16,7 @@ from ..files.tables import write_table
 
 # Inside a string of JSON, these quotation marks would be escaped.
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_ONE = re.compile(rb'"corpus_entity": "(ce-[0-9a-f]+)"')
+_ONE = re.compile(rb'("corpus_entity": ?)"(ce-[0-9a-f]+)"')
 _SEVERAL = re.compile(rf'"corpus_entities": (\[{_STRING}(?:, {_STRING})*\])'.encode())
 
 
@@ -37,15 +37,18 @@ def _each_once(ids: Iterable[str], bearers: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys(bearers.get(id, id) for id in ids))
 
 
-def _in_json(data: bytes, bearers: Mapping[str, str]) -> bytes:
-    written = json.JSONEncoder(ensure_ascii=False).encode
+def _written(value: object) -> bytes:
+    """A user's id may go into the script of a page."""
+    return json.dumps(value).replace("<", r"\u003c").encode()
 
+
+def _in_json(data: bytes, bearers: Mapping[str, str]) -> bytes:
     def one(found: re.Match[bytes]) -> bytes:
-        bearer = bearers.get(found[1].decode())
-        return f'"corpus_entity": {written(bearer)}'.encode() if bearer else found[0]
+        bearer = bearers.get(found[2].decode())
+        return found[1] + _written(bearer) if bearer else found[0]
 
     def several(found: re.Match[bytes]) -> bytes:
-        return f'"corpus_entities": {written(_each_once(json.loads(found[1]), bearers))}'.encode()
+        return b'"corpus_entities": ' + _written(_each_once(json.loads(found[1]), bearers))
 
     return _SEVERAL.sub(several, _ONE.sub(one, data))
 

@@ -88,7 +88,7 @@ def extras_for(
         from coref_lib.report.reading import page_lines
 
         join = partial(_write_page, language=language)
-        found["page"] = Extra(page_lines, _write_text, join, paths["html"])
+        found["page"] = Extra(page_lines, _write_text, join, paths["html"], has_ids=True)
     return found
 
 
