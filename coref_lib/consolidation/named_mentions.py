@@ -14,7 +14,8 @@ from coref_lib.documents.document import Document
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text
 from coref_lib.names.clusters import NameClusters, Occurrences, cluster_names
-from coref_lib.names.gazetteer import Candidates, Gazetteer
+from coref_lib.names.gazetteer import Gazetteer
+from coref_lib.names.surroundings import Candidates
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.kernels import kernel, kernel_inner
 from coref_lib.speech.quotations import quotations_at
@@ -67,6 +68,9 @@ def with_names(
     can_mend, asked = are_known | (are_people & (uses >= _TO_MEND)), are_linked | (names != NONE)
     spans = linked.spans(asked)
     linked = linked._replace(spans=partial(_remembered, linked.spans, asked, spans))
+    if are_known.any():  # the cluster that no name has keeps "Ann and Bob" from both
+        lists = _lists(text, occurrences, are_known, names, heads, spans)
+        names[lists], clusters[lists] = NONE, len(about.known) - 1
     mentions, are_parts = mentions_of_names(
         text, occurrences, are_people | are_known, can_mend, names, heads, spans, are_linked
     )
@@ -79,6 +83,24 @@ def with_names(
     if not (are_missed := can_mend & ~are_found).any():
         return named
     return _with_more(named, text, occurrences[are_missed], own_clusters[are_missed])
+
+
+def _lists(
+    text: Text,
+    occurrences: NDArray[Any],
+    are_known: Mask,
+    names: Integers,
+    heads: Integers,
+    spans: Integers,
+) -> Mask:
+    """The mentions that are headed by an "and", or by a known name beside one."""
+    are_joints = text.tags["is_conjunction"] != 0
+    found = are_joints[heads] & (names == NONE)
+    for mention in np.flatnonzero(are_known[names] & (names != NONE)):
+        name, (start, end) = occurrences[names[mention]], spans[mention]
+        after = are_joints[name["end"] : end][:1]
+        found[mention] = are_joints[start : name["start"]].any() or after.any()
+    return found
 
 
 def _remembered(

@@ -24,7 +24,7 @@ _OF_LABEL = _by_member(
     abstract="WORK_OF_ART LAW LANGUAGE",
 )
 _OF_WORD = _by_member(
-    person="people per",
+    person="people per employee character",
     organization="organisation company firm team",
     place="location city country",
     object="thing",

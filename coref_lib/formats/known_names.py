@@ -27,6 +27,8 @@ _TABLES = files.SPREADSHEET, files.JSON, files.JSON_LINES, files.PARQUET
 _NO_TABLE = "names go in a .csv, .tsv, .json, .jsonl or .parquet table with the column 'name'"
 _SINGULARS = {"alias": "aliases", "pronoun": "pronouns"}
 _THIRD_PERSON = "he", "she", "it", "they"
+_UNSTATED = "", "any", "all", "any/all", "none", "unknown", "n/a", "na", "-"
+_NAME_THE_ENCODING = re.compile("; name the file's encoding.*")  # which would be the texts' too
 _NEOPRONOUNS = re.compile(r"[a-z]{2,}( ?/ ?[a-z]{2,})+")
 
 
@@ -81,7 +83,8 @@ def _rows(
                 row: Any = item.source.element
                 yield row, item.source.line or number
     except InputError as error:
-        raise InputError(error.cause, path, error.line) from None
+        cause = _NAME_THE_ENCODING.sub("; save the table as UTF-8", error.cause)
+        raise InputError(cause, path, error.line) from None
 
 
 def _is_prose(record: Record) -> bool:
@@ -113,6 +116,7 @@ def _text(cell: Any, column: str) -> str:
 def _listed(cell: Any, column: str) -> tuple[str, ...]:
     """A list, one that was saved as text in brackets, or text divided by semicolons."""
     if not isinstance(cell, list):
+        cell = re.sub(r"[|\n]", ";", cell) if isinstance(cell, str) and cell[:1] != "[" else cell
         is_a_list = (text := _text(cell, column)).startswith("[") and text.endswith("]")
         cell = _saved_list(text) if is_a_list else text.split(";")
     return tuple(dict.fromkeys(filter(None, (_text(item, column) for item in cell))))
@@ -130,7 +134,7 @@ def _saved_list(text: str) -> list[Any]:
 def _families(given: str) -> tuple[str, ...]:
     """Pronouns such as xe/xem are neither he nor she, and so count as they."""
     text = given.lower()
-    if text in ("", "any", "all", "any/all"):
+    if text in _UNSTATED:
         return ()
     unlisted = "they" if _NEOPRONOUNS.fullmatch(text) else None
     found = {PRONOUNS.get(word, unlisted) for word in re.findall(r"\w+", text) if word != "or"}

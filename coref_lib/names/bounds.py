@@ -62,6 +62,10 @@ class LoneNames:
     def _whole(self, name: Span) -> Span:
         """The tagger may have left out the New of New York, or the II of World War II."""
         start, end, _ = name
+        end -= self._words[end - 1][0].isdigit() and self._labels.get(end - 1) == (
+            "GPE",
+            start,
+        )  # a score
         _, labelled = self._labels.get(end, ("", start))
         if labelled < start and all(map(str.istitle, self._words[labelled:start])):
             start = labelled

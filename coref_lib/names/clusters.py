@@ -14,9 +14,10 @@ from coref_lib.mentions.columns import NONE
 from coref_lib.mentions.lexicon import LEGAL_FORMS
 from coref_lib.mentions.titles import TITLES
 from coref_lib.names.forms import SMALL_WORDS, NameForm, Usage, form_of, gender_of_known
-from coref_lib.names.gazetteer import Candidates, Gazetteer, Key
+from coref_lib.names.gazetteer import Gazetteer
 from coref_lib.names.known_bearers import settled
 from coref_lib.names.people import MINOR, People, Person
+from coref_lib.names.surroundings import Candidates, Key
 from coref_lib.runtime.arrays import Integers, Mask
 
 # In words: how long someone must go unnamed for a namesake to take over their short name, and how
@@ -74,7 +75,15 @@ def cluster_names(
         # Again, as if the text gave each in full: then "Mr Marsh" can join a Bob.
         known = {number: each[0] for number, each in enumerate(own) if len(each) == 1}
         in_full = [(known[n].name,) if n in known else it for n, it in enumerate(written)]
-        found = _by_known_names(cluster(in_full, known)[1], own, known)
+        bearers = cluster(in_full, known)[1]
+        # A thing that spells a known name and was not taken for it is another: the Who, say.
+        keys = {_key(used[number].form) for number in known}
+        for number, usage in enumerate(used):
+            if _key(usage.form) in keys and not (
+                own[number] or isinstance(bearers[number], Person)
+            ):
+                bearers[number] = usage.form
+        found = _by_known_names(bearers, own, known)
     numbers: dict[_Cluster, int] = {}
     of_each = np.array([numbers.setdefault(each, len(numbers)) for each in found], int)
     of_occurrence, of_label = np.split(of_each, [len(occurrences.found)])

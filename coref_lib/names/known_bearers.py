@@ -1,11 +1,11 @@
 """Which of the user's known names each occurrence means, where the text leaves no doubt."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from coref_lib.documents.document import KnownName
-from coref_lib.names.forms import Usage, fits_pronoun
-from coref_lib.names.gazetteer import Candidates
+from coref_lib.names.forms import NameForm, Usage, fits_pronoun
 from coref_lib.names.people import Person
+from coref_lib.names.surroundings import Candidates
 
 _NEAR = 100  # words
 
@@ -20,8 +20,9 @@ def settled(
     named = [*zip(candidates, used, clusters, strict=True)]
     fuller = {cluster for own, usage, cluster in named if not own and usage.form.words[1:]}
     fuller -= {cluster for own, usage, cluster in named if own and usage.form.words[1:]}
+    meant = {usage.form: own for own, usage, _ in named}
     left = [
-        () if cluster in fuller and _gives_way(own, usage, cluster) else own
+        () if cluster in fuller and _gives_way(own, usage, cluster, meant) else own
         for own, usage, cluster in named
     ]
     present = {own[0] for own in left if len(own) == 1}
@@ -37,8 +38,12 @@ def settled(
     return left
 
 
-def _gives_way(own: Candidates, usage: Usage, cluster: Hashable) -> bool:
+def _gives_way(
+    own: Candidates, usage: Usage, cluster: Hashable, meant: Mapping[NameForm, Candidates]
+) -> bool:
     """To the text's own longer name, as Bob does to Bob Dylan. A bare WHO may be spelt out."""
+    if usage.introduced_as and {*own} & {*meant.get(usage.introduced_as, ())}:  # by the model
+        return False
     is_another = isinstance(cluster, Person) or any(" " in known.name for known in own)
     return is_another and not usage.form.words[1:]
 

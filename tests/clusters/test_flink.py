@@ -108,15 +108,15 @@ def test_a_corpus_has_the_local_entities(coref, cluster, tmp_path):
     (rows := tmp_path / "a.jsonl").write_text(
         "".join(json.dumps({"text": t}) + "\n" for t in texts)
     )
-    found = []
+    (names := tmp_path / "names.csv").write_text("id,name,aliases\nLIS,Lisboa,Lisbon\n")
+    predict, found = ("predict", rows, "--model", "fast", "--names", names), []
     for name, flags in ("local", ()), ("flink", FLINK):
         out, table = tmp_path / f"{name}.jsonl", tmp_path / f"{name}.csv"
-        done = coref(
-            "predict", rows, "--model", "fast", "--out", out, "--corpus-entities", table, *flags
-        )
+        done = coref(*predict, "--out", out, "--corpus-entities", table, *flags)
         assert done.status == 0, done.err
         found.append((out.read_text(), table.read_text()))
     assert found[0] == found[1] and '"Mara Voss","person","[""Voss""]","[]",2,' in found[0][1]
+    assert '"LIS","Lisboa","place"' in found[0][1]
 
 
 def test_a_teacher_gives_the_local_labels(coref, cluster, train_extra, tmp_path):

@@ -24,6 +24,9 @@ who,World Health Organization,WHO,organization,
 acme,Acme Inc.,,company,
 lee1,Ann Lee,the Boss,,
 lee2,Ann Lee,Annie,,
+ford,Ford Motor Company,Ford,company,
+jordan,"Blake, Jordan (Sales)",Jordan,employee,N/A
+flow,AquaFlow 200,,product,
 """
 
 
@@ -61,11 +64,18 @@ def known_in(result):
         ("We sell the widget, or IWP.", {"widget": ["the widget", "IWP"]}),
         ("We sued Acme, and Acme, Inc. paid.", {"acme": ["Acme", "Acme, Inc."]}),
         ("Will you tell Will? I will.", {"will": ["Will"]}),
+        ("hi this is bob marsh, i need help", {"bob": ["bob marsh"]}),
+        ("We thanked Jordan Blake.", {"jordan": ["Jordan Blake"]}),
+        ("Sam Okafor and Sam Reyes met.", {"samuel": ["Sam Okafor"], "samantha": ["Sam Reyes"]}),
         # Others who bear an alias, and words that only spell one
         ("Bob Dylan sang all night. Bob was tired.", {}),
         ("Mrs Marsh came home. She was tired.", {}),
         ("We walked across Romney Marsh with Bob King.", {}),
         ("We know who crossed the marsh.", {}),
+        ("We flew to Jordan on Monday.", {}),
+        ("We sell the AquaFlow 200 Pro now.", {}),
+        ("We wrote to Acme GmbH and then to Acme Inc. today.", {"acme": ["Acme Inc."]}),
+        ("We asked WHO staff. We heard The Who play.", {"who": ["WHO"]}),
         # A shared alias
         ("Sam left early.", {}),
         ("Ann Lee left early.", {}),
@@ -89,6 +99,23 @@ def test_an_entity_and_its_edits_take_the_rows_name(resolver):
         ("iWidget Pro", "object"),
     ]
     assert result.resolved_text == "Bob joined in May. Robert Marsh sells the iWidget Pro."
+
+
+def test_a_name_ends_with_its_line_or_at_a_headlines_verb(resolver):
+    assert [*known_in(resolver.resolve("To: Samuel Okafor\nCc: Alex Kim"))] == ["samuel", "alex"]
+    assert [*known_in(resolver.resolve("ROBERT MARSH RESIGNS"))] == ["bob"]
+
+
+def test_a_list_is_none_of_its_members(resolver):
+    found = known_in(resolver.resolve("Sam Okafor and Sam Reyes met. Sam said she would go."))
+    assert found["samuel"] == ["Sam Okafor"] and found["samantha"][0] == "Sam Reyes"
+
+
+def test_a_speaker_is_annotated_by_the_rows_name(table):
+    resolver = Resolver.load(names=table, style="annotate")
+    result = resolver.resolve("Bob: I have it.\nJo: Good.\nBob: I will send it.")
+    assert result.resolved_text.count("I [Robert Marsh]") == 2
+    assert "Robert Marsh" in result.chunks[0].entities
 
 
 def test_a_they_that_may_mean_two_is_not_rewritten(table):

@@ -50,6 +50,7 @@ def parquet():
         ("n.csv", CSV.replace("id,name,aliases,type,pronouns", "ID,Name,Alias,Type,Pronouns")),
         ("n.csv", CSV.replace("Zo; Z. M.;", "\"['Zo', 'Z. M.']\"")),
         ("n.csv", CSV.replace("Zo; Z. M.;", '"[""Zo"", ""Z. M.""]"')),
+        ("n.csv", CSV.replace("Zo; Z. M.;", '"Zo\nZ. M."')),
         ("n.csv", CSV + CSV.splitlines()[1]),
         ("n.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
         ("n.tsv", TSV),
@@ -58,7 +59,7 @@ def parquet():
         ("n.json", json.dumps(ROWS, indent=2)),
         ("n.parquet", parquet()),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_each_form_gives_the_same(path, data):
     assert read(path, data) == EXPECTED
@@ -66,7 +67,7 @@ def test_each_form_gives_the_same(path, data):
 
 def test_the_jobs_encoding_is_the_tables_too():
     assert read("n.csv", CSV.encode("cp1252"), "cp1252") == EXPECTED
-    with pytest.raises(InputError, match=r"n\.csv:2: byte 0xeb is not UTF-8"):
+    with pytest.raises(InputError, match=r"n\.csv:2: byte 0xeb is not UTF-8; save the table"):
         read("n.csv", CSV.encode("cp1252"))
 
 

@@ -18,6 +18,7 @@ Placed = TypeVar("Placed", bound=tuple)
 _WORD = re.compile(r"\w+")
 _IN_ANY_NAME = {"the", "a", "an", *lexicon.GENDERED}
 _NO_NAMES = frozenset("DATE TIME CARDINAL ORDINAL PERCENT MONEY QUANTITY NORP".split())
+_SELF = {form for form, family in lexicon.PRONOUNS.items() if family == "i"}
 _LIKELY = 0.5
 
 
@@ -89,7 +90,11 @@ def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[i
         entity, is_a_name = members.entities.item(member), members.kinds[member] == "name"
         name = entities.namings[entity].name
         is_named = name.kind == "name" and not name.is_group and entities.types[entity] != "time"
-        needs = _LIKELY if is_a_name else least
+        is_a_self = (
+            entity in entities.speakers
+            and entities.document.lowered[members.heads[member]] in _SELF
+        )
+        needs = _LIKELY if is_a_name or is_a_self else least
         is_sure = needs is not None and (confidence is None or confidence >= needs)
         is_named = is_named and member not in cut_off and not is_code(*name[:2])
         if is_sure and is_named and members.kinds[member] == "pronoun":

@@ -36,6 +36,7 @@ class Voices:
         }
         labels = reversed(prose.turns.values()) if prose else ()
         self._labelled_at = {name: Bounds(start, end) for name, start, end in labels if name}
+        self._names = {label: entities.names[entity] for entity, label in entities.speakers.items()}
 
     def __iter__(self) -> Iterator[Voice]:
         document, offsets = self._entities.document, self._entities.offsets
@@ -53,14 +54,14 @@ class Voices:
         entities, is_quoted = self._entities, bisect_right(self._edges, word) % 2 == 1
         label = entities.document.speakers[word] if entities.document.speakers else ""
         if person == "i" and not is_quoted and label in self._labelled_at:
-            return (label, self._labelled_at[label], _OF_A_SELF)
+            return (self._names.get(label, label), self._labelled_at[label], _OF_A_SELF)
         if (member := self._member_at.get(word)) is None or not (is_quoted or label):
             return None
         entity, confidence = entities.members.entities.item(member), entities.confidences[member]
         if (label := entities.speakers.get(entity, "")) in self._labelled_at:
             # The label is certain, which the entity's representative is not.
             of_label = confidence and round(_OF_A_SELF * min(confidence / BY_NAME, 1), 3)
-            return (label, self._labelled_at[label], of_label)
+            return (self._names[label], self._labelled_at[label], of_label)
         name = entities.namings[entity].name
         if not is_quoted or name.kind not in ("name", "noun") or name.start <= word < name.end:
             return None
