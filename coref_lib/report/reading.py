@@ -1,77 +1,85 @@
-"""The page of `predict --html`: one file, with each text and its cast."""
+"""The page of `predict --html`. It holds its documents, or loads them from scripts in a folder."""
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
+from typing import NamedTuple
 
-import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
-from coref_lib.documents.offsets import paragraph_of_each_word
-from coref_lib.documents.treebank_notation import BRACKETS
 from coref_lib.entities.resolution import Resolution
-from coref_lib.formats.output.rows import aliases_of, corpus_field
 from coref_lib.report.pages import templates
-from coref_schemas.stored import Json
+from coref_lib.report.reading_data import catalogue_entry, document_data
 
-MOST_DOCUMENTS = 1000
-_SCRIPTS = "assets/page.js", "assets/text.js", "templates/reading.js"
+PART_BYTES = 4 << 20
+_SCRIPTS = (
+    "assets/page.js",
+    "assets/text.js",
+    "templates/reading-documents.js",
+    "templates/reading-text.js",
+    "templates/reading-lists.js",
+    "templates/reading.js",
+)
 _STYLES = "assets/report.css", "templates/reading.css"
 
 
+class Part(NamedTuple):
+    """Documents that the page loads together. Their catalogue is small, and loads without them."""
+
+    size: int
+    arrays: dict[str, bytes]  # of JSON, by the names under which the page asks for them
+
+    def scripts(self) -> Iterator[tuple[str, bytes]]:
+        """With their files' names. A page on a disk may run a script, but not fetch data."""
+        for name, array in self.arrays.items():
+            yield f"{name}.js", b"document.currentScript.rows = %s;\n" % array
+
+
 def page_lines(resolution: Resolution) -> Iterator[str]:
-    """A document's name and its data, each as a line of JSON that is safe inside a script."""
-    for value in (resolution.record.document.id, _data(resolution)):
+    """A document's entry in the catalogue and its data, as JSON that is safe inside a script."""
+    for value in (catalogue_entry(resolution), document_data(resolution)):
         yield f"{htmlsafe_json_dumps(value, separators=(',', ':'), ensure_ascii=False)}\n"
 
 
-def _data(resolution: Resolution) -> Json:
-    entities = resolution.entities
-    document, offsets = entities.document, entities.offsets
-    starts, words = document.sentence_starts, [BRACKETS.get(w, w) for w in document.words]
-    if offsets.is_exact:
-        starts = np.flatnonzero(np.diff(paragraph_of_each_word(document), prepend=-1)).tolist()
-        words = document.words
-    gaps = offsets.plain_starts[1:] > offsets.plain_ends[:-1]
-    if offsets.prose:
-        words = [offsets.reading(n, n + 1) if w[:4] == "Code" else w for n, w in enumerate(words)]
-    speeches: list[list[tuple[int, int]]] = [[] for _ in entities.names]
-    for speech, said in zip(
-        entities.coreference.speeches or (), entities.quotations or (), strict=True
-    ):
-        if said.speaker is not None:
-            speeches[said.speaker].append(speech[:2])
-    described = enumerate(zip(entities.names, entities.types, entities.namings, strict=True))
-    return {
-        "words": words,
-        "gaps": (gaps.astype(np.uint8) + ord("0")).tobytes().decode(),
-        "sentences": starts,
-        "speakers": [document.speakers[start] for start in starts] if document.speakers else [],
-        "chains": [[span[:2] for span in chain] for chain in entities.coreference.chains],
-        "speeches": speeches,
-        "cast": [
-            {
-                "name": name,
-                "type": type,
-                "isNamed": naming.name.kind == "name" or entity in entities.speakers,
-                "aliases": aliases_of(entities, entity),
-            }
-            | corpus_field(resolution, entity)
-            for entity, (name, type, naming) in described
-        ],
-    }
+def parts_of(lines: Iterator[bytes]) -> Iterator[Part]:
+    """Of the lines from `page_lines`."""
+    for number, pairs in enumerate(_runs(zip(lines, lines, strict=True))):
+        names = f"catalogue-{number}", f"documents-{number}"
+        arrays = (b"[%s]" % b",".join(column) for column in zip(*pairs, strict=True))
+        yield Part(len(pairs), dict(zip(names, arrays, strict=True)))
 
 
-def reading_page(
-    names: Sequence[str], documents: Iterator[str], left_out: int, language: str
+def _runs(pairs: Iterable[tuple[bytes, bytes]]) -> Iterator[list[tuple[bytes, bytes]]]:
+    run, size = [], 0
+    for pair in pairs:
+        run.append(pair)
+        if (size := size + sum(map(len, pair))) >= PART_BYTES:
+            yield run
+            run, size = [], 0
+    if run:
+        yield run
+
+
+def page_holding(parts: Sequence[Part], language: str) -> Iterator[str]:
+    arrays = ((name, array.decode()) for part in parts for name, array in part.arrays.items())
+    return _page([part.size for part in parts], language, arrays, None)
+
+
+def page_beside(folder: str, sizes: Sequence[int], language: str) -> Iterator[str]:
+    """`folder` is the name of the one that has the parts' scripts."""
+    return _page(sizes, language, (), folder)
+
+
+def _page(
+    sizes: Sequence[int], language: str, arrays: Iterable[tuple[str, str]], folder: str | None
 ) -> Iterator[str]:
-    """`documents` are lines from `page_lines`. The page may run its own script and no other."""
+    """It may run its own script, and no other unless that one loads it from the folder."""
     script, style = ("\n".join(map(_asset, paths)) for paths in (_SCRIPTS, _STYLES))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     fields = {"script": script, "style": style, "digest": digest, "language": language}
     template = templates().get_template("reading.html")
-    return template.generate(fields, names=names, documents=documents, left_out=left_out)
+    return template.generate(fields, sizes=sizes, arrays=arrays, folder=folder)
 
 
 def _asset(path: str) -> str:

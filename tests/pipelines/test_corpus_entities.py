@@ -161,7 +161,8 @@ def test_a_corpus_without_names_gives_an_empty_table(coref):
 def test_the_page_has_the_ids(coref, corpus):
     assert coref(*PREDICT, "all.jsonl", "--html", "page.html").status == 0
     shown = re.findall(r'"corpus_entity":"(.*?)"', Path("page.html").read_text())
-    assert shown == [id for result in corpus.results for id in ids_in(result.to_dict()) if id]
+    ids = [id for result in corpus.results for id in ids_in(result.to_dict()) if id]
+    assert shown == ids * 2  # in the catalogue, and then in the casts
 
 
 @pytest.mark.parametrize("ending", ["jsonl", "parquet"])

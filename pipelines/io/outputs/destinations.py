@@ -9,11 +9,14 @@ from coref_schemas import records
 from coref_schemas.settings import ENGLISH, ModelSettings, Options
 
 from ..files import storage
+from ..files.json_values import read_manifest
 from ..work.ledger import Ledger
+from ..work.progress import say
 from . import extras
 from .extras import Extra
 from .folders import StagedFolder
 from .publishing import Publication
+from .reading_page import PAGE_KIND, folder_beside
 from .row_files import RowFile
 from .shards import ShardWriter, format_of, stage_documents
 
@@ -75,7 +78,11 @@ class Destinations(NamedTuple):
         for path in (paths[flag] for flag in _TABLES if flag in paths):
             RowFile(path, {}).check()
         folders = self.texts, self.brat, self.is_folder and self.out
-        return Publication({path: path in folders for path in paths.values()}, overwrite)
+        outputs = {path: path in folders for path in paths.values()}
+        beside = [folder_beside(self.html)] if self.html else []
+        if {*map(storage.resolved, beside)} & {*map(storage.resolved, outputs)}:
+            raise InputError("--html may need this name for a folder; name another", beside[0])
+        return Publication(outputs | dict.fromkeys(beside, True), overwrite, optional=beside)
 
     def extras(
         self, options: Options, are_turns: bool = False, language: str = ENGLISH
@@ -111,8 +118,13 @@ class Destinations(NamedTuple):
             for folder, extra in writer.extras.items():
                 if extra.join and extra.target:
                     extra.join(storage.whole_files_in(folder), publication.place_for(extra.target))
+            if self.html:
+                parts = StagedFolder(folder_beside(publication.place_for(self.html)), PAGE_KIND)
+                publication.add_folder(parts, folder_beside(self.html))
             if "out" in self.paths:
                 stage_documents(staged, self.paths["out"], tally, publication)
+        if self.html and read_manifest(beside := folder_beside(self.html)):
+            say(f"The documents of {self.html} are in {beside}; keep the two together")
         # Printing comes last, since its reader may stop or keep us waiting.
         if self.show:
             extras.print_shards(storage.whole_files_in(storage.join(ledger.folder, "tagged")))

@@ -5,7 +5,6 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -22,7 +21,7 @@ from coref_schemas.records import ANTECEDENTS, ENTITY_MENTIONS
 
 from ..files import storage
 from ..files.tables import join_tables, write_table
-from ..work.progress import warn
+from .reading_page import write_page
 from .row_files import RowFile
 from .text_folder import brat_rows, text_rows, write_texts
 
@@ -87,7 +86,7 @@ def extras_for(
     if "html" in paths:
         from coref_lib.report.reading import page_lines
 
-        join = partial(_write_page, language=language)
+        join = partial(write_page, language=language)
         found["page"] = Extra(page_lines, _write_text, join, paths["html"], has_ids=True)
     return found
 
@@ -125,20 +124,3 @@ def print_shards(shards: list[str]) -> None:
         with storage.open_file(shard) as file:
             shutil.copyfileobj(file, sys.stdout.buffer)  # UTF-8, whatever the locale
         sys.stdout.buffer.flush()
-
-
-def _write_page(shards: list[str], target: str, language: str) -> None:
-    from coref_lib.report.reading import MOST_DOCUMENTS, reading_page
-
-    def lines(first: int) -> Iterator[str]:
-        every = (line for shard in shards for line in storage.read(shard).splitlines())
-        return map(bytes.decode, islice(every, first, None, 2))
-
-    names = lines(0)
-    shown, left_out = list(map(json.loads, islice(names, MOST_DOCUMENTS))), sum(1 for _ in names)
-    with storage.create(target) as file:
-        for part in reading_page(shown, islice(lines(1), MOST_DOCUMENTS), left_out, language):
-            file.write(part.encode())
-    if left_out:
-        first = f"the first {MOST_DOCUMENTS:,} documents"
-        warn([f"--html shows {first}, and not the other {left_out:,}"])

@@ -12,6 +12,7 @@ from ..files.json_values import PASSED_OVER, REJECTED
 from ..files.storage import WORK
 from ..inputs.finding import files_named
 from ..inputs.own_outputs import is_own_output
+from .reading_page import folder_beside
 
 
 def guard_inputs(
@@ -27,7 +28,8 @@ def guard_inputs(
     written: dict[Hashable, str] = {}
     for output in outputs:
         name = output.rstrip("/") or "/"
-        for path in (name, name + WORK, f"{name}.{REJECTED}", f"{name}.{PASSED_OVER}"):
+        lists = f"{name}.{REJECTED}", f"{name}.{PASSED_OVER}"
+        for path in (name, name + WORK, folder_beside(name), *lists):
             written |= {_identity(file.path): path for file in storage.files_at(path)}
     if not written:
         return

@@ -5,7 +5,7 @@ the job has ended well, a rerun may replace those of them that nobody has change
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
@@ -71,9 +71,14 @@ def is_unfinished(main: str) -> bool:
 class Publication:
     """Wraps a job's work, which it refuses at once if the outputs could not be written."""
 
-    def __init__(self, outputs: Mapping[str, bool], overwrite: bool) -> None:
-        """`outputs` says of each path whether it is a folder. The main one is first."""
-        self._outputs, self._overwrite = outputs, overwrite
+    def __init__(
+        self, outputs: Mapping[str, bool], overwrite: bool, optional: Collection[str] = ()
+    ) -> None:
+        """`outputs` says of each path whether it is a folder. The main one is first.
+
+        An `optional` folder that gets no files is not made, and that of an earlier job goes.
+        """
+        self._outputs, self._overwrite, self._optional = outputs, overwrite, optional
         self._main = next(iter(outputs), "")
         self._journal = self._main and _journal_of(self._main)
         self._places: dict[str, str] = {}
@@ -134,6 +139,9 @@ class Publication:
             yield
             if self._main:
                 self._publish(ledgers)
+        for folder in filter(os.path.isdir, self._optional):
+            with suppress(OSError):  # it has files
+                os.rmdir(folder)
 
     def write(self, content: bytes, ledgers: Sequence[Ledger]) -> None:
         """Publish the job's one file."""
@@ -180,7 +188,8 @@ class Publication:
         write_json(manifest, storage.join(place, MANIFEST))
         write_json(manifest, staged / PENDING)  # for `take_back`
         new = [(staged / name, storage.join(folder, name)) for name in files]
-        new.append((storage.join(place, MANIFEST), storage.join(folder, MANIFEST)))
+        if files or target not in self._optional:
+            new.append((storage.join(place, MANIFEST), storage.join(folder, MANIFEST)))
         moves = self._making_room(old, storage.join(place, "old"))
         return _Replacement([], new, old) if storage.is_remote(folder) else _Replacement(moves, new)
 
@@ -190,10 +199,17 @@ class Publication:
         # The main file replaces the old one in one step, which is the last and is never undone.
         return _Replacement([] if target == self._main else old, [(self.place_for(target), path)])
 
+    def _is_needless(self, target: str) -> bool:
+        """An optional folder with nothing to move in or out."""
+        return target in self._optional and not (
+            files_in(self._folders[target].path) or files_of_ours(target)
+        )
+
     def _publish(self, ledgers: Sequence[Ledger]) -> None:
-        folders = [target for target, is_folder in self._outputs.items() if is_folder]
+        targets = [target for target in self._outputs if not self._is_needless(target)]
+        folders = [target for target in targets if self._outputs[target]]
         staged = [self._stage_lists(ledgers)]
-        for target in reversed([*self._outputs]):
+        for target in reversed(targets):
             staged.append((self._stage_folder if target in folders else self._stage_file)(target))
         self._listed |= {(path, _signature(source)) for each in staged for source, path in each.new}
         write_value(journal := storage.join(self._places[self._main], "journal"), [*self._listed])
