@@ -13,9 +13,11 @@ from coref_lib.mentions import morphology, vocabulary
 from coref_lib.models.sparse import SparseModel
 
 _CLASSES = "field", "parent"  # of words; these have numbers and no names
+_Labelled = tuple[str, tuple[str, str]]  # a feature's name, with its topic and its words
 
 
 class Term(NamedTuple):
+    topic: str
     words: str
     weight: float  # with those of its conjunctions with the mention types
 
@@ -32,7 +34,7 @@ class ArcTerms:
         own, other = self._phrases(anaphor), self._phrases(antecedent)
         # In the order of `pair_keys`.
         labels = [
-            (f"{name} of both", feature_wording.clause([], [x], [y]))
+            (f"{name} of both", feature_wording.label({}, [x], [y]))
             for name, x, y in zip(names, own, other, strict=True)
         ]
         of_pair = self._templates if self._settings.is_extended else self._classic
@@ -44,21 +46,19 @@ class ArcTerms:
             keys.append(arcs.template_key(extension, mention, template))
         alone = range(len(names) + extension.shared, len(names) + len(extension.rates))
         for number, name in enumerate(names):
-            labels.append((f"{name} of anaphor", feature_wording.clause([], [own[number]], [])))
-            labels.append(
-                (f"{name} of antecedent", feature_wording.clause([], [], [other[number]]))
-            )
+            labels.append((f"{name} of anaphor", feature_wording.label({}, [own[number]], [])))
+            labels.append((f"{name} of antecedent", feature_wording.label({}, [], [other[number]])))
             keys.append(arcs.own_key(features, anaphor, number, arcs.OF_ANAPHOR))
             keys.append(arcs.own_key(features, antecedent, number, arcs.OF_ANTECEDENT))
         terms = {
-            name: Term(words, weigh(weights, key, a, b * (n not in alone)))
-            for n, ((name, words), key) in enumerate(zip(labels, keys, strict=True))
+            name: Term(*label, weigh(weights, key, a, b * (n not in alone)))
+            for n, ((name, label), key) in enumerate(zip(labels, keys, strict=True))
         }
         for number, name in enumerate(self._settings.pair_features):
             key, value = arcs.plugged_feature(features.tables, number, anaphor, antecedent)
-            terms[name] = Term(name, value * weigh(weights, key, a, b))
+            terms[name] = Term("plug-ins", name, value * weigh(weights, key, a, b))
         if bias := float(weights[BIAS]):  # only a pair model has one
-            terms["bias"] = Term("any link at all", bias)
+            terms["bias"] = Term(*feature_wording.ANY_LINK, bias)
         return terms
 
     @cached_property
@@ -74,19 +74,19 @@ class ArcTerms:
             for named in zip(names, values, strict=True)
         ]
 
-    def _classic(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
+    def _classic(self, anaphor: int, antecedent: int) -> Iterator[_Labelled]:
         a, b = self._features.rows[anaphor], self._features.rows[antecedent]
         sentences, words = a["sentence"] - b["sentence"], a["start"] - b["end"] + 1
-        yield "sentence distance", f"distance in sentences: {sentences}"
-        yield "word distance", f"distance in words: {words}"
+        yield "sentence distance", ("distance", f"distance in sentences: {sentences}")
+        yield "word distance", ("distance", f"distance in words: {words}")
         bits = classic_pairs.relations(self._features, anaphor, antecedent)
         yield from (
-            (n, feature_wording.RELATIONS[n])
+            (n, (feature_wording.TOPIC_OF[n], feature_wording.RELATIONS[n]))
             for bit, n in enumerate(classic_pairs.NAMES)
             if bits >> bit & 1
         )
 
-    def _templates(self, anaphor: int, antecedent: int) -> Iterator[tuple[str, str]]:
+    def _templates(self, anaphor: int, antecedent: int) -> Iterator[_Labelled]:
         found = pair_features.pair_features(self._features, anaphor, antecedent)
         of_pair = {
             name: feature_wording.pair_feature_in_words(
@@ -99,8 +99,8 @@ class ArcTerms:
                 [self._mention_feature(mention, name) for name in extended.terms(template, prefix)]
                 for mention, prefix in ((anaphor, "a."), (antecedent, "b."))
             )
-            shared = [of_pair[term] for term in template.split() if term in of_pair]
-            yield template, feature_wording.clause(shared, own, other)
+            shared = {term: of_pair[term] for term in template.split() if term in of_pair}
+            yield template, feature_wording.label(shared, own, other)
 
     def _mention_feature(self, mention: int, name: str) -> str:
         attributes = self._features.extension.attributes[mention]

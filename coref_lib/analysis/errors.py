@@ -74,6 +74,15 @@ def errors_where(**filters: str) -> str:
     return f"errors.html#{urlencode({name: value for name, value in filters.items() if value})}"
 
 
+def error_ids(errors: Iterable[Error]) -> list[str]:
+    """For addresses, of one system's errors in one document. No other error changes an id."""
+    ids, seen = [], Counter[str]()
+    for error in errors:
+        seen[name := f"{error.kind}-{error.anaphor_start}-{error.anaphor_end}"] += 1
+        ids.append(name if seen[name] == 1 else f"{name}.{seen[name]}")  # a key may repeat a span
+    return ids
+
+
 def category_of(anaphor: Described, antecedent: Described) -> str:
     if anaphor.is_pronoun:
         return _OF_PRONOUN[anaphor.type]
@@ -215,6 +224,14 @@ class Fate(NamedTuple):
     def counted(self) -> list[Error]:
         """The later system's errors, or those that it no longer makes."""
         return self.after or self.before
+
+    def other_error(self, error: Error) -> str:
+        """Where both systems make this error of a changed anaphor, what else the first has."""
+        if self.name != "changed" or all(it.identity != error.identity for it in self.before):
+            return ""
+        (kind,) = {*KINDS} - {error.kind}
+        had, has = (any(it.kind == kind for it in side) for side in (self.before, self.after))
+        return f"another {kind} error" if had and has else f"{'a' if had else 'no'} {kind} error"
 
 
 def _by_anaphor(errors: Iterable[Error]) -> defaultdict[tuple[int, int], list[Error]]:

@@ -1,8 +1,8 @@
 """The value of each feature in words. An empty phrase is one that would say nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from coref_lib.documents.treebank_notation import as_shown
+from coref_lib.analysis.shown_text import as_shown
 from coref_lib.features import classic_pairs, pair_features
 
 _BINS = (*"01234", "5 to 7", "8 to 15", "16 to 31", "32 to 63", "64 or more")
@@ -18,6 +18,19 @@ RELATIONS = dict(
         strict=True,
     )
 )
+# By which features are grouped: for each topic, the features of pairs that belong to it.
+_TOPICS = {
+    "distance": ("sentences", "nearness", "mentions", "rank", "repeats", "turns"),
+    "likeness of the words": (
+        *("match", "overlap", "mismatch", "kinship", "string_match", "head_match", "alias"),
+        *("tokens_contained", "head_contained", "modifiers_contained"),
+    ),
+    "agreement": ("agree",),
+    "sentence structure": ("binding", "same_governor", "embedded"),
+    "speakers and quotations": ("speakers", "quotes", "same_speaker"),
+}
+TOPIC_OF = {name: topic for topic, names in _TOPICS.items() for name in names}
+ANY_LINK = "linking at all", "any link of these types of mention"
 _TIMES = (*_BINS[:6], "8 or more")
 _SAME_AS = {"preceding": "before", "following": "after", "relation": "role"}
 _DETERMINERS = {"bare": "has no determiner", "owned": "has an owner", "counted": "is counted"}
@@ -253,9 +266,19 @@ def mention_feature_in_words(name: str, value: int | str, spellings: dict[int, s
     return phrase.format(put(value)) if value else absent
 
 
-def clause(of_pair: Sequence[str], of_anaphor: Sequence[str], of_antecedent: Sequence[str]) -> str:
-    parts = [", ".join(filter(None, of_pair))]
-    for role, phrases in (("anaphor", of_anaphor), ("antecedent", of_antecedent)):
-        if any(phrases):
-            parts.append(f"{role} {', '.join(filter(None, phrases))}")
-    return "; ".join(filter(None, parts))
+def _listed(phrases: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, phrases)))
+
+
+def label(
+    of_pair: Mapping[str, str], of_anaphor: Sequence[str], of_antecedent: Sequence[str]
+) -> tuple[str, str]:
+    """The topic and the words of a conjunction. `of_pair` is by the features' names."""
+    own = {"anaphor": _listed(of_anaphor), "antecedent": _listed(of_antecedent)}
+    roles = [role for role in own if own[role]]
+    parts = _listed(of_pair.values()), *(f"{role} {own[role]}" for role in roles)
+    if not any(parts):
+        return ANY_LINK
+    topic = "the two together" if roles[1:] else "".join(f"the {role} itself" for role in roles)
+    topics = (TOPIC_OF[name] for name, words in of_pair.items() if words)
+    return next(topics, topic), "; ".join(filter(None, parts))

@@ -20,6 +20,7 @@ from coref_lib.approaches.pair import Pair
 from coref_lib.consolidation.steps import Linked
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Chains, Coreference, Document, Link, Record, Span
+from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedents_of, find_candidates
 from coref_lib.features.layout import DUMMY
@@ -34,6 +35,7 @@ from coref_lib.syntax.parser import Parser, find_parser, parser_to_use, with_syn
 from coref_schemas.settings import Options
 
 _NEARLY_ALL = 0.9  # an encoder rounds otherwise in another batch, which turns a few near ties
+_RULED_OUT = IMPOSSIBLE / 10  # a network fills its shortlists with such arcs
 
 
 class Option(NamedTuple):
@@ -136,18 +138,29 @@ class ModelView:
         if self._top is None:
             return []
         found = zip(*(column[mention].tolist() for column in self._top), strict=True)
-        return [Option(mention, other, score) for other, score in found if score > -np.inf]
+        lowest = -np.inf if self.terms else _RULED_OUT
+        return [Option(mention, other, score) for other, score in found if score > lowest]
 
-    def chances(self, mention: int) -> list[tuple[int, float]]:
-        """The probability of each top candidate and of the dummy, the likeliest first."""
+    def chances(self, mention: int) -> dict[Span | None, float]:
+        """The probability of each top candidate's span and of None, the likeliest first."""
         if not (top := self.top(mention)):
-            return []
+            return {}
         temperature = self._model.calibration.temperature if self._model.calibration else 1
         ranked = sorted([*top, Option(mention, DUMMY, 0.0)], key=lambda it: -it.score)
         odds = np.exp([(it.score - ranked[0].score) / temperature for it in ranked])
-        return [
-            (it.antecedent, p) for it, p in zip(ranked, (odds / odds.sum()).tolist(), strict=True)
-        ]
+        found = defaultdict[Span | None, float](float)
+        for option, chance in zip(ranked, (odds / odds.sum()).tolist(), strict=True):
+            found[self.span_of(option.antecedent)] += chance
+        return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+    def option(self, mention: int, antecedent: Span) -> Option | None:
+        """What a sparse model makes of a span before the mention, even beyond its window."""
+        others = [other for other in self.mentions_at.get(antecedent, ()) if other < mention]
+        if not (self.terms and others):
+            return None
+        scored = map(Option, [mention] * len(others), others, self._scored(mention, others))
+        compared = {it.antecedent for it in self.compared(mention)}
+        return max(scored, key=lambda it: (it.antecedent in compared, it.score))
 
     def compared(self, mention: int) -> list[Option]:
         """All that a sparse model chose from, and what an encoder kept of that."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from coref_lib.analysis.analyser import Examined
-from coref_lib.analysis.errors import Error, Fate, Findings, changes_between
+from coref_lib.analysis.errors import Error, Fate, Findings, changes_between, error_ids
+from coref_lib.analysis.shown_text import as_shown
 from coref_lib.analysis.summary import PageEntry
 from coref_lib.documents.document import Document
-from coref_lib.documents.treebank_notation import as_shown
 from coref_lib.nightly.figures import Counted, Figure, counts_of, figures_of
 from coref_lib.nightly.outcome import ChangedError, Changes
 from coref_lib.runtime.stored_files import fingerprint
@@ -20,8 +20,8 @@ _LISTED = "new", "changed", "fixed"
 
 
 class RankedError(NamedTuple):
-    rank: tuple[int, str, int]  # the most changed document first; last, the error's number there
-    error: ChangedError
+    rank: tuple[int, str, int]  # the most changed document first; last, the anaphor's place
+    error: ChangedError  # its link lacks the page
 
 
 @dataclass
@@ -44,10 +44,9 @@ class Differences:
 
     def linked_to(self, pages: Sequence[PageEntry]) -> Changes:
         page_of, linked = {page.name: page.path for page in pages}, []
-        for (_, _, number), error in self.in_order():
+        for _, error in self.in_order():
             if error.document in page_of:
-                place = urlencode({"system": error.system, "error": number})
-                linked.append(replace(error, link=f"{page_of[error.document]}#{place}"))
+                linked.append(replace(error, link=page_of[error.document] + error.link))
         return Changes(self.counts["new"], self.counts["fixed"], linked, self.counts["changed"])
 
 
@@ -90,31 +89,36 @@ def count_night(examined: Examined, fields: Sequence[str]) -> tuple[NightlyDocum
 
 def _differences(document: Document, baseline: Findings, tonight: Findings) -> Differences:
     changes, differences = changes_between(baseline.errors, tonight.errors), Differences()
-    numbers = {error: n for it in (baseline, tonight) for n, error in enumerate(it.errors)}
+    every = [*baseline.errors, *tonight.errors]
+    ids = dict(zip(every, error_ids(baseline.errors) + error_ids(tonight.errors), strict=True))
     for name in _LISTED:
         errors = [(it, error) for it in changes if it.name == name for error in it.counted]
         differences.counts[name] = len(errors)
         for change, error in errors[:_OF_A_DOCUMENT]:
-            rank = -len(errors), document.id, numbers[error]
-            differences.examples.append(RankedError(rank, _example(document, change, error)))
+            rank = -len(errors), document.id, error.anaphor_start
+            example = _example(document, change, error, ids[error])
+            differences.examples.append(RankedError(rank, example))
     return differences
 
 
-def _example(document: Document, change: Fate, error: Error) -> ChangedError:
+def _example(document: Document, change: Fate, error: Error, id: str) -> ChangedError:
     at = min(error.anaphor_start, len(document.words) - 1)
     start, end = document.sentences[document.sentence_of[at]]
     sentence = " ".join(document.words[max(start, at - _CONTEXT) : min(end, at + _CONTEXT)])
     return ChangedError(
         *(change.name, error.document, error.system, error.kind, error.category),
         *(_short(error.anaphor_text), _short(error.antecedent_text), as_shown(sentence)),
-        was=_what_it_was(error, change.before) if change.after else "",
+        link="#" + urlencode({"system": error.system, "error": id}),
+        was=_what_it_was(error, change) if change.after else "",
     )
 
 
-def _what_it_was(error: Error, before: Sequence[Error]) -> str:
-    if any(it.identity == error.identity for it in before):
-        return "the same; the anaphor's other error came, went or changed"
-    return ", and ".join(f"a {it.kind} error → {_short(it.antecedent_text)}" for it in before)
+def _what_it_was(error: Error, change: Fate) -> str:
+    if other := change.other_error(error):
+        return f"the same, with {other} beside it"
+    return ", and ".join(
+        f"a {it.kind} error → {_short(it.antecedent_text)}" for it in change.before
+    )
 
 
 def _short(mention: str) -> str:

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import xxhash
 
 from coref_lib.analysis.analyser import Analyser, Examined
 from coref_lib.analysis.errors import (
@@ -12,16 +14,22 @@ from coref_lib.analysis.errors import (
     Error,
     SystemOutput,
     changes_between,
+    error_ids,
     scores_of_links,
 )
+from coref_lib.analysis.shown_text import as_shown
 from coref_lib.analysis.summary import PageEntry, ReportSummary
 from coref_lib.documents.document import Chains, Document
-from coref_lib.documents.treebank_notation import BRACKETS, as_shown
 from coref_lib.metrics.pairing import Paired
 from coref_lib.metrics.result import NO_VALUE
 from coref_lib.report.pages import assets, labels_of, templates
 from coref_schemas.stored import Json
 
+if TYPE_CHECKING:  # without a model, an analysis loads no kernels
+    from coref_lib.analysis.explanations import Explanation
+    from coref_lib.analysis.weight_table import Weights, WeightTable
+
+_Changes = dict[Error, list[tuple[str, str, str]]]
 _TEXT_SHOWN = 120
 _LISTED = "system", "kind", "category", "cause", "also_in"
 _PRIORITIES = 6
@@ -35,13 +43,18 @@ class Page(NamedTuple):
     errors: list[Json]  # as the list of errors shows them
 
 
+def page_path(document: str) -> str:
+    """By the name alone, so that links last when other documents come and go."""
+    return f"pages/{xxhash.xxh3_64_hexdigest(document.encode())}.html"
+
+
 def make_page(
     paired: Paired, analyser: Analyser, number: int, slices: Sequence[str], dashboard: str
 ) -> tuple[Page, str]:
     """With its HTML. Without responses, it shows the one system's entities alone."""
     document, chains = paired.record.document, paired.record.coreference.chains
     values = {by: document.metadata.get(by, NO_VALUE) for by in slices}
-    page = Page(number, PageEntry(document.id, f"pages/{number}.html", values), [])
+    page = Page(number, PageEntry(document.id, page_path(document.id), values), [])
     if not paired.responses:
         alone = SystemOutput(next(iter(analyser.systems)), paired.record.coreference)
         return page, _rendered(document, None, [_system(alone, [])], dashboard)
@@ -53,30 +66,31 @@ def make_page(
         listed = list(_listed(findings.errors, output, changes))
         page.errors.extend(row | {"page": number} for row in listed)
         reasons, remark = _reasons(examined, place)
-        rows = zip(listed, findings.errors, reasons, strict=True)
-        errors = [row | _located(error) | {"explanation": why} for row, error, why in rows]
-        systems.append(_system(output, errors) | {"remark": remark})
+        features: dict[str, int] = {}
+        errors = [
+            row | _located(error) | {"explanation": why and _explained(why, features)}
+            for row, error, why in zip(listed, findings.errors, reasons, strict=True)
+        ]
+        systems.append(_system(output, errors) | {"remark": remark, "features": [*features]})
     return page, _rendered(document, chains, systems, dashboard)
 
 
-def _changes(examined: Examined) -> dict[Error, list[tuple[str, str]]]:
-    """For each error that counts towards a change, the later system and that change."""
+def _changes(examined: Examined) -> _Changes:
+    """For each error that counts towards a change: the later system, the change, `other_error`."""
     found, (first, *later) = defaultdict(list), examined.findings
     for output, findings in zip(examined.outputs[1:], later, strict=True):
         for change in changes_between(first.errors, findings.errors):
             for error in dict.fromkeys(change.counted):
-                found[error].append((output.system, change.name))
+                found[error].append((output.system, change.name, change.other_error(error)))
     return found
 
 
-def _listed(
-    errors: list[Error], output: SystemOutput, changes: dict[Error, list[tuple[str, str]]]
-) -> Iterator[Json]:
+def _listed(errors: list[Error], output: SystemOutput, changes: _Changes) -> Iterator[Json]:
     links = {(*a[:2], *b[:2]) for a, b in scores_of_links(output.coreference)}
-    for number, error in enumerate(errors):
+    for id, error in zip(error_ids(errors), errors, strict=True):
         edge = error.anaphor_start, error.anaphor_end, error.antecedent_start, error.antecedent_end
         yield {name: getattr(error, name) for name in _LISTED} | {
-            "number": number,
+            "id": id,
             "anaphor": as_shown(error.anaphor_text)[:_TEXT_SHOWN],
             "antecedent": as_shown(error.antecedent_text)[:_TEXT_SHOWN],
             "anaphor_head": as_shown(error.anaphor_head),
@@ -96,7 +110,7 @@ def _located(error: Error) -> Json:
     }
 
 
-def _reasons(examined: Examined, system: int) -> tuple[Sequence[object], str]:
+def _reasons(examined: Examined, system: int) -> tuple[Sequence["Explanation | None"], str]:
     """An explanation for each error, or else why there is none."""
     view, errors = examined.views[system], examined.findings[system].errors
     key, response = examined.paired.record, examined.outputs[system].coreference
@@ -110,6 +124,33 @@ def _reasons(examined: Examined, system: int) -> tuple[Sequence[object], str]:
 
     explainer = Explainer(view, key.document, key.coreference.chains, response)
     return list(map(explainer.explain, errors)), ""
+
+
+def _explained(why: "Explanation", features: dict[str, int]) -> Json:
+    """Features' words recur, so a page has each once. `features` numbers them."""
+    candidates = [
+        [letter, span and span[:2], chance and round(chance, 4), *marks]
+        for letter, span, chance, *marks in why.candidates
+    ]
+    return {
+        "verdict": why.verdict,
+        "candidates": candidates,
+        "chosen": why.chosen and why.candidates.index(why.chosen),
+        "right": why.right and why.candidates.index(why.right),
+        "weights": why.weights and _weights(why.weights, features),
+    }
+
+
+def _weights(table: "WeightTable", features: dict[str, int]) -> Json:
+    def line(words: str, weights: "Weights") -> list[float | None]:
+        return [features.setdefault(words, len(features)), *(w and round(w, 1) for w in weights)]
+
+    return {
+        "topics": [
+            [line(*topic[:2]), *(line(*row) for row in topic.rows)] for topic in table.topics
+        ],
+        "score": line("score", table.totals),
+    }
 
 
 def _spans(chains: Chains) -> list[list[tuple[int, int]]]:
@@ -127,10 +168,11 @@ def _system(output: SystemOutput, errors: list[Json]) -> Json:
 
 def _rendered(document: Document, key: Chains | None, systems: list[Json], dashboard: str) -> str:
     starts, labels = document.sentence_starts, labels_of([system["name"] for system in systems])
+    speakers = document.speakers
     data = {
-        "words": [BRACKETS.get(word, word) for word in document.words],
+        "words": list(map(as_shown, document.words)),
         "sentences": starts,
-        "speakers": [document.speakers[start] for start in starts] if document.speakers else [],
+        "speakers": [as_shown(speakers[start] or "") for start in starts] if speakers else [],
         "key": None if key is None else _spans(key),
         "systems": systems,
         "labels": labels,

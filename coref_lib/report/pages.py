@@ -9,7 +9,7 @@ from itertools import takewhile
 import jinja2
 
 from coref_lib.analysis.errors import CATEGORIES, CAUSES, CHANGES, KINDS, errors_where
-from coref_lib.documents.treebank_notation import as_shown
+from coref_lib.analysis.shown_text import as_shown
 from coref_lib.metrics.resampling import FEWEST_TO_TEST, SIGNIFICANCE
 from coref_lib.metrics.table import LABELS, p_value, percent
 

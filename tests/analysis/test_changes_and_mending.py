@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_lib.analysis import spanning_trees
-from coref_lib.analysis.errors import SystemOutput, changes_between, find_errors
+from coref_lib.analysis.errors import SystemOutput, changes_between, error_ids, find_errors
 from coref_lib.analysis.totals import Mender, gains_of_mending
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span
 from coref_lib.metrics.definitions import count_document
@@ -36,6 +36,21 @@ def test_a_mention_that_is_wrong_in_another_way_is_not_fixed():
     after = [[M[0], M[1], M[7]]]
     expected = {1: "fixed", 7: "fixed", 3: "changed", 9: "new", 11: "same"}
     assert changes(key, before, after) == expected
+
+
+@given(entities(), entities(), entities())
+def test_a_shared_error_of_a_changed_anaphor_says_what_else_differs(key, before, after):
+    for change in changes_between(*(each.errors for each in findings(key, before, after))):
+        for error in change.after:
+            had = [it.kind for it in change.before if it.kind != error.kind]
+            said = change.other_error(error)
+            assert bool(said) == (change.name == "changed" and error.also_in == ("0",))
+            assert not said or said.startswith("no ") == (not had)
+
+
+def test_errors_at_a_span_that_the_key_repeats_have_their_own_ids():
+    (found,) = findings([[M[0], M[3]], [M[2], M[3]]], [])
+    assert error_ids(found.errors) == ["recall-3-4", "recall-3-4.2"]
 
 
 @given(entities(), entities(), entities())

@@ -114,6 +114,8 @@ def analysed(coref, *arguments):
     coref("analyze", *arguments, "--out", "report", "--overwrite")
     summary = json.loads(Path("report/summary.json").read_text())
     _as_released(summary["systems"])
+    for number, page in enumerate(summary["pages"]):  # the release numbered them
+        page["path"] = f"pages/{number}.html"
     # The release said this of its own links, where two mentions shared a span.
     summary["notes"] = [note for note in summary["notes"] if "do not span" not in note]
     return {

@@ -1,16 +1,18 @@
 """A report on three systems whose errors are known, and ways to read pages."""
 
 import json
+import re
 
 from coref_pipelines.cli.main import execute
 
 FILLER = ["It", "rained", "all", "through", "the", "long", "grey", "afternoon", "."]
-OPENING = ["Ada", "-LRB-", "a", "cook", "-RRB-", "met", "Bo", "."]
+OPENING = ["Ada", "-LRB-", "a", "cook-LRB-s-RRB-", "-RRB-", "met", "Bo", "."]
 CLOSING = ["She", "thanked", "him", "for", "her", "coat", "and", "his", "hat", "."]
 SENTENCES = [OPENING, *[FILLER] * 150, CLOSING]
 ADA, BO = 0, 6
 SHE, HIM, HER, HIS = (len(OPENING) + 150 * len(FILLER) + at for at in (0, 2, 4, 7))
 DOCUMENTS = 16
+WIDE, PHONE = {"width": 1280, "height": 720}, {"width": 375, "height": 667}
 
 OLD, NEW, SAME = (f"resolver-of-the-search-team-run-{n}-on-all-the-data.jsonl" for n in (1, 2, 3))
 _CHAINS = {
@@ -38,6 +40,16 @@ def known_report(folder):
 
 def marked(page, selector):
     return page.locator(selector).evaluate_all(_WITHOUT_LABELS)
+
+
+def page_of(report, document):
+    """As summary.json gives it."""
+    pages = json.loads((report / "summary.json").read_text())["pages"]
+    return report / next(page["path"] for page in pages if page["name"] == document)
+
+
+def data_in(path):
+    return json.loads(re.search('id="data">(.*?)</script>', path.read_text())[1])
 
 
 def visit(page, path, view=""):

@@ -9,7 +9,7 @@ from coref_lib.error_sets import ErrorSet
 from coref_pipelines.cli.main import execute
 from tests.corpora import SAMPLE, read
 from tests.report.counts import Rows, check_linked_counts
-from tests.report.reports import marked, visit
+from tests.report.reports import marked, page_of, visit
 
 DEV = str(SAMPLE / "dev.conll")
 
@@ -41,9 +41,9 @@ def test_every_count_is_that_of_the_parquet_rows(page, report):
     rows = Rows(report, ["ours", "other.conll"], lambda name: name.split("/")[0])
     visit(page, report / "index.html")
     assert check_linked_counts(page, rows) > 50
-    for number, record in enumerate(read(DEV)):
+    for record in read(DEV):
         for system in rows.systems:
-            visit(page, report / f"pages/{number}.html", f"system={system}")
+            visit(page, page_of(report, record.document.id), f"system={system}")
             count = len(rows.where(system=system, document=record.document.id))
             expect(page.locator("#position")).to_have_text(re.compile(f"^{count} errors?$"))
 
@@ -51,7 +51,7 @@ def test_every_count_is_that_of_the_parquet_rows(page, report):
 def test_keys_step_through_filtered_errors_and_the_address_shares_the_view(page, report):
     errors = ErrorSet.read(report).filter(system="other.conll", kind="recall")
     first, second, *_, last = errors.filter(document="news/library_flood_0")
-    page.goto((report / "pages/0.html").as_uri())
+    page.goto(page_of(report, "news/library_flood_0").as_uri())
     page.select_option("[name=system]", "other.conll")
     page.select_option("[name=kind]", "recall")
     expect(page.locator("#errors li").first).to_contain_text(first.anaphor_text)
@@ -70,7 +70,7 @@ def test_a_wrong_decision_of_our_model_is_explained_in_words(page, report):
         page.goto("about:blank")
         page.goto(address)
         shown.append(page.inner_text("#detail"))
-    assert any("Chosen:" in text and "Right:" in text and "sentence" in text for text in shown)
+    assert any("Chosen A" in text and "Right B" in text and "sentence" in text for text in shown)
     assert not any(re.search(r"\w_\w|\b[ab]\.\w", text) for text in shown)
 
 
@@ -80,15 +80,16 @@ def test_an_antecedent_that_was_never_extracted_is_named_as_the_cause(page, core
     key.write_text(json.dumps(row))
     assert coref("predict", key, "--model", "fast", "--out", ours).status == 0
     assert coref("analyze", key, ours, "--model", "fast", "--out", tmp_path / "r").status == 0
-    visit(page, tmp_path / "r/pages/0.html", "error=0")
+    visit(page, page_of(tmp_path / "r", "a"), "error=recall-4-5")
     expect(page.locator("#verdict")).to_contain_text("no right antecedent was extracted")
-    expect(page.locator("#weights th")).to_have_text(re.compile("^Chosen"))
+    expect(page.locator("#verdict")).to_contain_text("It never extracted “sadly” (B)")
+    expect(page.locator("#weights b")).to_have_text(["Features", "Chosen A"])
 
 
 def test_the_decisions_in_a_folder_are_drawn_without_being_asked_for(page, report, coref):
     ours, alone = report.with_name("ours"), report.with_name("alone")
     assert coref("analyze", DEV, ours, "--out", alone).status == 0
-    visit(page, alone / "pages/0.html", "arrows=decisions")
+    visit(page, page_of(alone, "news/library_flood_0"), "arrows=decisions")
     links = sum(len(chain) - 1 for chain in read(ours)[0].coreference.chains)
     expect(page.locator("#arrows .decision.head")).to_have_count(links)
     expect(page.locator("#arrows .guess")).to_have_count(0)
@@ -132,8 +133,8 @@ def test_markup_stays_text_and_names_never_become_paths(page, tmp_path):
     out = source.with_name("report")
     assert execute(["analyze", str(source), str(source), "--out", str(out)]) == 0
     assert [p for p in tmp_path.rglob("*") if p.is_file() and out not in p.parents] == [source]
-    for path in ("index.html", "errors.html", "pages/0.html"):
-        page.goto((out / path).as_uri())
+    for path in (out / "index.html", out / "errors.html", page_of(out, name)):
+        page.goto(path.as_uri())
         expect(page.locator("main")).to_contain_text(name)
         expect(page.locator("main :is(img, i, u, script)")).to_have_count(0)
     assert marked(page, "#text p") == " ".join(words)

@@ -7,11 +7,24 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from coref_lib.report.error_report import page_path
 from coref_lib.report.pages import labels_of
 from tests.report.counts import Rows, check_linked_counts
-from tests.report.reports import DOCUMENTS, NEW, OLD, SAME, known_report, marked, visit
+from tests.report.reports import (
+    DOCUMENTS,
+    HIM,
+    NEW,
+    OLD,
+    PHONE,
+    SAME,
+    SHE,
+    WIDE,
+    known_report,
+    marked,
+    visit,
+)
 
-WIDE, PHONE = {"width": 1280, "height": 720}, {"width": 375, "height": 667}
+PAGE, FIRST_ERROR = page_path("d0"), f"error=recall-{SHE}-{SHE + 1}"
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +66,7 @@ def test_the_overview_says_what_mending_a_class_would_give(page, report, coref):
 
 
 def test_without_decisions_every_arrow_is_drawn_and_named_as_a_guess(page, report):
-    visit(page, report / "pages/0.html", urlencode({"system": NEW, "arrows": "decisions"}))
+    visit(page, report / PAGE, urlencode({"system": NEW, "arrows": "decisions"}))
     expect(page.locator("#arrows .guess.head")).to_have_count(3)
     expect(page.locator("#arrows .decision")).to_have_count(0)
     expect(page.locator("[name=arrows] :checked")).to_have_text("guesses")
@@ -64,13 +77,13 @@ def test_without_decisions_every_arrow_is_drawn_and_named_as_a_guess(page, repor
 
 
 def test_brackets_are_shown_as_brackets(page, report):
-    visit(page, report / "pages/0.html")
-    assert marked(page, "#text p:first-child") == "Ada ( a cook ) met Bo ."
+    visit(page, report / PAGE)
+    assert marked(page, "#text p:first-child") == "Ada ( a cook(s) ) met Bo ."
 
 
-@pytest.mark.parametrize("path", ["pages/0.html", "errors.html"])
+@pytest.mark.parametrize("path", [PAGE, "errors.html"])
 def test_an_unknown_system_in_the_address_is_named(page, report, path):
-    visit(page, report / path, "system=gone&error=0")
+    visit(page, report / path, f"system=gone&{FIRST_ERROR}")
     expect(page.locator("#complaints")).to_contain_text("There is no system “gone” here")
     expect(page.locator(".anaphor")).to_have_count(0)
 
@@ -78,12 +91,12 @@ def test_an_unknown_system_in_the_address_is_named(page, report, path):
 @pytest.mark.parametrize("screen", [WIDE, PHONE])
 def test_the_text_between_two_mentions_is_folded_and_can_be_opened(page, report, screen):
     page.set_viewport_size(screen)
-    visit(page, report / "pages/0.html", "error=0")
+    visit(page, report / PAGE, FIRST_ERROR)
     for role in ".anaphor", ".antecedent":
         page.locator(role).hover(trial=True)  # so nothing lies over it
         expect(page.locator(".anaphor")).to_be_in_viewport(ratio=1)
         expect(page.locator(".antecedent")).to_be_in_viewport(ratio=1)
-    page.click("#fold")
+    page.click(".fold")
     expect(page.locator("#text [hidden]")).to_have_count(0)
 
 
@@ -122,10 +135,103 @@ def test_the_way_back_leads_to_the_same_row_with_its_focus(page, report, way):
 
 @pytest.mark.parametrize("marks", ["both", "key", "response"])
 def test_no_choice_of_marks_hides_the_selected_mention(page, report, marks):
-    visit(page, report / "pages/0.html", "error=0")
+    visit(page, report / PAGE, FIRST_ERROR)
     page.select_option("[name=marks]", marks)
     expect(page.locator(".anaphor.key-only")).to_have_css("outline-style", "solid")
     expect(page.locator(".anaphor")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("screen", [WIDE, PHONE])
+def test_picking_an_entity_keeps_the_readers_place(page, report, screen):
+    page.set_viewport_size(screen)
+    visit(page, report / PAGE, FIRST_ERROR)
+    place = page.locator(".anaphor").bounding_box()
+    page.click(".anaphor")
+    expect(page.locator("#entity")).to_have_text("K1 Ada 3 mentions")
+    page.locator("#key-entities button").nth(1).dispatch_event("click")
+    expect(page.locator("#entity")).to_have_text("K2 Bo 3 mentions")
+    assert page.locator(".anaphor").bounding_box() == place
+    page.click("#next-mention")
+    expect(page.locator(".reached")).to_be_in_viewport()
+    assert marked(page, ".reached") == "him"
+    page.click("#next")
+    expect(page.locator("#position")).to_have_text("2 of 2 in this document")
+
+
+def test_dropping_an_error_opens_the_folds_without_a_jump(page, report):
+    visit(page, report / PAGE, FIRST_ERROR)
+    place = page.locator("[data-span='0-1']").bounding_box()
+    page.keyboard.press("Escape")
+    expect(page.locator(".fold")).to_have_count(0)
+    assert page.locator("[data-span='0-1']").bounding_box() == place
+
+
+def test_another_system_keeps_the_filters_and_the_anaphor(page, report):
+    visit(
+        page, report / "errors.html", urlencode({"system": OLD, "kind": "recall", "document": "d3"})
+    )
+    page.get_by_role("link", name="him").click()
+    expect(page.locator("#position")).to_have_text("2 of 2 in this document")
+    page.select_option("[name=category]", "he/she")
+    page.select_option("[name=system]", NEW)
+    expect(page.locator("#detail")).to_contain_text("also in …1…")
+    expect(page.locator(".anaphor")).to_have_attribute("data-span", f"{HIM}-{HIM + 1}")
+    page.click("#to-errors")
+    expect(page.locator("#count")).to_have_text("2 errors")
+    menus = [page.input_value(f"[name={name}]") for name in ("system", "kind", "category")]
+    assert menus == [NEW, "recall", "he/she"] and listed(page, 8) == {"d3"}
+
+
+def test_a_shared_error_is_not_also_called_wrong_in_another_way(page, report):
+    place = f"{HIM}-{HIM + 1}"
+    visit(page, report / PAGE, urlencode({"system": NEW, "error": f"recall-{place}"}))
+    facts = page.locator("#detail p").first
+    expect(facts).to_contain_text("also in …1…, where the anaphor has no precision error")
+    expect(facts).not_to_contain_text("another way")
+    page.keyboard.press("j")
+    expect(facts).to_have_text(re.compile("^precision error .* wrong in another way in …1…$"))
+    expect(facts).not_to_contain_text("also in")
+
+
+def test_a_link_to_an_error_lasts_when_documents_are_added(page, report, coref, tmp_path):
+    visit(page, report / "errors.html", urlencode({"system": OLD, "document": "d3"}))
+    link = page.locator("tbody a").last.get_attribute("href")
+    for name in "key.jsonl", OLD:
+        rows = report.with_name(name).read_text().splitlines(keepends=True)
+        (tmp_path / name).write_text(rows[0].replace('"d0"', '"added"') + "".join(rows[:4]))
+    coref("analyze", tmp_path / "key.jsonl", tmp_path / OLD, "--out", tmp_path / "r")
+    page.goto(f"{(tmp_path / 'r').as_uri()}/{link}")
+    expect(page.locator("h1")).to_have_text("d3")
+    assert marked(page, ".anaphor") == "him"
+
+
+def test_a_document_can_be_read_with_the_keyboard_alone(page, report):
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+
+    visit(page, report / PAGE, "kind=recall&category=he/she&also=" + SAME)
+    page.focus("#chips button")
+    press("Enter")
+    expect(page.locator("#chips button")).to_have_count(0)
+    expect(page.locator("[name=arrows]")).to_be_focused()
+    press("Tab", "Tab", "Tab", "Tab", "End", "Enter")  # two buttons, the list's heading, the list
+    expect(page.locator("#position")).to_have_text("2 of 2 in this document")
+    expect(page.locator("#errors button").last).to_be_focused()
+    press("Tab", "Enter", "Tab", "ArrowDown")
+    for is_picked in "true", "false":
+        press("Enter")
+        expect(page.locator("#key-entities :focus")).to_have_attribute("aria-current", is_picked)
+    press("e")
+    expect(page.locator("#entity")).to_have_text("K2 Bo 3 mentions")
+    press("p")
+    expect(page.locator("#entity")).to_have_text("K2 Bo 1 of 3")
+    press("s")
+    expect(page.locator("[name=system]")).to_have_value(NEW)
+    page.focus("[name=marks]")
+    press("k")
+    expect(page.locator("#position")).to_have_text("2 of 2 in this document")
+    expect(page.locator("[name=marks]")).to_have_value("both")
 
 
 def test_long_names_are_short_and_distinct_on_a_phone(page, report):
@@ -152,7 +258,7 @@ def test_like_names_keep_what_tells_them_apart_beside_an_unlike_one():
     assert [*labels_of(["x" * 30, *names]).values()][1:] == ["theirs", "…fast…", "…accurate…"]
 
 
-@pytest.mark.parametrize("path", ["index.html", "errors.html", "pages/0.html"])
+@pytest.mark.parametrize("path", ["index.html", "errors.html", PAGE])
 def test_pages_follow_the_colour_scheme_and_fit_a_phone(page, report, path):
     page.set_viewport_size(PHONE)
     visit(page, report / path)

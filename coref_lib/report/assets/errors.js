@@ -11,15 +11,17 @@ function isInPlace(error, filters) {
   );
 }
 
+const rowId = ({ page, system, id }) => `${id} ${system} ${data.pages[page].name}`;
+
 // The filters go along to the document, and the row is noted for the way back.
-function row(error, number, filters) {
+function row(error, filters) {
   const page = data.pages[error.page];
-  const list = { ...filters, row: number };
-  const href = page.path + address({ ...list, system: error.system, listed: filters.system, error: error.number });
+  const list = { ...filters, row: rowId(error) };
+  const href = page.path + address({ ...list, system: error.system, listed: filters.system, error: error.id });
   const onclick = () => history.replaceState(null, "", address(list));
   const guessed = error.guessed ? [element("span", { className: "quiet" }, " (guessed)")] : [];
   const cells = [
-    element("a", { href, onclick }, error.anaphor),
+    element("a", { href, onclick, id: list.row }, error.anaphor),
     element("span", {}, error.antecedent, ...guessed),
     ...[error.kind, error.category, error.cause, error.distance],
     element("span", { title: error.system }, labelOf(error.system)),
@@ -36,7 +38,7 @@ function placeChips({ document, field, value }) {
 }
 
 function returnToRow() {
-  const link = document.querySelector("tbody").rows[state().row ?? -1]?.querySelector("a");
+  const link = byId(state().row);
   link?.scrollIntoView({ block: "center" });
   link?.focus({ preventScroll: true });
 }
@@ -46,17 +48,18 @@ function render(filters) {
   const body = document.querySelector("tbody");
   const showMore = (count) => {
     const shown = body.rows.length;
-    found.slice(shown, shown + count).forEach((error, n) => body.append(row(error, shown + n, filters)));
+    found.slice(shown, shown + count).forEach((error) => body.append(row(error, filters)));
     byId("more").hidden = body.rows.length === found.length;
+    return body.rows[shown];
   };
   byId("chips").replaceChildren(...chips(filters), ...placeChips(filters));
   const first = document.querySelector("select[name=system]").options[1].value;
   const isAstray = filters.change === "fixed" && filters.system && filters.system !== first;
   const hint = isAstray ? `. Fixed errors are listed under ${labelOf(first)}, which made them.` : "";
   byId("count").textContent = counted(found.length, "error") + hint;
-  byId("more").onclick = () => showMore(ROWS_AT_ONCE);
+  byId("more").onclick = () => showMore(ROWS_AT_ONCE).querySelector("a").focus();
   body.replaceChildren();
-  showMore((Number(filters.row) || 0) + ROWS_AT_ONCE);
+  showMore(Math.max(found.findIndex((error) => rowId(error) === filters.row), 0) + ROWS_AT_ONCE);
   returnToRow();
 }
 

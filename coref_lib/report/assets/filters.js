@@ -23,7 +23,11 @@ function passes(error, filters) {
   );
 }
 
-const chip = (text, cleared) => element("button", { type: "button", onclick: () => change(cleared) }, `${text} ✕`);
+// A chip goes when it is pressed, so the focus moves to the menu before it.
+function chip(text, cleared) {
+  const onclick = () => ([...document.querySelectorAll("select")].at(-1).focus(), change(cleared));
+  return element("button", { type: "button", onclick }, `${text} ✕`);
+}
 
 // For the filters that came with the link and have no menu on this page.
 function chips(filters) {

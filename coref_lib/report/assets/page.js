@@ -25,6 +25,7 @@ function complain(message) {
 }
 
 // What the address asks for and a menu lacks is said, and what depends on it is not shown.
+// `resetBy` gives what else changes with a menu. It gets a value only where the reader picked one.
 function start(render, resetBy = () => ({})) {
   const selects = [...document.querySelectorAll("select")];
   const update = () => {
@@ -42,7 +43,7 @@ function start(render, resetBy = () => ({})) {
     render(now);
   };
   for (const select of selects) {
-    select.onchange = () => change({ ...resetBy(select.name), [select.name]: select.value });
+    select.onchange = () => change({ ...resetBy(select.name, select.value), [select.name]: select.value });
   }
   addEventListener("hashchange", update);
   update();

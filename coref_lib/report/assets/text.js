@@ -19,12 +19,18 @@ function marksOf(key, response) {
   return marks;
 }
 
-function box(mark, compared) {
-  const sides = new Set(mark.entities.map((entity) => entity[0]));
+function mentionBox(entities, compared) {
+  const sides = new Set(entities.map((entity) => entity[0]));
   const only = compared && sides.size === 1 ? (sides.has("K") ? "key-only" : "response-only") : "";
   const made = element("span", { className: `mention ${only}` });
-  made.style.setProperty("--first-hue", hue(Number(mark.entities[0].slice(1))));
-  made.style.setProperty("--last-hue", hue(Number(mark.entities.at(-1).slice(1))));
+  made.style.setProperty("--first-hue", hue(Number(entities[0].slice(1))));
+  made.style.setProperty("--last-hue", hue(Number(entities.at(-1).slice(1))));
+  return made;
+}
+
+// A mark without an entity looks like plain text until it is lit.
+function box(mark, compared) {
+  const made = mark.entities.length ? mentionBox(mark.entities, compared) : element("span");
   made.dataset.span = spanId(mark.span);
   mark.boxes.at(-1)?.classList.add("interrupted");
   made.classList.toggle("resumed", mark.boxes.length > 0);
