@@ -1,9 +1,10 @@
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.corpora import ROOT
+from tests.corpora import FIXTURES, ROOT
 from tests.nightly.nights import set_up, write
 from tests.report.counts import Rows, check_linked_counts
 from tests.report.reports import marked, visit
@@ -39,9 +40,38 @@ def test_the_dashboard_leads_from_a_regression_to_its_document(page, dashboard, 
 
 def test_a_failed_gate_links_to_the_errors_behind_it(page, dashboard, regression):
     visit(page, dashboard)
-    page.get_by_role("link", name="the errors behind it").click()
+    page.locator(".gates").get_by_role("link", name="the errors behind it").click()
     expect(page.locator("#count")).to_have_text("16 errors")
     assert set(page.locator("tbody a").all_inner_texts()) == {"She", "her"}
+
+
+def test_so_does_each_earlier_night_that_failed(coref, page, tmp_path, dashboard, regression):
+    write(tmp_path / "response.jsonl", pronouns_in=[])
+    assert coref(*regression).status == 4
+    write(tmp_path / "response.jsonl")
+    assert coref(*regression).status == 0
+    _, first, second, _ = sorted(dashboard.parent.glob("runs/*"))
+    for place, run, errors in (0, second, 32), (1, first, 16):
+        for name, count in (
+            ("the errors behind it", 16),
+            ("All errors in dev", errors),
+            (str(errors), errors),
+        ):
+            visit(page, dashboard)
+            page.locator(".failures").nth(place).get_by_role("link", name=name).last.click()
+            expect(page.locator("#count")).to_have_text(f"{count} errors")
+            assert run.name in page.url
+
+
+def test_a_failed_night_of_version_1_links_to_all_its_errors(coref, page, tmp_path, dashboard):
+    shutil.copytree(FIXTURES / "version-1/nightly", dashboard.parent)
+    (stored,) = dashboard.parent.glob("runs/*/run.json")
+    stored.write_text(stored.read_text().replace('"passed"', '"failed"'))
+    assert coref(*set_up(tmp_path)).status == 0
+    visit(page, dashboard)
+    address = f"runs/{stored.parent.name}/sets/dev/report/errors.html#system=tonight"
+    expect(page.locator(".failures a")).to_have_attribute("href", address)
+    expect(page.locator(".failures")).to_contain_text("CoNLL F1 is at least 30: it is 81.66")
 
 
 def test_every_count_is_that_of_the_parquet_rows(page, dashboard, regression):
@@ -75,7 +105,7 @@ def test_guesses_are_named_and_so_is_an_error_that_stayed(coref, page, tmp_path,
     coref(*nightly)
     visit(page, dashboard)
     recall, precision = page.locator("section.changed li").all_inner_texts()[:2]
-    assert "was the same" in recall and "(guessed)" not in recall
+    assert "was the same, with no precision error" in recall and "(guessed)" not in recall
     assert "(guessed)" in precision and "was a recall error" in precision
 
 
@@ -131,7 +161,7 @@ def test_a_night_without_a_figure_is_a_gap_in_a_legible_chart(coref, page, tmp_p
         visit(page, dashboard)
         for part in "circle", "polyline", "text.gap":
             expect(chart.locator(part)).to_have_count(gaps)
-    expect(page.locator(".history tr").nth(1)).to_contain_text("response.jsonl")
+    expect(page.locator(".history .failures").first).to_contain_text("response.jsonl")
     assert chart.locator("text").first.bounding_box()["height"] >= 12
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
