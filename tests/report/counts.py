@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pyarrow.parquet as pq
 from playwright.sync_api import expect
 
-from coref_lib.documents.treebank_notation import as_shown
+from coref_lib.analysis.shown_text import as_shown
 
 
 class Rows:
