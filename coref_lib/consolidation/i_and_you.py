@@ -1,6 +1,5 @@
 """Who the pronouns in a quotation or a turn are, given who says it and who hears it."""
 
-from collections import Counter
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -9,27 +8,23 @@ from numpy.typing import NDArray
 
 from coref_lib.consolidation.joining import Voiced
 from coref_lib.documents.document import Document
+from coref_lib.documents.rules import Rule, Ruled
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE
 from coref_lib.mentions.vocabulary import LOWER, number_of
-from coref_lib.runtime.arrays import Floats, Integers, Mask
+from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.kernels import kernel
-from coref_lib.speech.attribution import Attribution, addressees
+from coref_lib.speech.attribution import Attribution
 from coref_lib.speech.quotations import quotations_at
-from coref_lib.speech.speaker_features import FIRST_PERSON, SECOND_PERSON, Scene
+from coref_lib.speech.scene import FIRST_PERSON, SECOND_PERSON, Scene
 
 _A_STORY = 10  # quoted I's and you's. With fewer, an unquoted I may be any of several writers
-# How often a you is whom its quotation calls by name; and the other voice, if we have that right.
-_CALLED, _HEARD = 0.8, 0.7
-_MOSTLY = 0.8
 _SURE_OF_SPEAKER = 0.5
 _NO_PRONOUN, _WE, _HE, _SHE = map(FINE_TYPES.index, ("other", "we", "he", "she"))
 _I = number_of("i")
 _NUMBERED = tuple(map(number_of, "chapter part book volume act scene letter war".split()))
 _SHORT = 40  # words; in a longer turn, a you is more often anyone at all
 _AFTER_A_VAGUE_YOU = frozenset("know guys all see".split())
-# How often keys agree with a plain you, another that joins the other voice, and the rest.
-OF_A_PLAIN_YOU, _OF_THE_OTHER, _OF_A_THIRD = 0.67, 0.55, 0.25
 
 
 @kernel
@@ -55,28 +50,18 @@ def voiced_in(
     return families, voices, are_narrators, np.full(len(heads), NONE)
 
 
-def give_voices(
-    scene: Scene, voiced: Voiced, said: Attribution, clusters: Integers, chances: Floats
-) -> Integers:
-    """Each mention's entity. It notes the `chances` of those that it decides."""
-    called, others = addressees(scene, said.speakers)
-    heard = np.where(called != NONE, called, others)
-    of_hearer = np.where(called != NONE, _CALLED, _HEARD * said.chances)
+def give_voices(scene: Scene, voiced: Voiced, said: Attribution, ruled: Ruled) -> Integers:
+    """Each mention's entity."""
     entities = scene.entities.copy()
-    for family, people, sure in (
-        (FIRST_PERSON, said.speakers, said.chances),
-        (SECOND_PERSON, heard, of_hearer),
+    for family, rule, people, sure in (
+        (FIRST_PERSON, Rule.SPEAKER, said.speakers, said.chances),
+        (SECOND_PERSON, Rule.HEARER, said.hearers, said.of_hearers),
     ):
-        own = np.flatnonzero((voiced.families == family) & (voiced.voices != NONE))
-        own = own[people[voiced.voices[own]] != NONE]
-        entities[own] = scene.entities[people[voiced.voices[own]]]
-        chances[own] = sure[voiced.voices[own]]
+        own = np.flatnonzero((voiced.families == family) & (scene.quoted_in != NONE))
+        own = own[people[scene.quoted_in[own]] != NONE]
+        entities[own] = scene.entities[people[scene.quoted_in[own]]]
+        ruled.note(own, rule, sure[scene.quoted_in[own]])
     _part_from_speakers(scene, voiced, said, entities)
-    if voiced.are_narrators.any():
-        narrator = scene.entities[voiced.are_narrators.argmax()]
-        calls = called[(called != NONE) & (others != NONE) & (scene.entities[others] == narrator)]
-        if (name := _narrators_name(scene, clusters, calls)) != NONE:
-            entities[entities == name] = narrator
     return entities
 
 
@@ -91,15 +76,6 @@ def _part_from_speakers(
     are_wrong = is_known & (scene.entities[speakers] == entities[quoted])
     unused = np.setdiff1d(np.arange(len(entities)), scene.entities)
     entities[quoted[are_wrong]] = unused[np.unique(numbers[are_wrong], return_inverse=True)[1]]
-
-
-def _narrators_name(scene: Scene, clusters: Integers, calls: Integers) -> int:
-    """The entity by which others call the narrator most, if only others use its name."""
-    for entity, count in Counter(scene.entities[calls].tolist()).most_common(3):
-        names = (scene.entities == entity) & (clusters != NONE)
-        if count > 1 and names.any() and (scene.quoted_in[names] != NONE).mean() >= _MOSTLY:
-            return entity
-    return NONE
 
 
 class Exchange(NamedTuple):
@@ -133,8 +109,8 @@ def is_plainly_said_to(document: Document, you: int) -> bool:
     return "?" in words[end - 1] or words[you - 1] == "thank"
 
 
-def chances_of_hearers(exchange: Exchange, yous: Integers, clusters: Integers) -> Floats:
-    """`clusters` are those of their entities. NaN leaves one to the model's calibration."""
+def note_hearers(ruled: Ruled, exchange: Exchange, yous: Integers, clusters: Integers) -> None:
+    """`clusters` are those of their entities. One that is no speaker's is left to the model."""
     is_a_speaker = (clusters != NONE) & np.isin(clusters, exchange.said_by)
-    chances = np.where(clusters == exchange.heard_by[yous], _OF_THE_OTHER, _OF_A_THIRD)
-    return np.where(is_a_speaker, chances, np.nan)
+    ruled.note(yous[is_a_speaker], Rule.THIRD_YOU)
+    ruled.note(yous[is_a_speaker & (clusters == exchange.heard_by[yous])], Rule.OTHER_YOU)

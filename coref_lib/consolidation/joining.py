@@ -6,6 +6,7 @@ import numpy as np
 
 from coref_lib.approaches.approach import Arcs
 from coref_lib.documents.antecedent_scores import Rulings, TopCandidates
+from coref_lib.documents.rules import Rule, Ruled
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE
 from coref_lib.mentions.vocabulary import FEMALE, MALE
@@ -17,7 +18,7 @@ UNLABELLED = -2  # as the speaker of a line that has none
 _ESTABLISHED = 12  # uses of a name; one link is too little to join two of those
 _NEAR = 12  # mentions
 _FIXED = 0.99  # the strength of a link that follows from a name
-_UNSURE = 0.5  # of a mention that stays where an antecedent, since moved, had put it
+_NO_RULE, _LEFT = Rule.NONE.value, Rule.LEFT.value
 
 
 class Voiced(NamedTuple):
@@ -181,17 +182,18 @@ def relinked(
     entities: Integers,
     arcs: Arcs,
     top: TopCandidates,
-    chances: Floats,
+    ruled: Ruled,
     are_fixed: Mask,
     left_out: Mask,
 ) -> tuple[Arcs, Rulings]:
-    """An arc that the model did not make has no score. `chances` are NaN where it decided."""
+    """An arc that the model did not make has no score."""
     own, scores = np.full(len(entities), NONE), np.full(len(entities), np.nan)
     own[arcs.anaphors], scores[arcs.anaphors] = arcs.antecedents, arcs.scores
-    ruled_to = _relink(entities, own, scores, *top, chances, are_fixed, left_out)
-    ruled = np.flatnonzero(~np.isnan(chances))
-    strengths = np.where(are_fixed, _FIXED, chances)
-    rulings = Rulings(ruled, ruled_to[ruled], strengths[ruled], chances[ruled])
+    ruled = ruled._replace(rules=ruled.rules.copy())
+    ruled_to = _relink(entities, own, scores, *top, ruled.rules, are_fixed, left_out)
+    strengths, rows = np.where(are_fixed, _FIXED, ruled.chances()), ruled.rules.nonzero()[0]
+    grounds = Ruled(ruled.rules[rows], ruled.factors[rows])
+    rulings = Rulings(rows, ruled_to[rows], strengths[rows], grounds)
     return Arcs(np.arange(len(own)), own, scores), rulings
 
 
@@ -202,7 +204,7 @@ def _relink(
     scores: Floats,
     top: Integers,
     top_scores: Floats,
-    chances: Floats,
+    rules: Integers,
     are_fixed: Mask,
     left_out: Mask,
 ) -> Integers:
@@ -222,9 +224,9 @@ def _relink(
                 candidate, score = top[mention, rank], top_scores[mention, rank]
                 if score > 0 and entities[candidate] == entity and not left_out[candidate]:
                     antecedents[mention], scores[mention] = candidate, score
-            if np.isnan(scores[mention]) and np.isnan(chances[mention]):
-                chances[mention] = _UNSURE
-        if not np.isnan(chances[mention]):
+            if np.isnan(scores[mention]) and rules[mention] == _NO_RULE:
+                rules[mention] = _LEFT
+        if rules[mention] != _NO_RULE:
             ruled_to[mention] = before if first_fixed[entity] == NONE else first_fixed[entity]
         if are_fixed[mention] and first_fixed[entity] == NONE:
             first_fixed[entity] = mention

@@ -1,5 +1,6 @@
 """Entity consolidation: names first, then the model's links that agree with them, then speech."""
 
+from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -7,29 +8,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_lib.approaches.approach import Arcs, LinkedMentions
+from coref_lib.consolidation.cast import with_tags_moved, with_we_by_scene, with_whole_speakers
 from coref_lib.consolidation.i_and_you import (
-    OF_A_PLAIN_YOU,
-    chances_of_hearers,
     exchange_in,
     give_voices,
     is_plainly_said_to,
+    note_hearers,
     voiced_in,
 )
 from coref_lib.consolidation.joining import UNLABELLED, Known, Voiced, easy_first, join, relinked
 from coref_lib.consolidation.named_mentions import Named, with_names
-from coref_lib.documents.antecedent_scores import BY_NAME, Rulings
+from coref_lib.documents.antecedent_scores import Rulings
 from coref_lib.documents.batches import Batch
 from coref_lib.documents.document import Document, KnownName, Record
+from coref_lib.documents.rules import Rule, Ruled
 from coref_lib.mentions.attributes import FINE_TYPES
 from coref_lib.mentions.columns import NONE, Text, text_of
 from coref_lib.mentions.extraction import with_dependencies
 from coref_lib.names.forms import fits_pronoun
 from coref_lib.names.gazetteer import Gazetteer
 from coref_lib.names.occurrences import find_names
-from coref_lib.runtime.arrays import Floats, Integers
+from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.speech.attribution import Attributor, bundled_attributor
-from coref_lib.speech.quotations import find_quotations
-from coref_lib.speech.speaker_features import FIRST_PERSON, SECOND_PERSON, Scene, scene_of
+from coref_lib.speech.quotations import find_quotations, quotations_at, speeches_among
+from coref_lib.speech.scene import FIRST_PERSON, SECOND_PERSON, Scene, mentions_of, scene_of
+
+_A_STORY = 10  # speeches
 
 
 class Consolidation(NamedTuple):
@@ -41,7 +45,7 @@ class Consolidation(NamedTuple):
     quotations: NDArray[Any]
     paragraphs: Integers  # of each word
     entities: Integers  # for each mention
-    chances: Floats  # that keys agree with it; NaN where the model decided
+    ruled: Ruled
 
 
 class Linked(NamedTuple):
@@ -78,13 +82,14 @@ def consolidated(item: Linked, gazetteer: Gazetteer | None = None) -> Linked:
     has_speakers = bool(named.about.of_speaker)
     voiced = Voiced(*voiced_in(text.words, quotations, named.linked.heads, has_speakers))
     are_known = named.about.are_people | named.about.are_declared
-    chances = np.where(named.are_tied & are_known[named.clusters], BY_NAME, np.nan)
-    chances[voiced.are_narrators] = BY_NAME
+    ruled = Ruled.by_the_model(len(named.clusters))
+    ruled.note(named.are_tied & are_known[named.clusters], Rule.NAME)
+    ruled.note(voiced.are_narrators, Rule.NARRATOR)
     if has_speakers:
-        entities = _joined_in_turns(document, named, voiced, chances)
+        entities = _joined_in_turns(document, named, voiced, ruled)
     else:
         entities = _joined(named, voiced)
-    found = Consolidation(text, named, voiced, quotations, paragraphs, entities, chances)
+    found = Consolidation(text, named, voiced, quotations, paragraphs, entities, ruled)
     return Linked(item.record, named.linked, text, found, [])
 
 
@@ -95,27 +100,52 @@ def attribute_speech(batch: Batch[Linked]) -> Batch[Linked]:
 
 def scene_in(found: Consolidation) -> Scene:
     text, named, _, quotations, paragraphs, entities, _ = found
-    return scene_of(text, quotations, paragraphs, named.linked.heads, entities, named.are_parts)
+    by_name = named.about.are_people[named.clusters], named.about.genders[named.clusters]
+    mentions = mentions_of(text, named.linked.heads, entities, *by_name, _repeats(named))
+    return scene_of(text, quotations, paragraphs, mentions)
+
+
+def _repeats(named: Named) -> Mask:
+    """The mentions of a name that has a better one."""
+    heads, occurrences = named.linked.heads, named.occurrences
+    names = np.searchsorted(occurrences["start"], heads, "right") - 1
+    names[heads >= np.append(occurrences["end"], 0)[names]] = NONE
+    are_named = (named.clusters != NONE) & ~named.are_parts
+    return named.are_parts | (~are_named & np.isin(names, names[are_named & (names != NONE)]))
+
+
+def with_speeches(found: Consolidation, are_speech: Mask) -> Consolidation:
+    """With whole speeches in place of its quotations, and in a story with whole speakers."""
+    found = found._replace(quotations=speeches_among(found.quotations, are_speech))
+    if len(found.quotations) < _A_STORY:
+        return found
+    return found._replace(entities=with_whole_speakers(scene_in(found), found.named.clusters))
 
 
 def attributed(item: Linked, attributor: Attributor) -> Linked:
     if not (found := item.consolidation) or not len(found.quotations):
         return item
+    if not len(spoken := found.quotations[are_speech := attributor.are_speech(scene_in(found))]):
+        return item
+    found, ruled = with_speeches(found, are_speech), deepcopy(found.ruled)
     said = attributor.attribute(scene := scene_in(found))
-    chances = found.chances.copy()
-    entities = give_voices(scene, found.voiced, said, found.named.clusters, chances)
-    columns = found.quotations["start"], found.quotations["end"], said.speakers, said.chances
-    speeches = list(zip(*(column[said.is_speech].tolist() for column in columns), strict=True))
-    found = found._replace(entities=entities, chances=chances)
+    scene = scene._replace(entities=with_tags_moved(scene, said, ruled))
+    entities = give_voices(scene, found.voiced, said, ruled)
+    if len(found.quotations) >= _A_STORY:
+        entities = with_we_by_scene(scene.heads, found.voiced.families, entities)
+    own = quotations_at(found.quotations, spoken["start"].astype(int))
+    columns = spoken["start"], spoken["end"], said.speakers[own], said.chances[own]
+    speeches = list(zip(*(column.tolist() for column in columns), strict=True))
+    found = found._replace(entities=entities, ruled=ruled)
     return item._replace(consolidation=found, speeches=speeches)
 
 
 def revised_arcs(found: Consolidation) -> tuple[Arcs, Rulings]:
-    (linked, *_), chances = found.named, found.chances.copy()
+    linked, ruled = found.named.linked, found.ruled
     assert linked.top is not None
-    are_fixed = (chances == BY_NAME) & (found.voiced.voices == NONE)
+    are_fixed = (ruled.rules >= Rule.NAME) & (ruled.rules <= Rule.OWN_I)
     left_out = found.named.are_parts
-    return relinked(found.entities, linked.arcs, linked.top, chances, are_fixed, left_out)
+    return relinked(found.entities, linked.arcs, linked.top, ruled, are_fixed, left_out)
 
 
 def _pronoun_bits(known: KnownName | None) -> tuple[int, int]:
@@ -154,7 +184,7 @@ def _joined(named: Named, voiced: Voiced) -> Integers:
     return join(known, voiced, tied, anaphors[order], antecedents[order], *top)
 
 
-def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: Floats) -> Integers:
+def _joined_in_turns(document: Document, named: Named, voiced: Voiced, ruled: Ruled) -> Integers:
     """An I is as good as its speaker's name. So is a plain you, for the one other voice."""
     heads, are_own_words = named.linked.heads, voiced.voices == NONE
     exchange = exchange_in(document, named.about.of_speaker, heads)
@@ -170,9 +200,9 @@ def _joined_in_turns(document: Document, named: Named, voiced: Voiced, chances: 
     entities = _joined(named, voiced)
     own_clusters = np.full(len(entities), NONE)
     np.maximum.at(own_clusters, entities, named.clusters)
-    chances[yous] = chances_of_hearers(exchange, yous, own_clusters[entities[yous]])
-    chances[selves] = BY_NAME
-    chances[heard] = OF_A_PLAIN_YOU
+    note_hearers(ruled, exchange, yous, own_clusters[entities[yous]])
+    ruled.note(selves, Rule.OWN_I)
+    ruled.note(heard, Rule.PLAIN_YOU)
     return entities
 
 

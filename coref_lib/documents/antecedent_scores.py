@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coref_lib.documents.rules import Ruled
 from coref_lib.runtime.arrays import Floats, Integers
 from coref_schemas.stored import Calibration
 
 TOP_CANDIDATES = 8
-# How often keys agree with a mention that is linked as a person's name, or as someone's own I.
-BY_NAME = 0.78
 
 
 class TopCandidates(NamedTuple):
@@ -30,7 +29,7 @@ class Rulings(NamedTuple):
     mentions: Integers
     antecedents: Integers  # -1 for the first of an entity
     strengths: Floats  # as a model's own probabilities, for the paths that lead through them
-    chances: Floats  # that keys agree, which is less: they differ on spans and on what counts
+    grounds: Ruled
 
 
 class AntecedentScores(NamedTuple):
@@ -54,5 +53,5 @@ class AntecedentScores(NamedTuple):
         if self.rulings is None or not len(self.rulings.mentions):
             return None
         chances = np.full(len(self.top.scores), np.nan)
-        chances[self.rulings.mentions] = self.rulings.chances
+        chances[self.rulings.mentions] = self.rulings.grounds.chances()
         return chances[self.rows]

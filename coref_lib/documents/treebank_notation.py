@@ -25,13 +25,6 @@ def unbroken(word: str) -> str:
     return word.replace("\xad", "")
 
 
-def as_shown(text: str) -> str:
-    """Words with spaces between them, for people to read. Heads are in lower case."""
-    if "-" not in text:
-        return text
-    return " ".join(BRACKETS.get(word.upper(), word) for word in text.split(" "))
-
-
 @lru_cache(maxsize=1 << 16)
 def parse_bit(bit: str) -> tuple[list[str], int] | None:
     """The labels that open on a word, and how many phrases close."""

@@ -17,6 +17,7 @@ from coref_lib.mentions.titles import is_an_office
 _RANKS = {kind: n for n, kind in enumerate(("name", "noun", "verb", "demonstrative", "pronoun"))}
 # Among many names, one that is used once or makes up so small a part may be someone else's.
 _MANY, _RARE = 20, 60
+_A_BOOK, _RARELY = 10_000, 10  # words; and nouns for each name, if that is a slip
 _OF_A_BOOK = 200  # mentions; calibrations know smaller entities, by their first noun phrase
 
 
@@ -108,6 +109,16 @@ def _is_nearly_all_pronouns(kinds: list[str]) -> bool:
     return "name" not in kinds and kinds.count("pronoun") > 0.95 * len(kinds)
 
 
+def _usual_noun(members: Members, entity: range) -> int | None:
+    """In a book, someone without a name is "the Pigeon", though at first "a large pigeon"."""
+    nouns = [member for member in entity if members.kinds[member] == "noun"]
+    if not nouns or len(nouns) <= _RARELY * members.kinds[entity.start : entity.stop].count("name"):
+        return None
+    spellings = [_spelling(members, member) for member in nouns]
+    uses = Counter(spellings)
+    return nouns[spellings.index(max(uses, key=lambda it: (uses[it], -len(it))))]
+
+
 def naming_of(members: Members, entity: range) -> Naming:
     """The fullest form of the entity's usual name, or else its first noun phrase."""
     if len(entity) == 1:
@@ -121,6 +132,12 @@ def naming_of(members: Members, entity: range) -> Naming:
     if len(entity) > _OF_A_BOOK and _is_nearly_all_pronouns(kinds[entity.start : entity.stop]):
         first = kinds.index("pronoun", entity.start)
         return Naming(first, members.name_of(first))
+    if (
+        len(entity) > _MANY
+        and len(words) > _A_BOOK
+        and (noun := _usual_noun(members, entity)) is not None
+    ):
+        return Naming(noun, members.name_of(noun))
     choices = firsts.values() or [min(entity, key=lambda member: _RANKS[kinds[member]])]
     first, *others = choices
     may_be_proper = (m for m in others if kinds[m] == "name" or _has_a_name(members, m))

@@ -113,7 +113,8 @@ def coreference_of(
     entities = closure(arcs.anaphors, arcs.antecedents, len(linked.heads))
     wanted = (np.bincount(entities, minlength=1)[entities] > 1) | linked.singletons
     known = known_mentions(found.named) if found else {}
-    wanted[[*known]] = True
+    labels = speaker_labels(found.named) if found else {}
+    wanted[[*known, *labels]] = True
     wanted &= are_mentions
     shown = wanted | with_links
     if item.speeches:
@@ -130,21 +131,24 @@ def coreference_of(
     fewest = 1 if settings.with_singletons else 2
     named = {span: known[row] for span, row in rows.items() if row in known} if known else {}
     whole = map(without_crossings, chains.values())
-    kept = sorted(chain for chain in whole if len(chain) >= fewest or chain[0] in named)
+    kept = sorted(
+        chain
+        for chain in whole
+        if len(chain) >= fewest or chain[0] in named or rows[chain[0]] in labels
+    )
     scored = None
     if calibration and linked.top:
         members = [rows[span] for chain in kept for span in chain]
         scored = AntecedentScores(linked.top, members, calibration, rulings)
     if rulings and with_links:  # a part of a name has the span of the whole, and must not speak
         arcs = Arcs._make(column[are_mentions] for column in arcs)
-    labels = speaker_labels(found.named) if found else {}
     return Coreference(
         kept,
         nodes,
         _links(arcs, bounds) if with_links else None,
         gold_mentions=settings.gold_mentions,
         antecedent_scores=scored,
-        speeches=_speeches(item, bounds),
+        speeches=_speeches(item, bounds, entities, kept, rows),
         speakers={Span(*bounds[row].tolist()): label for row, label in labels.items()},
         types={} if linked.types is None else _types(kept, rows, linked.types),
         known=named,
@@ -163,13 +167,19 @@ def _spans(bounds: Integers) -> list[Span]:
     return list(map(partial(tuple.__new__, Span), fields))
 
 
-def _speeches(item: Linked, bounds: Integers) -> list[Speech] | None:
-    if item.speeches is None:
-        return None
+def _speeches(
+    item: Linked, bounds: Integers, entities: Integers, chains: Chains, rows: dict[Span, int]
+) -> list[Speech] | None:
+    """A speaker's own mention may have been left out of their chain."""
+    if not item.speeches:
+        return None if item.speeches is None else []
+    firsts = {entities[rows[chain[0]]]: chain[0] for chain in chains}
     return [
         Speech(start, end, None, None)
         if speaker == DUMMY
-        else Speech(start, end, Span(*bounds[speaker].tolist()), chance)
+        else Speech(
+            start, end, firsts.get(entities[speaker]) or Span(*bounds[speaker].tolist()), chance
+        )
         for start, end, speaker, chance in item.speeches
     ]
 

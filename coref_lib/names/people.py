@@ -182,6 +182,8 @@ class People:
         by_surname = list(self._with_surname(usage, by_title)) if slots & SURNAME else []
         if form.titles:
             found = [p for p in by_surname if not self._is_a_relative(p, usage)] or by_given
+            if not TITLES[form.titles[-1]].is_courtesy:  # few in a family are majors
+                found = [p for p in found if form.titles[-1] in p.titles] or found
         else:
             found = list(dict.fromkeys(by_given + self._called_by_surname(by_surname, usage)))
         return found or [p for p in free if self._is_a_nickname(usage, p)]
@@ -222,7 +224,8 @@ class People:
         if "miss" in usage.form.titles:
             return False
         if not person.titles.isdisjoint(usage.form.titles):
-            return any(_sets_apart(own, usage) for own in person.usages)
+            are_both_usual = min(usage.narrated, self._narrated_alone(person)) >= MINOR * MINOR
+            return are_both_usual or any(_sets_apart(own, usage) for own in person.usages)
         is_narrated = usage.narrated >= max(2, len(usage.places) / 3)
         return is_narrated and self._narrated_alone(person) >= 2
 

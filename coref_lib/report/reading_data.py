@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from coref_lib.documents.treebank_notation import BRACKETS
+from coref_lib.analysis.shown_text import as_shown
 from coref_lib.entities.clean_names import is_a_title, looks_like_a_name
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.resolution import Resolution
@@ -61,7 +61,7 @@ def _words(entities: Entities) -> list[str]:
     offsets, words = entities.offsets, entities.document.words
     if offsets.prose:
         return [offsets.reading(n, n + 1) if w[:4] == "Code" else w for n, w in enumerate(words)]
-    return words if offsets.is_exact else [BRACKETS.get(word, word) for word in words]
+    return words if offsets.is_exact else list(map(as_shown, words))
 
 
 def _described(entities: Entities, entity: int) -> Json:

@@ -15,7 +15,7 @@ from coref_lib.documents.quotation_marks import (
     between_marks,
 )
 from coref_lib.mentions.columns import NONE
-from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.kernels import first_from, kernel
 
 # `end` is past the closing mark. A speech of several paragraphs is a quotation in each.
@@ -71,3 +71,18 @@ def quotations_at(quotations: NDArray[Any], words: Integers) -> Integers:
         if number >= 0 and word < quotations[number].end:
             numbers[at] = number
     return numbers
+
+
+def speeches_among(quotations: NDArray[Any], are_speech: Mask) -> NDArray[Any]:
+    """Those that are speech, with the paragraphs of each as one."""
+    kept, numbers = quotations[are_speech], np.flatnonzero(are_speech)
+    paragraphs = np.cumsum(quotations["shares_paragraph"] == 0)[numbers]
+    kept["shares_paragraph"] = np.diff(paragraphs, prepend=-1) == 0
+    begins = (kept["resumes"] == 0) | (np.diff(numbers, prepend=-2) > 1)
+    speeches, lasts = kept[begins], kept[np.append(begins[1:], True)]
+    speeches["end"], speeches["is_closed"], speeches["resumes"] = (
+        lasts["end"],
+        lasts["is_closed"],
+        0,
+    )
+    return speeches

@@ -1,248 +1,260 @@
-"""What points to a mention as the speaker of a quotation. The weights rely on their order."""
+"""Who may say each quotation, and what points to them. The weights rely on the features' order."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from coref_lib.mentions.attributes import FINE_TYPES
-from coref_lib.mentions.columns import NONE, Text
-from coref_lib.mentions.vocabulary import FEMALE, LOWER, MALE, PERSON, SYMBOL, number_of
-from coref_lib.runtime.arrays import Integers, Mask
+from coref_lib.mentions.columns import NONE
+from coref_lib.mentions.vocabulary import FEMALE, MALE, number_of
+from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import first_from, kernel, kernel_inner
-from coref_lib.speech.quotations import quotations_at
-
-SPEAKER_FEATURES = (
-    *("rank", "distance", "verb", "role", "kind", "quotations between", "joint"),
-    *("spoke last", "spoke before", "named in it", "named before", "prominence"),
-    *("speaks next", "speaks after next", "called next"),
-    *("length", "opening", "ending"),  # of the quotation, for the choice that it is no speech
+from coref_lib.speech.quotation_features import FeatureValues, bucket
+from coref_lib.speech.scene import (
+    HE_OR_SHE,
+    NAME,
+    NOBODY,
+    SELF,
+    Scene,
+    speech_verb,
 )
-OF_A_MENTION, VALUES = 15, 36
-FeatureValues = NDArray[np.int8]
-LONGEST_PAUSE = 5  # after which earlier speakers may have left
-FIRST_PERSON, SECOND_PERSON, _HE, _SHE = map(FINE_TYPES.index, ("i", "you", "he", "she"))
-_NO_PRONOUN = FINE_TYPES.index("other")
-_STOP, _COMMA, _COLON, _PERIOD, _A_PERSON = map(number_of, (".", ",", ":", ".", "PERSON"))
-_FROM = number_of("from")
-NOBODY, _HE_OR_SHE, _SELF, _OTHER_PRONOUN, _NAME, _PERSON_NOUN, _THING = range(7)
+
+OF_A_PERSON = 33  # features
+# Where each of those is, or where a run of them starts. _IN_TURN has two turns on either side.
+_BEFORE, _AFTER, _NEARBY, _TAGGED, _IN_TURN, _SPOKEN_OF = 0, 6, 12, 13, 17, 20
+_CALLED_AS, _KIND, _TAGS, _NARRATED, _FITS_TAG, _IS_TAG, _NAMED = range(22, 29)
+_ADDRESSED = 32
+CANDIDATES = 11  # the first stands for anyone else
+_BACK, _AHEAD, _AROUND = 60, 20, 30  # mentions in the narration, twice; and quotations
+_TOWARDS = tuple(map(number_of, "to at towards toward upon".split()))
 
 
-class Scene(NamedTuple):
-    """A document as attribution sees it."""
+class People(NamedTuple):
+    """With an entry for each entity."""
 
-    text: Text
-    quotations: NDArray[Any]
-    heads: Integers  # this and the next three have an entry for each mention
-    entities: Integers
-    quoted_in: Integers  # the number of a quotation, or NONE
     kinds: Integers
-    stops: Integers  # for each word, the sentence and paragraph ends before it in the narration
-    sizes: Integers  # of the entities
+    genders: Integers
+    sizes: Integers
+    narrated: Integers  # mentions outside quotations
+    tagged: Integers
 
 
-class Floor(NamedTuple):
-    """Who spoke last and before that; and who surely speaks next, and after that. Or NONE."""
-
-    last: int
-    before: int
-    following: int
-    later: int
-
-
-def scene_of(
-    text: Text,
-    quotations: NDArray[Any],
-    paragraphs: Integers,
-    heads: Integers,
-    entities: Integers,
-    left_out: Mask,
-) -> Scene:
-    # A model may offer several spans with one head, and link only the right one.
-    sizes = np.bincount(entities)
-    are_alone, is_linked_head = sizes[entities] == 1, np.zeros(len(text.words), np.bool_)
-    is_linked_head[heads[~are_alone]] = True
-    left_out = left_out | (are_alone & is_linked_head[heads])
-    return Scene(
-        text,
-        quotations,
-        heads,
-        entities,
-        quotations_at(quotations, heads),
-        np.where(left_out, NOBODY, _kinds_of(text, heads)),
-        _stops_before(text, quotations, paragraphs),
-        sizes,
-    )
-
-
-@kernel_inner
-def _is_said(text: Text, word: int) -> bool:
-    """No list has every such verb, so one that touches a quotation counts too."""
-    if text.words[word].reports or not text.tags[word].is_verb:
-        return text.words[word].reports != 0
-    follows = word > 0 and text.tags[word - 1].quote < 0
-    follows |= word > 1 and text.tags[word - 2].quote < 0 and text.words[word - 1].shape == LOWER
-    leads = word + 2 < len(text.tags) and text.tags[word + 2].quote > 0
-    return follows or (leads and text.tags[word + 1].name in (_COMMA, _COLON))
-
-
-@kernel_inner
-def _speech_verb(text: Text, head: int) -> int:
-    """2 for the subject of a verb of saying, and 1 for what stands beside one."""
-    place = text.places[head]
-    is_a_subject = place.governor != NONE and text.relations[head].is_subject
-    if is_a_subject and _is_said(text, place.governor):
-        return 2
-    for word in (head + 1, head - 1, place.name_start - 1, place.name_end + 0, place.start - 1):
-        if 0 <= word < len(text.words) and _is_said(text, word):
-            return 1
-    return 0
+class Described(NamedTuple):
+    candidates: Integers  # for each quotation, a mention of each; padded with NONE
+    features: FeatureValues  # of each of those
 
 
 @kernel
-def _kinds_of(text: Text, heads: Integers) -> Integers:
-    kinds = np.zeros(len(heads), np.int64)
-    for mention, head in enumerate(heads):
-        word, tag = text.words[head], text.tags[head]
-        if word.pronoun == FIRST_PERSON:
-            kinds[mention] = _SELF
-        elif word.pronoun in (_HE, _SHE):
-            kinds[mention] = _HE_OR_SHE
-        elif tag.is_proper and text.places[head].name_type == _A_PERSON:
-            kinds[mention] = _NAME
-        elif tag.is_noun and word.noun_class in (MALE, FEMALE, PERSON):
-            kinds[mention] = _PERSON_NOUN
-        elif tag.is_proper and text.relations[head].is_subject:
-            kinds[mention] = _THING
-        elif not tag.is_verb and word.pronoun != SECOND_PERSON and _speech_verb(text, head):
-            kinds[mention] = _THING if word.pronoun == _NO_PRONOUN else _OTHER_PRONOUN
-    return kinds
-
-
-def _stops_before(text: Text, quotations: NDArray[Any], paragraphs: Integers) -> Integers:
-    """Counted by punctuation, since parsers disagree on where `"Go!" he said` is cut."""
-    is_stop = text.tags["name"] == _STOP
-    for start, end, *_ in quotations.tolist():
-        is_stop[start:end] = False
-        is_stop[end - 1] = end < len(paragraphs) and paragraphs[end] != paragraphs[start]
-    return is_stop.cumsum() - is_stop
+def people_in(scene: Scene) -> People:
+    count = len(scene.heads)
+    kinds, balance, sizes, narrated, tagged, selves = np.zeros((6, count), np.int64)
+    for mention, entity in enumerate(scene.entities):
+        kind, is_narrated = scene.kinds[mention], scene.quoted_in[mention] == NONE
+        if kind != NOBODY and (is_narrated or kind != SELF):
+            kinds[entity] = max(kinds[entity], kind * (kind != SELF))
+            selves[entity] += kind == SELF
+            sizes[entity] += 1
+            narrated[entity] += is_narrated
+            gender, weight = scene.genders[mention], 1 + 4 * (kind != HE_OR_SHE)
+            balance[entity] += weight * ((gender == MALE) - (gender == FEMALE))
+    for tag in scene.tags:
+        tagged[scene.entities[tag]] += tag != NONE
+    for entity in range(count):
+        if 3 * selves[entity] > narrated[entity]:  # and not where a quotation was missed
+            kinds[entity] = SELF
+        balance[entity] = MALE * (balance[entity] > 0) + FEMALE * (balance[entity] < 0)
+    return People(kinds, balance, sizes, narrated, tagged)
 
 
 @kernel_inner
-def is_called(text: Text, head: int) -> bool:
-    """As in "Come, Anne, sit down"."""
-    place, count = text.places[head], len(text.words)
-    start = max(
-        place.name_start - 1 - (text.words[max(place.name_start - 1, 0)].shape != SYMBOL), 0
-    )
-    is_set_off = text.words[start].shape == SYMBOL or text.words[start].pronoun == FIRST_PERSON
-    return is_set_off and place.name_end < count and text.tags[place.name_end].is_punctuation
-
-
-@kernel_inner
-def is_its_sender(scene: Scene, quotation: Any, mention: int) -> bool:
-    """As in: a note from Ada: "Back soon"."""
-    text, place = scene.text, scene.text.places[scene.heads[mention]]
-    leads = place.name_end + 1 == quotation.start and text.tags[place.name_end].name == _COLON
-    if not (leads and scene.kinds[mention] in (_NAME, _PERSON_NOUN)):
-        return False
-    for word in range(max(place.name_start - 2, 1), place.name_start):
-        if text.words[word].form == _FROM:
-            return text.tags[word - 1].is_noun != 0
-    return False
-
-
-@kernel_inner
-def _naming(scene: Scene, quotation: int, entity: int) -> int:
-    """2 if the quotation calls out to the entity, and 1 if it speaks of it."""
-    found, it = 0, scene.quotations[quotation]
-    for mention in range(first_from(scene.heads, it.start), len(scene.heads)):
-        if scene.heads[mention] >= it.end:
+def _offer(scene: Scene, candidates: Integers, mention: int) -> None:
+    for slot in range(1, CANDIDATES * (mention != NONE)):
+        if candidates[slot] == NONE:
+            candidates[slot] = mention
+        if scene.entities[candidates[slot]] == scene.entities[mention]:
             break
-        if scene.entities[mention] == entity and scene.kinds[mention] in (_NAME, _HE_OR_SHE):
-            is_a_call = scene.kinds[mention] == _NAME and is_called(
-                scene.text, scene.heads[mention]
-            )
-            found = max(found, 1 + is_a_call)
-    return found
 
 
 @kernel_inner
-def _bucket(count: int) -> int:
-    return (count > 0) + (count > 1) + (count > 3) + (count > 7) + (count > 15) + (count > 40)
+def _slot(scene: Scene, candidates: Integers, mention: int) -> int:
+    """0 for one who is no candidate."""
+    for slot in range(1, CANDIDATES * (mention != NONE)):
+        if candidates[slot] != NONE and scene.entities[candidates[slot]] == scene.entities[mention]:
+            return slot
+    return 0
 
 
 @kernel_inner
-def _ending(text: Text, it: Any) -> int:
-    last = max(it.end - 1 - it.is_closed, it.start)
-    if text.tags[last].name == _COMMA:
-        return 0
-    return 1 if text.words[last].form == _PERIOD else 2 if text.words[last].shape == SYMBOL else 3
+def _inside(scene: Scene, number: int) -> tuple[int, int]:
+    """The range of a quotation's mentions."""
+    if not 0 <= number < len(scene.quotations):
+        return 0, 0
+    it = scene.quotations[number]
+    return first_from(scene.heads, it.start), first_from(scene.heads, it.end)
 
 
 @kernel_inner
-def _opening(text: Text, it: Any) -> int:
-    tag = text.tags[max(it.start - 1, 0)].name
-    if it.start == 0 or tag == _STOP or text.tags[it.start - 1].quote:
-        return 0
-    return 1 if tag == _COMMA else 2 if tag == _COLON else 3
-
-
-@kernel_inner
-def pause_before(quotations: NDArray[Any], number: int) -> int:
-    """From 0, within a speech, to LONGEST_PAUSE, after much narration."""
-    it = quotations[number]
-    gap = it.start - quotations[number - 1].end if number else 1000
-    if it.resumes or it.shares_paragraph:
-        return 0 if it.resumes or gap < 12 else 1
-    return 2 + (gap > 8) + (gap > 40) + (gap > 150)
-
-
-@kernel_inner
-def describe_mention(
-    scene: Scene, number: int, mention: int, rank: int, floor: Floor, features: FeatureValues
+def _choose(
+    scene: Scene, people: People, number: int, narrated: Integers, at: int, candidates: Integers
 ) -> None:
-    """`rank` counts the nearer candidates on its side; NONE is for one from earlier speech."""
-    text, it, head = scene.text, scene.quotations[number], scene.heads[mention]
-    entity, is_after, relation = scene.entities[mention], head >= it.end, text.relations[head]
-    edge, step, between = (it.end, 1, 0) if is_after else (it.start, -1, 0)
-    for other in (number + step, number + 2 * step, number + 3 * step):
-        if 0 <= other < len(scene.quotations):
-            between += (head - scene.quotations[other].start) * step > 0
-    stops = min(abs(scene.stops[head] - scene.stops[edge - is_after]), 2)
-    reach = 3 * is_after + (2 if between else stops)  # 0 and 3 are in the quotation's own sentence
-    verb, pause = _speech_verb(text, head), pause_before(scene.quotations, number)
-    role = 1 if relation.is_subject else 2 if relation.is_owner else 3 * relation.is_object
-    if is_its_sender(scene, it, mention):
-        verb, role = 2, 1
-    joint = _ending(text, it) if is_after else _opening(text, it)
-    features[0] = (
-        16 + (scene.quoted_in[mention] != NONE) if rank == NONE else 8 * is_after + min(rank, 7)
-    )
-    features[1] = 7 * is_after + _bucket(abs(head - edge) - (not is_after))
-    features[2] = 3 * reach + verb
-    features[3] = 4 * reach + role
-    features[4] = 2 * scene.kinds[mention] + (reach % 3 == 0)
-    features[5] = 16 * is_after + 4 * between + 2 * (verb > 0) + (stops == 0)
-    features[6] = 16 * is_after + 4 * joint + 1 + (verb > 0 or role == 1) if reach % 3 == 0 else 0
-    features[7] = 2 * pause + (entity == floor.last)
-    features[8] = 2 * pause + (entity == floor.before)
-    features[9] = _naming(scene, number, entity)
-    features[10] = 3 * pause + _naming(scene, number - 1, entity) if number else 0
-    features[11] = _bucket(scene.sizes[entity] - 1)
-    if number + 1 < len(scene.quotations):
-        pause = pause_before(scene.quotations, number + 1)
-        features[12] = 2 * pause + (entity == floor.following) if floor.following != NONE else NONE
-        features[13] = 2 * pause + (entity == floor.later) if floor.later != NONE else NONE
-        features[14] = 3 * pause + _naming(scene, number + 1, entity)
+    """The likeliest first. `at` is the place in `narrated` of the next mention after it."""
+    _offer(scene, candidates, scene.tags[number])
+    for place in (at - 1, at, at - 2):
+        _offer(scene, candidates, narrated[place] if 0 <= place < len(narrated) else NONE)
+    for distance in range(_BACK):
+        for other in (number - distance, number + distance):
+            if 0 <= other < len(scene.tags) and distance < _AROUND:
+                tag = scene.tags[other]
+                if tag != NONE and people.kinds[scene.entities[tag]] > HE_OR_SHE:
+                    _offer(scene, candidates, tag)
+                first, end = _inside(scene, other)
+                for mention in range(first, end):
+                    if scene.are_calls[mention] and scene.kinds[mention] == NAME:
+                        _offer(scene, candidates, mention)
+        for place in (at - 1 - distance, at + distance // 3):
+            if 0 <= place < len(narrated):
+                entity = scene.entities[narrated[place]]
+                is_likely = people.kinds[entity] >= NAME or people.tagged[entity]
+                if is_likely or (distance < 6 and people.kinds[entity] > HE_OR_SHE):
+                    _offer(scene, candidates, narrated[place])
 
 
 @kernel_inner
-def describe_quotation(scene: Scene, number: int, features: FeatureValues) -> None:
+def _by_narration(
+    scene: Scene,
+    number: int,
+    narrated: Integers,
+    at: int,
+    candidates: Integers,
+    found: FeatureValues,
+) -> None:
+    """Each one's nearest mention and nearest subject, before it and after."""
     text, it = scene.text, scene.quotations[number]
-    is_lower = text.words[min(it.start + 1, it.end - 1)].shape == LOWER
-    features[OF_A_MENTION] = _bucket(it.end - it.start - 3)
-    features[OF_A_MENTION + 1] = 2 * _opening(text, it) + is_lower
-    features[OF_A_MENTION + 2] = 2 * _ending(text, it) + (
-        pause_before(scene.quotations, number) == 0
-    )
+    for step, most, column in ((-1, _BACK, _BEFORE), (1, _AHEAD, _AFTER)):
+        edge, subjects, ranks = it.start if step < 0 else it.end - 1, 0, 0
+        for distance in range(most):
+            place = at + step * distance - (step < 0)
+            if not 0 <= place < len(narrated):
+                break
+            mention = narrated[place]
+            head, own = scene.heads[mention], found[_slot(scene, candidates, mention)]
+            relation, stops = text.relations[head], abs(scene.stops[head] - scene.stops[edge])
+            paragraphs = min(abs(scene.paragraphs[head] - scene.paragraphs[edge]), 3)
+            says = speech_verb(text, head) != NONE
+            if own[column] == 0:
+                role = (
+                    1 if relation.is_subject else 2 if relation.is_owner else 3 * relation.is_object
+                )
+                own[column] = 1 + min(ranks, 5) + 6 * paragraphs
+                own[column + 1] = 1 + role + 4 * says + 8 * min(stops, 2)
+                own[column + 2] = 1 + scene.kinds[mention] + 7 * min(paragraphs, 2)
+                own[column + 3] = 1 + bucket(abs(head - edge) // 3)
+                ranks += 1
+            if relation.is_subject or says:
+                is_main = text.places[max(text.places[head].governor, 0)].governor == NONE
+                if own[column + 4] == 0:
+                    own[column + 4] = 1 + min(subjects, 3) + 4 * paragraphs
+                if is_main and own[column + 5] == 0:
+                    own[column + 5] = 1 + min(stops, 4) + 5 * min(paragraphs, 2) + 15 * says
+                subjects += 1
+            own[_NEARBY] = min(own[_NEARBY] + (distance < 15), 10)
+
+
+@kernel_inner
+def _by_names(
+    scene: Scene,
+    number: int,
+    narrated: Integers,
+    at: int,
+    candidates: Integers,
+    found: FeatureValues,
+) -> None:
+    """By names and nouns alone, which no wrong link of a pronoun moves."""
+    text, it = scene.text, scene.quotations[number]
+    for step, most, column in ((-1, _BACK, _NAMED), (1, _AHEAD, _NAMED + 2)):
+        ranks = 0
+        for distance in range(most):
+            place = at + step * distance - (step < 0)
+            if not 0 <= place < len(narrated):
+                break
+            mention = narrated[place]
+            head, slot = scene.heads[mention], _slot(scene, candidates, mention)
+            own, before = found[slot], text.places[head].start
+            paragraphs = abs(scene.paragraphs[head] - scene.paragraphs[it.start])
+            if paragraphs == 0 and text.words[before].form in _TOWARDS:
+                own[_ADDRESSED] = 1 + (text.words[before].form == _TOWARDS[0])
+            if slot and own[column] == 0 and scene.kinds[mention] > HE_OR_SHE:
+                own[column] = 1 + min(ranks, 4) + 5 * bucket(min(paragraphs, 40))
+                own[column + 1] = 1 + text.relations[head].is_subject + 2 * bucket(distance)
+                ranks += 1
+
+
+@kernel_inner
+def _by_speech(
+    scene: Scene, number: int, turns: Integers, candidates: Integers, found: FeatureValues
+) -> None:
+    """How the turns around it are tagged, and whom they call or speak of."""
+    for distance in range(_AROUND):
+        for step in (-1, 1):
+            other = number + step * distance
+            if not 0 <= other < len(turns) or distance == 0 > step:
+                continue
+            apart, tag = turns[other] - turns[number], scene.tags[other]
+            if distance and tag != NONE:
+                own, column = found[_slot(scene, candidates, tag)], _TAGGED + (step > 0)
+                near = min(abs(apart), 4) + (abs(apart) > 7) + (abs(apart) > 14)
+                own[column] = own[column] or 1 + near + 7 * (scene.kinds[tag] == HE_OR_SHE)
+            first, end = _inside(scene, other)
+            for mention in range(first, end):
+                kind, own = scene.kinds[mention], found[_slot(scene, candidates, mention)]
+                if kind in (NOBODY, SELF) or abs(apart) > 10:
+                    continue
+                is_called = scene.are_calls[mention]
+                if abs(apart) <= 2:
+                    sort = 3 + (kind == NAME) if is_called else 1 + (kind == NAME)
+                    own[_IN_TURN + apart] = max(own[_IN_TURN + apart], sort)
+                own[_SPOKEN_OF + is_called] = min(own[_SPOKEN_OF + is_called] + 1, 6)
+                for slot in range(CANDIDATES * (is_called and kind != NAME and abs(apart) < 2)):
+                    found[slot, _CALLED_AS] = max(
+                        found[slot, _CALLED_AS], scene.genders[mention] * (apart == 0)
+                    )
+
+
+@kernel
+def describe_people(scene: Scene, turns: Integers, turn_tags: Integers) -> Described:
+    count, people = len(scene.quotations), people_in(scene)
+    candidates = np.full((count, CANDIDATES), NONE)
+    features = np.zeros((count, CANDIDATES, OF_A_PERSON), np.int8)
+    narrated, size = np.empty(len(scene.heads), np.int64), 0
+    for mention, kind in enumerate(scene.kinds):
+        narrated[size] = mention
+        size += kind != NOBODY and scene.quoted_in[mention] == NONE
+    narrated = narrated[:size]
+    for number in range(count):
+        own, found, tag = candidates[number], features[number], turn_tags[number]
+        at = first_from(narrated, _inside(scene, number)[1])
+        _choose(scene, people, number, narrated, at, own)
+        _by_narration(scene, number, narrated, at, own, found)
+        _by_names(scene, number, narrated, at, own, found)
+        _by_speech(scene, number, turns, own, found)
+        found[0] = 0
+        for slot in range(1, CANDIDATES):
+            if own[slot] == NONE:
+                break
+            entity, it = scene.entities[own[slot]], found[slot]
+            gender, kind = people.genders[entity], people.kinds[entity]
+            it[_CALLED_AS] = 3 * it[_CALLED_AS] + gender if it[_CALLED_AS] else 0
+            it[_KIND] = 1 + kind + 7 * min(bucket(people.sizes[entity] - 1) // 2, 3)
+            it[_TAGS] = 1 + bucket(people.tagged[entity] - (slot == _slot(scene, own, tag)))
+            it[_NARRATED] = 1 + 4 * people.narrated[entity] // max(people.sizes[entity], 1)
+            if tag != NONE:
+                of_tag = scene.genders[tag] or people.genders[scene.entities[tag]]
+                agreement = 1 + (of_tag == gender) if of_tag and gender else 0
+                it[_FITS_TAG] = (
+                    1 + scene.kinds[tag] + 7 * (3 if scene.entities[tag] == entity else agreement)
+                )
+                it[_IS_TAG] = (
+                    1
+                    + people.kinds[scene.entities[tag]]
+                    + 7 * (slot == _slot(scene, own, scene.tags[number]))
+                )
+    return Described(candidates, features)

@@ -24,6 +24,7 @@ from ..io.outputs.conversation_shards import ConversationWriter, by_bucket, join
 from ..io.outputs.destinations import Destinations
 from ..io.outputs.extras import CORPUS_ENTITIES, SUMMARIES
 from ..io.outputs.folders import aside
+from ..io.outputs.reading_page import folder_beside
 from ..io.outputs.row_files import RowFile
 from ..io.outputs.shards import ShardWriter
 from ..io.work.ledger import RECEIPTS
@@ -56,6 +57,7 @@ def predict(
     file = runner.model_file(model_name, settings, settings.gold_mentions)
     model, turns = file.load(), columns_of_turns(settings)
     columns, outputs = turns or columns_of(settings), [*wanted.paths.values()]
+    outputs += [folder_beside(wanted.html)] if wanted.html else []
     inputs = runner.find_inputs(paths, columns, model.effort, settings.gold_mentions, outputs)
     inputs = replace(inputs.read_by_kernels(), work=work_to_share(inputs))
     runner, threads = runner.sharing_cores(inputs.work, model.cores_for_a_worker)

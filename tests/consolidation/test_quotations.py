@@ -1,10 +1,12 @@
 import json
+from itertools import permutations
 
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coref_lib import Resolver
 from coref_lib.documents.document import Document
 from coref_lib.speech.quotations import find_quotations
 
@@ -153,3 +155,55 @@ def test_the_stage_can_be_left_out_and_its_links_make_the_entities(coref, tmp_pa
 def test_a_message_is_in_the_words_of_its_sender(resolver, lead, speaker):
     (quotation,) = resolver.resolve(f'{lead}: "I have gone to the market."').quotations
     assert quotation.speaker_name == speaker
+
+
+@pytest.mark.parametrize("model", ["fast", "balanced"])
+def test_the_failing_cases(corpora, model):
+    resolver = Resolver.load(model)
+    for case in map(json.loads, (corpora / "../cases/quotations.jsonl").read_bytes().splitlines()):
+        found = [quotation.speaker_name for quotation in resolver.resolve(case["text"]).quotations]
+        assert len(found) == len(case["speakers"]), case["id"]
+        assert all(map(str.endswith, found, case["speakers"])), (case["id"], found)
+
+
+TWO = 'Mr. Hale sat with Miss Pike.\n\n"Is it late?" asked Mr. Hale.\n\n"Not very," said Miss Pike.\n\n'
+
+
+def test_two_take_turns_long_after_their_last_tags(resolver):
+    result = resolver.resolve(TWO + '"Are you sure?"\n\n"I am quite sure."\n\n' * 8)
+    assert [q.speaker_name for q in result.quotations] == ["Mr. Hale", "Miss Pike"] * 9
+
+
+def test_a_later_tag_shows_who_began(resolver):
+    talk = '"Are you tired?"\n\n"A little."\n\n"Shall we rest?" asked {}.\n\n"Yes," said {}.'
+    for pair in permutations(["Mr. Hale", "Miss Pike"]):
+        result = resolver.resolve("Mr. Hale and Miss Pike walked on.\n\n" + talk.format(*pair))
+        assert [q.speaker_name for q in result.quotations] == [*pair] * 2
+
+
+def test_a_name_is_that_of_whoever_answers_to_it(resolver):
+    scene = '"Are you well, Miss Pike?" asked Mr. Hale.\n\n"Quite well," said Clara.\n\n'
+    result = resolver.resolve(scene * 6)
+    assert entity_of(result, "Miss Pike") == entity_of(result, "Clara") != "Mr. Hale"
+
+
+def test_a_name_that_answers_for_itself_stays_apart(resolver):
+    scene = '"Are you well, Miss Pike?" asked Mr. Hale.\n\n"Quite well," said Miss Pike.\n\n'
+    result = resolver.resolve((scene + '"She is not," said Clara.\n\n') * 6)
+    assert entity_of(result, "Miss Pike") != entity_of(result, "Clara")
+
+
+def test_a_man_with_a_beard_is_not_the_invisible_man(resolver):
+    scene = '"Stop!" said the Invisible Man.\n\n"Never," said the man with the beard.\n\n'
+    first, second = resolver.resolve(scene * 6).quotations[:2]
+    assert first.speaker != second.speaker
+
+
+def test_in_a_transcript_a_quoted_i_is_the_quoted_persons(resolver):
+    result = resolver.resolve('Ann: And Tom said, "I will not go."\nBob: Why?\nAnn: So I stayed.')
+    assert (entity_of(result, "I will"), entity_of(result, "I stayed")) == ("Tom", "Ann")
+
+
+def test_a_speaker_has_their_full_name(resolver):
+    (quotation,) = resolver.resolve('Nina Roth runs the lab. "We found it," Nina said.').quotations
+    assert quotation.speaker_name == "Nina Roth"

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from coref_lib.documents.antecedent_scores import BY_NAME
+from coref_lib.documents.rules import Rule, fitted_chances
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Bounds
 from coref_lib.mentions.lexicon import PRONOUNS
@@ -60,7 +60,9 @@ class Voices:
         entity, confidence = entities.members.entities.item(member), entities.confidences[member]
         if (label := entities.speakers.get(entity, "")) in self._labelled_at:
             # The label is certain, which the entity's representative is not.
-            of_label = confidence and round(_OF_A_SELF * min(confidence / BY_NAME, 1), 3)
+            of_label = confidence and round(
+                _OF_A_SELF * min(confidence / fitted_chances()[Rule.OWN_I], 1), 3
+            )
             return (self._names[label], self._labelled_at[label], of_label)
         name = entities.namings[entity].name
         if not is_quoted or name.kind not in ("name", "noun") or name.start <= word < name.end:
