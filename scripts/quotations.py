@@ -176,7 +176,11 @@ def outcomes(passage: Passage, attributor: Attributor) -> Iterator[tuple[float, 
         scene, speakers = _spoken(passage, are_speech)
         said = attributor.attribute(scene)
         given = standing_for(passage, scene.entities)[scene.entities[said.speakers]]
-        yield from zip(said.chances[speakers >= 0], (given == speakers)[speakers >= 0], strict=True)
+        yield from zip(
+            said.chances[speakers >= 0],
+            ((given == speakers) & (said.speakers != NONE))[speakers >= 0],
+            strict=True,
+        )
 
 
 @click.command()

@@ -22,6 +22,7 @@ from coref_lib.speech.speaker_features import CANDIDATES, describe_people
 
 WEIGHTS = Path(__file__).with_name("attributor.safetensors")  # from scripts/quotations.py
 _PLAIN = 3  # log odds, beside those that are learned, for what is nearly always so
+_A_GUESS = 0.1  # below which nobody is named
 _SOMEONE = -2  # the entity of the first candidate
 
 
@@ -114,15 +115,15 @@ class Attributor(NamedTuple):
         candidates, people, of_candidates, of_moves, _ = dialogue = dialogue_in(scene)
         odds = odds_of(dialogue, self.roles(of_candidates), self.moves(of_moves))
         states, rows = chances_of(people, *odds)[0], np.arange(len(people))
-        speakers = 1 + states.sum(2)[:, 1:].argmax(1)
-        of_hearers = states.sum(1)
-        of_hearers[:, 0] = of_hearers[rows, speakers] = 0
-        hearers = of_hearers.argmax(1)
+
+        def likeliest(chances: Floats) -> tuple[Integers, Floats]:
+            slots = 1 + chances[:, 1:].argmax(1)
+            own = chances[rows, slots].clip(max=0.999).round(3)
+            return np.where(own >= _A_GUESS, candidates[rows, slots], NONE), own
+
+        speakers, chances = likeliest(states.sum(2))
         return Attribution(
-            candidates[rows, speakers],
-            states[rows, speakers].sum(1).clip(0.001, 0.999).round(3),
-            candidates[rows, hearers],
-            of_hearers[rows, hearers].clip(0.001, 0.999).round(3),
+            speakers, chances, *likeliest(states.sum(1) * (candidates != speakers[:, None]))
         )
 
     def to_bytes(self) -> bytes:

@@ -61,13 +61,21 @@ def mentions_of(
 
 
 def are_plainly_tagged(scene: Scene) -> Mask:
-    """By a name, or a noun with a capital, that is the subject of a verb of saying."""
+    """By a name, or a noun with a capital, that is the subject of a verb of saying; or a sender."""
     text, heads = scene.text, scene.heads[scene.tags]
     says = (
         text.relations["is_subject"][heads] & text.words["reports"][text.places["governor"][heads]]
     )
     is_named = (text.words["initial"][heads] > 0) & (scene.kinds[scene.tags] >= THING)
-    return (scene.tags != NONE) & is_named & (says > 0)
+    return (scene.tags != NONE) & ((is_named & (says > 0)) | _are_sent(scene))
+
+
+@kernel
+def _are_sent(scene: Scene) -> Mask:
+    found = np.zeros(len(scene.tags), np.bool_)
+    for number, tag in enumerate(scene.tags):
+        found[number] = tag != NONE and is_its_sender(scene, scene.quotations[number], tag)
+    return found
 
 
 def are_titles(scene: Scene) -> Mask:

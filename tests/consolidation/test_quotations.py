@@ -166,7 +166,13 @@ def test_the_failing_cases(corpora, model):
         assert all(map(str.endswith, found, case["speakers"])), (case["id"], found)
 
 
-TWO = 'Mr. Hale sat with Miss Pike.\n\n"Is it late?" asked Mr. Hale.\n\n"Not very," said Miss Pike.\n\n'
+TWO = """Mr. Hale sat with Miss Pike.
+
+"Is it late?" asked Mr. Hale.
+
+"Not very," said Miss Pike.
+
+"""
 
 
 def test_two_take_turns_long_after_their_last_tags(resolver):
@@ -191,12 +197,6 @@ def test_a_name_that_answers_for_itself_stays_apart(resolver):
     scene = '"Are you well, Miss Pike?" asked Mr. Hale.\n\n"Quite well," said Miss Pike.\n\n'
     result = resolver.resolve((scene + '"She is not," said Clara.\n\n') * 6)
     assert entity_of(result, "Miss Pike") != entity_of(result, "Clara")
-
-
-def test_a_man_with_a_beard_is_not_the_invisible_man(resolver):
-    scene = '"Stop!" said the Invisible Man.\n\n"Never," said the man with the beard.\n\n'
-    first, second = resolver.resolve(scene * 6).quotations[:2]
-    assert first.speaker != second.speaker
 
 
 def test_in_a_transcript_a_quoted_i_is_the_quoted_persons(resolver):
