@@ -99,11 +99,13 @@ def exchange_in(document: Document, cluster_of: dict[str, int], heads: Integers)
     return Exchange(speakers[own], hearers[own], lengths[own] < _SHORT)
 
 
+def is_vague(document: Document, you: int) -> bool:
+    return not _AFTER_A_VAGUE_YOU.isdisjoint(document.lowered[you + 1 : you + 2])
+
+
 def is_plainly_said_to(document: Document, you: int) -> bool:
     """In a question or in thanks."""
     words, starts = document.lowered, document.sentence_starts
-    if words[you + 1 : you + 2] and words[you + 1] in _AFTER_A_VAGUE_YOU:
-        return False
     number = document.sentence_of[you] + 1
     end = starts[number] if number < len(starts) else len(words)
     return "?" in words[end - 1] or words[you - 1] == "thank"

@@ -13,6 +13,7 @@ from coref_lib.consolidation.i_and_you import (
     exchange_in,
     give_voices,
     is_plainly_said_to,
+    is_vague,
     note_hearers,
     voiced_in,
 )
@@ -185,14 +186,14 @@ def _joined(named: Named, voiced: Voiced) -> Integers:
 
 
 def _joined_in_turns(document: Document, named: Named, voiced: Voiced, ruled: Ruled) -> Integers:
-    """An I is as good as its speaker's name. So is a plain you, for the one other voice."""
+    """An I is as good as its speaker's name. So is the you of a short turn between two."""
     heads, are_own_words = named.linked.heads, voiced.voices == NONE
     exchange = exchange_in(document, named.about.of_speaker, heads)
     are_said = are_own_words & (exchange.said_by != NONE)
     selves = np.flatnonzero(are_said & (voiced.families == FIRST_PERSON))
     yous = np.flatnonzero(are_said & (voiced.families == SECOND_PERSON))
     heard = yous[exchange.is_short[yous] & (exchange.heard_by[yous] != NONE)]
-    heard = heard[[is_plainly_said_to(document, you) for you in heads[heard].tolist()]]
+    heard = heard[[not is_vague(document, you) for you in heads[heard].tolist()]]
     named.clusters[selves] = exchange.said_by[selves]
     named.clusters[heard] = exchange.heard_by[heard]
     named.are_tied[selves] = named.are_tied[heard] = True
@@ -202,7 +203,7 @@ def _joined_in_turns(document: Document, named: Named, voiced: Voiced, ruled: Ru
     np.maximum.at(own_clusters, entities, named.clusters)
     note_hearers(ruled, exchange, yous, own_clusters[entities[yous]])
     ruled.note(selves, Rule.OWN_I)
-    ruled.note(heard, Rule.PLAIN_YOU)
+    ruled.note(heard[[is_plainly_said_to(document, you) for you in heads[heard]]], Rule.PLAIN_YOU)
     return entities
 
 

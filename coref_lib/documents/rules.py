@@ -19,8 +19,8 @@ class Rule(IntEnum):
     NARRATOR = 2
     OWN_I = 3  # in a turn of a transcript, as are the next three
     PLAIN_YOU = 4  # in a short question or thanks, to the one other voice
-    OTHER_YOU = 5  # any other that the model gives to that voice
-    THIRD_YOU = 6  # one that it gives to a third
+    OTHER_YOU = 5  # any other that goes to that voice
+    THIRD_YOU = 6  # one that the model gives to a third
     SPEAKER = 7  # a quotation's I, or the pronoun in its tag
     HEARER = 8
     LEFT = 9  # where an antecedent, since moved, had put it
