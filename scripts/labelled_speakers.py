@@ -56,11 +56,11 @@ def _texts(corpora: Path, corpus: str) -> dict[str, str]:
     return {name: "\n\n".join(texts) for name, texts in parts.items()}
 
 
-def passages(corpora: Path, model: str) -> Iterator[Passage]:
+def passages(corpora: Path, model: str, line_end: str = "\n") -> Iterator[Passage]:
     steps = resolving_steps(ModelFile(model))
     steps = steps[: [step.name for step in steps].index("AttributeSpeech")]
     for (corpus, id), labels in groupby(LABELS, itemgetter("corpus", "id")):
-        document = unparsed("", _texts(corpora, corpus)[id], None, {})
+        document = unparsed("", _texts(corpora, corpus)[id].replace("\n", line_end), None, {})
         batch = Batch("", [Record(document, Coreference([]), Source("", "", ""))], is_strict=True)
         (item,) = next(run_steps(steps, [batch])).items
         yield from (passage_of(label, item) for label in labels)

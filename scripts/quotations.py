@@ -2,7 +2,7 @@
 
     python -m scripts.quotations CORPORA
 
-This rewrites coref_lib/speech/attributor.safetensors in about ten minutes, and first prints how
+This rewrites coref_lib/speech/attributor.safetensors in about five minutes, and first prints how
 it does on a fifth of the texts when those are held out.
 """
 
@@ -34,7 +34,7 @@ from coref_lib.speech.speaker_features import OF_A_PERSON
 from scripts.corpora import FOLDER
 from scripts.labelled_speakers import NO_SPEECH, UNKNOWN, Passage, passages, standing_for
 
-UNITS, EPOCHS, RATE, DECAY, DROPOUT = 48, 5, 0.01, 0.07, 0.2
+UNITS, EPOCHS, RATE, DECAY, DROPOUT = 48, 5, 0.01, 0.08, 0.2
 STRETCH = 40  # quotations in a step of learning
 Item = TypeVar("Item")
 
@@ -187,6 +187,7 @@ def outcomes(passage: Passage, attributor: Attributor) -> Iterator[tuple[float, 
 @click.argument("corpora", type=FOLDER)
 def main(corpora: Path) -> None:
     by_model = {model: list(passages(corpora, model)) for model in ("fast", "balanced")}
+    by_model["fast, without paragraphs"] = list(passages(corpora, "fast", line_end=" "))
     everything = [passage for own in by_model.values() for passage in own]
     attributor = trained([passage for passage in everything if passage.fold])
     for model, own in by_model.items():

@@ -17,7 +17,7 @@ from coref_lib.speech.quotation_features import (
     go_on_as_in_news,
     turns_of,
 )
-from coref_lib.speech.scene import Scene, are_plainly_tagged, are_titles
+from coref_lib.speech.scene import Scene, are_plainly_tagged, are_titles, quoters
 from coref_lib.speech.speaker_features import CANDIDATES, describe_people
 
 WEIGHTS = Path(__file__).with_name("attributor.safetensors")  # from scripts/quotations.py
@@ -71,6 +71,7 @@ def dialogue_in(scene: Scene) -> Dialogue:
         describe_people(scene, turns, tags),
     )
     people = np.where(candidates == NONE, NONE, scene.entities[candidates])
+    people[people == quoters(scene, tags)[:, None]] = NONE
     people[:, 0] = _SOMEONE
     are_named = (people == scene.entities[scene.tags, None]) & are_plainly_tagged(scene)[:, None]
     for_each = np.repeat(own[:, None], CANDIDATES, 1)

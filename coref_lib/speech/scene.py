@@ -78,6 +78,17 @@ def _are_sent(scene: Scene) -> Mask:
     return found
 
 
+def quoters(scene: Scene, tags: Integers) -> Integers:
+    """In a transcript, whose turn each quotation is in, unless its tag is their own "I said"."""
+    labels = scene.text.places["speaker"]
+    selves = np.flatnonzero(
+        (scene.kinds == SELF) & (scene.quoted_in == NONE) & (labels[scene.heads] != 0)
+    )
+    of_label = dict(zip(labels[scene.heads[selves]], scene.entities[selves], strict=True))
+    found = np.array([of_label.get(label, NONE) for label in labels[scene.quotations["start"]]])
+    return np.where((tags != NONE) & (scene.entities[tags] == found), NONE, found)
+
+
 def are_titles(scene: Scene) -> Mask:
     """As in: she wrote an essay, "Home," in 1999."""
     tags, classes = scene.text.tags, scene.text.words["noun_class"]

@@ -204,6 +204,11 @@ def test_in_a_transcript_a_quoted_i_is_the_quoted_persons(resolver):
     assert (entity_of(result, "I will"), entity_of(result, "I stayed")) == ("Tom", "Ann")
 
 
+def test_an_untagged_quotation_in_a_turn_is_someone_elses(resolver):
+    text = 'Ann: I had a note from Grandpa.\nBob: Yes?\nAnn: "I went fishing." So I gave up.'
+    assert entity_of(resolver.resolve(text), "I went") != "Ann"
+
+
 def test_a_speaker_has_their_full_name(resolver):
     (quotation,) = resolver.resolve('Nina Roth runs the lab. "We found it," Nina said.').quotations
     assert quotation.speaker_name == "Nina Roth"
