@@ -23,6 +23,7 @@ from coref_lib.speech.speaker_features import CANDIDATES, describe_people
 WEIGHTS = Path(__file__).with_name("attributor.safetensors")  # from scripts/quotations.py
 _PLAIN = 3  # log odds, beside those that are learned, for what is nearly always so
 _A_GUESS = 0.1  # below which nobody is named
+_IS_SPEECH = 1  # log odds; to put a title in someone's mouth is worse than to miss a fragment
 _SOMEONE = -2  # the entity of the first candidate
 
 
@@ -110,7 +111,7 @@ class Attributor(NamedTuple):
 
     def are_speech(self, scene: Scene) -> Mask:
         """Unlike the marks around a title or an odd word."""
-        return (self.speech(speech_features(scene))[:, 0] > 0) & ~are_titles(scene)
+        return (self.speech(speech_features(scene))[:, 0] > _IS_SPEECH) & ~are_titles(scene)
 
     def attribute(self, scene: Scene) -> Attribution:
         candidates, people, of_candidates, of_moves, _ = dialogue = dialogue_in(scene)

@@ -16,6 +16,7 @@ FIRST_PERSON, SECOND_PERSON, _HE, _SHE = map(FINE_TYPES.index, ("i", "you", "he"
 _NO_PRONOUN = FINE_TYPES.index("other")
 STOP, COMMA, COLON, PERIOD, _A_PERSON = map(number_of, (".", ",", ":", ".", "PERSON"))
 _FROM, _OF, _VOICE = map(number_of, ("from", "of", "voice"))
+_PARTICIPLE = number_of("VBN")
 _BEFORE_A_CALL = tuple(map(number_of, "my dear dearest oh o old little poor good yes no".split()))
 # The kinds of mention. An entity has the last that any of its mentions has.
 NOBODY, OTHER_PRONOUN, HE_OR_SHE, THING, PERSON_NOUN, NAME, SELF = range(7)
@@ -67,6 +68,10 @@ def are_plainly_tagged(scene: Scene) -> Mask:
         text.relations["is_subject"][heads] & text.words["reports"][text.places["governor"][heads]]
     )
     is_named = (text.words["initial"][heads] > 0) & (scene.kinds[scene.tags] >= THING)
+    is_named |= scene.kinds[scene.tags] == NAME
+    lead = np.maximum(scene.quotations["start"] - 2, 0)  # as in: party leader Ann Lee said,
+    says |= text.words["reports"][lead] * (text.places["name_start"][lead - 1] == heads + 1)
+    says |= text.words["reports"][np.minimum(text.places["name_end"][heads], len(text.words) - 1)]
     return (scene.tags != NONE) & ((is_named & (says > 0)) | _are_sent(scene))
 
 
@@ -121,6 +126,8 @@ def scene_of(
 @kernel_inner
 def _is_said(text: Text, word: int) -> bool:
     """No list has every such verb, so one that touches a quotation counts too."""
+    if word > 0 and text.words[word - 1].is_be and text.tags[word].name == _PARTICIPLE:
+        return False  # who was told did not speak
     if text.words[word].reports or not text.tags[word].is_verb:
         return text.words[word].reports != 0
     follows = word > 0 and text.tags[word - 1].quote < 0
@@ -250,6 +257,27 @@ def _tag_beside(scene: Scene, it: Any, step: int) -> int:
 
 
 @kernel_inner
+def _before_its_verb(scene: Scene, edge: int, step: int) -> int:
+    """The name in "Leeds University economist Ann Lee said", which a parser often cuts wrongly."""
+    text = scene.text
+    for verb in range(edge, edge + step * (_IN_A_TAG if step > 0 else 2), step):
+        if (
+            not 0 < verb < len(text.words)
+            or scene.paragraphs[verb] != scene.paragraphs[edge - step]
+        ):
+            break
+        if text.words[verb].reports:
+            mention = first_from(scene.heads, verb) - 1
+            while mention >= 0 and scene.heads[mention] >= text.places[verb - 1].name_start - 1:
+                if scene.kinds[mention] == NAME and scene.quoted_in[mention] == NONE:
+                    return mention
+                mention -= 1
+        if text.tags[verb].is_verb or text.tags[verb].quote or text.tags[verb].name == STOP:
+            break
+    return NONE
+
+
+@kernel_inner
 def _named_in(scene: Scene, tag: int) -> int:
     """The name in "the voice of Ann" and in "the mayor, Ann Lee", or else the tag itself."""
     if tag == NONE or scene.kinds[tag] not in (THING, PERSON_NOUN):
@@ -276,7 +304,9 @@ def _find_tags(scene: Scene) -> None:
         is_over = it.end >= len(text.words) or (
             text.words[it.end - 2].form == PERIOD and text.words[it.end].shape != LOWER
         )
-        tag = NONE if is_over else _tag_beside(scene, it, 1)
+        tag = NONE if is_over else _before_its_verb(scene, it.end, 1)
+        tag = _tag_beside(scene, it, 1) if tag == NONE and not is_over else tag
         if tag != NONE and number + 1 < len(scene.quotations):
             tag = tag if scene.heads[tag] < scene.quotations[number + 1].start else NONE
+        tag = _before_its_verb(scene, it.start - 1, -1) if tag == NONE else tag
         scene.tags[number] = _named_in(scene, tag if tag != NONE else _tag_beside(scene, it, -1))

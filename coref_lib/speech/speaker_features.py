@@ -119,6 +119,13 @@ def _choose(
 
 
 @kernel_inner
+def _beside(narrated: Integers, at: int, step: int) -> range:
+    """The places in `narrated` on one side, the nearest first."""
+    end = min(at + _AHEAD, len(narrated)) if step > 0 else max(at - _BACK, 0) - 1
+    return range(at - (step < 0), end, step)
+
+
+@kernel_inner
 def _by_narration(
     scene: Scene,
     number: int,
@@ -129,12 +136,9 @@ def _by_narration(
 ) -> None:
     """Each one's nearest mention and nearest subject, before it and after."""
     text, it = scene.text, scene.quotations[number]
-    for step, most, column in ((-1, _BACK, _BEFORE), (1, _AHEAD, _AFTER)):
+    for step, column in ((-1, _BEFORE), (1, _AFTER)):
         edge, subjects, ranks = it.start if step < 0 else it.end - 1, 0, 0
-        for distance in range(most):
-            place = at + step * distance - (step < 0)
-            if not 0 <= place < len(narrated):
-                break
+        for distance, place in enumerate(_beside(narrated, at, step)):
             mention = narrated[place]
             head, own = scene.heads[mention], found[_slot(scene, candidates, mention)]
             relation, stops = text.relations[head], abs(scene.stops[head] - scene.stops[edge])
@@ -170,12 +174,9 @@ def _by_names(
 ) -> None:
     """By names and nouns alone, which no wrong link of a pronoun moves."""
     text, it = scene.text, scene.quotations[number]
-    for step, most, column in ((-1, _BACK, _NAMED), (1, _AHEAD, _NAMED + 2)):
+    for step, column in ((-1, _NAMED), (1, _NAMED + 2)):
         ranks = 0
-        for distance in range(most):
-            place = at + step * distance - (step < 0)
-            if not 0 <= place < len(narrated):
-                break
+        for distance, place in enumerate(_beside(narrated, at, step)):
             mention = narrated[place]
             head, slot = scene.heads[mention], _slot(scene, candidates, mention)
             own, before = found[slot], text.places[head].start

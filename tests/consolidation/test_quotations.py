@@ -209,6 +209,21 @@ def test_an_untagged_quotation_in_a_turn_is_someone_elses(resolver):
     assert entity_of(resolver.resolve(text), "I went") != "Ann"
 
 
+@pytest.mark.parametrize("model", ["fast", "balanced"])
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('"I hope so," Harvard University economist Jane Smith said.', "Jane Smith"),
+        (
+            'Karami said, "I resign." In reply, party leader Walid Jumblat said, "We won."',
+            "Jumblat",
+        ),
+    ],
+)
+def test_the_name_before_the_verb_speaks(model, text, name):
+    assert Resolver.load(model).resolve(text).quotations[-1].speaker_name.endswith(name)
+
+
 def test_a_speaker_has_their_full_name(resolver):
     (quotation,) = resolver.resolve('Nina Roth runs the lab. "We found it," Nina said.').quotations
     assert quotation.speaker_name == "Nina Roth"
