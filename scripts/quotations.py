@@ -2,7 +2,7 @@
 
     python -m scripts.quotations CORPORA
 
-This rewrites coref_lib/speech/attributor.safetensors in about five minutes, and first prints how
+This rewrites coref_lib/speech/attributor.npz in about five minutes, and first prints how
 it does on a fifth of the texts when those are held out.
 """
 
@@ -195,7 +195,7 @@ def main(corpora: Path) -> None:
             [it for p in own if not p.fold for it in outcomes(p, attributor)]
         ).T
         print(f"{model}: {are_right.mean():.1%} of {len(chances)}, confidence {chances.mean():.1%}")
-    WEIGHTS.write_bytes(trained(everything).to_bytes())
+    trained(everything).save(WEIGHTS)
 
 
 if __name__ == "__main__":

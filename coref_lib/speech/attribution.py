@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load, save
 
 from coref_lib.mentions.columns import NONE
 from coref_lib.runtime.arrays import Floats, Integers, Mask
@@ -20,7 +19,7 @@ from coref_lib.speech.quotation_features import (
 from coref_lib.speech.scene import Scene, are_plainly_tagged, are_titles, quoters
 from coref_lib.speech.speaker_features import CANDIDATES, describe_people
 
-WEIGHTS = Path(__file__).with_name("attributor.safetensors")  # from scripts/quotations.py
+WEIGHTS = Path(__file__).with_name("attributor.npz")  # from scripts/quotations.py
 _PLAIN = 3  # log odds, beside those that are learned, for what is nearly always so
 _A_GUESS = 0.1  # below which nobody is named
 _IS_SPEECH = 1  # log odds; to put a title in someone's mouth is worse than to miss a fragment
@@ -128,18 +127,19 @@ class Attributor(NamedTuple):
             speakers, chances, *likeliest(states.sum(1) * (candidates != speakers[:, None]))
         )
 
-    def to_bytes(self) -> bytes:
+    def save(self, path: Path) -> None:
         layers = {
             f"{name}.{part}": weights.astype(np.float16)
             for name, network in self._asdict().items()
             for part, weights in network._asdict().items()
         }
-        return save(layers)
+        np.savez(path, allow_pickle=False, **layers)
 
 
 @cache
 def bundled_attributor() -> Attributor:
-    layers = {name: it.astype(np.float32) for name, it in load(WEIGHTS.read_bytes()).items()}
+    with np.load(WEIGHTS) as stored:
+        layers = {name: it.astype(np.float32) for name, it in stored.items()}
     networks = (
         [layers[f"{name}.{part}"] for part in Network._fields] for name in Attributor._fields
     )

@@ -79,11 +79,11 @@ def test_the_model_of_another_system_changes_no_cause(analyze, model):
     assert analyze("old.conll", "--model", model)["systems"] == analyze("old.conll")["systems"]
 
 
-def test_a_span_that_two_mentions_share_draws_no_note(analyze, coref, corpora):
+def test_a_novels_links_span_its_entities(analyze, coref, corpora):
     coref("predict", corpora / "books/105_persuasion.txt", "--model", "fast", "--out", "novel")
     summary = analyze("novel", key="novel")
     (system,) = summary["systems"]
-    assert list(system["precision"]["trees"]) == ["links and accessibility"]
+    assert list(system["precision"]["trees"]) == ["links"]
     assert "do not span" not in " ".join(summary["notes"])
 
 
