@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coref_lib.analysis.errors import SystemOutput, find_errors
+from coref_lib.analysis.errors import SystemOutput, find_errors, links_fit, shared_spans
 from coref_lib.analysis.spanning_trees import describe_spans
 from coref_lib.documents.document import Coreference, Document, Link, Span
 from coref_lib.metrics.definitions import count_document
@@ -134,3 +134,12 @@ def test_recall_errors_are_the_links_that_muc_misses(key_labels, response_labels
 
     found, wanted, *_ = count_document(key, response)["muc"].terms()
     assert len(errors("recall", document, key, response, tree, scores=scores)) == wanted - found
+
+
+def test_links_that_fall_short_are_completed_and_a_shared_span_is_excused():
+    document, (name, she, her, other) = document_of("Okafor", "she", "her", "the captain")
+    links = [Link(she, name), Link(her, other), Link(her, None)]  # two mentions have one span
+    output = SystemOutput("s", Coreference([[name, she, her]], links=links))
+    (found,) = find_errors(document, [[name, she, her]], [output], precision_tree="links")
+    assert found.trees["precision"] == "links and accessibility"
+    assert not links_fit(output) and links_fit(output, excused=shared_spans(output))
