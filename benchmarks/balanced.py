@@ -5,7 +5,7 @@ from statistics import median
 from benchmarks.harness import Bench, conll_f1, coref, write_rows
 from benchmarks.text import all_text
 from coref_lib import Resolver
-from coref_schemas import BUNDLED_NAMES
+from coref_schemas import ENGLISH_NAMES
 from tests.corpora import SAMPLE
 from tests.encoder.links import BLIND, failing
 from tests.entities.judging import rows_of
@@ -21,7 +21,7 @@ def balanced(bench: Bench) -> None:
 
 def links(bench: Bench) -> None:
     """The short cases of rare kinds of link."""
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         for cases in map(rows_of, (bench.corpora.parent / "cases/links.jsonl", BLIND)):
             wrong = failing(cases, Resolver.load(model))
             print(f"{model}: {len(cases) - len(wrong)} of {len(cases)}; wrong:", *wrong)

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.harness import Bench, conll_f1, coref
 from coref_lib.documents.document import Record
 from coref_lib.mentions.lexicon import PRONOUNS
-from coref_schemas import BUNDLED_NAMES
+from coref_schemas import ENGLISH_NAMES
 from scripts import litbank
 from tests.consolidation.casts import CASTS, kept
 from tests.corpora import read
@@ -21,7 +21,7 @@ _STAGE = "--no-consolidate-entities", "--consolidate-entities"
 def novels(bench: Bench) -> None:
     """The names of each novel's twelve main characters, and the time for the whole command."""
     out = bench.folder / "novel.jsonl"
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         for novel, cast in CASTS.items():
             for stage in _STAGE if model == "fast" else _STAGE[1:]:
                 book = bench.corpora / "books" / f"{novel}.txt"
@@ -38,7 +38,7 @@ def novels(bench: Bench) -> None:
 def transcripts(bench: Bench) -> None:
     """CoNLL F1 on OntoGUM dev, as transcripts and as text."""
     out = bench.folder / "talks.jsonl"
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         for key in map(bench.ontogum, ("dev-transcripts.jsonl", "dev-text.jsonl")):
             for stage in _STAGE:
                 coref("predict", key, "--model", model, stage, "--out", out, "--overwrite")
@@ -96,7 +96,7 @@ def quotations(bench: Bench) -> None:
     rows, key, out = (bench.folder / name for name in ("books.jsonl", "key.conll", "out.jsonl"))
     rows.write_text("".join(json.dumps(_as_text(each)[0]) + "\n" for each in keys))
     key.write_text("".join(each.source.text for each in keys), encoding="utf-8")
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         for stage in _STAGE:
             options = "--model", model, stage, "--with-singletons", "--out", out, "--overwrite"
             coref("predict", key, *options)

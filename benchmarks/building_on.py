@@ -1,6 +1,4 @@
-"""Going on from a bundled model, and the features that serve any language."""
-
-from statistics import mean
+"""Going on from a bundled model."""
 
 from benchmarks.harness import Bench, conll_f1, coref
 
@@ -23,15 +21,3 @@ def adapting(bench: Bench) -> None:
             "train", *books[:20], *options, "--with-singletons", "--out", model, "--overwrite"
         )
         report(f"train {' '.join(options)} ({run})", model)
-
-
-def universal(bench: Bench) -> None:
-    """Each feature set trained on OntoGUM's CoNLL-U and scored on dev; the mean of three seeds."""
-    model, train = bench.folder / "model", bench.ontogum("train.conllu")
-    for features in ("extended", "universal"):
-        scores = []
-        for seed in range(3):
-            options = "--features", features, "--language", "en", "--seed", seed
-            coref("train", train, *options, *bench.uncalibrated(), "--out", model, "--overwrite")
-            scores.append(bench.dev_f1(model, "conllu"))
-        print(f"{features}: {mean(scores):.2f} of {[round(it, 2) for it in scores]}", flush=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import Bench
 from coref_lib.resolver import Resolver
-from coref_schemas import BUNDLED_NAMES
+from coref_schemas import ENGLISH_NAMES
 from coref_schemas.settings import Options
 from tests.entities import judging
 
@@ -25,7 +25,7 @@ def confidence(bench: Bench) -> None:
     figure = Figure(figsize=(9, 4), layout="constrained")
     curves, bins = figure.subplots(1, 2)
     bins.plot([0, 1], [0, 1], color="lightgrey")
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         results = list(Resolver.load(model).resolve_many(key["text"] for key in keys))
         edits = {
             least: [replace(r._parts, options=Options(min_confidence=least)).edits for r in results]
@@ -60,7 +60,7 @@ def rewriting(bench: Bench) -> None:
     paths = [
         p for p in (bench.corpora.parent / "cases/rewriting.jsonl", judging.OWN_CASES) if p.exists()
     ]
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         resolver = Resolver.load(model)
         for cases in map(judging.rows_of, paths):
             results = list(resolver.resolve_many(case["text"] for case in cases))
@@ -90,7 +90,7 @@ def types(bench: Bench) -> None:
     """Against GUM dev, for each entity whose representative is one of its mentions."""
     texts = {key["id"]: key["text"] for key in judging.rows_of(bench.ontogum("dev-text.jsonl"))}
     documents = (bench.corpora / "gum/dev.conllu").read_text("utf-8").split("# newdoc id = ")[1:]
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         resolver, found, right = Resolver.load(model), Counter(), Counter()
         for document in documents:
             key = _typed_spans(document, text := texts[document.split()[0]])

@@ -7,7 +7,7 @@ from itertools import product
 from statistics import mean
 
 from benchmarks.harness import Bench, coref, write_rows
-from coref_schemas import BUNDLED_NAMES
+from coref_schemas import ENGLISH_NAMES
 from scripts.gap import CLOSELY, LOOSELY, Bounds, is_chosen, passages_in, span_of
 
 
@@ -42,7 +42,7 @@ def gap(bench: Bench) -> None:
     """F1 on GAP validation, by the pronoun's gender, with and without entity consolidation."""
     passages = passages_in(bench.corpora / "gap/gap-validation.tsv")
     for model, stage in product(
-        BUNDLED_NAMES, ("--consolidate-entities", "--no-consolidate-entities")
+        ENGLISH_NAMES, ("--consolidate-entities", "--no-consolidate-entities")
     ):
         found = _entities(bench, [passage["Text"] for passage in passages], model, stage)
         print(model, stage, gap_f1(passages, found), "loosely:", gap_f1(passages, found, LOOSELY))
@@ -60,7 +60,7 @@ def winobias(bench: Bench) -> None:
     """How often the pronoun joins its own occupation and no other noun phrase."""
     files = sorted((bench.corpora / "winobias").glob("*.dev"))
     cases = [(f.name, *_marked(line)) for f in files for line in f.read_text().splitlines()]
-    for model in BUNDLED_NAMES:
+    for model in ENGLISH_NAMES:
         right: dict[str, list[bool]] = {}
         found = _entities(bench, [text for _, text, _, _ in cases], model)
         for (file, text, name, pronoun), entities in zip(cases, found, strict=True):

@@ -161,7 +161,8 @@ class Resolver:
             raise InputError("resolve_many takes several texts; use resolve for one")
         for batch in run_steps(self._steps, self._batches(iter(texts))):
             if batch.tally.not_english:
-                warnings.warn("a text does not look like English", stacklevel=2)
+                advice = 'for other languages, load the model "multilingual"'
+                warnings.warn(f"a text does not look like English; {advice}", stacklevel=2)
             yield from (
                 Resolved(it.entities.offsets.text, it.entities.results, it) for it in batch.items
             )

@@ -18,6 +18,9 @@ from coref_lib.runtime.stored_files import ReadFile
 from coref_lib.syntax.parser import add_syntax, find_parser, parser_to_use, tokenise_only
 from coref_schemas.settings import ENGLISH, ModelSettings, Options
 
+TOKENISE = Step("Tokenise", tokenise_only)
+_FROM_MULTILINGUAL = "one that is trained --from multilingual does"
+
 
 def resolving_steps(
     file: ModelFile,
@@ -47,7 +50,7 @@ def preparing_steps(model: Model, parser: str | None, read: ReadFile) -> list[St
     parser = parser_to_use(parser, model.parsers)
     if model.needs == Needs.FEATURES:
         return feature_steps(model.settings, parser, read)
-    words = parse_step(parser, read) if is_parsed(model) else Step("Tokenise", tokenise_only)
+    words = parse_step(parser, read) if is_parsed(model) else TOKENISE
     return [words, Step("GatherEvidence", without_features)]
 
 
@@ -90,7 +93,7 @@ def _against_consolidation(model: Model) -> str | None:
         return "a model with a calibration"
     if model.settings.gold_mentions:
         return "the model's own mentions, and no gold ones"
-    return None if is_parsed(model) else "a parse, which this model's language does not get"
+    return None if is_parsed(model) else "a model for English"
 
 
 def _require_possible(file: ModelFile) -> None:
@@ -107,10 +110,11 @@ def _require_possible(file: ModelFile) -> None:
         raise InputError("known names work through entity consolidation, so leave that on")
     if options.names and (lack := _against_consolidation(model)):
         raise InputError(f"known names need {lack}", file.given)
-    if (options.with_names or options.names) and model.language != ENGLISH:
-        raise InputError(
-            "names, and entities across a corpus, need a model for English", file.given
-        )
+    if options.names and model.language != ENGLISH:
+        raise InputError("known names need a model for English", file.given)
+    if options.with_names and not model.knows_parts_of_speech:
+        cause = "names, and entities across a corpus, need a model that knows parts of speech"
+        raise InputError(f"{cause}; {_FROM_MULTILINGUAL}", file.given)
     if options.min_confidence and not model.calibration:
         raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for a least confidence of 0")
 
@@ -119,5 +123,5 @@ def cautions(model: Model, rewrites: bool) -> Iterator[str]:
     """What the results will lack."""
     if not model.calibration:
         yield UNCALIBRATED
-    if rewrites and model.language != ENGLISH:
-        yield f"only English pronouns are rewritten, and the model is for {model.language}"
+    if rewrites and not model.knows_parts_of_speech:
+        yield f"the model knows no pronouns, and so rewrites nothing; {_FROM_MULTILINGUAL}"

@@ -3,7 +3,8 @@
 VERSION = "0.2.0"
 
 WRITTEN_FORMATS = ("conll", "conllu", "jsonl")  # each is also the ending of its files
-BUNDLED_NAMES = "fast", "balanced", "accurate"  # of the bundled models
+ENGLISH_NAMES = "fast", "balanced", "accurate"
+BUNDLED_NAMES = *ENGLISH_NAMES, "multilingual"  # of the bundled models
 
 # Raise one of these when its format changes, and keep reading the older ones.
 RECORDS_VERSION = 1

@@ -145,8 +145,9 @@ class ModelSettings(Section):
     approach: str = _flag("ranking-latent", MODEL, "NAME", "Which structure.")
     parts: Parts = Parts()
     cost: Cost = Cost()
+    # Only stored models and their unfinished work have the universal ones.
     features: Literal["classic", "extended", "lean", "universal"] = _flag(
-        "lean", MODEL, "NAME", "classic, extended, lean or universal."
+        "lean", MODEL, "NAME", "classic, extended or lean."
     )
     update_rule: Literal["perceptron", "adagrad"] | None = None  # by default, as suits the features
     step_size: float = Field(default=5.0, gt=0)  # of AdaGrad
@@ -324,7 +325,9 @@ class Settings(ModelSettings, Options):
     labels: str | None = _flag(
         None, DISTILLATION, "DIR", "Where labels are kept.  [default: OUT.labels]"
     )
-    language: Language | None = _flag(None, INPUT, "CODE", "Of the corpus, such as cs or de.")
+    language: Language | None = _flag(
+        None, INPUT, "CODE", "Of the corpus, such as cs or de. It implies --from multilingual."
+    )
     calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = None
     calibration_inputs: Paths = ()  # those of `train` to judge by; by default, all
     default_min_confidence: float = _added(DEFAULT_CONFIDENCE, ge=0, le=1)  # kept in the model

@@ -83,6 +83,7 @@ class EncoderDescription(_Stored):
     schemes: int = Field(ge=1, le=16)
     singleton_scheme: int | None  # the first whose corpus has entities of one mention
     has_types: bool = False  # a head for the types of entities
+    has_tags: bool = False  # and one for parts of speech
     line_break: str = Field(default="\n", max_length=2)  # as the encoder is shown one
     sparse_share: float = Field(default=0, ge=0, le=1)
     threshold: float = 0  # the dummy's score

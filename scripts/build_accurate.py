@@ -8,14 +8,13 @@ checkpoint of each epoch, and the same command goes on from the last.
 It trains a network, then a larger one, and lets the first learn from the second's labels.
 """
 
-import re
 import shutil
 from pathlib import Path
 
 import click
 import yaml
 from corpora import COMMERCIAL, FOLDER, coref
-from laying_out import lay_out, lay_out_unlabelled, rows_in, train_sparse, up_to
+from laying_out import lay_out, lay_out_unlabelled, rich_in_pronouns, train_sparse
 
 from coref_lib.models.kinds import ACCURATE
 
@@ -38,15 +37,6 @@ UNLABELLED = {  # words of each
     "speeches": 15_000,
     "meetings": 15_000,
 }
-_PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their)\b")
-
-
-def unlabelled(corpora):
-    """The passages of each genre that are richest in pronouns."""
-    for name, words in UNLABELLED.items():
-        rows = rows_in(corpora / f"unlabelled/{name}.jsonl.gz")
-        rows.sort(key=lambda row: -len(_PRONOUN.findall(row["text"])) / len(row["text"]))
-        yield from up_to(words, rows)
 
 
 def train(corpora, model, settings=(), fine_tuning=()):
@@ -69,7 +59,7 @@ def main(corpora, work, out, without_non_commercial):
     work.mkdir(parents=True, exist_ok=True)
     genres = COMMERCIAL if without_non_commercial else None
     lay_out(corpora, work, genres)
-    lay_out_unlabelled(unlabelled(corpora), work)
+    lay_out_unlabelled(rich_in_pronouns(corpora, UNLABELLED), work)
     train_sparse(corpora, work, genres)
     train(corpora, work / "first")
     train(corpora, work / "teacher", *TEACHER)

@@ -11,13 +11,15 @@ import onnx
 from coref_lib.documents.document import Document
 from coref_lib.encoder import hub
 from coref_lib.encoder.graphs import EXPORTED, shipped_graph
-from coref_lib.encoder.network import HEADS, SCORE_TYPES, Array
+from coref_lib.encoder.network import HEADS, SCORE_TAGS, SCORE_TYPES, Array
 from coref_lib.encoder.pytorch.export import encoder_with_weights, export
 from coref_lib.encoder.pytorch.layers import Layers, TorchNetwork
 from coref_lib.encoder.pytorch.pretrained import load_pretrained
 from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
 from coref_lib.models.encoder import STUDENT, AdaptedEncoder
 from coref_lib.models.kinds import ACCURATE
+
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 
 
 class Exporter(TorchNetwork):
@@ -38,6 +40,7 @@ def export_heads(folder: Path) -> None:
     found = network.spans(states, windows[0], np.zeros((0, 2), np.int64), searches=True)
     next(network.arcs(network.joined([found.spans]), are_mentions=False))
     network.run(SCORE_TYPES, found.spans.vectors)
+    network.run(SCORE_TAGS, found.words)
 
 
 def export_encoder(name: str, folder: Path, whole: bool) -> None:
@@ -50,6 +53,7 @@ def main() -> None:
     folder = hub.checked_folder(about.encoder, None)
     export_encoder(about.encoder.name, folder, whole=False)
     export_encoder(STUDENT, hub.encoder_folder(STUDENT), whole=True)
+    export_encoder(MULTILINGUAL, hub.encoder_folder(MULTILINGUAL), whole=False)
     export_heads(folder)
 
 

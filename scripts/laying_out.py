@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import gap
 from build_bundled import train_fast
@@ -13,6 +14,7 @@ from coref_lib.models.sparse import SparseModel
 DOMAINS = "fiction", "news", "science", "email", "inclusive", "gum"
 ROUNDS = 10  # of made-up cases
 MOST_JUDGED = 20_000  # words of each held-out part, so that none outweighs the others
+_PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their)\b")
 
 
 def as_line(row):
@@ -74,6 +76,14 @@ def train_sparse(corpora, work, genres):
     model = SparseModel.from_bytes(exact.read_bytes(), str(exact))
     model.weights = (model.weights * 8).round() / 8  # eighths take a third of the room
     path.write_bytes(model.to_bytes())
+
+
+def rich_in_pronouns(corpora, wanted):
+    """Of each unlabelled genre, so many words from the passages that have the most."""
+    for name, words in wanted.items():
+        rows = rows_in(corpora / f"unlabelled/{name}.jsonl.gz")
+        rows.sort(key=lambda row: -len(_PRONOUN.findall(row["text"])) / len(row["text"]))
+        yield from up_to(words, rows)
 
 
 def lay_out_unlabelled(rows, work):

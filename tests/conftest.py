@@ -70,15 +70,24 @@ def train_extra():
         unavailable(str(error))
 
 
-@pytest.fixture(scope="session")
-def accurate():
-    """Only CI downloads its encoder."""
+def _require_encoder_of(model):
+    """Only CI downloads one."""
     from huggingface_hub import try_to_load_from_cache
 
-    encoder = ModelFile("accurate").load().trained.description.encoder
+    encoder = ModelFile(model).load().trained.description.encoder
     is_here = try_to_load_from_cache(encoder.name, WEIGHTS, revision=encoder.revision)
     if not (is_here or os.environ.get("CI")):
-        pytest.skip(f"{encoder.name} is not downloaded; use --model accurate once")
+        pytest.skip(f"{encoder.name} is not downloaded; use --model {model} once")
+
+
+@pytest.fixture(scope="session")
+def accurate():
+    _require_encoder_of("accurate")
+
+
+@pytest.fixture(scope="session")
+def multilingual():
+    _require_encoder_of("multilingual")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -124,3 +124,4 @@ class LinkedMentions(NamedTuple):
     compared: int  # how many arcs it scored
     top: TopCandidates | None = None  # a model with a calibration must give them
     types: Floats | None = None  # for each mention, the probability of each of `TYPES`
+    parts_of_speech: Integers | None = None  # of each word, where later steps get no parse

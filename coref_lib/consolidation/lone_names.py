@@ -1,6 +1,7 @@
 """Names that no chain has, as entities of one mention."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from coref_lib.documents.antecedent_scores import (
 )
 from coref_lib.documents.document import NODE_STEP, Chains, Coreference, Document, Span
 from coref_lib.entities.entity_types import TYPES
+from coref_lib.entities.tagged_names import head_in, names_among
 from coref_lib.mentions.columns import NONE, Text, text_of
 from coref_lib.mentions.extraction import with_dependencies
 from coref_lib.names.bounds import LoneNames
@@ -21,28 +23,34 @@ from coref_lib.names.occurrences import find_names
 
 
 def with_lone_names(found: Coreference, item: Linked) -> Coreference:
-    document, linked, consolidation = item.record.document, item.mentions, item.consolidation
-    text = item.text or text_of(with_dependencies(document))
-    names = consolidation.named.occurrences if consolidation else find_names(document, text)
+    document, linked, parts = item.record.document, item.mentions, found.parts_of_speech
     spans = [span for chain in found.chains for span in chain]
-    heads = [found.heads[span] // NODE_STEP for span in spans]
-    left, taken = _without_a_mention(text, names, spans, heads), {*spans}
-    lone = {
-        mention: name
-        for mention, name in LoneNames(document, names).of(left, {*heads})
-        if taken.isdisjoint((mention, name))
-    }
+    heads, taken = [found.heads[span] // NODE_STEP for span in spans], {*spans}
+    if parts is None:
+        lone = _by_the_parser(item, spans, heads)
+        headed_by = {name.end - 1: mention for mention, name in lone.items()}
+    else:
+        named = {*map(partial(head_in, document.words, parts), spans, heads)}
+        names = names_among(document, parts, 0, len(parts))
+        weighed = {*linked.heads.tolist()} - named  # or else a tag is all that speaks for it
+        lone = {
+            name: name
+            for name in names
+            if name not in taken
+            and named.isdisjoint(words := range(name.start, name.end))
+            and not weighed.isdisjoint(words)
+        }
+        headed_by = {word: name for name in lone for word in range(*name[:2])}
     if not lone:
         return found
-    ending_at = {name.end - 1: mention for mention, name in lone.items()}
     types = dict(found.types)
     if linked.types is not None:
-        for row in np.flatnonzero(np.isin(linked.heads, [*ending_at]) & linked.types.any(1)):
-            types.setdefault(ending_at[linked.heads[row]], TYPES[linked.types[row].argmax()])
+        for row in np.flatnonzero(np.isin(linked.heads, [*headed_by]) & linked.types.any(1)):
+            types.setdefault(headed_by[linked.heads[row]], TYPES[linked.types[row].argmax()])
     chains = sorted([*found.chains, *([mention] for mention in lone)])
 
     def speaker(it: Span | None) -> Span | None:
-        return it if it is None or it in taken else ending_at.get(it.end - 1, it)
+        return it if it is None or it in taken else headed_by.get(it.end - 1, it)
 
     return replace(
         found,
@@ -54,6 +62,16 @@ def with_lone_names(found: Coreference, item: Linked) -> Coreference:
         and [s._replace(speaker=speaker(s.speaker)) for s in found.speeches],
         antecedent_scores=(it := found.antecedent_scores) and _with_rows(it, found.chains, chains),
     )
+
+
+def _by_the_parser(item: Linked, spans: list[Span], heads: list[int]) -> dict[Span, Span]:
+    """From each new mention to the name in it."""
+    document, consolidation = item.record.document, item.consolidation
+    text = item.text or text_of(with_dependencies(document))
+    names = consolidation.named.occurrences if consolidation else find_names(document, text)
+    left, taken = _without_a_mention(text, names, spans, heads), {*spans}
+    found = LoneNames(document, names).of(left, {*heads})
+    return {mention: name for mention, name in found if taken.isdisjoint((mention, name))}
 
 
 def _head(document: Document, name: Span) -> int:

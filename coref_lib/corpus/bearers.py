@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from coref_lib.corpus.blocking import initials_of, is_full, spelt
+from coref_lib.documents.language import is_unspaced
 from coref_lib.entities.summaries import Summary
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.word_classes import listed_words
@@ -187,7 +188,8 @@ def _is_telling(it: Bearer) -> bool:
     """Unlike John, Smith, the Court, the Labour Party or Figure 2."""
     words, name = spelt(it.first).words, it.first.name
     if words[-1].isdigit() or it.type == "person":
-        return len(words) > 1 and not words[-1].isdigit()
+        is_whole = len(words) > 1 or (is_unspaced(name) and len(name) > 2)
+        return is_whole and not words[-1].isdigit()
     if it.type == "abstract" or name.isupper() or (it.type == "place" and len(words) > 1):
         return True
     field = lexicon.senses_of(lexicon.singular_of(words[-1]))[0]

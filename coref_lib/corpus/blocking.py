@@ -4,12 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+import regex
+
 from coref_lib.entities.summaries import Summary
 from coref_lib.mentions.lexicon import LEGAL_FORMS
 from coref_lib.names.forms import GENERATIONS, SMALL_WORDS, folded
 
 _UNSPELT = re.compile("[.'’]")
-_WORD = re.compile(r"[\w+#]+")
+_WORD = regex.compile(r"[\w+#]+")  # in `re`, the vowels of Hindi are no part of a word
 _COUNTRIES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["us", "usa", "america", "united states of america"], ("united", "states")),
     **dict.fromkeys(["uk", "britain", "great britain"], ("united", "kingdom")),

@@ -130,7 +130,7 @@ class Tally:
         yield self.warnings
         if count := self.counts["not_english"]:
             which = quoted(self.not_english[0]) + f" and {count - 1:,} more" * (count > 1)
-            advice = "a model for another language is trained with --language"
+            advice = "for other languages, pass --model multilingual"
             yield [f"the text of {which} does not look like English, as it must here; {advice}"]
         if first := self.first_rejected:
             yield [f"{self.rejected:,} of {read:,} documents were rejected"]

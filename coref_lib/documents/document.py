@@ -94,7 +94,9 @@ class Document:
     prose: Prose | None = field(default=None, compare=False)  # where markup gave `raw_text`
     # The number of each word's paragraph, where our parser made the words.
     paragraphs: Integers | None = field(default=None, compare=False)
-    # Made on demand, since only the universal features and plug-ins want it.
+    # Whether each word follows a space, for a network that reads any language.
+    spaced: list[bool] | None = field(default=None, compare=False)
+    # Made on demand, since only training, plug-ins and the universal features want it.
     morphology: Callable[[], list[WordAnalysis]] | None = field(
         default=None, compare=False, repr=False
     )
@@ -160,6 +162,8 @@ class Coreference:
     speakers: dict[Span, str] = field(default_factory=dict)  # a mention of each in a transcript
     types: dict[Span, str] = field(default_factory=dict)  # by a mention of each, if a model says
     known: dict[Span, KnownName] = field(default_factory=dict)  # the mentions by such a name
+    # A `PartOfSpeech` for each word, from a network for another language than English.
+    parts_of_speech: Integers | None = field(default=None, compare=False)
     lone_names: dict[Span, Span] = field(default_factory=dict)  # the name in each such mention
 
 

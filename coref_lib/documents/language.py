@@ -1,29 +1,45 @@
-"""Noticing text that the English models cannot serve."""
+"""Scripts without spaces, and noticing text that the English models cannot serve."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
-from math import ceil
+
+import regex
 
 from coref_lib.documents.batches import Tally
 from coref_lib.documents.document import Document
 
+# A character of Chinese, Japanese, Thai and their like, as a pattern for `regex`.
+UNSPACED = r"[\p{Line_Break=ID}\p{Line_Break=CJ}\p{Line_Break=SA}]"
+_UNSPACED = regex.compile(UNSPACED)
 _NOT_LATIN = re.compile(r"[^\0-ɏ]")
 _ENGLISH = frozenset(
-    """the of and to is that it for was with he she they you his her this are be have has had not
-    from by at or were been their we its which who what will would can there but my your""".split()
+    """the and that it with he she they you his this are be have has not from or were been their
+    its which who what would can there but your""".split()
+)
+_SHARED = frozenset("of to is for was her had by at we will my".split())  # with Dutch and others
+# No English words, and no parts of names.
+_FOREIGN = frozenset(
+    """het een en niet ik zijn hij zij ze dat te voor haar und ist nicht ein eine sie das ich zu
+    mit auf hatte les est une il elle que qui pas dans una por ella su lo se es che della è não
+    uma ele ela och att og ikke är han hun nie się jest ve bir""".split()
 )
 
 
+def is_unspaced(word: str) -> bool:
+    return word[:1].isalpha() and bool(_UNSPACED.match(word))
+
+
 def is_plainly_not_english(document: Document) -> bool:
-    """Most letters are not Latin, or the commonest English words are all but absent."""
+    """Most letters are not Latin, or the commonest English words are absent or outnumbered."""
     words = list(filter(str.isalpha, document.words[:300]))
     letters = "".join(words)
     if not letters.isascii() and 10 <= len(letters) < 2 * len(_NOT_LATIN.findall(letters)):
         return True
-    enough, common = ceil(0.04 * len(words)), filter(_ENGLISH.__contains__, map(str.lower, words))
-    return len(words) >= 15 and len(list(islice(common, enough))) < enough
+    forms = list(map(str.lower, words))
+    lists = _ENGLISH, _SHARED, _FOREIGN
+    english, shared, foreign = (sum(map(each.__contains__, forms)) for each in lists)
+    return foreign > max(english, 1) or (len(words) >= 15 and english + shared < 0.04 * len(words))
 
 
 def count_foreign(documents: Iterable[Document]) -> Tally:

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from coref_lib.documents.document import Document
+from coref_lib.documents.language import is_unspaced
 from coref_lib.runtime.arrays import Integers, Mask
 
 _NUMBER = r"(?:[0-9]{1,2}|[a-h]|i{1,3}|iv|vi{0,3})"
@@ -21,7 +22,8 @@ _IS_VISIBLE = ~np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))
 
 def _width(lines: list[str]) -> int:
     """A single word may be longer than the width that the text was wrapped to."""
-    return max((len(line) for line in lines if " " in line.lstrip()), default=0)
+    prose = (line for line in lines if " " in line.lstrip() or any(map(is_unspaced, line)))
+    return max(map(len, prose), default=0)
 
 
 def paragraphs_of(text: str) -> Iterator[str]:
@@ -50,7 +52,7 @@ def _unwrapped(lines: list[str], width: int) -> Iterator[str]:
     start, in_a_list, are_several = 0, bool(markers[0]), sum(map(bool, markers)) > 1
     for number in range(1, len(lines)):
         before, word = lines[number - 1], firsts[number]
-        was_full = len(before) + 1 + len(word) > _FULL * width
+        was_full = len(before) + 1 + (1 if is_unspaced(word) else len(word)) > _FULL * width
         # Wrapping can bring a dash or a number to the start of a line, too.
         is_announced = before[-1] == ":" and are_several and not word.endswith(")")
         is_item = bool(markers[number]) and (in_a_list or is_announced or not was_full)

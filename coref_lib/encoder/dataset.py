@@ -11,6 +11,7 @@ import numpy as np
 from coref_lib.documents.document import Document, Record
 from coref_lib.documents.offsets import paragraph_of_each_word
 from coref_lib.encoder.targets import Labelled, Targets, annotated
+from coref_lib.runtime.arrays import Integers
 
 _LONGEST_EXCERPT = 1500  # words; memory grows with it, since a step holds an excerpt whole
 _STEP = 500  # words, at least
@@ -28,6 +29,7 @@ class Labels(NamedTuple):
     scheme: int
     is_partial: bool
     targets: Targets
+    tags: Integers | None = None
 
 
 class Excerpt(NamedTuple):
@@ -44,20 +46,24 @@ class _Pile(NamedTuple):
 class Dataset:
     """Corpora that annotate the same words share their excerpts, and so the encoder's work."""
 
-    def __init__(self, corpora: Sequence[WeightedCorpus]) -> None:
+    def __init__(self, corpora: Sequence[WeightedCorpus], with_tags: bool = False) -> None:
         self.schemes, self.singleton_scheme, self.has_types = 0, None, False
+        self.has_tags = False
         self.has_plenty = False  # then it needs no dropout
         self._piles: list[_Pile] = []
-        known: dict[tuple[str, ...], Excerpt] = {}
+        known: dict[tuple[object, ...], Excerpt] = {}
         for records, share, is_partial in corpora:
             scheme, pile = 0 if is_partial else self.schemes, []
             self.schemes += not is_partial
             for record in records:
-                for document, targets in _excerpts(annotated(record)):
-                    excerpt = known.get(words := tuple(document.words))
+                for document, targets, tags in _excerpts(annotated(record, with_tags)):
+                    # Beside a whole key, what a partial one lacks would count as wrong.
+                    excerpt = known.get(words := (is_partial, *document.words))
                     if not excerpt or any(each.scheme == scheme for each in excerpt.labels):
-                        pile.append(excerpt := known.setdefault(words, Excerpt(document, [])))
-                    excerpt.labels.append(Labels(scheme, is_partial, targets))
+                        pile.append(excerpt := Excerpt(document, []))
+                        known.setdefault(words, excerpt)
+                    excerpt.labels.append(Labels(scheme, is_partial, targets, tags))
+                    self.has_tags |= tags is not None
                     self.has_types |= bool(targets.type_probabilities.any())
             self._piles.append(_Pile(pile, share))
             if self.singleton_scheme is None and not is_partial and _has_singletons(records):
@@ -67,12 +73,12 @@ class Dataset:
         """In the main scheme. If that has a corpus too, the last epoch is left to the corpora."""
         last = max(epochs - bool(self._piles[0].excerpts), 1)
         parts = [part for text in texts for part in _excerpts(text)]
-        pile = [Excerpt(document, [Labels(0, False, targets)]) for document, targets in parts]
+        pile = [Excerpt(document, [Labels(0, False, targets)]) for document, targets, _ in parts]
         self._piles.append(_Pile(pile, passes / last, last))
         self.has_plenty = (
             sum(len(text.document.words) for text in texts) * min(passes, 1) >= _PLENTY
         )
-        self.has_types |= any(targets.type_probabilities.any() for _, targets in parts)
+        self.has_types |= any(targets.type_probabilities.any() for _, targets, _ in parts)
 
     def steps(self, epoch: int, seed: int) -> list[list[Excerpt]]:
         """A corpus that has a share goes on where the last epoch left it."""
@@ -121,7 +127,9 @@ def _excerpts(text: Labelled) -> Iterator[Labelled]:
             document.words[start:end],
             [0, *(first - start for first in document.sentence_starts if start < first < end)],
             speakers=document.speakers and document.speakers[start:end],
+            spaced=document.spaced and document.spaced[start:end],
         )
         if paragraphs is not None:
             part = replace(part, raw_text=" ".join(part.words), paragraphs=paragraphs[start:end])
-        yield Labelled(part, text.targets.between(start, end))
+        tags = None if text.tags is None else text.tags[start:end]
+        yield Labelled(part, text.targets.between(start, end), tags)

@@ -120,7 +120,7 @@ def _adapted(trained: TrainedNetwork, folder: Path, in_integers: bool) -> onnx.M
     model, pretrained = pretrained_graph(about, folder)
     weights = with_adapters_merged(pretrained | _in_float32(trained.weights))
     if in_integers:
-        quantise(model, weights, sample_for(Vocabulary.of(folder, has_shapes=about.whole)))
+        quantise(model, weights, sample_for(Vocabulary.for_model(folder, about)))
     return with_weights(model, weights)
 
 

@@ -13,11 +13,11 @@ import numpy as np
 from coref_lib.documents.document import Document
 from coref_lib.encoder.graphs import GRAPH, adapted_folder, head_graph
 from coref_lib.encoder.model_file import TrainedNetwork
-from coref_lib.encoder.network import ENCODE, HEADS, SCORE_TYPES, Network, Spans
+from coref_lib.encoder.network import ENCODE, HEADS, SCORE_TAGS, SCORE_TYPES, Network, Spans
 from coref_lib.encoder.ranking import Ranking
 from coref_lib.encoder.sessions import Session, open_session
 from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
-from coref_lib.runtime.arrays import Integers
+from coref_lib.runtime.arrays import Floats, Integers
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -45,6 +45,11 @@ class OnnxNetwork(Network):
         return array
 
 
+def _in_order(by_window: dict[int, Done]) -> list[Done]:
+    """It takes them out, so that their memory is freed once they are joined."""
+    return [by_window.pop(number) for number in sorted(by_window)]
+
+
 class Ranker:
     """Threads may share one."""
 
@@ -61,8 +66,9 @@ class Ranker:
         about = trained.description
         self._threads = (threads or joblib.cpu_count()) if device == "cpu" else 1
         self._schemes, self._has_types, self._window = about.schemes, about.has_types, about.window
-        own = (part for part in HEADS if about.has_types or part != SCORE_TYPES)
-        heads = {part: head_graph(part, trained) for part in own}
+        self._has_tags = about.has_tags
+        has = {SCORE_TYPES: about.has_types, SCORE_TAGS: about.has_tags}
+        heads = {part: head_graph(part, trained) for part in HEADS if has.get(part, True)}
 
         def network(folder: Path, threads: int) -> OnnxNetwork:
             graphs: dict[str, Path | bytes] = {ENCODE: folder / GRAPH, **heads}
@@ -70,7 +76,7 @@ class Ranker:
             return OnnxNetwork(sessions, vocabulary, device)
 
         with adapted_folder(trained, copy, in_integers and device == "cpu", caches) as path:
-            vocabulary = Vocabulary.of(path, about.line_break, about.whole)
+            vocabulary = Vocabulary.for_model(path, about)
             # A session's number of threads is fixed when it is opened.
             self._by_threads = {count: network(path, count) for count in {1, self._threads}}
         self.network = self._by_threads[1]
@@ -85,18 +91,24 @@ class Ranker:
         owned = [(n, w) for n, text in texts.items() for w in windows_of(text, size, limit)]
         windows = [window for _, window in owned]
         parts: list[dict[int, Spans]] = [{} for _ in documents]
+        tags: list[dict[int, Floats]] = [{} for _ in documents]
 
         def find_spans(network: Network, batch: list[int]) -> None:
             for number, states in network.states(windows, batch):
                 owner, window = owned[number]
                 known = _NO_SPANS if given is None else given[owner]
-                parts[owner][number] = network.spans(states, window, known, given is None).spans
+                found = network.spans(states, window, known, given is None)
+                parts[owner][number] = found.spans
+                if self._has_tags:
+                    (tags[owner][number],) = network.run(SCORE_TAGS, found.words)
 
-        def rank_spans(network: Network, own: dict[int, Spans]) -> Ranking:
-            return self._ranking(network, [own.pop(n) for n in sorted(own)], given is not None)
+        def rank_spans(network: Network, owner: int) -> Ranking:
+            ranking = self._ranking(network, _in_order(parts[owner]), given is not None)
+            own = _in_order(tags[owner])
+            return ranking._replace(tags=np.concatenate(own)) if own else ranking
 
         self._on_all_threads(find_spans, self.network.batches(windows))
-        return self._on_all_threads(rank_spans, parts)
+        return self._on_all_threads(rank_spans, range(len(documents)))
 
     def _ranking(self, network: Network, parts: list[Spans], are_mentions: bool) -> Ranking:
         if not any(len(part.starts) for part in parts):

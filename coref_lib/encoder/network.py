@@ -17,8 +17,8 @@ Array = Any  # NumPy's in prediction, and PyTorch's in training
 
 # Each is a method of `Layers` in PyTorch, and a graph in ONNX Runtime.
 ENCODE, SCORE_SPANS, EMBED_SPANS, SCORE_ARCS = "encode", "spans.score", "spans.embed", "arcs.score"
-SCORE_TYPES = "types.score"
-HEADS = SCORE_SPANS, EMBED_SPANS, SCORE_ARCS, SCORE_TYPES
+SCORE_TYPES, SCORE_TAGS = "types.score", "tags.score"
+HEADS = SCORE_SPANS, EMBED_SPANS, SCORE_ARCS, SCORE_TYPES, SCORE_TAGS
 
 LONGEST = 64  # words in a mention
 _KEPT = 0.35  # spans for each word
@@ -51,6 +51,7 @@ class Found(NamedTuple):
     logits: Array  # by start, end word and scheme, counted from the window's first word
     allowed: Mask  # by start and end word
     attention: Array  # for each span, the log-probability that each word is its head
+    words: Array  # a vector for each
 
 
 class Scored(NamedTuple):
@@ -99,7 +100,7 @@ class Network(ABC):
         """`states` has a row for each word. `given` spans, as start and end, are always kept."""
         text, first = window.text, window.words.start
         words, logits, merit = self.run(SCORE_SPANS, states)
-        allowed = _possible_spans(text.sentences[window.words])
+        allowed = _possible_spans(text.sentences[window.words], text.are_inner[window.words])
         kept = _likeliest(self.as_numpy(merit), allowed) if searches else np.zeros_like(allowed)
         local = given[(given[:, 0] >= first) & (given[:, 0] < window.words.stop)] - first
         kept[local[:, 0], local[:, 1].clip(max=len(kept)) - 1] = True
@@ -115,7 +116,7 @@ class Network(ABC):
             [of[starts + first] for of in (text.sentences, text.turns, text.speakers)], 1
         )
         spans = Spans._make([*bounds, strings, voices, logits[starts, lasts], *vectors])
-        return Found(spans, logits, allowed, attention)
+        return Found(spans, logits, allowed, attention, words)
 
     def joined(self, parts: Sequence[Spans]) -> Spans:
         return Spans(*map(self.concatenate, zip(*parts, strict=True)))
@@ -131,13 +132,17 @@ class Network(ABC):
             yield Scored(candidates[rows], candidates, quick, candidates[best], scores)
 
 
-def _possible_spans(sentences: Integers) -> Mask:
+def _possible_spans(sentences: Integers, are_inner: Mask) -> Mask:
     widths = (place := np.arange(len(sentences))) - place[:, None]
-    return (widths >= 0) & (widths < LONGEST) & (sentences == sentences[:, None])
+    allowed = (widths >= 0) & (widths < LONGEST) & (sentences == sentences[:, None])
+    inner = np.flatnonzero(are_inner[1:])
+    allowed[inner + 1] = allowed[:, inner] = False
+    return allowed
 
 
 def _likeliest(merit: Weights, allowed: Mask) -> Mask:
-    count, places = min(ceil(_KEPT * len(merit)) + 2, len(merit)), np.flatnonzero(allowed)
+    places = np.flatnonzero(allowed)
+    count = min(ceil(_KEPT * len(merit)) + 2, len(merit), len(places))
     kept = np.zeros_like(allowed)
     kept.flat[places[np.argpartition(merit[allowed], -count)[-count:]]] = True
     return kept

@@ -6,6 +6,8 @@ import numpy as np
 
 from coref_lib.approaches.approach import Arcs
 from coref_lib.documents.antecedent_scores import TOP_CANDIDATES, TopCandidates
+from coref_lib.documents.document import Document
+from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.features.layout import DUMMY
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 
@@ -21,6 +23,7 @@ class Ranking(NamedTuple):
     antecedents: Integers
     scores: Floats  # of those antecedents
     types: Floats | None = None  # the probability of each
+    tags: Floats | None = None  # for each word instead, the log-probability of each part of speech
 
     def spans(self, wanted: Mask) -> Integers:
         return self.bounds
@@ -46,6 +49,19 @@ def decide(ranking: Ranking, threshold: float) -> Arcs:
     scores = ranking.scores[anaphors, best].astype(np.float64)
     antecedents = np.where(scores > threshold, ranking.antecedents[anaphors, best], DUMMY)
     return Arcs(anaphors, antecedents, np.maximum(scores, threshold))
+
+
+def parts_of_speech(document: Document, ranking: Ranking, arcs: Arcs) -> Integers:
+    """A network that has not learned them knows no pronoun, and goes by capitals."""
+    if ranking.tags is None:
+        are_names = np.array([word[:1].isupper() for word in document.words], np.bool_)
+        are_names[document.sentence_starts] = False
+        return np.where(are_names, PartOfSpeech.NAME, PartOfSpeech.NOUN)
+    parts, has_one = ranking.tags.argmax(1), arcs.antecedents != DUMMY
+    # What refers is no article, as French "le" otherwise is.
+    heads = ranking.heads[np.append(arcs.anaphors[has_one], arcs.antecedents[has_one])]
+    parts[heads] = 1 + ranking.tags[heads, 1:].argmax(1)
+    return parts
 
 
 def top_candidates_in(ranking: Ranking, threshold: float) -> TopCandidates:

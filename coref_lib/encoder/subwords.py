@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, repeat
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import regex
 import xxhash
 from numpy.typing import NDArray
 
@@ -17,6 +19,8 @@ from coref_lib.documents.treebank_notation import AS_WRITTEN, unbroken
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_lib.runtime.arrays import Integers, Mask
 from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ENGLISH
+from coref_schemas.stored import EncoderDescription
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -26,6 +30,7 @@ _LONGEST_WORD = 30  # characters; the rest of an address says nothing about what
 _CLINGS_BACK = re.compile(r"(?i)[.,;:!?%)\]}”/-]|\.+|'(s|re|ve|ll|d|m)?|n't")
 _CLINGS_FORWARD = frozenset("([{$£€“‘/-")
 _CLITICS = frozenset("s re ve ll d m".split())
+_IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}]")
 CODE_BITS = 128
 _EMPTY_WORDS = frozenset("the a an of in and to for on at that this these those 's ’s".split())
 SHAPES = 6  # lower case, a capital or all capitals; each after a space or not
@@ -65,8 +70,9 @@ def _as_usually_written(before: str, word: str) -> str:
 
 def lines_of(document: Document, turns: Integers, line_break: str) -> Iterator[Line]:
     """A turn or a heading gets a line break, and a new speaker's name comes first."""
-    words = list(map(_as_usually_written, ["", *document.lowered], document.words))
-    speakers, clings, is_quoting = document.speakers, True, False
+    speakers, spaced, clings, is_quoting = document.speakers, document.spaced, True, False
+    befores = repeat("") if spaced else ["", *document.lowered]
+    words = list(map(_as_usually_written, befores, document.words))
     for start, end in document.sentences:
         text, starts, ends = "", [], []
         if start and turns[start] != turns[start - 1]:
@@ -75,9 +81,11 @@ def lines_of(document: Document, turns: Integers, line_break: str) -> Iterator[L
             text, clings = line_break, True
         if speakers and speakers[start] and (not start or speakers[start] != speakers[start - 1]):
             text, clings = f"{text}{speakers[start][:_LONGEST_WORD].replace('_', ' ')}:", False
-        for word in words[start:end]:
+        for place, word in enumerate(words[start:end], start):
             is_quoting ^= word == '"'
-            closes = (word == '"' and not is_quoting) or _CLINGS_BACK.fullmatch(word)
+            closes = (word == '"' and not is_quoting) or bool(_CLINGS_BACK.fullmatch(word))
+            if spaced:
+                clings, closes = clings and place == start, not spaced[place]
             text += "" if clings or closes else " "
             starts.append(len(text))
             text += word
@@ -98,11 +106,14 @@ class Subwords(NamedTuple):
     speakers: Integers
     codes: NDArray[np.uint8]  # random bits, the same for the forms of one word
     has_content: Mask
+    are_inner: Mask  # no mention starts at it, or ends just before it
 
 
-def _code(word: str) -> bytes:
-    word = unbroken(word)
-    form = PRONOUNS.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
+def _english_form(word: str) -> str:
+    return PRONOUNS.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
+
+
+def _code(form: str) -> bytes:
     return xxhash.xxh3_128_digest(form.encode(errors="replace"))
 
 
@@ -121,27 +132,34 @@ def subwords_of(document: Document, vocabulary: "Vocabulary") -> Subwords:
     subwords: list[int] = []
     firsts, lasts, shapes = [], [], list[int]()
     for line in lines_of(document, turns, vocabulary.line_break):
-        encoded = vocabulary.tokenizer.encode(line.text, add_special_tokens=False)
-        starts, ends = np.array(encoded.offsets, np.int64).reshape(-1, 2).T
+        ids, offsets = vocabulary.encoded(line.text)
+        starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
         firsts.append(len(subwords) + np.searchsorted(ends, line.starts, "right"))
         lasts.append(len(subwords) + np.searchsorted(starts, line.ends) - 1)
-        subwords += encoded.ids
+        subwords += ids
         if vocabulary.has_shapes:
-            shapes += shapes_of(line.text, encoded.offsets)
+            shapes += shapes_of(line.text, offsets)
     # A word that the tokeniser drops is read as the subword beside it.
     subwords = subwords or [0]
     first = np.minimum(np.concatenate(firsts), len(subwords) - 1)
-    words = document.lowered
+    last, words = np.maximum(np.concatenate(lasts), first), document.lowered
+    forms, has_content = map(unbroken, words), np.array([word[:1].isalnum() for word in words])
+    if vocabulary.is_english:
+        forms, are_inner = map(_english_form, forms), np.zeros(len(words), np.bool_)
+        has_content &= [word not in _EMPTY_WORDS for word in words]
+    else:  # where each character is a word, the subwords serve as a dictionary
+        are_inner = np.append(False, (first[1:] <= last[:-1]) & has_content[1:] & has_content[:-1])
     return Subwords(
         np.array(subwords),
         np.array(shapes or [0]),
         first,
-        np.maximum(np.concatenate(lasts), first),
+        last,
         np.array(document.sentence_of),
         turns,
         speakers_of(document),
-        np.frombuffer(b"".join(map(_code, words)), np.uint8).reshape(len(words), -1),
-        np.array([word[:1].isalnum() and word not in _EMPTY_WORDS for word in words]),
+        np.frombuffer(b"".join(map(_code, forms)), np.uint8).reshape(len(words), -1),
+        has_content,
+        are_inner,
     )
 
 
@@ -168,11 +186,17 @@ class Vocabulary(NamedTuple):
     tokenizer: "Tokenizer"
     marks: tuple[int, int, int]  # the subwords that open, close and pad a window
     limit: int  # how many more fit in one
-    line_break: str
-    has_shapes: bool  # only an encoder that is tuned whole can learn them
+    line_break: str = "\n"
+    has_shapes: bool = False  # only an encoder that is tuned whole can learn them
+    is_english: bool = True
 
     @classmethod
-    def of(cls, folder: Path, line_break: str = "\n", has_shapes: bool = False) -> "Vocabulary":
+    def for_model(cls, folder: Path, about: EncoderDescription) -> "Vocabulary":
+        is_english = about.training.language == ENGLISH
+        return cls(*cls.of(folder)[:3], about.line_break, about.whole, is_english)
+
+    @classmethod
+    def of(cls, folder: Path) -> "Vocabulary":
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -186,7 +210,24 @@ class Vocabulary(NamedTuple):
         # RoBERTa's first two positions are never used.
         positions = config.get("max_position_embeddings", _LONGEST_INPUT)
         longest = _LONGEST_INPUT if positions >= _LONGEST_INPUT else positions - 2
-        return cls(tokenizer, marks, longest - len(around), line_break, has_shapes)
+        return cls(tokenizer, marks, longest - len(around))
+
+    def encoded(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        """The subwords and their offsets."""
+        found = self.tokenizer.encode(text, add_special_tokens=False)
+        if self.is_english or not _IDEOGRAPH.search(text):
+            return found.ids, found.offsets
+        # A subword of Chinese or Japanese often joins a pronoun to its neighbour.
+        ids, offsets = list[int](), list[tuple[int, int]]()
+        for id, (start, end) in zip(found.ids, found.offsets, strict=True):
+            own = list(filter(None, map(self.tokenizer.token_to_id, text[start:end])))
+            if 1 < len(own) == end - start and _IDEOGRAPH.search(text, start, end):
+                ids += own
+                offsets += pairwise(range(start, end + 1))
+            else:
+                ids.append(id)
+                offsets.append((start, end))
+        return ids, offsets
 
     def visible_line_break(self) -> str:
         """Many tokenisers read a line break as a space."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.approaches.clusterers import closure
-from coref_lib.documents.document import Document, Record, Span
+from coref_lib.documents.document import NODE_STEP, Document, Record, Span
+from coref_lib.documents.parts_of_speech import UNTAGGED, part_of_speech
 from coref_lib.entities.entity_types import TYPES
 from coref_lib.formats.annotated.conllu import treebank_layers
 from coref_lib.mentions.constituents import governors_of, head_of
@@ -23,7 +24,7 @@ class Targets(NamedTuple):
     """With a row for each mention. Annotators are sure, so their probabilities are 0 or 1."""
 
     bounds: Integers
-    heads: Integers
+    heads: Integers  # NONE if neither a parse nor the annotators tell
     entities: Integers
     probabilities: Weights  # that it is a mention
     links: Integers  # the entities that its antecedent may be of; NONE for starting one
@@ -37,7 +38,7 @@ class Targets(NamedTuple):
         """Those of a part of the document, counted from its start."""
         inside = (self.bounds[:, 0] >= start) & (self.bounds[:, 1] <= end)
         own = self.take(inside)
-        return own._replace(bounds=own.bounds - start, heads=own.heads - start)
+        return own._replace(bounds=own.bounds - start, heads=np.maximum(own.heads - start, NONE))
 
     def of_spans(self, starts: Integers, ends: Integers) -> "Targets":
         """A row for each. A span that is not listed is no mention, and has no antecedent."""
@@ -56,13 +57,22 @@ class Targets(NamedTuple):
 class Labelled(NamedTuple):
     document: Document
     targets: Targets
+    tags: Integers | None = None  # each word's part of speech, if the network is to learn them
 
 
-def annotated(record: Record) -> Labelled:
+def annotated(record: Record, with_tags: bool = False) -> Labelled:
+    """A mention on an empty node, such as a dropped subject, has no words and is left out."""
     document, types = record.document, _types_in(record)
-    governors = governors_of(document) or []
+    governors = governors_of(document)
+
+    def head(span: Span) -> int:
+        if governors:
+            return head_of(span, governors, document.tags)
+        word = record.coreference.heads.get(span, NONE) // NODE_STEP
+        return word if span.start <= word < span.end else NONE
+
     found = [
-        (*span[:2], head_of(span, governors, document.tags), entity, types.get(span, NONE))
+        (*span[:2], head(span), entity, types.get(span, NONE))
         for entity, chain in enumerate(record.coreference.chains)
         for span in chain
         if span.start < span.end
@@ -70,7 +80,12 @@ def annotated(record: Record) -> Labelled:
     rows, sure = np.array(found, np.int64).reshape(-1, 5), np.ones(len(found), np.float32)
     typed = (rows[:, 4:] == np.arange(len(TYPES))).astype(np.float32)
     targets = Targets(rows[:, :2], rows[:, 2], rows[:, 3], sure, rows[:, 3:4], sure[:, None], typed)
-    return Labelled(document, targets)
+    return Labelled(document, targets, _tags_in(document) if with_tags else None)
+
+
+def _tags_in(document: Document) -> Integers | None:
+    tags = np.array(list(map(part_of_speech, document.morphology() if document.morphology else ())))
+    return tags if (tags != UNTAGGED).any() else None
 
 
 def _types_in(record: Record) -> dict[Span, int]:

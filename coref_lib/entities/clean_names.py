@@ -13,7 +13,7 @@ _AROUND = _MARKS | {"the", "a", "an", "-"}
 
 def looks_like_a_name(text: str) -> bool:
     """In technical text the parser also takes identifiers and symbols for names."""
-    return text != text.lower() and _OF_CODE.isdisjoint(text)
+    return not text.islower() and any(map(str.isalpha, text)) and _OF_CODE.isdisjoint(text)
 
 
 def is_a_title(form: str) -> bool:
@@ -32,7 +32,7 @@ def clean_name(entities: Entities, name: Name, type: str) -> str:
         start += 1
     while start < last and forms[last] in _AROUND:
         last -= 1
-    if type == "person":
+    if type == "person" and entities.members.parts is None:
         start = _past_titles(words, start, last)
         if start == last and is_a_title(forms[last]) and not is_a_title(forms[start - 1]):
             return ""  # the King, unlike Mr King

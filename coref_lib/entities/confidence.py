@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.documents.antecedent_scores import AntecedentScores
+from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.entities.naming import Members, Naming
 from coref_lib.mentions.attributes import FINE_TYPES
-from coref_lib.mentions.vocabulary import FEMALE, MALE, TAGS, WORDS_BY_CLASS
+from coref_lib.mentions.vocabulary import FEMALE, MALE, TAGS, WORDS_BY_CLASS, number_of
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.kernels import kernel, kernel_inner
 
@@ -17,7 +18,7 @@ FEATURE_COUNT = 19
 HE_OR_SHE, IT, THEY, SPEAKING, NAME, NOUN, OTHER = range(7)
 SORTS = 7
 
-_HE, _SHE, _IT, _THEY = map(FINE_TYPES.index, ("he", "she", "it", "they"))
+_HE, _SHE, _IT, _THEY, _OTHER = map(FINE_TYPES.index, ("he", "she", "it", "they", "other"))
 _FAMILIES = len(FINE_TYPES)
 _FURTHEST, _LARGEST = 100, 150  # sentences and mentions; no calibration has seen a novel's
 _OF_KIND = {"name": NAME, "noun": NOUN, "verb": OTHER, "demonstrative": OTHER, "pronoun": SPEAKING}
@@ -54,13 +55,28 @@ def calibration_features(
         np.fromiter(map(_OF_KIND.__getitem__, members.kinds), np.int64, len(heads)),
         np.searchsorted(document.sentence_starts, heads, "right"),
         np.array(list(map(contains, name_of_each, head_words))),
-        WORDS_BY_CLASS.rows(head_words),
-        TAGS.rows(map((document.tags or []).__getitem__, heads)),
+        *(_in_english if members.parts is None else _by_part_of_speech)(members, head_words),
         *scored.top_at(temperature),
         np.array(scored.rows),
         temperature,
     )
     return CalibrationFeatures(*found)
+
+
+def _in_english(members: Members, head_words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    tags = members.document.tags or []
+    return WORDS_BY_CLASS.rows(head_words), TAGS.rows(map(tags.__getitem__, members.heads))
+
+
+def _by_part_of_speech(members: Members, head_words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Without gender or number. A person's pronoun is weighed as "he" is, and others as "it"."""
+    assert members.parts is not None
+    words, tags = (np.zeros(len(head_words), table.dtype) for table in (WORDS_BY_CLASS, TAGS))
+    are_people = np.array(list(map(members.is_a_person, range(len(members.of_entity)))), np.bool_)
+    are_third = members.parts[members.heads] == PartOfSpeech.THIRD_PERSON
+    words["pronoun"] = np.where(are_third, np.where(are_people[members.entities], _HE, _IT), _OTHER)
+    words["singular"] = [number_of(word.lower()) for word in head_words]
+    return words, tags
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 
 from coref_lib.documents.document import NODE_STEP, Coreference, Document, KnownName, Span
 from coref_lib.entities.name_spans import Name, name_in, whole_name
+from coref_lib.entities.tagged_names import KINDS, head_in, tagged_name_in
 from coref_lib.mentions import lexicon
 from coref_lib.mentions.attributes import kind_of
 from coref_lib.mentions.lexicon import PRONOUNS
@@ -33,15 +34,19 @@ class Members:
         known = zip(self.spans, map(nodes.get, self.spans), strict=True)
         self.heads = [span.end - 1 if node is None else node // NODE_STEP for span, node in known]
         self._lone = lone = coreference.lone_names
-        if tags := document.tags:
-            for member, head in enumerate(self.heads):
+        self.parts = parts = coreference.parts_of_speech  # of each word, unless it is English
+        if parts is not None:
+            self.heads = list(map(partial(head_in, document.words, parts), self.spans, self.heads))
+            self.kinds = [KINDS[part] for part in parts[self.heads].tolist()]
+        else:
+            for member, head in enumerate(self.heads if (tags := document.tags or []) else ()):
                 if (
                     tags[head][:2] != "NN"
                     and (span := self.spans[member]) not in lone
                     and span.end - span.start > 1
                 ):
                     self.heads[member] = _mended_head(tags, span, head)
-        self.kinds = list(map(partial(kind_of, document), self.spans, self.heads))
+            self.kinds = list(map(partial(kind_of, document), self.spans, self.heads))
         for member, span in enumerate(self.spans if lone else ()):
             if span in lone:
                 self.kinds[member] = "name"
@@ -56,6 +61,8 @@ class Members:
     @cached_property
     def pronoun_uses(self) -> Counter[tuple[int, str | None]]:
         """By entity, and by he, she and so on."""
+        if self.parts is not None:
+            return Counter()
         forms = (self.document.words[head].lower() for head in self.heads)
         return Counter(zip(self.entities.tolist(), map(lexicon.PRONOUNS.get, forms), strict=True))
 
@@ -66,12 +73,14 @@ class Members:
 
     def _cut(self, member: int) -> Name:
         span, head = self.spans[member], self.heads[member]
-        is_a_person = self._is_a_person(self.entities.item(member))
+        if self.parts is not None:
+            return tagged_name_in(self.document, self.parts, span, head, self.kinds[member])
+        is_a_person = self.is_a_person(self.entities.item(member))
         if name := self._lone.get(span):
             return whole_name(self.document, name, head, is_a_person)
         return name_in(self.document, span, head, self.kinds[member], is_a_person)
 
-    def _is_a_person(self, entity: int) -> bool | None:
+    def is_a_person(self, entity: int) -> bool | None:
         """By the model's type, or else by the entity's pronouns. None if neither tells."""
         known, first = self.known[entity], self.spans[self.of_entity[entity].start]
         if type := (known and known.type) or self._types.get(first):
@@ -97,6 +106,11 @@ class Naming(NamedTuple):
 
 def _spelling(members: Members, member: int) -> str:
     return members.document.text(members.spans[member])
+
+
+def _is_not_small(word: str) -> bool:
+    """It has a capital, or its script has none."""
+    return word[:1].isalpha() and not word[:1].islower()
 
 
 def _has_a_name(members: Members, member: int) -> bool:
@@ -152,7 +166,7 @@ def naming_of(members: Members, entity: range) -> Naming:
 
     def merit(naming: Naming) -> tuple[bool, bool, bool, int, int, int]:
         own = words[naming.name.start : naming.name.end]
-        capitals = [word for word in own if word[:1].isupper() and word != "The"]
+        capitals = [word for word in own if _is_not_small(word) and word != "The"]
         is_usual = usual in own or usual == "".join(word[0] for word in capitals)
         count = spellings[_spelling(members, naming.representative)] if spellings else _RARE
         is_rare = count * _RARE < uses.total() or (count == 1 and naming is not proper[0])

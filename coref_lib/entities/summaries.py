@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
-from itertools import chain, filterfalse, islice
+from itertools import chain, compress, filterfalse, islice
 from typing import NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
-from coref_lib.documents.document import Document
+from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.entities.clean_names import clean_name, is_a_title
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name
@@ -49,7 +49,7 @@ def summaries_of(entities: Entities) -> list[Summary | None]:
     ]
     text = xxh3_128_hexdigest(entities.offsets.text.encode(errors="replace"))
     leading, spelt_out = _leading_words(names, members.of_entity), _by_initials(names)
-    nouns_in = cache(partial(_nouns_in, entities.document))
+    nouns_in = cache(partial(_nouns_in, entities))
 
     def summary(entity: int, given: str) -> Summary:
         own, row = members.of_entity[entity], entities.known[entity]
@@ -90,7 +90,7 @@ def _leading_words(names: list[str], members: list[range]) -> list[str]:
     uses: dict[str, int] = {}
     for name, own in zip(names, members, strict=True):
         for word in name.split():
-            if word[0].isupper():
+            if word[0].isalpha() and not word[0].islower():
                 uses[word.upper()] = uses.get(word.upper(), 0) + len(own)
     return sorted(uses, key=uses.__getitem__, reverse=True)[:_MOST_NAMES]
 
@@ -144,6 +144,8 @@ def _gender(entities: Entities, entity: int) -> int:
 def _descriptions(entities: Entities, entity: int, names: Mapping[int, Name]) -> Iterator[str]:
     """As in "the actress", "actress Ann Lee", "Ann Lee, an actress" and "Ann Lee is an actress"."""
     document, members = entities.document, entities.members
+    if members.parts is not None:  # a list of English nouns tells which of them fit
+        return
     tags, heads, relations = document.tags or [], document.heads or [], document.relations or []
     is_a_person, own = entities.types[entity] == "person", members.of_entity[entity]
     for member in (m for m in own if (entities.confidences[m] or 1) >= _LIKELY):
@@ -167,7 +169,11 @@ def _descriptions(entities: Entities, entity: int, names: Mapping[int, Name]) ->
                 yield form
 
 
-def _nouns_in(document: Document, sentence: int) -> list[str]:
+def _nouns_in(entities: Entities, sentence: int) -> list[str]:
+    document, parts = entities.document, entities.members.parts
     own = slice(*document.sentences[sentence])
+    if parts is not None:  # a single character of an unspaced script tells too little
+        nouns = compress(document.lowered[own], parts[own] == PartOfSpeech.NOUN)
+        return [form for form in nouns if form[1:]]
     tagged = zip(document.lowered[own], (document.tags or [])[own], strict=False)
     return [form for form, tag in tagged if tag in ("NN", "NNS") and form.isalpha()]

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from coref_lib.formats.files import Utf8File, decode
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas import BUNDLED_NAMES
-from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Nightly, Options, Settings
+from coref_schemas.settings import FineTuning, ModelSettings, Nightly, Options, Settings
 from coref_schemas.stored import Json
 
 _CORPORA = {"train", "dev", "test", "calibration_inputs", "unlabelled"}
@@ -32,20 +32,14 @@ def read_settings(file: Utf8File) -> Settings:
 
 
 def with_flags(values: Json, flags: Mapping[str, object]) -> Settings:
-    """A flag that was given wins. A language other than English has the universal features."""
+    """A flag that was given wins."""
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     try:
-        settings = Settings.model_validate(values | given)
+        return Settings.model_validate(values | given)
     except ValidationError as error:
         if (name := "".join(map(str, error.errors()[0]["loc"][:1]))) in given:
             raise InputError(f"--{name.replace('_', '-')}: {_message(error)}") from None
         raise InputError(_explain(error)) from None
-    has_features = (
-        "features" in settings.model_fields_set or settings.from_model or settings.encoder
-    )
-    if settings.language in (None, ENGLISH) or has_features:
-        return settings
-    return settings.model_copy(update={"features": "universal"})
 
 
 def options_from(keywords: Mapping[str, object], **defaults: object) -> Options:

@@ -92,7 +92,7 @@ def _analyses(document: Document) -> list[WordAnalysis]:
     if document.words and not any(analysis.tag in PENN_NAMES for analysis in analyses):
         raise InputError(
             f"{quoted(document.id)} has no UPOS and FEATS, which the universal features need; give "
-            "CoNLL-U that has them, or text with a --parser from `coref train-parser --language`"
+            "CoNLL-U that has them, or text with the --parser that was trained with this model"
         )
     return analyses
 

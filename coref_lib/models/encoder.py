@@ -14,7 +14,13 @@ from coref_lib.documents.document import Record
 from coref_lib.encoder import hub
 from coref_lib.encoder.asides import Shown, without_asides
 from coref_lib.encoder.model_file import TrainedNetwork, is_a_network
-from coref_lib.encoder.ranking import Ranking, decide, top_candidates_in, without_doubles
+from coref_lib.encoder.ranking import (
+    Ranking,
+    decide,
+    parts_of_speech,
+    top_candidates_in,
+    without_doubles,
+)
 from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.layout import Features
 from coref_lib.features.preparation import Evidence
@@ -24,6 +30,7 @@ from coref_lib.models.model import Model, Needs, evidence_for
 from coref_lib.models.prediction import score_against
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.arrays import Integers
+from coref_schemas.settings import ENGLISH
 
 if TYPE_CHECKING:
     from coref_lib.encoder.inference import Ranker
@@ -51,7 +58,10 @@ class AdaptedEncoder(Model):
 
     @classmethod
     def from_bytes(cls, data: bytes, path: str) -> "AdaptedEncoder":
-        trained = TrainedNetwork.from_bytes(data, path)
+        return cls.of(TrainedNetwork.from_bytes(data, path))
+
+    @classmethod
+    def of(cls, trained: TrainedNetwork) -> "AdaptedEncoder":
         about = trained.description
         return cls(about.settings, trained, training=about.training, calibration=about.calibration)
 
@@ -59,6 +69,10 @@ class AdaptedEncoder(Model):
     def needs(self) -> Needs:
         has_rules = self.trained.sparse_model or self.settings.gold_mentions
         return Needs.FEATURES if has_rules else Needs.WORDS
+
+    @property
+    def knows_parts_of_speech(self) -> bool:
+        return self.language == ENGLISH or self.trained.description.has_tags
 
     @property
     def fingerprint(self) -> str:
@@ -84,7 +98,14 @@ class AdaptedEncoder(Model):
 
     def link(self, documents: Sequence[Evidence]) -> list[LinkedMentions]:
         threshold = self.trained.description.threshold
-        return [self.decode(ranking, threshold) for ranking in self.rank(documents)]
+        found = []
+        for evidence, ranking in zip(documents, self.rank(documents), strict=True):
+            linked = self.decode(ranking, threshold)
+            if self.language != ENGLISH:
+                parts = parts_of_speech(evidence.document, ranking, linked.arcs)
+                linked = linked._replace(parts_of_speech=parts)
+            found.append(linked)
+        return found
 
     def rank(self, documents: Sequence[Evidence]) -> list[Ranking]:
         assert self.ranker is not None
@@ -94,6 +115,8 @@ class AdaptedEncoder(Model):
                 np.column_stack([f.rows["start"], f.rows["end"]]).astype(int) for f in features
             ]
             rankings = self.ranker.rank([evidence.document for evidence in documents], given)
+        elif self.language != ENGLISH:
+            rankings = list(map(without_doubles, self.ranker.rank([e.document for e in documents])))
         else:
             shown = [without_asides(evidence.document) for evidence in documents]
             found = self.ranker.rank([each.document for each in shown])

@@ -20,7 +20,8 @@ from coref_schemas.settings import Options
 FAST = Path(__file__).with_name("english.coref")
 BALANCED = Path(__file__).with_name("balanced.safetensors")
 ACCURATE = Path(__file__).with_name("accurate.safetensors")
-_BY_NAME = dict(zip(BUNDLED_NAMES, (FAST, BALANCED, ACCURATE), strict=True))
+MULTILINGUAL = Path(__file__).with_name("multilingual.safetensors")
+_BY_NAME = dict(zip(BUNDLED_NAMES, (FAST, BALANCED, ACCURATE, MULTILINGUAL), strict=True))
 
 # Each has a trainer too, in pipelines/jobs/train.py.
 KINDS: list[type[Model]] = [SparseModel, AdaptedEncoder]

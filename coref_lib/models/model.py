@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Self
 from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import BUILTIN, SPACY, Chains, Document
 from coref_lib.features.preparation import Evidence, prepare
-from coref_schemas.settings import ModelSettings
+from coref_schemas.settings import ENGLISH, ModelSettings
 from coref_schemas.stored import Calibration, Provenance
 
 SYNTAX = {
@@ -76,6 +76,11 @@ class Model(ABC):
     @property
     def language(self) -> str:
         return self.training.language
+
+    @property
+    def knows_parts_of_speech(self) -> bool:
+        """Which words are pronouns and names. For English, the parser and word lists tell."""
+        return self.language == ENGLISH
 
     @property
     def known_syntax(self) -> list[str]:

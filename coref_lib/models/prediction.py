@@ -152,6 +152,7 @@ def coreference_of(
         speakers={Span(*bounds[row].tolist()): label for row, label in labels.items()},
         types={} if linked.types is None else _types(kept, rows, linked.types),
         known=named,
+        parts_of_speech=linked.parts_of_speech,
     )
 
 

@@ -13,13 +13,14 @@ import numpy as np
 from coref_lib.documents.batches import Batch, Tally, first_messages
 from coref_lib.documents.document import BUILTIN, SPACY, Document, Record, Span, syntax_made_by
 from coref_lib.documents.offsets import OffsetMap
+from coref_lib.formats.annotated.conllu import spacing_in
 from coref_lib.formats.raw_text.transcripts import conversation_in
 from coref_lib.mentions.tags import foreign_tags
 from coref_lib.runtime.errors import InputError, quoted
 from coref_lib.runtime.stored_files import ReadFile, read_local, read_required
 from coref_lib.syntax.builtin.parser_file import BUNDLED_PARSER, TrainedParser, checksum_of
 from coref_lib.syntax.builtin.parsing import parse
-from coref_lib.syntax.builtin.words import tokenised
+from coref_lib.syntax.segmentation import segmented
 from coref_lib.syntax.spacy_parser import SpacyParser
 
 
@@ -66,7 +67,7 @@ class Tokeniser:
         """It has no weights."""
 
     def parse(self, documents: Sequence[Document]) -> list[Document]:
-        return [document if document.words else tokenised(document) for document in documents]
+        return [document if document.words else segmented(document) for document in documents]
 
 
 def find_parser(given: str | None, read: ReadFile = read_local) -> Parser:
@@ -169,7 +170,21 @@ def _about_foreign_tags(records: list[Record]) -> Iterator[str]:
 
 
 def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
-    batch = batch.noting(Tally(warnings=first_messages(_about_foreign_tags(batch.items))))
+    warnings = first_messages(_about_foreign_tags(batch.items))
+    return _parsed(batch.noting(Tally(warnings=warnings)), parser)
+
+
+def tokenise_only(batch: Batch[Record]) -> Batch[Record]:
+    return _parsed(batch, Tokeniser()).map(_with_spacing)
+
+
+def _with_spacing(record: Record) -> Record:
+    if record.source.format != "conllu":
+        return record
+    return replace(record, document=replace(record.document, spaced=spacing_in(record.source.text)))
+
+
+def _parsed(batch: Batch[Record], parser: Parser) -> Batch[Record]:
     if not any(needs_parsing(record.document) for record in batch.items):
         return batch
     parser.load()
@@ -179,7 +194,3 @@ def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
         return list(map(_with_document, records, documents))
 
     return replace(batch, stored=None).map_together(parsed)
-
-
-def tokenise_only(batch: Batch[Record]) -> Batch[Record]:
-    return add_syntax(batch, Tokeniser())

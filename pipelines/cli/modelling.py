@@ -73,7 +73,7 @@ def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Stat
     return status_of(rejected)
 
 
-@click.command(cls=JobCommand, settings="language shards seed")
+@click.command(cls=JobCommand, settings="shards seed")
 @click.argument("inputs", metavar="TREEBANK...", nargs=-1, required=True)
 @option("--out", metavar="PARSER", required=True, help="The file to write, for --parser.")
 @option("--dev", metavar="TREEBANK", multiple=True, help="Score each epoch, keep the best.")
@@ -106,7 +106,10 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @_output("--html", metavar="FILE", help="A page to read: the text, with any one entity lit.")
 @_output("--brat", metavar="DIR", help="Each text with its entities, to correct in brat.")
 @option(
-    "--model", metavar="MODEL", group="Model", help="balanced (default), fast, accurate or a file."
+    "--model",
+    metavar="MODEL",
+    group="Model",
+    help="balanced (default), fast, accurate, multilingual or a file.",
 )
 @_RESUME
 def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: Any) -> Status:

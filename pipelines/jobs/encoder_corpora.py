@@ -7,10 +7,10 @@ from typing import NamedTuple
 from coref_lib.documents.batches import Batch, Step, Tally
 from coref_lib.documents.document import Document, Record
 from coref_lib.encoder.dataset import Dataset, WeightedCorpus
-from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.errors import InputError, counted, quoted
 from coref_lib.runtime.stored_files import fingerprint
-from coref_lib.steps import parse_step
-from coref_schemas.settings import Settings
+from coref_lib.steps import TOKENISE, parse_step
+from coref_schemas.settings import ENGLISH, Settings
 from coref_schemas.stored import Provenance
 
 from ..flows import over_documents
@@ -30,6 +30,12 @@ class Corpus(NamedTuple):
     share: float
     is_partial: bool
 
+    def describe(self) -> str:
+        spans = (span for r in self.records for chain in r.coreference.chains for span in chain)
+        empty = sum(span.start == span.end for span in spans)
+        left_out = f"; left out {counted(empty, 'mentions')} on empty nodes"
+        return self.tally.describe() + left_out * bool(empty)
+
     @property
     def fingerprint(self) -> str:
         return fingerprint([(r.document.words, r.coreference.chains) for r in self.records])
@@ -45,16 +51,20 @@ class Corpora(NamedTuple):
     def learned(self) -> list[Corpus]:
         return self.main + self.further
 
-    def dataset(self) -> Dataset:
+    def dataset(self, language: str) -> Dataset:
+        """For English, the parser gives the parts of speech."""
         weighted = [WeightedCorpus(c.records, c.share, c.is_partial) for c in self.learned]
-        return Dataset(weighted if self.main else [WeightedCorpus([]), *weighted])
+        return Dataset(
+            weighted if self.main else [WeightedCorpus([]), *weighted], language != ENGLISH
+        )
 
-    def provenance(self) -> Provenance:
+    def provenance(self, language: str) -> Provenance:
         uses = [(corpus.share, corpus.is_partial) for corpus in self.learned]
         return Provenance(
             counts=self.main[0].tally.counts if self.main else {},
             fingerprint=fingerprint([[corpus.fingerprint for corpus in self.learned], uses]),
             inputs=[name for corpus in self.learned for name in corpus.inputs.base_names],
+            language=language,
         )
 
     def refuse_held_out(self, learned: Iterable[Document]) -> None:
@@ -68,9 +78,10 @@ class Corpora(NamedTuple):
 
 def read_corpora(runner: Runner, settings: Settings) -> Corpora:
     def read(paths: Sequence[str], share: float = 1.0, is_partial: bool = False) -> Corpus:
-        return Corpus(*_read(runner, paths, settings.parser), share, is_partial)
+        return Corpus(*_read(runner, paths, words), share, is_partial)
 
-    tuning = settings.fine_tuning
+    tuning, is_english = settings.fine_tuning, settings.model_language == ENGLISH
+    words = parse_step(settings.parser, storage.read_if_file) if is_english else TOKENISE
     corpora = Corpora(
         [read(settings.train)] if settings.train else [],
         [read(each.train, each.share, each.is_partial) for each in tuning.further],
@@ -82,18 +93,18 @@ def read_corpora(runner: Runner, settings: Settings) -> Corpora:
 
 
 def _read(
-    runner: Runner, paths: Sequence[str], parser: str | None
+    runner: Runner, paths: Sequence[str], words: Step
 ) -> tuple[list[Record], Inputs, Tally, Ledger]:
     inputs, records = runner.find_inputs(paths), list[Record]()
 
     def keep(parsed: Batch[Record]) -> Batch[Record]:
         records.extend(parsed.items)
-        words = sum(len(record.document.words) for record in parsed.items)
-        return parsed.noting(Tally(Counter(documents=len(parsed.items), words=words)))
+        count = sum(len(record.document.words) for record in parsed.items)
+        return parsed.noting(Tally(Counter(documents=len(parsed.items), words=count)))
 
     announce_compiling()
     ledger = runner.ledger("Reading", inputs.size)
-    steps = [parse_step(parser, storage.read_if_file), Step("Keep", keep)]
+    steps = [words, Step("Keep", keep)]
     tally = ledger.close(in_process.run(over_documents(inputs, steps, ledger)), inputs)
     if not any(chain[1:] for record in records for chain in record.coreference.chains):
         cause = "there are no coreference chains here; training needs annotated documents"

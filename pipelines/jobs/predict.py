@@ -10,11 +10,12 @@ from coref_lib.formats.known_names import read_names
 from coref_lib.formats.output.conversations import checked_rows
 from coref_lib.formats.output.rendering import Style
 from coref_lib.models.model import Model
+from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.steps import cautions, resolving_steps
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
 from coref_schemas import VERSION, records
-from coref_schemas.settings import Options, Settings
+from coref_schemas.settings import ENGLISH, Options, Settings
 from coref_schemas.stored import Json
 
 from ..flows import Regroup, over_documents
@@ -61,6 +62,8 @@ def predict(
     inputs = runner.find_inputs(paths, columns, model.effort, settings.gold_mentions, outputs)
     inputs = replace(inputs.read_by_kernels(), work=work_to_share(inputs))
     runner, threads = runner.sharing_cores(inputs.work, model.cores_for_a_worker)
+    if wanted.quotations and model.language != ENGLISH:
+        raise InputError("--quotations needs a model for English", model_name)
     extras = wanted.extras(settings, bool(turns), model.language)
     format = "jsonl" if settings.replace_pronouns and wanted.is_folder else wanted.format
     writer = wanted.writer(folder, Style(format, writes_documents=bool(wanted.out)), extras)

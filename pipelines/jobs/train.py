@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from coref_lib.models.encoder import STUDENT, STUDENTS_WINDOW, AdaptedEncoder
+from coref_lib.models.kinds import MULTILINGUAL
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import FineTuning, Settings
+from coref_schemas.settings import ENGLISH, FineTuning, Settings
 from coref_schemas.stored import Json, Provenance
 
 from ..runners.runner import Runner
@@ -41,13 +42,17 @@ def starting_point(runner: Runner, settings: Settings) -> tuple[Model | None, Se
         settings.labels and not settings.teacher
     ):
         raise InputError("distillation needs both --teacher and --unlabelled")
-    if not (name := settings.from_model):
+    is_foreign = settings.model_language != ENGLISH and settings.needs_english
+    name = settings.from_model or (
+        MULTILINGUAL.stem if is_foreign and not settings.encoder else None
+    )
+    if not name:
         return None, _with_a_student(settings) if settings.teacher else settings
     model = (file := runner.model_file(name, settings)).as_trained
     if settings.teacher and model.kind != AdaptedEncoder.kind:
         raise InputError("only a model with an encoder learns from a teacher", name)
-    if model.settings.needs_english and settings.language not in (None, model.language):
-        raise InputError("this model's features are for English; train without --from", name)
+    if model.language == ENGLISH and settings.language not in (None, ENGLISH):
+        raise InputError("this model is for English; train --from multilingual", name)
     inherited = TRAINERS[model.kind].inherited(model, settings)
     inherited |= {"from_model": file.given, "language": settings.language or model.language}
     if model.calibration and "default_min_confidence" not in settings.model_fields_set:

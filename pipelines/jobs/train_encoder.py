@@ -2,6 +2,7 @@
 
 import time
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,10 +13,10 @@ from coref_lib.encoder import hub
 from coref_lib.encoder.dataset import Dataset
 from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.subwords import Vocabulary
-from coref_lib.features.preparation import extract_mentions
+from coref_lib.features.preparation import extract_mentions, without_features
 from coref_lib.models.encoder import AdaptedEncoder, best_on_dev
 from coref_lib.models.kinds import ModelFile
-from coref_lib.models.model import Machine
+from coref_lib.models.model import Machine, Needs
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Settings
@@ -67,11 +68,13 @@ def train_encoder(
     labelling = labelling_for(runner, settings, out) if settings.teacher else None
     corpora = read_corpora(runner, settings)
     for corpus in corpora.learned:
-        say(corpus.tally.describe())
-    dataset, folder = corpora.dataset(), f"{storage.absolute(out)}.partial"
+        say(corpus.describe())
+    dataset, folder = corpora.dataset(settings.model_language), f"{storage.absolute(out)}.partial"
     read: list[Corpus | ModelLabelled] = [corpus for kind in corpora for corpus in kind]
     with _encoder_for(settings, start) as encoder:
-        untrained = _untrained(settings, encoder, dataset, corpora.provenance())
+        untrained = _untrained(
+            settings, encoder, dataset, corpora.provenance(settings.model_language)
+        )
         about = untrained.description
         if start:
             about.training.started_from = ancestor(start, settings.from_model)
@@ -104,8 +107,8 @@ def train_encoder(
 def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
     if not (runner.is_local or settings.teacher):
         raise InputError("an encoder is trained on one machine; leave out --runner")
-    if settings.model_language != ENGLISH:
-        raise InputError("a model with an encoder finds the heads of its mentions in English alone")
+    if settings.model_language != ENGLISH and settings.fine_tuning.sparse_model:
+        raise InputError("a sparse model can be mixed in only for English")
     given = settings.of_model().model_dump(exclude_defaults=True).keys() - _SHARED_SETTINGS
     if given:
         raise InputError(f"only a sparse model has {', '.join(sorted(given))}, and no encoder")
@@ -138,7 +141,7 @@ def _trained(
     dev = [record for corpus in corpora.dev for record in corpus.records]
     trained = _fit(runner, trainer, dev, machine, untrained.description, checkpoints)
     if settings.folds:
-        model = AdaptedEncoder(trained.description.settings, trained, machine=machine)
+        model = replace(AdaptedEncoder.of(trained), machine=machine)
         keys = corpora.held_out or corpora.dev
         trained.description.calibration = _calibration(model, keys, settings.default_min_confidence)
     return trained
@@ -148,7 +151,10 @@ def _calibration(model: AdaptedEncoder, keys: list[Corpus], least: float) -> Cal
     """Never on folds, since each would take as long again."""
     seen: list[Observations] = []
     for corpus in keys:
-        prepared = extract_mentions(Batch("", corpus.records), model.settings)
+        batch, has_features = Batch("", corpus.records), model.needs == Needs.FEATURES
+        prepared = (
+            extract_mentions(batch, model.settings) if has_features else without_features(batch)
+        )
         seen += observe(prepared, model, corpus.is_partial)
     return or_a_warning(fit_calibration(seen, least))
 
@@ -170,6 +176,7 @@ def _untrained(
         schemes=dataset.schemes,
         singleton_scheme=dataset.singleton_scheme,
         has_types=dataset.has_types,
+        has_tags=dataset.has_tags,
         line_break=Vocabulary.of(encoder).visible_line_break(),
         training=provenance,
     )
@@ -183,6 +190,7 @@ def _going_on_from(start: TrainedNetwork, untrained: TrainedNetwork) -> TrainedN
         raise InputError(f"--from has room for {before.schemes - 1} further corpora, and no more")
     own.encoder, own.schemes, own.threshold = before.encoder, before.schemes, before.threshold
     own.line_break, own.has_types = before.line_break, own.has_types or before.has_types
+    own.has_tags |= before.has_tags
     if own.singleton_scheme is None:
         own.singleton_scheme = before.singleton_scheme
     if untrained.sparse_model:
@@ -212,7 +220,7 @@ def _fit(
         trained = trainer.trained()
         if dev:
             f1, description.threshold = best_on_dev(
-                AdaptedEncoder(settings, trained, machine=machine), dev
+                replace(AdaptedEncoder.of(trained), machine=machine), dev
             )
             on_dev.append(f1)
             figures += f", dev CoNLL F1 {100 * f1:.2f}"

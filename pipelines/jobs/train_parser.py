@@ -1,16 +1,12 @@
 """`coref train-parser`: the pipelines of `coref train`, on a treebank."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from coref_lib.documents.document import Document
 from coref_lib.learning.sharding import default_shard_count
-from coref_lib.syntax.builtin.parser_file import Glossary
-from coref_schemas.settings import ModelSettings, Settings
+from coref_lib.runtime.errors import InputError
+from coref_schemas.settings import ENGLISH, ModelSettings, Settings
 
 from ..io.files import storage
-from ..io.inputs.finding import Inputs
-from ..io.inputs.reading import sample_of
 from ..io.outputs.publishing import Publication
 from ..io.work.checkpoints import EPOCHS, Checkpoints
 from ..io.work.progress import say, warn
@@ -21,13 +17,14 @@ from .epochs import begun_with, fit, publish, store_treebank
 
 _DEFAULTS = {"epochs": 10, "hash_bits": 24, "step_size": 12.0, "seed": 0, "shards": None}
 _WORDS_PER_SHARD = 500_000
-_WORDS_FOR_GLOSSARY = 3_000_000  # the driver reads them
 
 
 def train_parser(
     runner: Runner, out: str, settings: Settings, overwrite: bool = False, resume: bool = False
 ) -> tuple[str, int]:
     """What to show the user, and how many documents were rejected."""
+    if settings.language not in (None, ENGLISH):
+        raise InputError("a parser is for English; --model multilingual needs none")
     inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
     publication = Publication({(out := runner.reachable(out)): False}, overwrite)
     corpus = store_treebank(runner, inputs)
@@ -53,13 +50,5 @@ def train_parser(
             "epoch": fitted.epoch,
         }
         parser = replace(checkpoints.trained(fitted.epoch), training=training)
-        if settings.language:
-            training["language"] = settings.language
-            parser = replace(parser, glossary=Glossary.of(_sample(inputs)))
         rejected = publish(publication, parser.to_bytes(), fitted, corpus, dev)
     return f"Wrote the parser of epoch {fitted.epoch}{marks} to {out}", rejected
-
-
-def _sample(inputs: Inputs) -> Iterator[Document]:
-    for batch in sample_of(inputs, _WORDS_FOR_GLOSSARY):
-        yield from (record.document for record in batch.items)

@@ -10,7 +10,7 @@ from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
 from coref_lib.steps import feature_steps
 from coref_lib.syntax.parser import parser_to_use
-from coref_schemas.settings import UNDETERMINED, Settings
+from coref_schemas.settings import Settings
 from coref_schemas.stored import Calibration, Json, Provenance
 
 from ..io.files import storage
@@ -53,8 +53,6 @@ def inherited_from_sparse(model: Model, settings: Settings) -> Json:
 def train_sparse(
     runner: Runner, out: str, settings: Settings, start: Model | None, overwrite: bool, resume: bool
 ) -> tuple[Provenance, int]:
-    if settings.model_language == UNDETERMINED:
-        warn(["the model will not know its language; name it with --language"])
     approach_for(settings.of_model())
     inputs, dev_inputs = runner.find_inputs(settings.train), runner.find_inputs(settings.dev)
     publication = Publication({(out := runner.reachable(out)): False}, overwrite)
@@ -64,6 +62,8 @@ def train_sparse(
     if resume and "features" not in settings.model_fields_set:  # an earlier default may differ
         begun_on = begun_value(folder, "'features'") or settings.features
         settings = settings.model_copy(update={"features": begun_on})
+    if not (settings.needs_english or start or (resume and begun_value(folder, "'features'"))):
+        raise InputError("new models have no universal features; train --from multilingual")
     corpus = store_corpus(runner, inputs, settings)
     dev = store_corpus(runner, dev_inputs, settings) if settings.dev else None
     say(corpus.tally.describe())

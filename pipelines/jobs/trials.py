@@ -20,7 +20,7 @@ from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
 from coref_schemas import TRIALS_VERSION
-from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.settings import ENGLISH, ModelSettings, Settings
 from coref_schemas.stored import StoredTrial, TrialsState
 
 from ..flows import Flow
@@ -65,6 +65,8 @@ class Trials:
             raise InputError("the config must set 'train' and 'dev'")
         if settings.from_model:
             raise InputError("every trial starts from nothing; leave out 'from_model'")
+        if settings.model_language != ENGLISH and settings.needs_english:
+            raise InputError("only sparse models are compared so, and those are for English")
         if settings.encoder or settings.teacher:
             which = "encoder" if settings.encoder else "teacher"
             raise InputError(f"only sparse models are compared so; leave out '{which}'")

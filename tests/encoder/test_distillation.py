@@ -59,7 +59,7 @@ def test_a_student_comes_to_agree_with_its_teacher_without_annotation(coref, dis
 
 def test_labels_hold_the_teachers_links_and_the_texts_paragraphs(distil, tmp_path):
     assert distil().status == 0
-    document, targets = labels_in(tmp_path / "m.labels")[0]
+    document, targets, _ = labels_in(tmp_path / "m.labels")[0]
     rows = {" ".join(document.words[a:b]): row for row, (a, b) in enumerate(targets.bounds)}
     assert targets.links[rows["She"], 0] == targets.entities[rows["Ada King"]]
     assert 0.5 < targets.link_probabilities[rows["She"], 0] < 1
@@ -123,7 +123,7 @@ def test_empty_texts_and_fewer_texts_than_epochs(distil, tiny_model, tmp_path, i
 
 
 def test_labels_of_version_1_are_read():
-    ((document, targets),) = label.read_labels(str(FIXTURES / "labels-1"))
+    ((document, targets, _),) = label.read_labels(str(FIXTURES / "labels-1"))
     assert [document.words[head] for head in targets.heads[targets.probabilities > 0.5]] == [
         *("Ada", "Tom", "She", "him", "Tom", "he")
     ]

@@ -135,4 +135,4 @@ def test_other_weights_get_a_graph_of_their_own(scores, trained):
 
 def test_shipped_graphs_hold_no_weights_and_no_paths():
     files = [file.read_bytes() for file in graphs.EXPORTED.iterdir()]
-    assert len(files) == 6 and all(len(each) < 100_000 and b".py" not in each for each in files)
+    assert len(files) == 8 and all(len(each) < 100_000 and b".py" not in each for each in files)

@@ -71,7 +71,7 @@ def test_saving_replaces_no_file_unasked(adapted, tmp_path):
         ({"from_model": "fast", "hash_bits": 12}, "has hash_bits: 21"),
         ({"from_model": "fast", "encoder": "any"}, "has no encoder"),
         ({"from_model": "nowhere"}, "no such model file"),
-        ({"from_model": "fast", "language": "es"}, "are for English"),
+        ({"from_model": "fast", "language": "es"}, "is for English; train --from multilingual"),
         ({"dev": [{"text": "Hi"}]}, "expected the path"),
         ({"epoch": 3}, "epochs"),
         ({"pair_features": ["os:getcwd"]}, "plugin"),

@@ -108,12 +108,12 @@ def test_all_that_follows_the_seams_serves_them_too(coref, where):
 def test_a_model_that_needs_only_words_runs_without_any_parser(coref, tmp_path, monkeypatch):
     monkeypatch.setattr(SplittingParser, "load", lambda self: 1 / 0)
     (tmp_path / "same.model").write_text("same words in nl")
-    (tmp_path / "a.txt").write_text("Ada zag Bo bij de tram. Toen ging Ada weg")
+    (tmp_path / "a.txt").write_text("Ada zag Bo bij de trams. Toen ging Ada weg")
     predict = "predict", "a.txt", "--model", "same.model", "--out", "-"
     row = json.loads((done := coref(*predict, "--replace-pronouns")).out)
     assert [len(words) for words in row["sentences"]] == [7, 4]
     assert [(it["name"], len(it["mentions"])) for it in row["entities"]] == [("Ada", 2)]
-    assert "only English pronouns are rewritten" in done.err
+    assert "knows no pronouns" in done.err
     refused = coref(*predict, "--consolidate-entities")
     assert refused.status == 2 and "entity consolidation needs" in refused.err
 

@@ -79,6 +79,16 @@ def in_parts(request, monkeypatch):
     monkeypatch.setattr(reading_page, "_MOST_PARTS", 1 if request.param == "a folder" else 1000)
 
 
+def test_each_paragraph_runs_in_its_own_direction(opened, page):
+    arabic, hebrew = "BBC: وصل أحمد إلى القاهرة يوم الاثنين.", "דנה הגיעה לחיפה."
+    text = f"# {hebrew}\n\n{arabic}\n\nThey call Cairo القاهرة there.\n\n他去了北京。\n\n- {hebrew}"
+    opened({"mixed": text}, "--markup", "markdown")
+    blocks = page.locator("#text > *")
+    expect(blocks).to_have_count(5)
+    directions = blocks.evaluate_all("all => all.map(it => getComputedStyle(it).direction)")
+    assert directions == ["rtl", "rtl", "ltr", "ltr", "rtl"]
+
+
 def cast(page):
     return page.locator("#cast .entry b")
 

@@ -116,6 +116,9 @@ def test_spacys_dependencies_become_universal():
             False,
         ),
         ("Quarterly revenue report", False),
+        ("Anna was moe , want ze had het koud en we waren al laat , of zo is haar verteld", True),
+        ("Er ist her und will nicht", True),
+        ("Maria de la Cruz cites Kim et al and van der Berg et al", False),
     ],
 )
 def test_other_languages_are_noticed(text, foreign):

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.encoder.network import LONGEST, Array, Network, Spans
 from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.encoder.subwords import SHAPES, UNKNOWN, Vocabulary
@@ -170,13 +171,13 @@ def _overlaps(later: Spans, earlier: Spans, best: Tensor) -> Tensor:
     return torch.stack([(a @ b.T).gather(1, best) for a, b in pairs], 2).clamp(0.0, 1.5)
 
 
-class TypeScorer(nn.Module):
-    def __init__(self) -> None:
+class Classifier(nn.Module):
+    def __init__(self, inputs: int, classes: int) -> None:
         super().__init__()
-        self.judge = nn.Sequential(_layer(SPAN_SIZE, _HIDDEN), nn.Linear(_HIDDEN, len(TYPES)))
+        self.judge = nn.Sequential(_layer(inputs, _HIDDEN), nn.Linear(_HIDDEN, classes))
 
     def score(self, vectors: Tensor) -> tuple[Tensor]:
-        """For each span, the log-probability of each type."""
+        """For each vector, the log-probability of each class."""
         return (self.judge(vectors).log_softmax(1),)
 
 
@@ -189,7 +190,8 @@ class Layers(nn.Module):
         self.mix = nn.Parameter(torch.zeros(_MIXED_LAYERS))
         self.spans = SpanFinder(encoder.config.hidden_size, schemes)
         self.arcs = ArcScorer(schemes)
-        self.types = TypeScorer()
+        self.types = Classifier(SPAN_SIZE, len(TYPES))
+        self.tags = Classifier(_WORD_SIZE, len(PartOfSpeech))
 
     def encode(self, ids: Tensor, mask: Tensor, shapes: Tensor | None = None) -> tuple[Tensor]:
         given = {"input_ids": ids}

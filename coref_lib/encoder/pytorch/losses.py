@@ -6,19 +6,21 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss, pad
 
 from coref_lib.documents.document import Document
+from coref_lib.documents.parts_of_speech import UNTAGGED
 from coref_lib.encoder.dataset import Excerpt, Labels
-from coref_lib.encoder.network import SCORE_TYPES, Found, Scored, Spans
+from coref_lib.encoder.network import SCORE_TAGS, SCORE_TYPES, Found, Scored, Spans
 from coref_lib.encoder.pytorch.layers import TorchNetwork
 from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.encoder.subwords import Window, subwords_of, windows_of
 from coref_lib.encoder.targets import NONE, Targets
 from coref_lib.mentions.lexicon import PRONOUNS
+from coref_lib.runtime.arrays import Integers
 
 # Weights, beside 1 for the mentions and the arcs of the main scheme.
-_FURTHER, _QUICK, _HEADS, _TYPES = 0.6, 0.3, 0.2, 0.5
+_FURTHER, _QUICK, _HEADS, _TYPES, _TAGS = 0.6, 0.3, 0.2, 0.5, 0.3
 # Of the arcs of third-person pronouns. Partial corpora are made for those, and have few.
 _PRONOUN, _PARTIAL_PRONOUN = 2.0, 5.0
 
@@ -59,6 +61,8 @@ def loss_of(network: TorchNetwork, step: Sequence[Encoded]) -> Tensor:
             types = targets.type_probabilities * targets.probabilities[:, None]
             if types.any():  # or else the head would decay
                 loss -= _TYPES * (typed * typed.new_tensor(types)).sum()
+            if labels.tags is not None:
+                loss += _TAGS * _tag_loss(network, found, labels.tags)
             if not labels.is_partial:
                 loss += sum(map(_span_loss, found, windows, [labels] * len(found)))
             total = total + loss * (_FURTHER if labels.scheme else 1)
@@ -70,6 +74,11 @@ def _weights_of(spans: Spans, document: Document, of_pronouns: float) -> Tensor:
     of_words = [of_pronouns if form in ("he", "she", "it", "they") else 1.0 for form in forms]
     is_one_word = spans.ends == spans.starts + 1
     return spans.vectors.new_tensor(of_words)[spans.starts].where(is_one_word, 1.0)
+
+
+def _tag_loss(network: TorchNetwork, found: Sequence[Found], tags: Integers) -> Tensor:
+    (scores,) = network.run(SCORE_TAGS, network.concatenate([each.words for each in found]))
+    return nll_loss(scores, network.concatenate([tags]), ignore_index=UNTAGGED, reduction="sum")
 
 
 def _span_loss(found: Found, window: Window, labels: Labels) -> Tensor:

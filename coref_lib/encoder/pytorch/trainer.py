@@ -41,7 +41,7 @@ class Trainer:
         device, about = _device_named(settings.device), start.description
         self._folder, self._dataset, self._settings, self._start = folder, dataset, settings, start
         encoder = load_pretrained(folder, about.depth)
-        vocabulary = Vocabulary.of(folder, about.line_break, about.whole)
+        vocabulary = Vocabulary.for_model(folder, about)
         torch.manual_seed(settings.seed)
         if about.whole:
             # The subwords' vectors are half of the weights, and a step would change few of them.
@@ -57,6 +57,7 @@ class Trainer:
             if dataset.has_plenty and isinstance(module, torch.nn.Dropout):
                 module.p = 0
         layers.types.requires_grad_(about.has_types)
+        layers.tags.requires_grad_(about.has_tags)
         layers.load_state_dict({n: torch.tensor(w) for n, w in start.weights.items()}, strict=False)
         self._network = TorchNetwork(layers, vocabulary, device)
         self._weights = {n: w for n, w in layers.named_parameters() if w.requires_grad}

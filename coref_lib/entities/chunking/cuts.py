@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
 from itertools import accumulate, pairwise
-from operator import itemgetter
+from operator import itemgetter, or_
 from typing import NamedTuple
 
 import numpy as np
 
+from coref_lib.documents.language import is_unspaced
 from coref_lib.documents.offsets import LIST_MARKER, OffsetMap, paragraph_of_each_word
 
 _SLACK = 50  # words over the limit, by which a sentence or a row may stay whole
@@ -64,6 +65,8 @@ def _pieces(starts: Sequence[int], most_words: int) -> Iterator[tuple[int, int]]
 
 def _sentences(offsets: OffsetMap, headings: Set[int], most_words: int) -> Iterator[_Unit]:
     are_spaced = np.append(True, offsets.plain_starts[1:] > offsets.plain_ends[:-1]).tolist()
+    if offsets.document.spaced:  # without spaces, each character counts as a word
+        are_spaced = list(map(or_, are_spaced, map(is_unspaced, offsets.document.words)))
     for start, end in offsets.document.sentences:
         firsts = [start, *(word for word in range(start + 1, end) if are_spaced[word])]
         for word, words in _pieces(firsts, most_words):

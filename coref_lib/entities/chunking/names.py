@@ -11,6 +11,7 @@ from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Edit
 from coref_lib.entities.rewriting.edits import edits_by_member, least_confidence, notes_by_member
 from coref_lib.entities.rewriting.vetoes import is_suspect, under_anothers_heading
+from coref_lib.entities.tagged_names import names_among
 from coref_lib.mentions import lexicon
 from coref_schemas.settings import Options
 
@@ -25,9 +26,8 @@ _LIKELY = 0.5
 class Names:
     def __init__(self, entities: Entities, options: Options) -> None:
         self._entities, members = entities, entities.members
-        self._replacements = (
-            edits_by_member(entities, options) if options.style == "replace" else {}
-        )
+        replaces = options.style == "replace" and members.parts is None
+        self._replacements = edits_by_member(entities, options) if replaces else {}
         self._edits = notes_by_member(entities, options) | self._replacements
         heads = entities.offsets.starts[members.heads].tolist()
         starts = dict(enumerate(heads)) | {member: e.start for member, e in self._edits.items()}
@@ -97,15 +97,22 @@ def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[i
         needs = _LIKELY if is_a_name or is_a_self else least
         is_sure = needs is not None and (confidence is None or confidence >= needs)
         is_named = is_named and member not in cut_off and not is_code(*name[:2])
-        if is_sure and is_named and members.kinds[member] == "pronoun":
+        if is_sure and is_named and members.kinds[member] == "pronoun" and members.parts is None:
             family = lexicon.PRONOUNS[entities.document.lowered[members.heads[member]]]
             is_named = not is_suspect(entities, member, family, name)
         if is_sure and (entity in entities.speakers or is_named):
             yield offsets.starts.item(members.heads[member]), entities.names[entity], entity
             if is_a_name:
                 covered.add(members.heads[member])
-    for type, start, end in entities.document.names or ():
-        if type not in _NO_NAMES and covered.isdisjoint(range(start, end)):
+    for start, end in _all_names(entities):
+        if covered.isdisjoint(range(start, end)):
             end -= end - start > 1 and (entities.document.tags or [""] * end)[end - 1] == "POS"
             if not is_code(start, end):
                 yield offsets.starts.item(start), offsets.reading(start, end), -1
+
+
+def _all_names(entities: Entities) -> Iterator[tuple[int, int]]:
+    document, parts = entities.document, entities.members.parts
+    if parts is not None:
+        return (name[:2] for name in names_among(document, parts, 0, len(parts)))
+    return ((start, end) for type, start, end in document.names or () if type not in _NO_NAMES)

@@ -7,6 +7,7 @@ from coref_lib.documents.language import is_plainly_not_english
 from coref_lib.documents.offsets import OffsetMap
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Bounds, Edit
+from coref_lib.entities.rewriting.any_language import names_for_pronouns
 from coref_lib.entities.rewriting.descriptions import described
 from coref_lib.entities.rewriting.i_and_you import Voices
 from coref_lib.entities.rewriting.pronoun_slots import Slot
@@ -34,7 +35,8 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
 def least_confidence(entities: Entities, options: Options) -> float | None:
     """Of an edit. None where none may be made."""
     least, scored = options.min_confidence, entities.coreference.antecedent_scores
-    if entities.document.tags is None or is_plainly_not_english(entities.document):
+    document, is_english = entities.document, entities.members.parts is None
+    if is_english and (document.tags is None or is_plainly_not_english(document)):
         return None
     if not scored:
         return 0 if least == 0 else None
@@ -45,6 +47,8 @@ def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     """In the order of the text. That of a pronoun which is in no chain has a negative key."""
     if (least := least_confidence(entities, options)) is None:
         return {}
+    if entities.members.parts is not None:
+        return dict(sorted(_in_any_language(entities, least), key=lambda each: each[1].start))
     sources = Sources(entities, least)
     if options.style == "replace":
         return dict(_replacements(entities, sources))
@@ -59,9 +63,25 @@ def notes_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     """Every name that could be added in brackets, to pronouns and to descriptions."""
     if (least := least_confidence(entities, options)) is None:
         return {}
+    if entities.members.parts is not None:
+        return dict(_in_any_language(entities, least))
     sources = Sources(entities, least)
     found = [*_descriptions(entities, sources, least), *_annotations(entities, sources, least)]
     return {member: edit for member, edit in found if edit}
+
+
+def _in_any_language(entities: Entities, least: float) -> Iterator[tuple[int, Edit]]:
+    """Always in brackets, since a name in a pronoun's place would have to be inflected."""
+    offsets, taken = entities.offsets, set[int]()
+    for member, name, confidence in names_for_pronouns(entities, least):
+        start, end, _ = entities.members.spans[member]
+        words, source = offsets.reading(*name[:2]), Bounds(*offsets.slice(*name[:2])[:2])
+        edit = _annotation(entities, start, end, words, source, confidence)
+        if edit and taken.isdisjoint(range(start, end)):
+            taken.update(range(start, end))
+            if edit.text[-1] in "'’" and not offsets.text[edit.end : edit.end + 1].isspace():
+                edit = replace(edit, replacement=f"{edit.replacement} ")  # as in French "l'aime"
+            yield member, edit
 
 
 def _replacements(entities: Entities, sources: Sources) -> Iterator[tuple[int, Edit]]:

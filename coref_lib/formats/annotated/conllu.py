@@ -220,10 +220,9 @@ class TreebankLayers(NamedTuple):
     entity_types: dict[Span, str]
 
 
-def treebank_layers(text: str) -> TreebankLayers:
-    """Of a document that has been read without an error."""
-    lines = column_lines(text)
-    layout, spaced, joined_until = _lay_out(lines), [True], 0
+def _spacing(lines: list[str], layout: _Layout, in_a_token: bool) -> list[bool]:
+    """Whether each word follows a space. `in_a_token` holds inside a multiword token."""
+    spaced, joined_until = [True], 0
     for number in layout.word_lines:
         id, *_, misc = lines[number].strip(" \t").split("\t")
         above = lines[number - 1].strip(" \t").split("\t")
@@ -231,11 +230,23 @@ def treebank_layers(text: str) -> TreebankLayers:
             joined_until, token_misc = _NUMBERS[above[0].partition("-")[2]], above[-1]
         if _NUMBERS[id] == joined_until:
             joined_until, misc = 0, token_misc
-        spaced.append(not joined_until and "SpaceAfter=No" not in misc)
+        spaced.append(in_a_token if joined_until else "SpaceAfter=No" not in misc)
+    return spaced[:-1]
+
+
+def spacing_in(text: str) -> list[bool]:
+    """For reading. French "du" is "de" and "le", which must not be run together."""
+    return _spacing(lines := column_lines(text), _lay_out(lines), in_a_token=True)
+
+
+def treebank_layers(text: str) -> TreebankLayers:
+    """Of a document that has been read without an error."""
+    layout = _lay_out(lines := column_lines(text))
+    spaced = _spacing(lines, layout, in_a_token=False)
     opened = (n for n, comment in layout.comments if comment.lstrip().startswith("newpar"))
     starts = [layout.starts[sentence] for sentence in opened if sentence < len(layout.starts)]
     types = _read_entities(RawDocument(text, str), lines, layout).types
-    return TreebankLayers(spaced[:-1], starts, {s: t for s, t in types.items() if t})
+    return TreebankLayers(spaced, starts, {s: t for s, t in types.items() if t})
 
 
 def rewrite(record: Record) -> str:

@@ -108,7 +108,7 @@ def _form(word: str) -> str:
 
 
 def _analyses(document: Document, trees: Trees) -> list[WordAnalysis]:
-    if document.morphology:  # from a parser that was trained with --language
+    if document.morphology:  # from a stored parser for the universal features
         return document.morphology()
     return [WordAnalysis("_", tag, "_") for tag in trees.tags]
 

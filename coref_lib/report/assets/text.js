@@ -5,6 +5,14 @@ const spanId = ([first, end]) => `${first}-${end}`;
 const spanText = ([first, end]) => data.words.slice(first, end).join(" ") || "∅";
 const hue = (entity) => (entity * 137.5) % 360;
 
+const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}\p{Script=Adlam}]/gu;
+
+// By most of its letters. A browser would go by the first, which may be that of a foreign name.
+function directionOf(text) {
+  const count = text.match(RIGHT_TO_LEFT)?.length;
+  return count && 2 * count > text.match(/\p{L}/gu)?.length ? "rtl" : "ltr";
+}
+
 // One mark for each span, with the entities that it has on either side.
 function marksOf(key, response) {
   const marks = new Map();
@@ -52,6 +60,7 @@ function drawText(marks, compared, runLength) {
   let waiting = [];
   data.sentences.forEach((first, number) => {
     const line = text.appendChild(element("p"));
+    line.dir = directionOf(data.words.slice(first, data.sentences[number + 1]).join(""));
     const speaker = data.speakers[number];
     if (speaker && speaker !== data.speakers[number - 1]) {
       line.append(element("span", { className: "speaker" }, speaker));

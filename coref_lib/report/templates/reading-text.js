@@ -29,12 +29,12 @@ function setBlocks(lines) {
   for (const { heading, code, isQuoted, within = [] } of data.blocks) {
     let block = code === undefined ? lines[paragraphs.length] : element("pre", {}, code);
     // The page's own title is the only h1.
-    if (heading) block = element(`h${Math.min(heading + 1, 6)}`, {}, ...block.childNodes);
+    if (heading) block = element(`h${Math.min(heading + 1, 6)}`, { dir: block.dir }, ...block.childNodes);
     if (isQuoted) block.classList.add("quoted");
     if (code === undefined) paragraphs.push(block);
     let parent = whole;
     for (const container of within) {
-      if (!containers.has(container.id)) containers.set(container.id, addContainer(parent, container));
+      if (!containers.has(container.id)) containers.set(container.id, addContainer(parent, container, block.dir));
       parent = containers.get(container.id);
     }
     parent.append(block);
@@ -42,9 +42,9 @@ function setBlocks(lines) {
   byId("text").replaceChildren(whole);
 }
 
-function addContainer(parent, { kind, number }) {
-  if (kind === "row") return parent.appendChild(element("div", { className: "row" }));
-  if (parent.lastChild?.localName !== kind) parent.append(element(kind, kind === "ol" ? { start: number } : {}));
+function addContainer(parent, { kind, number }, dir) {
+  if (kind === "row") return parent.appendChild(element("div", { className: "row", dir }));
+  if (parent.lastChild?.localName !== kind) parent.append(element(kind, kind === "ol" ? { start: number, dir } : { dir }));
   return parent.lastChild.appendChild(element("li"));
 }
 

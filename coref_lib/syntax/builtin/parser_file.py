@@ -1,8 +1,6 @@
 """A trained parser as one file: Parquet, with a single row. Loading it runs no code."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +12,7 @@ import pyarrow.parquet as pq
 import xxhash
 from numpy.typing import NDArray
 
-from coref_lib.documents.document import Document, WordAnalysis
+from coref_lib.documents.document import WordAnalysis
 from coref_lib.features.weights import MARGIN
 from coref_lib.runtime.arrays import Weights
 from coref_lib.runtime.stored_files import refusing_damage, require_version
@@ -23,7 +21,6 @@ from coref_schemas import PARSER_VERSION, VERSION
 from coref_schemas.records import PARSER
 from coref_schemas.stored import Json
 
-_MOST_ENTRIES = 300_000
 _ENDINGS = 4, 3, 2, 1, 0  # letters, by which an unknown word is taken to be like known ones
 # docs/model-card.md describes it, and scripts/build_bundled.py trains it.
 BUNDLED_PARSER = Path(__file__).with_name("english.parser")
@@ -33,26 +30,12 @@ _DESCRIPTION, _CHECKSUM = b"coref_parser", b"coref_parser_checksum"
 
 
 class Glossary(NamedTuple):
-    """Keys are a tag, a space and a word in lower case, or else a tag, a hyphen and an ending."""
+    """Of a stored parser for the universal features.
+
+    Keys are a tag, a space and a word in lower case, or else a tag, a hyphen and an ending.
+    """
 
     entries: dict[str, WordAnalysis]
-
-    @classmethod
-    def of(cls, documents: Iterable[Document]) -> "Glossary":
-        of_words = Counter[tuple[str, WordAnalysis]]()
-        of_endings = Counter[tuple[str, WordAnalysis]]()
-        for document in documents:
-            if document.morphology and document.tags:
-                keys = map("{} {}".format, document.tags, document.lowered)
-                of_words.update(zip(keys, document.morphology(), strict=True))
-        for key, analysis in of_words:  # each word once, since an unknown one is rare too
-            tag, _, word = key.partition(" ")
-            of_endings.update((it, analysis._replace(lemma="_")) for it in _endings(tag, word))
-        entries: dict[str, WordAnalysis] = {}
-        for counts in (of_words, of_endings):
-            for key, analysis in sorted(counts, key=lambda it: (-counts[it], it))[:_MOST_ENTRIES]:
-                entries.setdefault(key, analysis)
-        return cls(entries)
 
     def analyses(self, words: list[str], tags: list[str]) -> list[WordAnalysis]:
         return list(map(self._analysis, map(str.lower, words), tags))
@@ -62,9 +45,6 @@ class Glossary(NamedTuple):
             return known
         alike = filter(None, map(self.entries.get, _endings(tag, word)))
         return next(alike, WordAnalysis("_", "X", "_"))
-
-    def to_bytes(self) -> bytes:
-        return json.dumps(self.entries, sort_keys=True).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Glossary":
@@ -98,9 +78,8 @@ class TrainedParser:
             "training": self.training,
         }
         text, weights = json.dumps(description, sort_keys=True).encode(), self.weights.tobytes()
-        glossary = self.glossary.to_bytes() if self.glossary else b""
-        metadata = {_DESCRIPTION: text, _CHECKSUM: _checksum(text + glossary, weights)}
-        table = pa.table([[weights], [glossary]], schema=PARSER.with_metadata(metadata))
+        metadata = {_DESCRIPTION: text, _CHECKSUM: _checksum(text, weights)}
+        table = pa.table([[weights], [b""]], schema=PARSER.with_metadata(metadata))
         sink = pa.BufferOutputStream()
         pq.write_table(
             table, sink, compression="zstd", use_dictionary=False, write_statistics=False

@@ -1,7 +1,6 @@
 """Cutting a text into words as the treebanks do, with what its layout says of each."""
 
 import re
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -176,13 +175,3 @@ def given_words(document: Document) -> Words:
     opens = np.zeros(len(document.words), np.int32)
     opens[document.sentence_starts], opens[0] = SENTENCE, PARAGRAPH
     return Words(document.words, None, opens, np.zeros(len(opens), np.bool_))
-
-
-def tokenised(document: Document) -> Document:
-    """Without a parser, a sentence ends at a full stop, unless a small letter follows."""
-    words, spaced, opens, _ = words_in(document.raw_text or "")
-    assert spaced is not None
-    stops = (n for n, word in enumerate(words[:-1], 1) if word[0] in ".?!" and spaced[n])
-    starts = {*np.flatnonzero(opens).tolist(), *(n for n in stops if not words[n].islower())}
-    paragraphs = np.cumsum(opens == PARAGRAPH) - 1
-    return replace(document, words=words, sentence_starts=sorted(starts), paragraphs=paragraphs)

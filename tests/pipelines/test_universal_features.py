@@ -1,12 +1,13 @@
-"""Languages other than English, on German sentences in which gender alone finds the antecedent."""
+"""Stored models with the universal features, on German in which gender finds the antecedent."""
 
 import json
 import random
 import re
+import shutil
 
 import pytest
 
-from coref_pipelines.training import TrainedModel, train
+from coref_pipelines.training import InputError, TrainedModel, train
 from tests.corpora import FIXTURES, SAMPLE
 
 NOUNS = {
@@ -50,10 +51,8 @@ def story(number, nouns):
 @pytest.fixture(scope="module")
 def german(tmp_path_factory):
     folder = tmp_path_factory.mktemp("german")
-    (folder / "train.conllu").write_text("".join(story(n, slice(3)) for n in range(80)))
     (folder / "dev.conllu").write_text("".join(story(n, slice(3, 4)) for n in range(80, 100)))
-    settings = {"language": "de-AT", "hash_bits": 18, "calibration_folds": 0}
-    train(folder / "train.conllu", **settings).save(folder / "model")
+    shutil.copy(FIXTURES / "german-1/de.coref", folder / "model")
     return folder
 
 
@@ -77,14 +76,11 @@ def test_errors_are_explained_in_the_words_of_the_text(german, coref, tmp_path):
 
 
 def test_raw_text_needs_a_parser_for_the_language(german, coref, tmp_path):
-    text, parser = tmp_path / "text.txt", tmp_path / "parser"
-    text.write_text(TEXT)
+    (text := tmp_path / "text.txt").write_text(TEXT)
     command = "predict", text, "--model", german / "model", "--show"
     refused = coref(*command)
-    assert refused.status == 2 and "train-parser --language" in refused.err
-    (config := tmp_path / "small.yaml").write_text("{hash_bits: 18, epochs: 2, language: de}")
-    coref("train-parser", german / "train.conllu", "--config", config, "--out", parser)
-    assert TAGGED in coref(*command, "--parser", parser).out
+    assert refused.status == 2 and "the --parser that was trained with" in refused.err
+    assert TAGGED in coref(*command, "--parser", FIXTURES / "german-1/de.parser").out
 
 
 def test_what_is_written_of_raw_text_keeps_its_morphology_and_language(german, coref, tmp_path):
@@ -106,24 +102,24 @@ def test_words_without_features_get_a_warning(german, coref, tmp_path):
     assert "no FEATS" not in coref(*command, german / "dev.conllu").err
 
 
-def test_an_english_model_says_that_parsed_text_is_not_english(german, coref, tmp_path):
-    universal = train(SAMPLE / "train.conllu", language="en", features="universal", epochs=1)
-    universal.save(tmp_path / "universal")
-    for model in ("fast", tmp_path / "universal"):
-        command = "predict", "--model", model, "--out", "-"
-        foreign = coref(*command, german / "dev.conllu")
-        assert "and 19 more does not look like English" in foreign.err
-        assert len(list(map(json.loads, foreign.out.splitlines()))) == 20
-        assert "English" not in coref(*command, SAMPLE / "dev.conllu").err
+def test_an_english_model_says_that_parsed_text_is_not_english(german, coref):
+    command = "predict", "--model", "fast", "--out", "-"
+    foreign = coref(*command, german / "dev.conllu")
+    assert "and 19 more does not look like English" in foreign.err
+    assert len(list(map(json.loads, foreign.out.splitlines()))) == 20
+    assert "English" not in coref(*command, SAMPLE / "dev.conllu").err
 
 
-def test_a_model_says_when_it_does_not_know_its_language(capfd):
-    model = train(SAMPLE / "dev.conllu", features="universal", epochs=1, calibration_folds=0)
-    assert model.language == "und" and "--language" in capfd.readouterr().err
+def test_only_a_stored_model_trains_with_them(german):
+    with pytest.raises(InputError, match="train --from multilingual"):
+        train(german / "dev.conllu", features="universal", language="de")
+    model = train(german / "dev.conllu", from_model=german / "model", epochs=1, calibration_folds=0)
+    assert (model.language, model.evaluate(german / "dev.conllu").conll_f1) == ("de", 1)
 
 
-def test_a_model_and_a_parser_of_version_1_resolve_as_they_did(german, coref, tmp_path):
-    model, parser = (FIXTURES / f"german-1/de.{ending}" for ending in ("coref", "parser"))
-    assert TrainedModel.load(model).evaluate(german / "dev.conllu").conll_f1 == 1
-    (text := tmp_path / "text.txt").write_text(TEXT)
-    assert TAGGED in coref("predict", text, "--model", model, "--parser", parser, "--show").out
+def test_no_parser_and_no_trial_is_for_another_language(german, coref, tmp_path):
+    corpus, config = str(german / "dev.conllu"), tmp_path / "c.yaml"
+    config.write_text(json.dumps({"language": "de", "train": corpus, "dev": corpus}))
+    for command in ("train-parser", corpus, "--config", config), ("tune", config):
+        refused = coref(*command, "--out", tmp_path / "out")
+        assert refused.status == 2 and "for English" in refused.err
