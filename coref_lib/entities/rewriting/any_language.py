@@ -18,6 +18,11 @@ def names_for_pronouns(
     members, certainty, offsets = entities.members, entities.certainty, entities.offsets
     assert members.parts is not None
     cut_off, are_quoted = under_anothers_heading(entities), quoted_words(entities)
+    # A word that is a pronoun in one place may have been taken for a noun in another.
+    spans = (
+        span for span, kind in zip(members.spans, members.kinds, strict=True) if kind == "pronoun"
+    )
+    pronouns = {offsets.reading(*span[:2]).lower() for span in spans}
     for member, head in enumerate(members.heads):
         if (
             members.parts[head] != PartOfSpeech.THIRD_PERSON
@@ -33,8 +38,10 @@ def names_for_pronouns(
                 (members.name_of(certainty.anchors[member]), certainty.of_anchor[member])
             )
         for name, confidence in offered:
-            first, last = offsets.plain_bounds(name.start, name.end)
-            tells = name.kind in ("name", "noun") and last - first <= _LONGEST
+            words = offsets.reading(name.start, name.end).lower()
+            tells = (
+                name.kind in ("name", "noun") and len(words) <= _LONGEST and words not in pronouns
+            )
             is_apart = not name.start <= head < name.end
             if tells and is_apart and (confidence is None or confidence >= least):
                 yield member, name, confidence
