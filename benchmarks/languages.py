@@ -4,8 +4,6 @@ import gzip
 import json
 from collections import Counter
 
-import numpy as np
-
 from benchmarks.harness import Bench, conll_f1, coref, write_rows
 from coref_lib.documents.offsets import OffsetMap
 from coref_lib.resolver import Resolver
@@ -26,16 +24,15 @@ def _as_row(record) -> dict:
 def _outcomes(keys: list[dict], resolver: Resolver) -> str:
     counts, mentions = Counter(), []
     for key, result in zip(keys, resolver.resolve_many(key["text"] for key in keys), strict=True):
-        # French marks some pronouns with their hyphen, and some kinds of entity not at all.
-        marked = {end: n for n, chain in enumerate(key["clusters"]) for _, end in chain}
+        spans = [(*span, number) for number, chain in enumerate(key["clusters"]) for span in chain]
         for edit in result.edits:
             named = judging.chain_at(key, edit.source.start, edit.source.end)
-            own = judging.chain_at(key, edit.start, edit.end) if edit.end in marked else None
+            # French marks some pronouns with their hyphen, and some kinds of entity not at all.
+            own = next((n for a, b, n in spans if edit.start - 1 <= a < b <= edit.end + 1), None)
             counts["unmarked" if own is None else "right" if own == named else "wrong"] += 1
         mentions += judging.mention_outcomes(key, result.entities)
     gap = judging.mean_gaps(judging.reliability(mentions))[0]
-    sure = np.mean([confidence for confidence, _ in mentions])
-    return f"edits {dict(counts)}, mean confidence {sure:.2f}, mean gap {gap:.3f}"
+    return f"edits {dict(counts)}, mean gap {gap:.3f}"
 
 
 def languages(bench: Bench) -> None:

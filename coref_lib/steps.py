@@ -51,7 +51,7 @@ def preparing_steps(model: Model, parser: str | None, read: ReadFile) -> list[St
     if model.needs == Needs.FEATURES:
         return feature_steps(model.settings, parser, read)
     words = parse_step(parser, read) if is_parsed(model) else TOKENISE
-    return [words, Step("GatherEvidence", without_features)]
+    return [words, Step("GatherEvidence", without_features, model.settings.gold_mentions)]
 
 
 def deciding_steps(

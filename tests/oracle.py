@@ -25,7 +25,7 @@ class TemplateText(Text):
     """Features straight from the templates' strings, with no hash, mask or memo."""
 
     def __init__(self, evidence, entities, features):
-        self.document, self.mentions, self._features, _ = evidence
+        self.document, self.mentions, self._features = evidence[:3]
         self.entities = entities
         self._templates = [name for group in GROUPS[features].values() for name in group]
         self.features = cache(self._of_arc)

@@ -24,7 +24,7 @@ class Term(NamedTuple):
 
 class ArcTerms:
     def __init__(self, evidence: Evidence, model: SparseModel) -> None:
-        self._document, self._mentions, self._features, _ = evidence
+        self._document, self._mentions, self._features = evidence[:3]
         self._settings, self._weights = model.settings, model.weights
 
     def of(self, anaphor: int, antecedent: int) -> dict[str, Term]:

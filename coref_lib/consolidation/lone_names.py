@@ -37,6 +37,7 @@ def with_lone_names(found: Coreference, item: Linked) -> Coreference:
             name: name
             for name in names
             if name not in taken
+            and len(document.text(name)) > 1
             and named.isdisjoint(words := range(name.start, name.end))
             and not weighed.isdisjoint(words)
         }

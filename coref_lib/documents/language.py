@@ -12,6 +12,7 @@ from coref_lib.documents.document import Document
 # A character of Chinese, Japanese, Thai and their like, as a pattern for `regex`.
 UNSPACED = r"[\p{Line_Break=ID}\p{Line_Break=CJ}\p{Line_Break=SA}]"
 _UNSPACED = regex.compile(UNSPACED)
+_WRAPPED = regex.compile(rf"(?<={UNSPACED})\r?\n(?={UNSPACED})")
 _NOT_LATIN = re.compile(r"[^\0-ɏ]")
 _ENGLISH = frozenset(
     """the and that it with he she they you his this are be have has not from or were been their
@@ -28,6 +29,11 @@ _FOREIGN = frozenset(
 
 def is_unspaced(word: str) -> bool:
     return word[:1].isalpha() and bool(_UNSPACED.match(word))
+
+
+def unwrapped_ideographs(text: str) -> str:
+    """In an unspaced script, the end of a line stands for no space."""
+    return _WRAPPED.sub("", text)
 
 
 def is_plainly_not_english(document: Document) -> bool:

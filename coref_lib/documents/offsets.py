@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.language import is_unspaced
+from coref_lib.documents.language import is_unspaced, unwrapped_ideographs
 from coref_lib.runtime.arrays import Integers, Mask
 
 _NUMBER = r"(?:[0-9]{1,2}|[a-h]|i{1,3}|iv|vi{0,3})"
@@ -119,7 +119,7 @@ class OffsetMap:
             text = "".join(parts)
         else:
             text = self.prose.with_its_code(first, last) if self.prose else self.plain[first:last]
-        return " ".join(text.split())
+        return " ".join((unwrapped_ideographs(text) if self.document.spaced else text).split())
 
 
 def _lengths(words: list[str]) -> Integers:

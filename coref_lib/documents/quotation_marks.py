@@ -25,7 +25,8 @@ MARKS = {
 # Exported tables often hold HTML, and are read as plain text.
 _ESCAPED = {"&quot;": '"', "&#34;": '"', "&ldquo;": "“", "&rdquo;": "”"}
 _SPELLINGS = MARKS | {escape: MARKS[mark] for escape, mark in _ESCAPED.items()}
-_NO_MARK = r"```+|(?<=\w)['’‘`](?=\w)|['’](?:s|m|d|re|ve|ll|n['’]?)(?!\w)"
+GERSHAYIM = '(?<=[א-ת])["״](?=[א-ת](?![א-ת]))'  # before the last letter of a Hebrew acronym
+_NO_MARK = rf"```+|{GERSHAYIM}|(?<=\w)['’‘`](?=\w)|['’](?:s|m|d|re|ve|ll|n['’]?)(?!\w)"
 _MARK = re.compile(rf"{_NO_MARK}|({'|'.join(_SPELLINGS)}|</?(?:blockquote|q)\b)")
 _MAY_BEGIN_ONE = re.compile(f"[<&{''.join(mark[0] for mark in MARKS)}]")  # found far quicker
 _ELISION = re.compile(r"(?i)[’`]|['‘](?:\d\d|(?:em|tis|twas|till?|cause|bout|round)\b)")

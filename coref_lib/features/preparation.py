@@ -5,7 +5,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from coref_lib.documents.batches import Batch
-from coref_lib.documents.document import Chains, Document, Record
+from coref_lib.documents.document import Chains, Document, Record, Span
 from coref_lib.documents.language import count_foreign
 from coref_lib.features import extended
 from coref_lib.features.classic import encode, with_values
@@ -26,6 +26,7 @@ class Evidence(NamedTuple):
     mentions: Sequence[ExtractedMention] = ()  # kernels need no list, so only if it is wanted
     features: Features = NO_FEATURES
     text: Text | None = None  # if the features were made from one, which saves making it again
+    gold_spans: Sequence[Span] = ()  # under the setting `gold_mentions`, where it has no features
 
 
 class Prepared(NamedTuple):
@@ -91,5 +92,13 @@ def _as_stored(
     return batch.holding(list(map(Prepared, batch.items, evidence)))
 
 
-def without_features(batch: Batch[Record]) -> Batch[Prepared]:
-    return batch.holding([Prepared(record, Evidence(record.document)) for record in batch.items])
+def without_features(batch: Batch[Record], gold_mentions: bool = False) -> Batch[Prepared]:
+    def prepared(record: Record) -> Prepared:
+        given = record.coreference.chains if gold_mentions else []
+        return Prepared(record, words_alone(record.document, given))
+
+    return batch.holding(list(map(prepared, batch.items)))
+
+
+def words_alone(document: Document, given: Chains) -> Evidence:
+    return Evidence(document, gold_spans=gold_spans(given))

@@ -45,7 +45,7 @@ class Labelled(NamedTuple):
 
 
 def make_example(evidence: Evidence, chains: Chains, settings: ModelSettings) -> Example:
-    document, mentions, features, _ = evidence
+    document, mentions, features = evidence[:3]
     cost, count = settings.cost, len(features.rows)
     costs = np.tile(np.array(approach_for(settings).costs, np.float64), (count, 1))
     if cost.function and count:
@@ -76,7 +76,7 @@ def prepared_tables(
 ) -> tuple[dict[str, pa.Table], Tally]:
     """What `coref prepare` stores of at least one document, by the name of each table's folder."""
     records, evidence = zip(*items, strict=True)
-    _, mentions, features, _ = zip(*evidence, strict=True)
+    _, mentions, features, *_ = zip(*evidence, strict=True)
     documents = [record.document for record in records]
     entities = [label(f, r.coreference.chains)[0] for r, f in zip(records, features, strict=True)]
     derived = {

@@ -22,7 +22,7 @@ from coref_lib.encoder.ranking import (
     without_doubles,
 )
 from coref_lib.features.arcs import new_memo, score_arcs
-from coref_lib.features.layout import Features
+from coref_lib.features.layout import NO_FEATURES, Features
 from coref_lib.features.preparation import Evidence
 from coref_lib.learning.spans import choose_spans
 from coref_lib.metrics.result import Result
@@ -67,8 +67,7 @@ class AdaptedEncoder(Model):
 
     @property
     def needs(self) -> Needs:
-        has_rules = self.trained.sparse_model or self.settings.gold_mentions
-        return Needs.FEATURES if has_rules else Needs.WORDS
+        return Needs.FEATURES if self.trained.sparse_model else Needs.WORDS
 
     @property
     def knows_parts_of_speech(self) -> bool:
@@ -111,9 +110,7 @@ class AdaptedEncoder(Model):
         assert self.ranker is not None
         features = [evidence.features for evidence in documents]
         if self.settings.gold_mentions:
-            given = [
-                np.column_stack([f.rows["start"], f.rows["end"]]).astype(int) for f in features
-            ]
+            given = list(map(_given_bounds, documents))
             rankings = self.ranker.rank([evidence.document for evidence in documents], given)
         elif self.language != ENGLISH:
             rankings = list(map(without_doubles, self.ranker.rank([e.document for e in documents])))
@@ -140,6 +137,12 @@ class AdaptedEncoder(Model):
         return LinkedMentions(
             ranking.heads, ranking.spans, singletons, arcs, compared, top, ranking.types
         )
+
+
+def _given_bounds(evidence: Evidence) -> Integers:
+    if evidence.features is NO_FEATURES:
+        return np.array([span[:2] for span in evidence.gold_spans], int).reshape(-1, 2)
+    return np.column_stack([evidence.features.rows[edge] for edge in ("start", "end")]).astype(int)
 
 
 def blended(ranking: Ranking, features: Features, sparse: SparseModel, share: float) -> Ranking:

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import BUILTIN, SPACY, Chains, Document
-from coref_lib.features.preparation import Evidence, prepare
+from coref_lib.features.preparation import Evidence, prepare, words_alone
 from coref_schemas.settings import ENGLISH, ModelSettings
 from coref_schemas.stored import Calibration, Provenance
 
@@ -114,5 +114,6 @@ class Model(ABC):
 
 def evidence_for(model: Model, document: Document, gold: Chains) -> Evidence:
     """With a list of any mentions that rules find."""
-    has_features = model.needs == Needs.FEATURES
-    return prepare(document, model.settings, gold) if has_features else Evidence(document)
+    if model.needs == Needs.FEATURES:
+        return prepare(document, model.settings, gold)
+    return words_alone(document, gold if model.settings.gold_mentions else [])

@@ -28,6 +28,7 @@ from coref_lib.documents.document import (
 )
 from coref_lib.documents.language import count_foreign
 from coref_lib.documents.offsets import OffsetMap
+from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.entities.entity_types import TYPES
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
@@ -100,9 +101,14 @@ def _are_mentions(item: Linked) -> Mask:
     """Neither a part of a name nor the stand-in for a piece of code is one."""
     document, heads = item.record.document, item.mentions.heads
     found = ~it.named.are_parts if (it := item.consolidation) else np.ones(len(heads), np.bool_)
+    return found & ~_are_code(document)[heads] if document.prose else found
+
+
+def _are_code(document: Document) -> Mask:
+    """For each word."""
     if document.prose and (offsets := OffsetMap(document)).prose:
-        found &= document.prose.kinds[offsets.plain_starts[heads]] != CODE
-    return found
+        return document.prose.kinds[offsets.plain_starts] == CODE
+    return np.zeros(len(document.words), np.bool_)
 
 
 def coreference_of(
@@ -142,6 +148,8 @@ def coreference_of(
         scored = AntecedentScores(linked.top, members, calibration, rulings)
     if rulings and with_links:  # a part of a name has the span of the whole, and must not speak
         arcs = Arcs._make(column[are_mentions] for column in arcs)
+    if (parts := linked.parts_of_speech) is not None:
+        parts = np.where(_are_code(item.record.document), PartOfSpeech.OTHER, parts)
     return Coreference(
         kept,
         nodes,
@@ -152,7 +160,7 @@ def coreference_of(
         speakers={Span(*bounds[row].tolist()): label for row, label in labels.items()},
         types={} if linked.types is None else _types(kept, rows, linked.types),
         known=named,
-        parts_of_speech=linked.parts_of_speech,
+        parts_of_speech=parts,
     )
 
 

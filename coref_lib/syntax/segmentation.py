@@ -8,21 +8,23 @@ import regex
 from coref_lib.documents.document import Document
 from coref_lib.documents.language import UNSPACED
 from coref_lib.documents.offsets import paragraphs_of
+from coref_lib.documents.quotation_marks import GERSHAYIM
 from coref_lib.formats.annotated.format import check_length
 
 _LETTER = rf"(?:(?!{UNSPACED})[\p{{L}}\p{{M}}\p{{N}}]|[\xad\u200c\u200d](?=\p{{L}}))"
 _WORDS = (
     # An address, in which nothing is a mention.
     r"(?:[A-Za-z]{2,15}://|www\.|[A-Za-z0-9_.+-]{1,64}@)[!#-&*-;=?-Z_a-z~]*[A-Za-z0-9/]",
-    rf"{_LETTER}++(?:(?:_++|(?<=\d)[.,:](?=\d)){_LETTER}++)*+",
+    rf"{_LETTER}++(?:(?:_++|(?<=\d)[.,:](?=\d)|{GERSHAYIM}){_LETTER}++)*+",
+    r"\p{Katakana}[\p{Katakana}ー\p{M}]*+",
     r"\.++|-++",
     r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X",
     r"[^ ]\p{M}*+",  # so an apostrophe stands alone, and each character of an unspaced script
 )
 _WORD = regex.compile("|".join(_WORDS))
 
-# An initial, an ordinal or a title. No mention crosses an end, so a false one does the more harm.
-_SHORT = r"\b(?:\p{L}|\d{1,2}|\p{Lu}\p{Ll}{1,3})"
+# An initial, an ordinal, or a title such as Mme. No mention crosses the end of a sentence.
+_SHORT = r"\b(?:\p{L}|\d{1,2}|\p{Lu}\p{Ll}|[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,3}[ae]?|Prof)"
 _STOP = r"\p{Sentence_Break=STerm}"
 _CLOSING = r"""(?:[\p{Pe}\p{Pf}"']|\p{Pi}(?= )| »(?= ))*+"""
 _SENTENCE_END = regex.compile(

@@ -8,6 +8,7 @@ import pytest
 
 from coref_lib import Resolver
 from coref_lib.models.kinds import ModelFile
+from coref_lib.syntax.parser import BuiltinParser
 from tests.encoder.oracle import assert_as_in_pytorch
 from tests.pipelines.test_universal_features import story
 
@@ -55,10 +56,32 @@ def test_chains_have_true_offsets_and_pronouns_gain_names(resolver, language):
         "Marie Dubois arrive. « Elle est en retard », dit Paul.",
         "王小明昨天去了北京。老师说：「他很忙。」",
         "Anna Berger kam spät. Ich kenne https://example.org/sie/ihr gut.",
+        "Anna Berger kam spät. Sie [Anna Berger] lachte.",
     ],
 )
 def test_quotations_addresses_and_the_first_person_are_left_alone(multilingual, text):
     assert Resolver.load("multilingual", min_confidence=0).resolve(text).edits == []
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        "Marie Dubois a écrit un rapport. Personne ne l' [un rapport] a lu.",
+        "Marie Curie lives in Paris. She's [Marie Curie] a physicist.",
+        'דוד שירת בצה"ל. הוא [דוד] עבר לארה"ב.',
+        "经过一整天漫长的工作以后，王小\n明很累。他 [王小明]很早就睡了。",
+    ],
+)
+def test_brackets_fit_the_way_that_a_language_is_written(multilingual, wanted):
+    text = re.sub(r"(?<=') \[.*?\] | \[.*?\]", "", wanted)
+    assert Resolver.load("multilingual", min_confidence=0).resolve(text).resolved_text == wanted
+
+
+def test_gold_mentions_need_no_parser(coref, multilingual, tmp_path, monkeypatch):
+    monkeypatch.setattr(BuiltinParser, "load", lambda self: 1 / 0)
+    (key := tmp_path / "de.conllu").write_text(story(0, slice(3)))
+    done = coref("predict", key, "--model", "multilingual", "--gold-mentions", "--show")
+    assert done.out.count("]#1") == 2 and "English" not in done.err
 
 
 def test_chunks_of_an_unspaced_script_count_characters_and_gain_names(multilingual):

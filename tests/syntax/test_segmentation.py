@@ -26,8 +26,14 @@ def cut(text):
         ),
         (
             "Am 3. Mai kam Prof. Roth. „Gut.“ Er ging",
-            "Am 3 . Mai kam Prof . Roth . „ Gut . “ / Er ging",
+            "Am 3 . Mai kam Prof . Roth . / „ Gut . “ / Er ging",
         ),
+        (
+            "Mme Roux vit à Lyon. Sra. Paz sah Paul. Er",
+            "Mme Roux vit à Lyon . / Sra . Paz sah Paul . / Er",
+        ),
+        ('שירת בצה"ל', 'שירת בצה"ל'),
+        ("コーヒーを飲む", "コーヒー を 飲 む"),
         ("Son 3,5 euros. ¿Vienes? Sí", "Son 3,5 euros . / ¿ Vienes ? / Sí"),
         ("А. С. Пушкин писал. Он жил", "А . С . Пушкин писал . / Он жил"),
         ("他来了。“好！”她说", "他 来 了 。 / “ 好 ！ ” / 她 说"),

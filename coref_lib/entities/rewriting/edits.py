@@ -75,13 +75,26 @@ def _in_any_language(entities: Entities, least: float) -> Iterator[tuple[int, Ed
     offsets, taken = entities.offsets, set[int]()
     for member, name, confidence in names_for_pronouns(entities, least):
         start, end, _ = entities.members.spans[member]
+        if entities.document.words[end : end + 1] in (["'"], ["’"]) and _is_inside(offsets, end):
+            end += 2  # as in "she's"
         words, source = offsets.reading(*name[:2]), Bounds(*offsets.slice(*name[:2])[:2])
         edit = _annotation(entities, start, end, words, source, confidence)
-        if edit and taken.isdisjoint(range(start, end)):
+        if (
+            edit
+            and taken.isdisjoint(range(start, end))
+            and not offsets.text.startswith(edit.replacement, edit.start)
+        ):
             taken.update(range(start, end))
             if edit.text[-1] in "'’" and not offsets.text[edit.end : edit.end + 1].isspace():
                 edit = replace(edit, replacement=f"{edit.replacement} ")  # as in French "l'aime"
             yield member, edit
+
+
+def _is_inside(offsets: OffsetMap, word: int) -> bool:
+    """There is a word on each side of it, and no space."""
+    after = offsets.document.words[word + 1 : word + 2]
+    is_joined = after and not (offsets.follows_a_space(word) or offsets.follows_a_space(word + 1))
+    return bool(is_joined) and after[0].isalpha()
 
 
 def _replacements(entities: Entities, sources: Sources) -> Iterator[tuple[int, Edit]]:
