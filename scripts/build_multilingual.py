@@ -1,6 +1,6 @@
 """Rebuild `multilingual`. It needs the `train` extra.
 
-    python scripts/build_multilingual.py CORPORA WORK [--out FILE] [--without nl]
+    python scripts/build_multilingual.py CORPORA WORK [--out FILE] [--without nl|fr]
 
 docs/development.md describes the corpora. On two cores this takes hours. WORK keeps a
 checkpoint of each epoch, and the same command goes on from the last.

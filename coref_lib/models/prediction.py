@@ -148,7 +148,7 @@ def coreference_of(
         scored = AntecedentScores(linked.top, members, calibration, rulings)
     if rulings and with_links:  # a part of a name has the span of the whole, and must not speak
         arcs = Arcs._make(column[are_mentions] for column in arcs)
-    if (parts := linked.parts_of_speech) is not None:
+    if (parts := linked.parts_of_speech) is not None and item.record.document.prose:
         parts = np.where(_are_code(item.record.document), PartOfSpeech.OTHER, parts)
     return Coreference(
         kept,
