@@ -17,7 +17,7 @@ _WORDS = (
     r"(?:[A-Za-z]{2,15}://|www\.|[A-Za-z0-9_.+-]{1,64}@)[!#-&*-;=?-Z_a-z~]*[A-Za-z0-9/]",
     rf"{_LETTER}++(?:(?:_++|(?<=\d)[.,:](?=\d)|{GERSHAYIM}){_LETTER}++)*+",
     r"\p{Katakana}[\p{Katakana}ー\p{M}]*+",
-    r"\.++|-++",
+    r"\.++|-++|\x1b\[[0-9;]{0,40}m",  # the last is a terminal's colour
     r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X",
     r"[^ ]\p{M}*+",  # so an apostrophe stands alone, and each character of an unspaced script
 )

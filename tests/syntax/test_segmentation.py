@@ -39,6 +39,7 @@ def cut(text):
         ("他来了。“好！”她说", "他 来 了 。 / “ 好 ！ ” / 她 说"),
         ("هل وصل؟ نعم، وصل.", "هل وصل ؟ / نعم ، وصل ."),
         ("राम घर गया। वह खुश था।", "राम घर गया । / वह खुश था ।"),
+        ("\x1b[32mEr", "\x1b[32m Er"),
         ("เขาซื้อ", "เ ข า ซื้ อ"),
         ("写信给a.b@c.cn或(https://c.cn/er).", "写 信 给 a.b@c.cn 或 ( https://c.cn/er ) ."),
         ("er_id 👨‍👩‍👧 می‌روم", "er_id 👨‍👩‍👧 می‌روم"),
@@ -58,3 +59,11 @@ def test_the_words_are_the_text_without_its_white_space(text):
     assert "".join(document.words) == "".join(text.replace("\ufeff", " ").split())
     assert [text[a:b] for a, b in zip(offsets.starts, offsets.ends, strict=True)] == document.words
     assert document.sentence_starts[:1] == [0] * bool(document.words)
+
+
+def test_a_key_in_an_unspaced_script_cuts_no_word(coref, tmp_path):
+    (key := tmp_path / "key.jsonl").write_text(
+        '{"text": "李华说他很忙", "clusters": [[[0, 2], [3, 4]]]}'
+    )
+    scored = coref("score", key, key)
+    assert "100.00" in scored.out and "warning" not in scored.err

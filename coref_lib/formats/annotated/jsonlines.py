@@ -10,6 +10,7 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 from coref_lib.documents.document import Coreference, Document, Span
+from coref_lib.documents.language import is_unspaced
 from coref_lib.formats.annotated.format import RawDocument, check_length, genre_in
 from coref_lib.formats.annotated.span_ends import require_excluded_ends, require_included_ends
 from coref_lib.runtime.errors import InputError, counted, quoted
@@ -187,7 +188,8 @@ def _whole(span: Any) -> Any:
 
 
 def _inside_a_word(text: str, offset: int) -> bool:
-    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalpha()
+    pair = text[offset - 1 : offset + 1]
+    return 0 < offset < len(text) and pair.isalpha() and not any(map(is_unspaced, pair))
 
 
 def _clusters(fields: Fields, field: str | None) -> tuple[list[list[list[int]]], int]:
