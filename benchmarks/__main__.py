@@ -23,6 +23,7 @@ from benchmarks import (
     text,
 )
 from benchmarks.harness import Bench
+from coref_lib.runtime.kernel_cache import may_go_without
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -31,6 +32,7 @@ BENCHMARKS = {
         speed.prediction,
         speed.stages,
         speed.start_up,
+        speed.first_run,
         scale.scale,
         scale.driver_memory,
         scale.training_scale,
@@ -63,6 +65,8 @@ BENCHMARKS = {
         text.raw_speed,
         text.raw_stages,
         text.outputs,
+        text.short_rows,
+        text.cores,
         corpus.corpus_entities,
         corpus.linking_scale,
         text.long_document,
@@ -84,6 +88,7 @@ BENCHMARKS = {
 )
 def main(names: tuple[str, ...], corpora: Path) -> None:
     """Run the named benchmarks, or all of them."""
+    may_go_without(10_000)  # so that a short run warms up, by compiling
     with tempfile.TemporaryDirectory() as folder:
         for name in names or BENCHMARKS:
             print(f"\n{name}: {BENCHMARKS[name].__doc__}", flush=True)

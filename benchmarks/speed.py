@@ -1,5 +1,6 @@
 """The speed of prediction: the whole process, its stages, and starting up."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterable
@@ -15,7 +16,7 @@ from coref_lib.features.preparation import prepare
 from coref_lib.formats.output.rendering import render
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.prediction import chains_of
-from tests.corpora import read
+from tests.corpora import SAMPLE, read
 
 
 def prediction(bench: Bench) -> None:
@@ -73,6 +74,19 @@ def stages(bench: Bench) -> None:
         best = {name: min(seconds[name] for seconds, _, _ in rounds) for name in rounds[0][0]}
         print(suffix, {name: round(1e6 * value / words, 2) for name, value in best.items()})
         print(f"  {1e9 * best['arcs'] / arcs:.0f} ns an arc, {arcs / words:.1f} arcs a word")
+
+
+def first_run(bench: Bench) -> None:
+    """Seconds of CPU for a paragraph with nothing compiled, and for a page, which compiles."""
+    paragraph, page = SAMPLE / "paragraph.txt", bench.folder / "page.txt"
+    page.write_text(read(bench.ontogum("dev-text.jsonl"))[0].document.raw_text, encoding="utf-8")
+    for model in "fast", "balanced":
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(bench.folder / f"kernels-{model}")}
+        for name, path in ("first", paragraph), ("first", page), ("later", paragraph):
+            command, before = [COREF, "predict", path, "--model", model, "--show"], os.times()
+            subprocess.run(command, check=True, capture_output=True, env=variables)
+            seconds = sum(os.times()[2:4]) - sum(before[2:4])
+            print(f"{model}, {path.stat().st_size:,} bytes, {name}: {seconds:.1f} s", flush=True)
 
 
 def start_up(bench: Bench) -> None:

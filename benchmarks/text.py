@@ -1,6 +1,8 @@
 """Speed on raw text, against Stanford CoreNLP where Maven and Java are at hand."""
 
 import json
+import os
+import re
 import shutil
 import subprocess
 import time
@@ -25,7 +27,7 @@ from coref_lib.syntax.builtin import parsing
 from coref_lib.syntax.parser import add_syntax, find_parser
 from coref_pipelines.runners.local_workers import collect_garbage_rarely
 from coref_schemas.settings import Options
-from tests.corpora import read
+from tests.corpora import SAMPLE, read
 
 _PARSERS = "builtin", "en_core_web_md"
 _CORENLP = "4.5.10"
@@ -109,12 +111,44 @@ def outputs(bench: Bench) -> None:
         "entities and edits": ("--out", folder / "e.jsonl", "--replace-pronouns"),
         "table with edits": ("--table", folder / "t.parquet", "--replace-pronouns"),
         "chunks": ("--chunks", folder / "c.parquet"),
+        "edits, chunks and a table of entities": (
+            *("--out", folder / "a.jsonl", "--replace-pronouns"),
+            *("--chunks", folder / "a.parquet", "--entities", folder / "b.parquet"),
+        ),
     }
     for name, options in [*wanted.items()] * 3:
         seconds = coref("predict", corpus, *FAST, *options, "--overwrite").seconds
         best[name] = min(seconds, best.get(name, seconds))
     for name, seconds in best.items():
         print(f"{name}: {seconds:.1f} s, {wanted[name][1].stat().st_size / 1e6:.1f} MB")
+
+
+def short_rows(bench: Bench) -> None:
+    """The million words as passages and as sentences, into four outputs; the best of two."""
+    texts, folder = list(texts_in(bench.corpora)), bench.folder
+    sentences = [sentence for text in texts for sentence in re.split(r"(?<=[.?!])\s+", text)]
+    wanted = ["--out", folder / "o.jsonl", "--replace-pronouns", "--overwrite"]
+    wanted += [f"--{name}={folder / name}.parquet" for name in ("table", "chunks", "entities")]
+    for rows in texts, sentences:
+        path = write_rows(folder / "rows.jsonl", [{"text": text} for text in rows])
+        print(
+            f"{len(rows):,} rows: {min(coref('predict', path, *FAST, *wanted) for _ in range(2))}"
+        )
+
+
+def cores(bench: Bench) -> None:
+    """Each model on all cores and pinned to one, on about as much text as takes it 15 seconds."""
+    texts, every = list(texts_in(bench.corpora)), os.sched_getaffinity(0)
+    for model, step in ("fast", 1), ("balanced", 8), ("accurate", 32):
+        path = write_rows(bench.folder / "rows.jsonl", [{"text": text} for text in texts[::step]])
+        options = "--model", model, "--out", bench.folder / "o.jsonl", "--overwrite"
+        coref("predict", SAMPLE / "paragraph.txt", *options)
+        runs = []
+        for allowed in {min(every)}, every:
+            os.sched_setaffinity(0, allowed)
+            runs.append(coref("predict", path, *options))
+        one, all = runs
+        print(f"{model}, {one.words:,} words: {one} against {all}, {one.seconds / all.seconds:.2f}")
 
 
 def _by_stage(batches: list[list[Record]]) -> dict[str, float]:

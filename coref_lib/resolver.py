@@ -31,6 +31,7 @@ from coref_lib.formats.output.rows import as_fields
 from coref_lib.formats.raw_text.rows import text_in, unparsed
 from coref_lib.models.kinds import ModelFile, bundled_file
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.kernels import working_on
 from coref_lib.runtime.plugins import allow
 from coref_lib.runtime.stored_files import read_local
 from coref_lib.steps import cautions, is_parsed, resolving_steps
@@ -122,6 +123,7 @@ class Resolver:
     ) -> None:
         """The names travel with it, as does the content of a model's own file."""
         self._made_from = name, content, allowed, options, names
+        self._is_bundled = content is None
         file = ModelFile(name, partial(_read, name, content), options)
         file.checked(allow(allowed))
         self._steps, self._markup, model = resolving_steps(file, names), options.markup, file.load()
@@ -159,13 +161,17 @@ class Resolver:
         """In order, and quicker than one at a time. None or NaN gives an empty result."""
         if isinstance(texts, str):
             raise InputError("resolve_many takes several texts; use resolve for one")
-        for batch in run_steps(self._steps, self._batches(iter(texts))):
-            if batch.tally.not_english:
+        for batch in self._batches(iter(texts)):
+            characters = sum(len(record.document.raw_text or "") for record in batch.items)
+            with working_on(characters, self._is_bundled):
+                (done,) = run_steps(self._steps, [batch])
+                found = [
+                    Resolved(it.entities.offsets.text, it.entities.results, it) for it in done.items
+                ]
+            if done.tally.not_english:
                 advice = 'for other languages, load the model "multilingual"'
                 warnings.warn(f"a text does not look like English; {advice}", stacklevel=2)
-            yield from (
-                Resolved(it.entities.offsets.text, it.entities.results, it) for it in batch.items
-            )
+            yield from found
 
     def _batches(self, texts: Iterator[str | None]) -> Iterator[Batch[Record]]:
         unread = map(self._unparsed, count(1), texts)

@@ -17,5 +17,11 @@ RUN sed -i "s/^apache-beam==.*/apache-beam==${BEAM}/" /src/constraints.txt \
     && python -m spacy download en_core_web_md \
     && rm -r /src
 
-# Workers on one machine share the kernels that the first of them compiles.
-ENV NUMBA_CACHE_DIR=/tmp/coref-kernels
+# The kernels for raw text are compiled now, for a processor that any worker has.
+# Workers on one machine share any others, which the first of them compiles.
+ENV NUMBA_CACHE_DIR=/var/cache/coref-kernels NUMBA_CPU_NAME=generic
+RUN yes '"Are you well?" Ada King asked Tom. "I am," he told her.' | head -n 100 > /tmp/story.txt \
+    && for model in fast balanced; do \
+        coref predict /tmp/story.txt --model $model --with-names --replace-pronouns --out - > /dev/null || exit; \
+    done \
+    && chmod -R a+rwX $NUMBA_CACHE_DIR

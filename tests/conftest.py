@@ -8,6 +8,7 @@ from hypothesis import settings
 from coref_lib.encoder.hub import WEIGHTS, require_extra
 from coref_lib.models.kinds import ModelFile
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.kernel_cache import may_go_without
 from coref_lib.syntax.parser import find_parser
 from coref_pipelines.cli.main import execute
 from tests.corpora import ROOT, SAMPLE, unavailable
@@ -19,6 +20,7 @@ os.environ.update(AWS_ENDPOINT_URL="http://127.0.0.1:9", AWS_EC2_METADATA_DISABL
 os.environ["OMP_NUM_THREADS"] = "1"  # two tests that train at once would spin on each other's cores
 # The graphs of our tiny models do not belong in the user's cache.
 os.environ["HF_ASSETS_CACHE"] = str(ROOT / ".pytest_cache/graphs")
+may_go_without(10_000)  # so that no test's kernels depend on which tests ran before it
 
 
 @pytest.fixture(scope="session")

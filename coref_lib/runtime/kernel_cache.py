@@ -27,6 +27,8 @@ from numba.core.runtime import rtsys
 _IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 8
 _QUIET_SECONDS = 120
+_LEAST_CHARACTERS, _MOST_CHARACTERS = 200, 6000
+_interpreted: list[int] = []  # in this process
 _listeners: list[Callable[[str], None]] = []
 
 
@@ -81,6 +83,17 @@ def _announce() -> None:
     _listeners.clear()
 
 
+def may_go_without(characters: int) -> bool:
+    """Until short texts have together cost about as much as compiling does."""
+    _interpreted.append(count := max(characters, _LEAST_CHARACTERS))
+    with suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with (cache_folder() / "interpreted").open("ab") as tally:  # a byte for each character
+            tally.write(bytes(count))
+            return tally.tell() <= _MOST_CHARACTERS
+    return sum(_interpreted) <= _MOST_CHARACTERS
+
+
 class KernelCache(NullCache):
     """What cannot be read is compiled again, and what cannot be written is not kept."""
 
@@ -91,13 +104,17 @@ class KernelCache(NullCache):
         key = xxhash.xxh3_64_hexdigest(repr((signature, codegen.magic_tuple())).encode())
         return cache_folder() / f"{self._name}-{key}.kernel"
 
+    def has(self, signature: Any, codegen: Any) -> bool:
+        return os.path.exists(self._path(signature, codegen))
+
     @contextmanager
     def turn(self, signature: Any, codegen: Any) -> Iterator[None]:
         """Of the processes that lack a kernel, one compiles it and the others then load it."""
         with ExitStack() as stack:
-            if not os.path.exists(path := self._path(signature, codegen)):
+            if not self.has(signature, codegen):
                 from filelock import FileLock
 
+                path = self._path(signature, codegen)
                 with suppress(OSError, NotImplementedError):  # read-only, or without locks
                     stack.enter_context(FileLock(path.with_suffix(".lock")))
                 _announce()

@@ -3,7 +3,10 @@
 With Numba's own `argmax` and the like, loading a kernel would import SciPy.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,19 +19,40 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from coref_lib.runtime.arrays import Integers
-from coref_lib.runtime.kernel_cache import KernelCache
+from coref_lib.runtime.kernel_cache import KernelCache, may_go_without
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _READ, _KEEP_CLOSE, _DATA = (ir.Constant(ir.IntType(32), value) for value in (0, 3, 1))
+_SMALL = 2000  # characters
+_SMALL_WORK: ContextVar[Callable[[], bool] | None] = ContextVar("small_work", default=None)
+
+
+@contextmanager
+def working_on(characters: int, is_bundled: bool) -> Iterator[None]:
+    """If they are few, a kernel that was never compiled is interpreted, in this thread.
+
+    Only the kernels of bundled models are tested to give the same results that way.
+    """
+    decide = cache(partial(may_go_without, characters))  # once, and only if a kernel is missing
+    token = _SMALL_WORK.set(decide if is_bundled and characters <= _SMALL else None)
+    try:
+        yield
+    finally:
+        _SMALL_WORK.reset(token)
 
 
 def _compile(function: Function, **options: bool) -> Function:
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
-    cache = compiled._cache = KernelCache(f"{function.__module__}.{function.__name__}")
+    stored = compiled._cache = KernelCache(f"{function.__module__}.{function.__name__}")
     compile_or_load = compiled.compile
 
     def in_turn(signature: Any) -> Any:
-        with global_compiler_lock, cache.turn(signature, compiled.targetctx.codegen()):
+        codegen = compiled.targetctx.codegen()
+        if (is_small := _SMALL_WORK.get()) and not stored.has(signature, codegen) and is_small():
+            from coref_lib.runtime.interpreter import interpreted
+
+            return interpreted(function)
+        with global_compiler_lock, stored.turn(signature, codegen):
             return compile_or_load(signature)
 
     compiled.compile = in_turn

@@ -9,8 +9,10 @@ from coref_lib.formats.files import Columns
 from coref_lib.formats.known_names import read_names
 from coref_lib.formats.output.conversations import checked_rows
 from coref_lib.formats.output.rendering import Style
+from coref_lib.models.kinds import bundled_file
 from coref_lib.models.model import Model
 from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.kernels import working_on
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.steps import cautions, resolving_steps
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
@@ -82,7 +84,8 @@ def predict(
         steps: list[Step | Regroup] = [*resolving, Step("WriteDocuments", writer.write)]
         if turns:
             steps = _by_conversation(resolving, ConversationWriter(writer), turns, len(left.splits))
-        tally += runner.run(over_documents(left, steps, ledger))
+        with working_on(inputs.size, is_bundled=bool(bundled_file(model_name))):
+            tally += runner.run(over_documents(left, steps, ledger))
         if not tally.counts["documents"]:
             ledger.forget_receipts()  # otherwise a higher max_rejected can still use the work
         tally = ledger.close(tally + _remarks(wanted, settings, model), inputs)
