@@ -30,8 +30,15 @@ from coref_lib.metrics.word_alignment import Move, move_to_key_words
 from coref_lib.models.model import Model, evidence_for
 from coref_lib.models.prediction import clustered
 from coref_lib.models.sparse import SparseModel
-from coref_lib.steps import deciding_steps
-from coref_lib.syntax.parser import Parser, find_parser, parser_to_use, with_syntax
+from coref_lib.steps import deciding_steps, is_parsed
+from coref_lib.syntax.parser import (
+    Parser,
+    Tokeniser,
+    find_parser,
+    parser_to_use,
+    with_spacing,
+    with_syntax,
+)
 from coref_schemas.settings import Options
 
 _NEARLY_ALL = 0.9  # an encoder rounds otherwise in another batch, which turns a few near ties
@@ -187,7 +194,10 @@ def adds_to(model: Model, response: Coreference) -> bool:
 
 def view_of(model: Model, key: Record, response: Record, parser_name: str | None) -> ModelView:
     """The model is shown what it must have seen to give this response."""
-    parser = find_parser(parser_to_use(parser_name, model.parsers))
+    if is_parsed(model):
+        parser = find_parser(parser_to_use(parser_name, model.parsers))
+    else:
+        parser, key, response = Tokeniser(), with_spacing(key), with_spacing(response)
     has_singletons = any(len(chain) == 1 for chain in response.coreference.chains)
     model = model.used_with(response.coreference.gold_mentions, has_singletons)
     gold = key.coreference.chains

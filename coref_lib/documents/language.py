@@ -1,4 +1,4 @@
-"""Scripts without spaces, and noticing text that the English models cannot serve."""
+"""How scripts differ, and noticing text that the English models cannot serve."""
 
 import re
 from collections import Counter
@@ -29,6 +29,11 @@ _FOREIGN = frozenset(
 
 def is_unspaced(word: str) -> bool:
     return word[:1].isalpha() and bool(_UNSPACED.match(word))
+
+
+def is_capitalised(word: str) -> bool:
+    """In a script without capitals, any word counts."""
+    return word[:1].isalpha() and not word[:1].islower()
 
 
 def unwrapped_ideographs(text: str) -> str:

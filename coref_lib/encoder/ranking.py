@@ -7,8 +7,8 @@ import numpy as np
 from coref_lib.approaches.approach import Arcs
 from coref_lib.documents.antecedent_scores import TOP_CANDIDATES, TopCandidates
 from coref_lib.documents.document import Document
-from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.features.layout import DUMMY
+from coref_lib.mentions.parts_of_speech import PartOfSpeech
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 
 IMPOSSIBLE = -1e4

@@ -7,10 +7,10 @@ import numpy as np
 from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.approaches.clusterers import closure
 from coref_lib.documents.document import NODE_STEP, Document, Record, Span
-from coref_lib.documents.parts_of_speech import UNTAGGED, part_of_speech
 from coref_lib.entities.entity_types import TYPES
 from coref_lib.formats.annotated.conllu import treebank_layers
 from coref_lib.mentions.constituents import governors_of, head_of
+from coref_lib.mentions.parts_of_speech import UNTAGGED, part_of_speech
 from coref_lib.runtime.arrays import Floats, Integers, Weights
 from coref_schemas.records import LINKS_KEPT
 

@@ -32,7 +32,7 @@ def clean_name(entities: Entities, name: Name, type: str) -> str:
         start += 1
     while start < last and forms[last] in _AROUND:
         last -= 1
-    if type == "person" and entities.members.parts is None:
+    if type == "person" and entities.members.parts_of_speech is None:
         start = _past_titles(words, start, last)
         if start == last and is_a_title(forms[last]) and not is_a_title(forms[start - 1]):
             return ""  # the King, unlike Mr King

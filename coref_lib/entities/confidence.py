@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.documents.antecedent_scores import AntecedentScores
-from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.entities.naming import Members, Naming
 from coref_lib.mentions.attributes import FINE_TYPES
+from coref_lib.mentions.parts_of_speech import PartOfSpeech
 from coref_lib.mentions.vocabulary import FEMALE, MALE, TAGS, WORDS_BY_CLASS, number_of
 from coref_lib.runtime.arrays import Floats, Integers, Mask
 from coref_lib.runtime.kernels import kernel, kernel_inner
@@ -55,7 +55,9 @@ def calibration_features(
         np.fromiter(map(_OF_KIND.__getitem__, members.kinds), np.int64, len(heads)),
         np.searchsorted(document.sentence_starts, heads, "right"),
         np.array(list(map(contains, name_of_each, head_words))),
-        *(_in_english if members.parts is None else _by_part_of_speech)(members, head_words),
+        *(_in_english if members.parts_of_speech is None else _by_part_of_speech)(
+            members, head_words
+        ),
         *scored.top_at(temperature),
         np.array(scored.rows),
         temperature,
@@ -70,10 +72,10 @@ def _in_english(members: Members, head_words: list[str]) -> tuple[np.ndarray, np
 
 def _by_part_of_speech(members: Members, head_words: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Without gender or number. A person's pronoun is weighed as "he" is, and others as "it"."""
-    assert members.parts is not None
+    assert members.parts_of_speech is not None
     words, tags = (np.zeros(len(head_words), table.dtype) for table in (WORDS_BY_CLASS, TAGS))
     are_people = np.array(list(map(members.is_a_person, range(len(members.of_entity)))), np.bool_)
-    are_third = members.parts[members.heads] == PartOfSpeech.THIRD_PERSON
+    are_third = members.parts_of_speech[members.heads] == PartOfSpeech.THIRD_PERSON
     words["pronoun"] = np.where(are_third, np.where(are_people[members.entities], _HE, _IT), _OTHER)
     words["singular"] = [number_of(word.lower()) for word in head_words]
     return words, tags

@@ -80,7 +80,7 @@ class Entities:
     def types(self) -> list[str]:
         labels = self.coreference.types.items()
         known = {self._entity_of[span]: type for span, type in labels if span in self._entity_of}
-        if self.members.parts is not None:
+        if self.members.parts_of_speech is not None:
             return [known.get(entity, "abstract") for entity in range(len(self.namings))]
         firsts = (self.document.words[name.start].rstrip(".") for _, name in self.namings)
         titled = (entity for entity, first in enumerate(firsts) if first in ("Mr", "Mrs", "Ms"))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_lib.documents.document import NODE_STEP, Coreference, Document, KnownName, Span
+from coref_lib.documents.language import is_capitalised
 from coref_lib.entities.name_spans import Name, name_in, whole_name
 from coref_lib.entities.tagged_names import KINDS, head_in, tagged_name_in
 from coref_lib.mentions import lexicon
@@ -34,7 +35,7 @@ class Members:
         known = zip(self.spans, map(nodes.get, self.spans), strict=True)
         self.heads = [span.end - 1 if node is None else node // NODE_STEP for span, node in known]
         self._lone = lone = coreference.lone_names
-        self.parts = parts = coreference.parts_of_speech  # of each word, unless it is English
+        self.parts_of_speech = parts = coreference.parts_of_speech  # None in English
         if parts is not None:
             self.heads = list(map(partial(head_in, document.words, parts), self.spans, self.heads))
             self.kinds = [KINDS[part] for part in parts[self.heads].tolist()]
@@ -61,7 +62,7 @@ class Members:
     @cached_property
     def pronoun_uses(self) -> Counter[tuple[int, str | None]]:
         """By entity, and by he, she and so on."""
-        if self.parts is not None:
+        if self.parts_of_speech is not None:
             return Counter()
         forms = (self.document.words[head].lower() for head in self.heads)
         return Counter(zip(self.entities.tolist(), map(lexicon.PRONOUNS.get, forms), strict=True))
@@ -73,8 +74,10 @@ class Members:
 
     def _cut(self, member: int) -> Name:
         span, head = self.spans[member], self.heads[member]
-        if self.parts is not None:
-            return tagged_name_in(self.document, self.parts, span, head, self.kinds[member])
+        if self.parts_of_speech is not None:
+            return tagged_name_in(
+                self.document, self.parts_of_speech, span, head, self.kinds[member]
+            )
         is_a_person = self.is_a_person(self.entities.item(member))
         if name := self._lone.get(span):
             return whole_name(self.document, name, head, is_a_person)
@@ -106,11 +109,6 @@ class Naming(NamedTuple):
 
 def _spelling(members: Members, member: int) -> str:
     return members.document.text(members.spans[member])
-
-
-def _is_not_small(word: str) -> bool:
-    """It has a capital, or its script has none."""
-    return word[:1].isalpha() and not word[:1].islower()
 
 
 def _has_a_name(members: Members, member: int) -> bool:
@@ -166,7 +164,7 @@ def naming_of(members: Members, entity: range) -> Naming:
 
     def merit(naming: Naming) -> tuple[bool, bool, bool, int, int, int]:
         own = words[naming.name.start : naming.name.end]
-        capitals = [word for word in own if _is_not_small(word) and word != "The"]
+        capitals = [word for word in own if is_capitalised(word) and word != "The"]
         is_usual = usual in own or usual == "".join(word[0] for word in capitals)
         count = spellings[_spelling(members, naming.representative)] if spellings else _RARE
         is_rare = count * _RARE < uses.total() or (count == 1 and naming is not proper[0])

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
-from coref_lib.documents.parts_of_speech import PartOfSpeech
+from coref_lib.documents.language import is_capitalised
 from coref_lib.entities.clean_names import clean_name, is_a_title
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.name_spans import Name
 from coref_lib.mentions import lexicon
+from coref_lib.mentions.parts_of_speech import PartOfSpeech
 from coref_lib.mentions.titles import TITLES
 from coref_lib.mentions.vocabulary import FEMALE, MALE, NO_CLASS
 
@@ -90,7 +91,7 @@ def _leading_words(names: list[str], members: list[range]) -> list[str]:
     uses: dict[str, int] = {}
     for name, own in zip(names, members, strict=True):
         for word in name.split():
-            if word[0].isalpha() and not word[0].islower():
+            if is_capitalised(word):
                 uses[word.upper()] = uses.get(word.upper(), 0) + len(own)
     return sorted(uses, key=uses.__getitem__, reverse=True)[:_MOST_NAMES]
 
@@ -144,7 +145,7 @@ def _gender(entities: Entities, entity: int) -> int:
 def _descriptions(entities: Entities, entity: int, names: Mapping[int, Name]) -> Iterator[str]:
     """As in "the actress", "actress Ann Lee", "Ann Lee, an actress" and "Ann Lee is an actress"."""
     document, members = entities.document, entities.members
-    if members.parts is not None:  # a list of English nouns tells which of them fit
+    if members.parts_of_speech is not None:  # a list of English nouns tells which of them fit
         return
     tags, heads, relations = document.tags or [], document.heads or [], document.relations or []
     is_a_person, own = entities.types[entity] == "person", members.of_entity[entity]
@@ -170,7 +171,7 @@ def _descriptions(entities: Entities, entity: int, names: Mapping[int, Name]) ->
 
 
 def _nouns_in(entities: Entities, sentence: int) -> list[str]:
-    document, parts = entities.document, entities.members.parts
+    document, parts = entities.document, entities.members.parts_of_speech
     own = slice(*document.sentences[sentence])
     if parts is not None:  # a single character of an unspaced script tells too little
         nouns = compress(document.lowered[own], parts[own] == PartOfSpeech.NOUN)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from coref_lib.documents.document import Document, Span
-from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.entities.name_spans import Name
+from coref_lib.mentions.parts_of_speech import PartOfSpeech
 from coref_lib.runtime.arrays import Integers
 
 KINDS = {
@@ -50,13 +50,11 @@ def names_among(document: Document, parts: Integers, start: int, end: int) -> It
 
 
 def tagged_name_in(document: Document, parts: Integers, span: Span, head: int, kind: str) -> Name:
-    """A mention's only proper name, or else its words up to the first clause after its head."""
+    """From a mention's first proper name to its last, or else its words before any clause."""
     words, after = document.words, range(head + 1, span.end)
     stops = PartOfSpeech.OTHER_PRONOUN, PartOfSpeech.VERB
     end = next((w for w in after if words[w] in _ENDS_A_PHRASE or parts[w] in stops), span.end)
     names = list(names_among(document, parts, span.start, end)) if kind == "name" else []
-    if len(names) == 1:
-        return Name(*names[0][:2], head, kind)
     if names:
         return Name(names[0].start, names[-1].end, head, kind)
     nouns = (w for w in after if w < end and parts[w] in (PartOfSpeech.NAME, PartOfSpeech.NOUN))

@@ -28,12 +28,12 @@ from coref_lib.documents.document import (
 )
 from coref_lib.documents.language import count_foreign
 from coref_lib.documents.offsets import OffsetMap
-from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.entities.entity_types import TYPES
 from coref_lib.entities.rewriting.edits import UNCALIBRATED
 from coref_lib.features.layout import DUMMY
 from coref_lib.features.preparation import Prepared
 from coref_lib.markup.prose import CODE
+from coref_lib.mentions.parts_of_speech import PartOfSpeech
 from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result
 from coref_lib.models.model import Model, Needs

@@ -175,10 +175,11 @@ def add_syntax(batch: Batch[Record], parser: Parser) -> Batch[Record]:
 
 
 def tokenise_only(batch: Batch[Record]) -> Batch[Record]:
-    return _parsed(batch, Tokeniser()).map(_with_spacing)
+    return _parsed(batch, Tokeniser()).map(with_spacing)
 
 
-def _with_spacing(record: Record) -> Record:
+def with_spacing(record: Record) -> Record:
+    """CoNLL-U has its own words, and says which of them follow a space."""
     if record.source.format != "conllu":
         return record
     return replace(record, document=replace(record.document, spaced=spacing_in(record.source.text)))

@@ -84,6 +84,20 @@ def test_gold_mentions_need_no_parser(coref, multilingual, tmp_path, monkeypatch
     assert done.out.count("]#1") == 2 and "English" not in done.err
 
 
+@pytest.mark.parametrize("ending", ["jsonl", "conllu"])
+def test_analysis_reads_a_text_as_prediction_did(
+    coref, multilingual, tmp_path, monkeypatch, ending
+):
+    monkeypatch.setattr(BuiltinParser, "load", lambda self: 1 / 0)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "zh.txt").write_text(TEXTS["zh"])
+    key, response, model = f"key.{ending}", f"found.{ending}", ("--model", "multilingual")
+    coref("predict", "zh.txt", *model, "--out", key)
+    coref("predict", key if ending == "conllu" else "zh.txt", *model, "--out", response)
+    done = coref("analyze", key, response, *model, "--out", "report")
+    assert done.status == 0 and "does not reproduce" not in done.err, done.err
+
+
 def test_chunks_of_an_unspaced_script_count_characters_and_gain_names(multilingual):
     resolver = Resolver.load("multilingual", chunk_words=12, min_confidence=0.7)
     chunks = resolver.resolve(TEXTS["zh"]).chunks

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from coref_lib.documents.document import Coreference, Document, Record, Source, Span, WordAnalysis
-from coref_lib.documents.parts_of_speech import UNTAGGED, PartOfSpeech, part_of_speech
 from coref_lib.encoder.dataset import Dataset, WeightedCorpus
 from coref_lib.formats.annotated.conllu import spacing_in
+from coref_lib.mentions.parts_of_speech import UNTAGGED, PartOfSpeech, part_of_speech
 from coref_lib.models.kinds import ModelFile
 from coref_lib.syntax.parser import BuiltinParser
 

@@ -12,11 +12,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from coref_lib.documents.parts_of_speech import PartOfSpeech
 from coref_lib.encoder.network import LONGEST, Array, Network, Spans
 from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.encoder.subwords import SHAPES, UNKNOWN, Vocabulary
 from coref_lib.entities.entity_types import TYPES
+from coref_lib.mentions.parts_of_speech import PartOfSpeech
 
 SPAN_SIZE = 384
 _WORD_SIZE, _EDGE_SIZE, _MATCH_SIZE = 512, 256, 96

@@ -9,7 +9,6 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, nll_loss, pad
 
 from coref_lib.documents.document import Document
-from coref_lib.documents.parts_of_speech import UNTAGGED
 from coref_lib.encoder.dataset import Excerpt, Labels
 from coref_lib.encoder.network import SCORE_TAGS, SCORE_TYPES, Found, Scored, Spans
 from coref_lib.encoder.pytorch.layers import TorchNetwork
@@ -17,6 +16,7 @@ from coref_lib.encoder.ranking import IMPOSSIBLE
 from coref_lib.encoder.subwords import Window, subwords_of, windows_of
 from coref_lib.encoder.targets import NONE, Targets
 from coref_lib.mentions.lexicon import PRONOUNS
+from coref_lib.mentions.parts_of_speech import UNTAGGED
 from coref_lib.runtime.arrays import Integers
 
 # Weights, beside 1 for the mentions and the arcs of the main scheme.

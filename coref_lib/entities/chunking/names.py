@@ -26,7 +26,7 @@ _LIKELY = 0.5
 class Names:
     def __init__(self, entities: Entities, options: Options) -> None:
         self._entities, members = entities, entities.members
-        replaces = options.style == "replace" and members.parts is None
+        replaces = options.style == "replace" and members.parts_of_speech is None
         self._replacements = edits_by_member(entities, options) if replaces else {}
         self._edits = notes_by_member(entities, options) | self._replacements
         heads = entities.offsets.starts[members.heads].tolist()
@@ -97,7 +97,12 @@ def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[i
         needs = _LIKELY if is_a_name or is_a_self else least
         is_sure = needs is not None and (confidence is None or confidence >= needs)
         is_named = is_named and member not in cut_off and not is_code(*name[:2])
-        if is_sure and is_named and members.kinds[member] == "pronoun" and members.parts is None:
+        if (
+            is_sure
+            and is_named
+            and members.kinds[member] == "pronoun"
+            and members.parts_of_speech is None
+        ):
             family = lexicon.PRONOUNS[entities.document.lowered[members.heads[member]]]
             is_named = not is_suspect(entities, member, family, name)
         if is_sure and (entity in entities.speakers or is_named):
@@ -112,7 +117,7 @@ def _named_mentions(entities: Entities, least: float | None) -> Iterator[tuple[i
 
 
 def _all_names(entities: Entities) -> Iterator[tuple[int, int]]:
-    document, parts = entities.document, entities.members.parts
+    document, parts = entities.document, entities.members.parts_of_speech
     if parts is not None:
         return (name[:2] for name in names_among(document, parts, 0, len(parts)))
     return ((start, end) for type, start, end in document.names or () if type not in _NO_NAMES)

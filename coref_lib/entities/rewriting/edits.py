@@ -35,7 +35,7 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
 def least_confidence(entities: Entities, options: Options) -> float | None:
     """Of an edit. None where none may be made."""
     least, scored = options.min_confidence, entities.coreference.antecedent_scores
-    document, is_english = entities.document, entities.members.parts is None
+    document, is_english = entities.document, entities.members.parts_of_speech is None
     if is_english and (document.tags is None or is_plainly_not_english(document)):
         return None
     if not scored:
@@ -47,7 +47,7 @@ def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     """In the order of the text. That of a pronoun which is in no chain has a negative key."""
     if (least := least_confidence(entities, options)) is None:
         return {}
-    if entities.members.parts is not None:
+    if entities.members.parts_of_speech is not None:
         return dict(sorted(_in_any_language(entities, least), key=lambda each: each[1].start))
     sources = Sources(entities, least)
     if options.style == "replace":
@@ -63,7 +63,7 @@ def notes_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
     """Every name that could be added in brackets, to pronouns and to descriptions."""
     if (least := least_confidence(entities, options)) is None:
         return {}
-    if entities.members.parts is not None:
+    if entities.members.parts_of_speech is not None:
         return dict(_in_any_language(entities, least))
     sources = Sources(entities, least)
     found = [*_descriptions(entities, sources, least), *_annotations(entities, sources, least)]

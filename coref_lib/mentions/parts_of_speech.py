@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from coref_lib.documents.document import WordAnalysis
+from coref_lib.mentions.tags import feats_of, is_pronoun
 
 UNTAGGED = -1
 
@@ -28,10 +29,10 @@ def part_of_speech(analysis: WordAnalysis) -> int:
     _, tag, features = analysis
     if tag in ("_", "X"):
         return UNTAGGED
-    if tag != "PRON" and not (tag == "DET" and "Poss=Yes" in features):
+    feats = feats_of(features)
+    if tag != "PRON" and not is_pronoun(tag, feats):
         return _OF_TAG.get(tag, PartOfSpeech.OTHER)
-    feats = dict(pair.partition("=")[::2] for pair in features.split("|"))
-    person, kind = feats.get("Person[psor]") or feats.get("Person"), feats.get("PronType")
+    person, kind = feats.get("Person"), feats.get("PronType")
     if person in ("1", "2"):
         return PartOfSpeech.I_OR_YOU
     if kind == "Dem":
