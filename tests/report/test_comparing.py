@@ -234,6 +234,13 @@ def test_a_document_can_be_read_with_the_keyboard_alone(page, report):
     expect(page.locator("[name=marks]")).to_have_value("both")
 
 
+def test_a_key_acts_on_what_the_key_before_it_did_however_soon_it_comes(page, report):
+    visit(page, report / PAGE, "error=recall-1360-1361")
+    page.evaluate("""for (const key of "ep")
+        document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}))""")
+    expect(page.locator("#entity")).to_have_text("K2 Bo 1 of 3")
+
+
 def test_long_names_are_short_and_distinct_on_a_phone(page, report):
     page.set_viewport_size(PHONE)
     visit(page, report / "index.html")

@@ -151,7 +151,7 @@ function showMention(span) {
 // From an error that the filters leave out, it goes on to the nearest that they keep.
 function step(by) {
   const every = by > 0 ? view.system.errors : view.system.errors.toReversed();
-  const from = every.findIndex(({ id }) => id === state().error) + 1;
+  const from = every.findIndex(({ id }) => id === view.error?.id) + 1;
   selectError([...every.slice(from), ...every.slice(0, from)].find((error) => view.errors.includes(error)));
 }
 
@@ -161,7 +161,7 @@ function stepInEntity(by) {
   if (!chain.length) return;
   const word = view.error?.spans.anaphor[0] ?? placeIn(runs)?.word ?? data.words.length;
   const earlier = chain.filter(([start]) => start < word).length;
-  const next = state().mention ? state().mention - 1 + by : earlier - (by < 0);
+  const next = view.mention ? view.mention - 1 + by : earlier - (by < 0);
   change({ mention: ((next + chain.length) % chain.length) + 1 });
 }
 
@@ -184,7 +184,7 @@ const KEYS = {
 if (data.key) {
   byId("next").onclick = KEYS.j = () => step(1);
   byId("previous").onclick = KEYS.k = () => step(-1);
-  KEYS.c = () => view.error && pickCandidate(after(state().candidate ?? "", ["", ...view.candidates.flatMap(({ letter }) => letter || [])]));
+  KEYS.c = () => view.error && pickCandidate(after(view.candidate ?? "", ["", ...view.candidates.flatMap(({ letter }) => letter || [])]));
   KEYS.e = () => view.error && pickEntity(after(view.entity ?? "", ["", ...entitiesAt(spanId(view.error.spans.anaphor))]));
   KEYS.s = () => {
     const { name } = after(view.system, data.systems);

@@ -14,8 +14,10 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// The browser's own event comes later, and a quick key would act on the old view meanwhile.
 function change(values) {
   location.replace(address({ ...state(), ...values }));
+  dispatchEvent(new Event("hashchange"));
 }
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -28,7 +30,10 @@ function complain(message) {
 // `resetBy` gives what else changes with a menu. It gets a value only where the reader picked one.
 function start(render, resetBy = () => ({})) {
   const selects = [...document.querySelectorAll("select")];
+  let drawn;
   const update = () => {
+    if (location.hash === drawn) return;
+    drawn = location.hash;
     const now = state();
     byId("complaints").replaceChildren();
     for (const select of selects) {

@@ -49,7 +49,6 @@ async function renderPage(now) {
   if (target && changed("current", "found", "number") && !staysPut) scrollToSpan(target);
   else if (text) scrollTo(0, 0);
   if (!before.number) showLists(!target);
-  staysPut = false;
 }
 
 function renderTitle() {
@@ -125,10 +124,9 @@ function showLists(areShown) {
 
 function goTo(place) {
   showLists(false);
-  const target = address({ ...state(), ...NOWHERE, ...place });
-  const isThere = target === address(state());
+  const isThere = address({ ...state(), ...NOWHERE, ...place }) === address(state());
   if (isThere && (shown.current ?? shown.passage)) scrollToSpan(shown.current ?? shown.passage);
-  location.replace(target);
+  change({ ...NOWHERE, ...place });
 }
 
 const goToMention = (entity, at) => goTo({ entity: entity + 1, mention: at + 1 });
@@ -209,6 +207,7 @@ byId("text").onclick = ({ target }) => {
   if (!box || !getSelection().isCollapsed) return;
   const { span, entities } = textMarks.get(box.dataset.span);
   const isClicked = (each) => spanId(each) === spanId(span);
+  staysPut = true;
   if (box.matches(".referring")) {
     const entity = entities.at(-1).slice(1) - 1;
     change({ quotation: "", entity: entity + 1, mention: data.chains[entity].findIndex(isClicked) + 1 });
@@ -216,7 +215,7 @@ byId("text").onclick = ({ target }) => {
     const entity = data.quotations.find(isClicked)[3];
     change({ mention: "", entity: entity === null ? "" : entity + 1, quotation: quotationsOf(entity).findIndex(isClicked) + 1 });
   }
-  staysPut = placeIn(state()).current !== shown.current;
+  staysPut = false;
 };
 for (const [id, step] of [["mentions", stepMention], ["quotations", stepQuotation]]) {
   for (const button of byId(id).querySelectorAll("button")) button.onclick = () => step(Number(button.value));
