@@ -11,9 +11,9 @@ import joblib
 import numpy as np
 
 from coref_lib.documents.document import Document
-from coref_lib.encoder.graphs import GRAPH, adapted_folder, head_graph
+from coref_lib.encoder.graph_cache import adapted_folder
 from coref_lib.encoder.model_file import TrainedNetwork
-from coref_lib.encoder.network import ENCODE, HEADS, SCORE_TAGS, SCORE_TYPES, Network, Spans
+from coref_lib.encoder.network import SCORE_TAGS, SCORE_TYPES, Network, Spans
 from coref_lib.encoder.ranking import Ranking
 from coref_lib.encoder.sessions import Session, open_session
 from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
@@ -67,12 +67,9 @@ class Ranker:
         self._threads = (threads or joblib.cpu_count()) if device == "cpu" else 1
         self._schemes, self._has_types, self._window = about.schemes, about.has_types, about.window
         self._has_tags = about.has_tags
-        has = {SCORE_TYPES: about.has_types, SCORE_TAGS: about.has_tags}
-        heads = {part: head_graph(part, trained) for part in HEADS if has.get(part, True)}
 
         def network(folder: Path, threads: int) -> OnnxNetwork:
-            graphs: dict[str, Path | bytes] = {ENCODE: folder / GRAPH, **heads}
-            sessions = {part: open_session(it, device, threads) for part, it in graphs.items()}
+            sessions = {it.stem: open_session(it, device, threads) for it in folder.glob("*.onnx")}
             return OnnxNetwork(sessions, vocabulary, device)
 
         with adapted_folder(trained, copy, in_integers and device == "cpu", caches) as path:
@@ -116,7 +113,7 @@ class Ranker:
             return Ranking(_NO_SPANS, _NO_SPANS[:, 0], logits, _NO_SPANS, scores)
         spans = network.joined(parts)
         parts.clear()
-        blocks = [(b.shortlist, b.scores[..., 0]) for b in network.arcs(spans, are_mentions)]
+        blocks = [(b.shortlist, b.scores[0]) for b in network.arcs(spans, are_mentions)]
         antecedents, scores = map(np.concatenate, zip(*blocks, strict=True))
         types = np.exp(network.run(SCORE_TYPES, spans.vectors)[0]) if self._has_types else None
         bounds = np.stack([spans.starts, spans.ends], 1)

@@ -48,7 +48,7 @@ class Found(NamedTuple):
     """The spans of one window, and the scores that training needs besides."""
 
     spans: Spans
-    logits: Array  # by start, end word and scheme, counted from the window's first word
+    logits: Array  # by scheme, start and end word, counted from the window's first word
     allowed: Mask  # by start and end word
     attention: Array  # for each span, the log-probability that each word is its head
     words: Array  # a vector for each
@@ -59,9 +59,9 @@ class Scored(NamedTuple):
 
     anaphors: Array
     candidates: Array  # those of the whole block
-    quick: Array  # by anaphor, candidate and scheme
+    quick: Array  # by scheme, anaphor and candidate
     shortlist: Array  # for each anaphor, its best candidates
-    scores: Array  # by anaphor, place in the shortlist and scheme
+    scores: Array  # by scheme, anaphor and place in the shortlist
 
 
 class Network(ABC):
@@ -115,7 +115,7 @@ class Network(ABC):
         voices = np.stack(
             [of[starts + first] for of in (text.sentences, text.turns, text.speakers)], 1
         )
-        spans = Spans._make([*bounds, strings, voices, logits[starts, lasts], *vectors])
+        spans = Spans._make([*bounds, strings, voices, logits[:, starts, lasts].T, *vectors])
         return Found(spans, logits, allowed, attention, words)
 
     def joined(self, parts: Sequence[Spans]) -> Spans:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TypeAlias
 
 import onnxruntime
-from onnx import parser
 
 from coref_lib.runtime.errors import InputError
 
@@ -34,6 +33,8 @@ def _why_no_gpu() -> str | None:
     if _PROVIDERS["cuda"] not in onnxruntime.get_available_providers():
         commands = "pip uninstall onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
         return f"this ONNX Runtime has no CUDA provider. For one, run: {commands}"
+    from onnx import parser
+
     # Without a GPU, a session turns to the CPU. What it prints must not go among our results.
     with redirect_stdout(sys.stderr):
         onnxruntime.preload_dlls()

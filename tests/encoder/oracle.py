@@ -33,7 +33,7 @@ def results_of(network, are_mentions, about):
         for number, states in network.states(windows, list(range(len(windows))))
     ]
     (block,) = network.arcs(spans := network.joined([it.spans for it in found]), are_mentions)
-    best = np.sort(network.as_numpy(block.scores)[1:], axis=1)[:, -1]  # the first has no antecedent
+    best = np.sort(network.as_numpy(block.scores).T[:, 1:], 0)[-1]  # the first has no antecedent
     types = network.run(SCORE_TYPES, spans.vectors) if about.has_types else []
     tags = network.run(SCORE_TAGS, found[0].words) if about.has_tags else []
     return [*map(network.as_numpy, [*spans, *types, *tags]), best]

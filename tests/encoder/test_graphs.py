@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import pytest
 
-from coref_lib.encoder import graphs, hub
+from coref_lib.encoder import graph_cache, graphs, hub
 from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.quantisation import centre_and_spread, quantise, rounded
@@ -30,7 +30,7 @@ def trained(tiny_model):
 @pytest.fixture
 def scores(trained, tiny_encoder, tmp_path, monkeypatch):
     """With an empty cache."""
-    monkeypatch.setattr(graphs, "HF_ASSETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(graph_cache, "HF_ASSETS_CACHE", tmp_path / "cache")
     document = read(SAMPLE / "dev.conll")[0].document
     return lambda: Ranker(trained, tiny_encoder).rank([document])[0].scores.tolist()
 
@@ -103,7 +103,9 @@ def test_another_encoder_needs_the_extra_once(scores, monkeypatch):
     assert scores() == first
 
 
-@pytest.mark.parametrize("name", ["encoder.onnx", "weights", "tokenizer.json", "checksum"])
+@pytest.mark.parametrize(
+    "name", ["encode.onnx", "arcs.score.onnx", "weights", "tokenizer.json", "checksum"]
+)
 def test_a_damaged_cache_is_made_again(scores, tmp_path, name):
     first = scores()
     (file,) = tmp_path.rglob(name)

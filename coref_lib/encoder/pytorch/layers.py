@@ -1,6 +1,7 @@
 """The encoder with its adapters, and the heads that score spans and their arcs.
 
 After a change here, run scripts/export_graphs.py. Sizes come from `shape`, as `len` would fix them.
+Scores have the scheme as their first axis, since ONNX Runtime is slow along a short last one.
 """
 
 from collections.abc import Sequence
@@ -54,16 +55,17 @@ class SpanFinder(nn.Module):
         self.finish = nn.Sequential(nn.LayerNorm(SPAN_SIZE), nn.Dropout(_DROPOUT / 2))
 
     def score(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The words' vectors; logits by start, end word and scheme; and the best scheme's."""
+        """The words' vectors; logits by scheme, start and end word; and the best scheme's."""
         words = self.word(states)
         place = torch.arange(words.shape[0], device=words.device)
         widths = (place - place[:, None]).clamp(0, LONGEST - 1)
         shape = words.shape[0], -1, _MATCH_SIZE
         opening, closing = self.opening(words).view(shape), self.closing(words).view(shape)
-        as_start, as_end = self.edge_bias(words).view(words.shape[0], 2, -1).unbind(1)
-        fit = torch.einsum("isd,jsd->ijs", opening, closing) / _MATCH_SIZE**0.25
-        logits = fit + as_start[:, None] + as_end + nn.functional.embedding(widths, self.width_bias)
-        return words, logits.contiguous(), logits.detach().amax(2)
+        as_start, as_end = self.edge_bias(words).T.view(2, -1, words.shape[0]).unbind(0)
+        fit = opening.transpose(0, 1) @ closing.permute(1, 2, 0) / _MATCH_SIZE**0.25
+        of_width = nn.functional.embedding(widths, self.width_bias).permute(2, 0, 1)
+        logits = fit + as_start[..., None] + as_end[:, None] + of_width
+        return words, logits, logits.detach().amax(0)
 
     def embed(
         self, words: Tensor, starts: Tensor, lasts: Tensor, directions: Tensor, has_content: Tensor
@@ -107,11 +109,11 @@ class ArcScorer(nn.Module):
         own = torch.where(are_mentions, own.detach().relu(), own)
         is_too_late = torch.arange(count, device=own.device) >= anaphors[:, None]
         quick = self._quick(later, earlier).masked_fill(is_too_late, IMPOSSIBLE)
-        quick = quick[..., None] + own[anaphors, None] + own
+        quick = quick + own.T[:, anaphors, None] + own.T[:, None]
         length = _SHORTLIST_IN_TRAINING if self.training else _SHORTLIST
-        best = quick.amax(2).topk(torch.sym_min(length, count)).indices
-        kept = quick.gather(1, best[..., None].expand(-1, -1, quick.shape[2]))
-        return quick, best, kept + self._careful(later, earlier, best)
+        best = quick.amax(0).topk(torch.sym_min(length, count)).indices
+        kept = quick.gather(2, best.expand(quick.shape[0], -1, -1))
+        return quick, best, kept + self._careful(later, earlier, best).permute(2, 0, 1)
 
     def _quick(self, later: Spans, earlier: Spans) -> Tensor:
         to_near, to_head, to_string = self.leanings(later.vectors).split(1, 1)

@@ -84,10 +84,7 @@ def _tag_loss(network: TorchNetwork, found: Sequence[Found], tags: Integers) -> 
 def _span_loss(found: Found, window: Window, labels: Labels) -> Tensor:
     spans, first = found.spans, window.words.start
     targets = labels.targets.of_spans(spans.starts, spans.ends)
-    logits, chances = (
-        found.logits[..., labels.scheme],
-        found.logits.new_tensor(targets.probabilities),
-    )
+    logits, chances = (found.logits[labels.scheme], found.logits.new_tensor(targets.probabilities))
     wanted = torch.zeros_like(logits)
     wanted[spans.starts - first, spans.ends - 1 - first] = chances
     allowed, listed = found.allowed, targets.heads != NONE
@@ -114,7 +111,7 @@ def _arc_loss(block: Scored, targets: Targets, weights: Tensor, scheme: int) -> 
 
     def surprise(scores: Tensor, antecedents: Tensor) -> Tensor:
         correct = torch.cat([is_correct(antecedents), is_new], 2)
-        scores = pad(scores[..., scheme], (0, 1))[:, None]
+        scores = pad(scores[scheme], (0, 1))[:, None]
         each = scores.logsumexp(2) - scores.masked_fill(~correct, IMPOSSIBLE).logsumexp(2)
         has_any = correct.any(2)  # a shortlist may have lost them all
         return (each * chances)[has_any].sum()
