@@ -5,17 +5,15 @@ python scripts/export_graphs.py
 
 from pathlib import Path
 
-import numpy as np
 import onnx
 
-from coref_lib.documents.document import Document
 from coref_lib.encoder import hub
-from coref_lib.encoder.graphs import EXPORTED, shipped_graph
+from coref_lib.encoder.graphs import EXPORTED, shipped_graph, try_out
 from coref_lib.encoder.network import HEADS, SCORE_TAGS, SCORE_TYPES, Array
 from coref_lib.encoder.pytorch.export import encoder_with_weights, export
 from coref_lib.encoder.pytorch.layers import Layers, TorchNetwork
 from coref_lib.encoder.pytorch.pretrained import load_pretrained
-from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
+from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.models.encoder import STUDENT, AdaptedEncoder
 from coref_lib.models.kinds import ACCURATE
 
@@ -34,11 +32,7 @@ class Exporter(TorchNetwork):
 def export_heads(folder: Path) -> None:
     vocabulary = Vocabulary.of(folder)
     network = Exporter(Layers(load_pretrained(folder), schemes=3), vocabulary, "cpu")
-    text = subwords_of(Document("", ["word"] * 150, [0]), vocabulary)
-    windows = list(windows_of(text, vocabulary.limit, vocabulary.limit))
-    ((_, states),) = network.states(windows, [0])
-    found = network.spans(states, windows[0], np.zeros((0, 2), np.int64), searches=True)
-    next(network.arcs(network.joined([found.spans]), are_mentions=False))
+    found = try_out(network, ["word"] * 150)
     network.run(SCORE_TYPES, found.spans.vectors)
     network.run(SCORE_TAGS, found.words)
 

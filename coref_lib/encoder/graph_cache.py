@@ -16,7 +16,7 @@ from coref_lib.runtime.stored_files import fingerprint
 
 # A change to one of these outdates what is cached.
 _IN_PYTORCH = "pytorch/export.py", "pytorch/layers.py", "pytorch/pretrained.py"
-_MAKERS = "graphs.py", "packing.py", "quantisation.py", *_IN_PYTORCH
+_MAKERS = "graphs.py", "network.py", "packing.py", "quantisation.py", *_IN_PYTORCH
 _CHECKSUM = "checksum"
 
 

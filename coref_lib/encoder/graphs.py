@@ -2,23 +2,41 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import onnx
 import safetensors.numpy
 
+from coref_lib.documents.document import Document
 from coref_lib.encoder import hub
 from coref_lib.encoder.model_file import ADAPTER_SCALE, TrainedNetwork
-from coref_lib.encoder.network import ENCODE, HEADS, SCORE_TAGS, SCORE_TYPES
+from coref_lib.encoder.network import (
+    EMBED_SPANS,
+    ENCODE,
+    HEADS,
+    SCORE_ARCS,
+    SCORE_SPANS,
+    SCORE_TAGS,
+    SCORE_TYPES,
+    Array,
+    Found,
+    Network,
+)
 from coref_lib.encoder.packing import unpacked
-from coref_lib.encoder.quantisation import Tensors, quantise, sample_for
-from coref_lib.encoder.subwords import Vocabulary
+from coref_lib.encoder.quantisation import SAMPLE, Tensors, quantise, sample_for
+from coref_lib.encoder.sessions import OnnxNetwork
+from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
 from coref_schemas.stored import Encoder, EncoderDescription
 
 EXPORTED = Path(__file__).with_name("exported")  # by scripts/export_graphs.py, without weights
 _DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
+_NARROWEST = (
+    128  # of a head's maps in integers; the narrower ones give its scores, and take no time
+)
 
 
 def shipped_graph(encoder: Encoder, depth: int | None, whole: bool) -> Path:
@@ -60,8 +78,40 @@ def save_graphs(trained: TrainedNetwork, copy: str | None, in_integers: bool, fo
     has = {SCORE_TYPES: about.has_types, SCORE_TAGS: about.has_tags}
     for part in HEADS:
         if has.get(part, True):
-            head = onnx.load(EXPORTED / f"{part}.onnx")
-            onnx.save(with_weights(head, own), folder / f"{part}.onnx")
+            _save_head(part, own, folder)
+    if in_integers and about.whole:  # only beside so small an encoder do the heads take much time
+        network = _Watched.open(folder, vocabulary, "cpu", 1)
+        try_out(network, re.findall(r"\w+|\S", SAMPLE))
+        for part in SCORE_SPANS, EMBED_SPANS, SCORE_ARCS:
+            _save_head(part, dict(own), folder, network.inputs[part])
+
+
+def _save_head(part: str, weights: Tensors, folder: Path, sample: Sequence[Array] = ()) -> None:
+    """In integers, if there is a sample of its inputs."""
+    head = onnx.load(EXPORTED / f"{part}.onnx")
+    if sample:
+        quantise(head, weights, sample, _NARROWEST)
+    onnx.save(with_weights(head, weights), folder / f"{part}.onnx")
+
+
+@dataclass
+class _Watched(OnnxNetwork):
+    inputs: dict[str, Sequence[Array]] = field(default_factory=dict)
+
+    def run(self, part: str, *inputs: Array) -> list[Array]:
+        self.inputs[part] = inputs
+        return super().run(part, *inputs)
+
+
+def try_out(network: Network, words: list[str]) -> Found:
+    """Takes one window of words through the encoder, and the heads for spans and arcs."""
+    vocabulary = network.vocabulary
+    text = subwords_of(Document("", words, [0]), vocabulary)
+    window = next(windows_of(text, vocabulary.limit, vocabulary.limit))
+    ((_, states),) = network.states([window], [0])
+    found = network.spans(states, window, np.zeros((0, 2), np.int64), searches=True)
+    next(network.arcs(network.joined([found.spans]), are_mentions=False))
+    return found
 
 
 def pretrained_graph(about: EncoderDescription, folder: Path) -> tuple[onnx.ModelProto, Tensors]:

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import joblib
@@ -15,34 +13,13 @@ from coref_lib.encoder.graph_cache import adapted_folder
 from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.network import SCORE_TAGS, SCORE_TYPES, Network, Spans
 from coref_lib.encoder.ranking import Ranking
-from coref_lib.encoder.sessions import Session, open_session
+from coref_lib.encoder.sessions import OnnxNetwork
 from coref_lib.encoder.subwords import Vocabulary, subwords_of, windows_of
 from coref_lib.runtime.arrays import Floats, Integers
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
 _NO_SPANS = np.zeros((0, 2), np.int64)
-
-
-@dataclass
-class OnnxNetwork(Network):
-    sessions: dict[str, Session]
-    vocabulary: Vocabulary
-    device: str
-
-    def __post_init__(self) -> None:
-        if self.device == "cpu":  # more padding could reorder a sum, and so change a result
-            self.slack = 0
-
-    def run(self, part: str, *inputs: np.ndarray) -> list[np.ndarray]:
-        names = (each.name for each in self.sessions[part].get_inputs())
-        return self.sessions[part].run(None, dict(zip(names, inputs, strict=True)))
-
-    def concatenate(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
-        return np.concatenate(arrays)
-
-    def as_numpy(self, array: np.ndarray) -> np.ndarray:
-        return array
 
 
 def _in_order(by_window: dict[int, Done]) -> list[Done]:
@@ -67,15 +44,13 @@ class Ranker:
         self._threads = (threads or joblib.cpu_count()) if device == "cpu" else 1
         self._schemes, self._has_types, self._window = about.schemes, about.has_types, about.window
         self._has_tags = about.has_tags
-
-        def network(folder: Path, threads: int) -> OnnxNetwork:
-            sessions = {it.stem: open_session(it, device, threads) for it in folder.glob("*.onnx")}
-            return OnnxNetwork(sessions, vocabulary, device)
-
         with adapted_folder(trained, copy, in_integers and device == "cpu", caches) as path:
             vocabulary = Vocabulary.for_model(path, about)
             # A session's number of threads is fixed when it is opened.
-            self._by_threads = {count: network(path, count) for count in {1, self._threads}}
+            self._by_threads = {
+                count: OnnxNetwork.open(path, vocabulary, device, count)
+                for count in {1, self._threads}
+            }
         self.network = self._by_threads[1]
 
     def rank(

@@ -1,4 +1,4 @@
-"""An encoder's linear maps in 8-bit integers.
+"""A network's linear maps in 8-bit integers.
 
 Each subword has a scale of its own, so no result depends on the rest of the batch. A few of an
 encoder's dimensions, in its states or its weights, are many times as large as the others. So inputs
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from onnx import ModelProto, NodeProto, ValueInfoProto
-from onnx.helper import make_node, make_opsetid
+from onnx.helper import make_attribute, make_node, make_opsetid
 
 from coref_lib.encoder.sessions import open_session
 from coref_lib.encoder.subwords import Vocabulary, shapes_of
@@ -27,7 +27,7 @@ _CONSTANTS: Tensors = {
     "zero": np.array(128, np.uint8),  # inputs are unsigned
 }
 # Any text shows which of the encoder's dimensions are large. A fixed one keeps results repeatable.
-_SAMPLE = (
+SAMPLE = (
     "In 1998, Dr. Iris Okafor (then 41) left the University of Ghent to restore two old mills. "
     "\"I didn't think that they would last,\" she told her brother's friends, but it worked: "
     "the town now sells its flour in Paris. Have you seen this yourself?"
@@ -43,15 +43,18 @@ class _Linear(NamedTuple):
 
 def sample_for(vocabulary: Vocabulary) -> list[np.ndarray]:
     """As `Vocabulary.padded` would give it."""
-    encoded = vocabulary.tokenizer.encode(_SAMPLE)
-    shapes = [shapes_of(_SAMPLE, encoded.offsets)] if vocabulary.has_shapes else []
+    encoded = vocabulary.tokenizer.encode(SAMPLE)
+    shapes = [shapes_of(SAMPLE, encoded.offsets)] if vocabulary.has_shapes else []
     rows: list[Sequence[int]] = [encoded.ids, [True] * len(encoded.ids), *shapes]
     return [np.array([row[: vocabulary.limit]]) for row in rows]
 
 
-def quantise(model: ModelProto, weights: Tensors, sample: Sequence[np.ndarray]) -> None:
+def quantise(
+    model: ModelProto, weights: Tensors, sample: Sequence[np.ndarray], narrowest: int = 0
+) -> None:
     """Changes both. The weights are the graph's last inputs, and the sample is its first."""
-    maps = {linear.output: linear for linear in _linear_maps(model, weights)}
+    linears = _linear_maps(model, weights)
+    maps = {it.output: it for it in linears if min(weights[it.weight].shape) >= narrowest}
     seen = _values(model, sorted({each.input for each in maps.values()}), weights, sample)
     nodes, evenings = list[NodeProto](), dict[str, tuple[Weights, Weights]]()
     for node in model.graph.node:
@@ -71,11 +74,13 @@ def quantise(model: ModelProto, weights: Tensors, sample: Sequence[np.ndarray]) 
 
 
 def _linear_maps(model: ModelProto, weights: Tensors) -> Iterator[_Linear]:
-    """PyTorch exports one as a Transpose, a MatMul and perhaps an Add."""
+    """PyTorch exports one as a Gemm, or as a Transpose, a MatMul and perhaps an Add."""
     nodes = model.graph.node
     transposed = {n.output[0]: n.input[0] for n in nodes if n.op_type == "Transpose"}
     sums = {n.input[0]: n for n in nodes if n.op_type == "Add" and n.input[1] in weights}
     for node in nodes:
+        if make_attribute("transB", 1) in node.attribute and node.input[1] in weights:
+            yield _Linear(node.input[0], node.input[1], "".join(node.input[2:]), node.output[0])
         if node.op_type == "MatMul" and (weight := transposed.get(node.input[1], "")) in weights:
             add = sums.get(node.output[0])
             yield _Linear(node.input[0], weight, add and add.input[1], (add or node).output[0])

@@ -4,13 +4,18 @@ import ctypes
 import os
 import sys
 import weakref
+from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
+import numpy as np
 import onnxruntime
 
+from coref_lib.encoder.network import Network
+from coref_lib.encoder.subwords import Vocabulary
 from coref_lib.runtime.errors import InputError
 
 Session: TypeAlias = onnxruntime.InferenceSession
@@ -55,6 +60,32 @@ def open_session(graph: Path | bytes, device: str, threads: int = 1) -> Session:
     session = Session(graph, options, [_PROVIDERS[device]], disabled_optimizers=slower)
     _OPEN.add(session)
     return session
+
+
+@dataclass
+class OnnxNetwork(Network):
+    sessions: dict[str, Session]
+    vocabulary: Vocabulary
+    device: str
+
+    @classmethod
+    def open(cls, folder: Path, vocabulary: Vocabulary, device: str, threads: int) -> Self:
+        sessions = {it.stem: open_session(it, device, threads) for it in folder.glob("*.onnx")}
+        return cls(sessions, vocabulary, device)
+
+    def __post_init__(self) -> None:
+        if self.device == "cpu":  # more padding could reorder a sum, and so change a result
+            self.slack = 0
+
+    def run(self, part: str, *inputs: np.ndarray) -> list[np.ndarray]:
+        names = (each.name for each in self.sessions[part].get_inputs())
+        return self.sessions[part].run(None, dict(zip(names, inputs, strict=True)))
+
+    def concatenate(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
+        return np.concatenate(arrays)
+
+    def as_numpy(self, array: np.ndarray) -> np.ndarray:
+        return array
 
 
 def _never_close_inherited() -> None:

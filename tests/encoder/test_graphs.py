@@ -11,6 +11,7 @@ from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.quantisation import centre_and_spread, quantise, rounded
 from coref_lib.encoder.sessions import open_session
+from coref_lib.models.kinds import BALANCED
 from coref_lib.runtime.errors import InputError
 from tests.corpora import SAMPLE, read
 from tests.encoder.oracle import assert_as_in_pytorch
@@ -83,6 +84,15 @@ def test_integers_give_nearly_the_products_of_floats_despite_a_large_dimension(h
     (together,), (alone,) = (session.run(None, {"x": each}) for each in (x, x[1:]))
     assert 1e-4 < np.abs(alone - wanted[1:]).max() < 0.05
     assert np.array_equal(together[1:], alone)
+
+
+def test_the_heads_of_balanced_give_in_integers_nearly_what_they_do_in_floats():
+    trained = TrainedNetwork.from_bytes(BALANCED.read_bytes(), "")
+    exact, rounded = (Ranker(trained, None, in_integers=it).network for it in (False, True))
+    words = read(SAMPLE / "dev.conll")[0].document.words[:80]
+    spans = graphs.try_out(exact, words).spans
+    wanted, found = (next(it.arcs(spans, False)).scores[0, 1:].max(1) for it in (exact, rounded))
+    assert 1e-4 < np.abs(found - wanted).max() < 0.2
 
 
 def test_a_large_column_of_weights_does_not_drown_the_others():

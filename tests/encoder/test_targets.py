@@ -61,18 +61,18 @@ def test_the_loss_is_least_at_the_teachers_probabilities(train_extra):
     from coref_lib.encoder.network import Scored
     from coref_lib.encoder.pytorch.losses import _arc_loss
 
-    spans, scores = torch.arange(5), torch.zeros(5, 5, 1, requires_grad=True)
+    spans, scores = torch.arange(5), torch.zeros(1, 5, 5, requires_grad=True)
     targets = teachers_targets(linked_mentions(), 1).of_spans(spans, spans + 1)
     optimiser = torch.optim.Adam([scores], 0.1)
     for _ in range(200):
-        earlier = scores.masked_fill((spans >= spans[:, None])[..., None], -1e4)
+        earlier = scores.masked_fill(spans >= spans[:, None], -1e4)
         block = Scored(spans, spans, earlier, spans.expand(5, 5), earlier)
         optimiser.zero_grad()
         _arc_loss(block, targets, torch.ones(5), 0).backward()
         optimiser.step()
-    *to, new = torch.cat([scores[3, :3, 0], torch.zeros(1)]).softmax(0).tolist()
+    *to, new = torch.cat([scores[0, 3, :3], torch.zeros(1)]).softmax(0).tolist()
     assert [to[0] + to[2], to[1], new] == pytest.approx([0.7, 0.2, 0.1], abs=0.01)
-    assert scores[4, :4].max() < -3  # a span that is not listed has no antecedent
+    assert scores[0, 4, :4].max() < -3  # a span that is not listed has no antecedent
 
 
 @pytest.mark.parametrize(("annotated", "counts"), [(1, [4, 4, 4, 0]), (0, [3, 3, 3, 3])])
