@@ -80,8 +80,10 @@ class AdaptedEncoder(Model):
     def cores_for_a_worker(self) -> int:
         from coref_lib.encoder.sessions import device_named
 
-        has_gpu = device_named(self.machine.device) == "cuda"
-        return (os.cpu_count() or 1) if has_gpu else _THREADS
+        if device_named(self.machine.device) == "cuda":
+            return os.cpu_count() or 1
+        # Beside a small encoder, the steps in Python take too long for its other threads to wait.
+        return 1 if self.trained.description.whole else _THREADS
 
     def load(self, caches: bool = True) -> None:
         from coref_lib.encoder.inference import Ranker
@@ -148,12 +150,15 @@ def _given_bounds(evidence: Evidence) -> Integers:
 def blended(ranking: Ranking, features: Features, sparse: SparseModel, share: float) -> Ranking:
     """With a sparse model's scores mixed in. The two make different mistakes."""
     own = _counterparts(ranking, features, sparse)
-    scores, memo = np.full(ranking.scores.shape, _UNKNOWN), new_memo(len(features.rows))
-    for span in np.flatnonzero((own != _NONE) & (ranking.scores.max(1) > _HOPELESS)):
-        others = own[ranking.antecedents[span]]
-        known = (others != _NONE) & (others < own[span]) & (ranking.antecedents[span] < span)
-        found = score_arcs(features, sparse.weights, int(own[span]), others[known], memo)
-        scores[span, known] = np.clip(found / _SCALE, -_STRONGEST, _STRONGEST)
+    others, are_earlier = own[ranking.antecedents], ranking.antecedents < np.c_[: len(own)]
+    known = (others != _NONE) & (others < own[:, None]) & are_earlier
+    known[ranking.scores.max(1) <= _HOPELESS] = False
+    scores, memo = np.full(known.shape, _UNKNOWN), new_memo(len(features.rows))
+    found = [
+        score_arcs(features, sparse.weights, int(own[span]), others[span][known[span]], memo)
+        for span in np.flatnonzero(known.any(1)).tolist()
+    ]
+    scores[known] = np.clip(np.concatenate([[], *found]) / _SCALE, -_STRONGEST, _STRONGEST)
     return ranking._replace(scores=(1 - share) * ranking.scores + share * scores)
 
 

@@ -74,7 +74,7 @@ def label(runner: Runner, labelling: Labelling) -> ModelLabelled:
         announce_compiling()
         left, tally = ledger.resume(inputs.read_by_kernels())
         if left.splits:
-            runner, threads = runner.sharing_cores(left.work, model.cores_for_a_worker)
+            runner, threads = runner.sharing_cores(left, model.cores_for_a_worker)
             steps = linking_steps(replace(teacher, threads=threads))
             steps.append(Step("StoreLabels", _store, folder, temperature))
             tally += runner.run(over_documents(left, steps, ledger))

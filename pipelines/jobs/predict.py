@@ -63,7 +63,7 @@ def predict(
     outputs += [folder_beside(wanted.html)] if wanted.html else []
     inputs = runner.find_inputs(paths, columns, model.effort, settings.gold_mentions, outputs)
     inputs = replace(inputs.read_by_kernels(), work=work_to_share(inputs))
-    runner, threads = runner.sharing_cores(inputs.work, model.cores_for_a_worker)
+    runner, threads = runner.sharing_cores(inputs, model.cores_for_a_worker)
     if wanted.quotations and model.language != ENGLISH:
         raise InputError("--quotations needs a model for English", model_name)
     extras = wanted.extras(settings, bool(turns), model.language)

@@ -23,7 +23,7 @@ from coref_lib.runtime.errors import InputError
 from .. import beam_internals
 from ..io.files import storage
 from ..io.work.failures import recording
-from .local_workers import bypass_proxy
+from .local_workers import bypass_proxy, collect_garbage_rarely
 from .shipping import FAILURE, PACKAGES, PLUGINS, SHIPPED
 
 
@@ -34,6 +34,7 @@ def main() -> None:
     parser.add_argument("--installed_in", help=argparse.SUPPRESS)
     given, _ = parser.parse_known_args()
     bypass_proxy()
+    collect_garbage_rarely()
     own = Path(given.installed_in or tempfile.mkdtemp(prefix="coref-worker-"))
     signal.signal(signal.SIGTERM, lambda *_: _exit(own))
     threading.Thread(target=_exit_with, args=[os.getppid(), own], daemon=True).start()

@@ -93,7 +93,7 @@ class Runner:
         write_value(tasks, flow.tasks)
         mode: Mode = "multi_processing" if flow.work > SMALL_JOB else "in_memory"
         with self.pipeline(flow.ledger, mode, flow.is_followed) as pipeline:
-            add_flow(pipeline, flow, tasks, result)
+            add_flow(pipeline, flow, tasks, result, self.workers if self.is_local else 0)
         return read_value(result, flow.gives)
 
     def train(self, training: Training) -> None:
@@ -115,18 +115,19 @@ class Runner:
         return inputs.splits if self._needs_beam(work) else list(map(Split.uncut, inputs.splits))
 
     def sharing_cores(
-        self, work: int, cores_for_a_worker: Callable[[], int]
+        self, inputs: Inputs, cores_for_a_worker: Callable[[], int]
     ) -> tuple["Runner", int | None]:
-        """A runner with fewer workers if each can use several cores, and each one's threads.
+        """Fewer workers if each can use several cores, or the texts are few; and their threads.
 
         A cluster's runner already makes one call at a time for each core.
         """
-        if not self._needs_beam(work):
+        if not self._needs_beam(inputs.work):
             return self, None
         if not self.is_local:
             return self, 1
         shared = copy(self)
-        shared.workers = self._workers_wanted or ceil(_cores() / cores_for_a_worker())
+        wanted = ceil(_cores() / cores_for_a_worker())
+        shared.workers = self._workers_wanted or min(wanted, inputs.busy_splits)
         return shared, max(_cores() // shared.workers, 1)
 
     def reachable(self, path: str) -> str:

@@ -1,6 +1,8 @@
 """A `Flow` as a Beam pipeline."""
 
 import operator
+import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
@@ -19,12 +21,20 @@ from .stage import ErrorHandler, Stage, WriteErrors, element_types
 COUNTERS = {"documents": "documents", "tokens": "words", "mentions": "mentions", "arcs": "arcs"}
 
 
-def add_flow(pipeline: beam.Pipeline, flow: Flow[Any], tasks: str, result: str) -> None:
+def add_flow(
+    pipeline: beam.Pipeline, flow: Flow[Any], tasks: str, result: str, local_workers: int = 0
+) -> None:
     """The tasks and the result go through files, which keeps the graph small."""
     errors, flow = WriteErrors(flow.ledger), replace(flow, tasks=())
     first: Any = flow.steps[0]
     listed: Any = GenericAlias(list, element_types(first)[0])
-    batches = pipeline | Deal(partial(read_value, tasks, listed), errors)
+    listing = partial(read_value, tasks, listed)
+    if local_workers > 1:
+        claim = partial(_unclaimed, errors.guard(listing), tempfile.mkdtemp())
+        workers = pipeline | Deal(partial(range, local_workers), errors)
+        batches = workers | "Claim" >> beam.FlatMap(claim).with_output_types(Any)
+    else:
+        batches = pipeline | Deal(listing, errors)
     for step in flow.steps:
         batches |= Stage(step, errors) if isinstance(step, Step) else Regrouped(step, errors)
     amounts = partial(_amounts, amounts=replace(flow, steps=()).amounts)
@@ -35,6 +45,16 @@ def add_flow(pipeline: beam.Pipeline, flow: Flow[Any], tasks: str, result: str) 
         | "Conclude" >> beam.Map(errors.guard(flow.conclude))
         | "SendToDriver" >> beam.Map(errors.guard(partial(write_value, result)))
     )
+
+
+def _unclaimed(tasks: Callable[[], Iterable[Any]], claims: str, _worker: int) -> Iterator[Any]:
+    """The local runner deals each worker its share at the start, so the quicker would end idle."""
+    for number, task in enumerate(tasks()):
+        try:
+            os.mkdir(os.path.join(claims, str(number)))
+        except FileExistsError:
+            continue
+        yield task
 
 
 def _amounts(batch: Any, amounts: Callable[[Batch[Any]], list[Any]]) -> list[Any]:

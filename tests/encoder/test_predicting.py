@@ -10,8 +10,10 @@ from coref_lib.encoder import hub, sessions
 from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.network import blocks_of
+from coref_lib.formats.files import Piece
 from coref_lib.models.kinds import ACCURATE
 from coref_lib.resolver import InputError, Resolver
+from coref_pipelines.io.inputs.finding import Inputs, Split
 from coref_pipelines.runners import runner
 from coref_schemas.settings import Settings
 from tests.corpora import SAMPLE, read
@@ -179,10 +181,21 @@ assert not sys.modules.keys() & {{"torch", "onnx", "onnxruntime", "tokenizers", 
 )
 def test_cores_are_shared(monkeypatch, cores, asked, each, workers, threads):
     monkeypatch.setattr(runner, "_cores", lambda: cores)
-    shared, given = runner.Runner({}, Settings(workers=asked), "").sharing_cores(
-        1 << 30, lambda: each
-    )
-    assert (shared.workers, given) == (workers, threads)
+    rows = [Piece("rows.jsonl", "named", start=n) for n in range(100)]
+    assert shared_among(rows, asked, each) == (workers, threads)
+
+
+def shared_among(pieces, asked, each):
+    inputs = Inputs((), [Split(n, [piece]) for n, piece in enumerate(pieces)], 0, 1 << 30, "")
+    own = runner.Runner({}, Settings(workers=asked), "")
+    shared, threads = own.sharing_cores(inputs, lambda: each)
+    return shared.workers, threads
+
+
+def test_a_few_long_texts_still_get_all_the_cores(monkeypatch):
+    monkeypatch.setattr(runner, "_cores", lambda: 16)
+    novels = [Piece(name, "found", start=n) for name in ("a.txt", "b.md") for n in range(9)]
+    assert shared_among(novels, None, 1) == (2, 8)
 
 
 def test_the_bundled_file_is_small():

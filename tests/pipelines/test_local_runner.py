@@ -18,7 +18,9 @@ import psutil
 import pytest
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
+from coref_lib.documents.batches import Batch, Step
 from coref_lib.runtime.errors import JobError
+from coref_pipelines.flows import Flow
 from coref_pipelines.io.files.json_values import read_value, write_value
 from coref_pipelines.io.work.progress import Progress
 from coref_pipelines.runners import runner as runner_module
@@ -53,6 +55,20 @@ def test_a_dead_worker_fails_the_job_and_leaves_no_process():
     with pytest.raises(JobError, match="died with status -9"):
         on_a_worker(lambda _: os.kill(os.getpid(), signal.SIGKILL), "multi_processing")
     assert not [child for child in psutil.Process().children() if "worker" in str(child.cmdline())]
+
+
+def test_a_free_worker_takes_the_tasks_that_a_busy_one_has_not_begun(tmp_path):
+    def work(task: int) -> Batch[int]:
+        (tmp_path / str(task)).touch(exist_ok=False)
+        for _ in range(600 * (task == 0)):  # the first lasts until all have been begun
+            if len(list(tmp_path.iterdir())) == 6:
+                return Batch("", [100])
+            time.sleep(0.05)
+        return Batch("", [task])
+
+    with open_runner(Settings(workers=2)) as runner:
+        flow = Flow(list(range(6)), [Step("Work", work)], runner.ledger("", 0), 1 << 30, int, int)
+        assert runner.run(flow) == 100 + sum(range(6))
 
 
 @pytest.mark.parametrize("mode", ["multi_threading", "multi_processing"])

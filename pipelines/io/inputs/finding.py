@@ -66,6 +66,15 @@ class Inputs:
         """For a file that others may get: without the folders of this machine."""
         return [as_text(os.path.basename(name.rstrip("/"))) for name in self.names]
 
+    @property
+    def busy_splits(self) -> int:
+        """At least one. A text is read whole where it starts, so its later pieces are no work."""
+        is_busy = (
+            any(not (it.start and named_as(it.path) == TEXT) for it in split.pieces)
+            for split in self.splits
+        )
+        return max(sum(is_busy), 1)
+
     def read_by_kernels(self) -> "Inputs":
         """Faster, for a job that loads kernels in any case."""
         splits = [
