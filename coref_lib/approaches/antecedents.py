@@ -14,7 +14,7 @@ from coref_lib.features.candidates import Candidates, antecedents_of, keep_top_c
 from coref_lib.features.layout import Features
 from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Weights
-from coref_lib.runtime.kernels import kernel
+from coref_lib.runtime.kernels import borrowed, kernel
 from coref_schemas.settings import ModelSettings
 
 
@@ -74,6 +74,7 @@ class Antecedents(Approach):
 
 @kernel
 def _learn(example: Example, start: int, end: int, learner: Learner, plan: RankingPlan) -> None:
+    example, learner = borrowed((example, learner))
     features, pending, inconsistent = example.features, d.no_pending(), False
     memo = new_memo(end if plan.per_document else 0)
     for anaphor in range(start, end):
@@ -103,6 +104,7 @@ def _learn(example: Example, start: int, end: int, learner: Learner, plan: Ranki
 def _decode(
     features: Features, candidates: Candidates, weights: Weights, edges: int, top: TopCandidates
 ) -> list[tuple[int, int, float]]:
+    features, candidates, weights, top = borrowed((features, candidates, weights, top))
     arcs, memo = d.no_arcs(), new_memo(len(features.rows))
     for anaphor in range(len(features.rows)):
         antecedents = antecedents_of(candidates, anaphor)

@@ -94,10 +94,10 @@ def _template_keys(features: Features, anaphor: int, antecedent: int, keys: Inte
     """Write the key of each template that looks at both, and return how many."""
     values, masks = features.extension.values, features.extension.masks
     found, others = pair_features(features, anaphor, antecedent), len(features.extension.rates)
+    own, other = values[anaphor], values[antecedent, others:]
     for template in range(len(masks)):
         digest = (found & masks[template]) * 0x2545F4914F6CDD1D >> 32
-        own, other = values[anaphor, template], values[antecedent, others + template]
-        keys[template] = key_of(_TEMPLATE + template, own, other ^ digest)
+        keys[template] = key_of(_TEMPLATE + template, own[template], other[template] ^ digest)
     return len(masks)
 
 
@@ -176,8 +176,8 @@ def _add_by_group(
             count += 1
             keys[group, 0] = own_key(features, mention, feature, OF_ANTECEDENT)
             keys[group, 1] = joint_key(features, anaphor, mention, feature)
-            send_for(weights, keys[group, 0], own_type)
-            send_for(weights, keys[group, 1], own_type)
+            send_for(weights, keys[group, 0], own_type, 0)
+            send_for(weights, keys[group, 1], own_type, 0)
         for group in range(count):
             types = own_type, features.rows[firsts[feature, group]].type
             terms[group] = weigh(weights, keys[group, 0], *types)
@@ -240,8 +240,9 @@ def _score(
     for index, antecedent in enumerate(antecedents):  # their weights arrive meanwhile
         if antecedent != DUMMY:
             keys[index, 0] = pair_keys(features, anaphor, antecedent, keys[index, 1:])
-            for key in range(1, keys[index, 0] + 1):
-                send_for(weights, keys[index, key], own_type)
+            other_type = features.rows[antecedent].type
+            for key in keys[index, 1 : keys[index, 0] + 1]:
+                send_for(weights, key, own_type, other_type)
     anaphoricity = _anaphoricity(features, weights, anaphor)
     for index, antecedent in enumerate(antecedents):
         if antecedent == DUMMY:
@@ -255,8 +256,8 @@ def _score(
             score = _own_score(features, weights, antecedent, OF_ANTECEDENT, types)
             if len(memo):
                 memo[antecedent, own_type] = score
-        for key in range(1, keys[index, 0] + 1):
-            score += weigh(weights, keys[index, key], own_type, other_type)
+        for key in keys[index, 1 : keys[index, 0] + 1]:
+            score += weigh(weights, key, own_type, other_type)
         scores[index] = score + anaphor_terms[other_type] + anaphoricity
 
 

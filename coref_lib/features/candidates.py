@@ -1,8 +1,9 @@
 """Which earlier mentions an anaphor is compared with, and the best few of them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coref_lib.documents.antecedent_scores import TOP_CANDIDATES, TopCandidates
 from coref_lib.features.arcs import new_memo, score_arcs
@@ -31,29 +32,42 @@ class Candidates(NamedTuple):
 
 def find_candidates(features: Features, window: int | None) -> Candidates:
     """Without a window, all earlier mentions."""
-    near, attributes = np.arange(len(features.rows)), features.extension.attributes
+    rows, attributes = features.rows, features.extension.attributes
     if window is None:
-        return Candidates(near, np.zeros(len(near) + 1, np.int64), np.zeros(0, np.int64))
-    near = np.minimum(near, min(window, len(near)))
-    if len(attributes):
-        # A name or a noun finds its antecedent by its words, and a verb has none.
-        is_full = features.rows["type"] < _DEMONSTRATIVE
-        near[is_full] = np.minimum(near[is_full], -(-window // NOUNS_SHARE))
-        near[attributes["source"] == VERB] = 0
-    return Candidates(near, *_matches_beyond(near, *_index_keys(features)))
+        return Candidates(
+            np.arange(len(rows)), np.zeros(len(rows) + 1, np.int64), np.zeros(0, np.int64)
+        )
+    near = _nearest(rows, attributes, min(window, NOUNS_SHARE * len(rows)))
+    return Candidates(near, *_matches_beyond(near, *_index_keys(rows, attributes, features.words)))
 
 
 @kernel
-def _index_keys(features: Features) -> tuple[Integers, Integers]:
+def _nearest(rows: NDArray[Any], attributes: NDArray[Any], window: int) -> Integers:
+    near = np.empty(len(rows), np.int64)
+    for mention, row in enumerate(rows):
+        near[mention] = min(mention, window)
+        # A name or a noun finds its antecedent by its words, and a verb has none.
+        if len(attributes) and row.type < _DEMONSTRATIVE:
+            near[mention] = min(mention, -(-window // NOUNS_SHARE))
+        if len(attributes) and attributes[mention].source == VERB:
+            near[mention] = 0
+    return near
+
+
+@kernel
+def _index_keys(
+    rows: NDArray[Any], attributes: NDArray[Any], words: NDArray[np.int32]
+) -> tuple[Integers, Integers]:
     """Mentions with a string, head, contained-head or alias match share a key.
 
     Mention m has keys[starts[m] : starts[m + 1]].
     """
-    starts, keys, attributes = [0], [0 for _ in range(0)], features.extension.attributes
-    for mention, row in enumerate(features.rows):
-        own = [row.string + 0]  # the sum is 64 bits wide, as every key must be
+    starts, keys, own = [0], [0 for _ in range(0)], [0]
+    for mention, row in enumerate(rows):
+        own.clear()
+        own.append(row.string)
         for word in range(row.head_start, row.head_end):
-            own.append(features.words[word])
+            own.append(words[word])
         for alias in (row.letters, row.initials):
             if row.name_class != NO_ALIAS and alias >= 0:
                 own.append(alias)
@@ -63,7 +77,7 @@ def _index_keys(features: Features) -> tuple[Integers, Integers]:
             if row.type >= FIRST_PRONOUN:  # "my" finds the same speaker's "I"
                 own.append(row.type + TYPES * row.speaker)
         for index, key in enumerate(own):
-            if key not in own[:index]:
+            if own.index(key) == index:
                 keys.append(key)
         starts.append(len(keys))
     return np.array(starts), numbered(np.array(keys))

@@ -80,11 +80,10 @@ def weigh(weights: Weights, key: int, anaphor_type: int, antecedent_type: int) -
 
 
 @kernel_inner
-def send_for(weights: Weights, key: int, anaphor_type: int) -> None:
+def send_for(weights: Weights, key: int, anaphor_type: int, antecedent_type: int) -> None:
     """Start to fetch what `weigh` will read."""
-    plain, _, with_anaphor, _ = _slots(len(weights), key, anaphor_type, 0)
-    prefetch(weights, plain)
-    prefetch(weights, with_anaphor)
+    for slot in _slots(len(weights), key, anaphor_type, antecedent_type):
+        prefetch(weights, slot)
 
 
 @kernel_inner

@@ -61,10 +61,10 @@ def _choose(
 
 def choose_spans(features: Features, weights: Weights, wanted: NDArray[np.bool_]) -> Integers:
     """A start and an end for each mention: the best for those wanted, the usual for the rest."""
-    spans = np.column_stack([features.rows["start"], features.rows["end"]]).astype(np.int64)
+    spans = np.empty((len(features.rows), 2), np.int64)
+    spans[:, 0], spans[:, 1] = features.rows["start"], features.rows["end"]
     boundaries = features.extension.boundaries
-    if len(boundaries):
-        boundaries = boundaries[wanted[boundaries["mention"]]]
+    if len(boundaries := boundaries.compress(wanted[boundaries["mention"]])):
         values = conjoin(as_table(boundaries), boundary_columns())
         _choose(features.rows, boundaries, values, weights, spans)
     return spans

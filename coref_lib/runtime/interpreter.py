@@ -100,8 +100,8 @@ def _plain(value: Any) -> Any:
 def _global(value: Any) -> Any:
     if isinstance(value, Dispatcher):
         return _twin(value.py_func)
-    if isinstance(value, _Intrinsic):  # a hint to the processor
-        return lambda *arguments: None
+    if isinstance(value, _Intrinsic):  # a hint, which changes nothing
+        return lambda first, *others: first
     if isinstance(value, ModuleType):
         return _Module(value)
     if isinstance(value, type):

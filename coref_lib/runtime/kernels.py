@@ -47,7 +47,8 @@ def _compile(function: Function, **options: bool) -> Function:
     compile_or_load = compiled.compile
 
     def in_turn(signature: Any) -> Any:
-        codegen = compiled.targetctx.codegen()
+        # Otherwise each constant that a caller passes would be compiled as a type of its own.
+        signature, codegen = tuple(map(types.unliteral, signature)), compiled.targetctx.codegen()
         if (is_small := _SMALL_WORK.get()) and not stored.has(signature, codegen) and is_small():
             from coref_lib.runtime.interpreter import interpreted
 
@@ -85,6 +86,32 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, index), emit
+
+
+def _uncounted(context: Any, builder: Any, type: Any, value: Any) -> Any:
+    if isinstance(type, types.BaseTuple):
+        parts = map(
+            partial(_uncounted, context, builder), type, cgutils.unpack_tuple(builder, value)
+        )
+        return context.make_tuple(builder, type, list(parts))
+    if isinstance(type, types.Array):
+        array = context.make_array(type)(context, builder, value)
+        array.meminfo = cgutils.get_null_value(array.meminfo.type)
+        return array._getvalue()
+    return value
+
+
+@intrinsic
+def borrowed(typing: Any, value: Any) -> Any:
+    """A kernel's own argument, a tuple of arrays, to pass on in a loop without counting references.
+
+    Its caller keeps them alive, so they must not be returned.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _uncounted(context, builder, value, arguments[0])
+
+    return value(value), emit
 
 
 @kernel_inner

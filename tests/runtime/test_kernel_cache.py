@@ -25,6 +25,11 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+def test_a_callee_is_compiled_once_for_all_constants(folder):
+    callee = kernel(double)
+    assert kernel(lambda: callee(1) + callee(2))() == 6 and len(callee.signatures) == 1
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda data: b"", lambda data: data[:-9], lambda d: d[:900] + bytes([d[900] ^ 1]) + d[901:]],
