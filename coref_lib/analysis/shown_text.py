@@ -9,4 +9,4 @@ _BRACKET = re.compile("|".join(BRACKETS), re.IGNORECASE | re.ASCII)  # heads are
 
 def as_shown(text: str) -> str:
     """With its brackets, also those inside a word such as friend-LRB-s-RRB-."""
-    return _BRACKET.sub(lambda found: BRACKETS[found[0].upper()], text)
+    return _BRACKET.sub(lambda found: BRACKETS[found[0].upper()], text) if "-" in text else text

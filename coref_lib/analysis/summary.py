@@ -17,7 +17,7 @@ from coref_lib.runtime.errors import InputError, as_text, counted
 from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
-_PAGE_BYTES = 64 << 20  # of input, for all pages together
+PAGE_BYTES = 64 << 20  # of input, for all pages together
 _LISTS_ITS_MENTIONS = "lists its mentions"  # a remark that only spares the reader a note
 _REMARKS = {
     "no syntax": "There is no syntax for {n}, so types and heads there are guessed from the words.",
@@ -161,7 +161,7 @@ class Analysis:
         drawn = sorted(sizes, key=lambda name: xxhash.xxh3_64_intdigest(name.encode()))
         chosen, size = set(), 0
         for name in list(dict.fromkeys([*preferred, *worst, *drawn[:limit]]))[:limit]:
-            if size < _PAGE_BYTES:
+            if size < PAGE_BYTES:
                 chosen.add(name)
                 size += sizes[name]
         return [name for name in sizes if name in chosen]

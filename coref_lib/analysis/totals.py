@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 from coref_lib.analysis.errors import CATEGORIES, CAUSES, CHANGES, KINDS, Error, Fate, Findings
@@ -60,12 +61,13 @@ def gains_of_mending(
             anaphors[error.kind, name].add(span_at[error.anaphor_start, error.anaphor_end])
     mender = Mender(key.coreference.chains, response.chains, findings)
 
-    def counts(mended: Collection[Span]) -> Statistics:
+    @cache  # a category's errors are often just those of a cause
+    def counts(mended: frozenset[Span]) -> Statistics:
         own = replace(response, chains=mender.chains(mended))
         return conll_counts(key.document, key.coreference, own, settings.singletons, settings.match)
 
-    unmended = counts(())
-    return {name: counts(spans) - unmended for name, spans in anaphors.items()}
+    unmended = counts(frozenset())
+    return {name: counts(frozenset(spans)) - unmended for name, spans in anaphors.items()}
 
 
 class DocumentErrors(NamedTuple):

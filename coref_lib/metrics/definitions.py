@@ -27,8 +27,9 @@ def _distinct(entities: Entities) -> Entities:
 def _membership(entities: Entities) -> Membership:
     found: Membership = {}
     for number, entity in enumerate(entities):
+        own = (number,)
         for mention in entity:
-            found[mention] = (*found.get(mention, ()), number)
+            found[mention] = found[mention] + own if mention in found else own
     return found
 
 
@@ -68,6 +69,8 @@ class Overlap:
     @cached_property
     def for_precision(self) -> Table:
         """Like `shared`, but a mention in several key entities counts for the last alone."""
+        if len(self.key_entities) == sum(self.key_sizes):
+            return self.shared
         return Counter((keys[-1], r) for keys, responses in self.found for r in responses)
 
     @cached_property

@@ -60,7 +60,7 @@ def _best_of_all(rows: list[_Line]) -> tuple[float, ...]:
 
 
 def _runner_up(line: _Line, own: int) -> float:
-    return max((value for other, value in line.items() if other != own), default=0)
+    return max(value for other, value in line.items() if other != own) if len(line) > 1 else 0
 
 
 def _solve(similarity: Mapping[Pair, float]) -> list[Pair]:

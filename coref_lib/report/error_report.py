@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import xxhash
 
-from coref_lib.analysis.analyser import Analyser, Examined
+from coref_lib.analysis.analyser import Examined
 from coref_lib.analysis.errors import (
     CAUSES,
     KINDS,
@@ -19,8 +19,7 @@ from coref_lib.analysis.errors import (
 )
 from coref_lib.analysis.shown_text import as_shown
 from coref_lib.analysis.summary import PageEntry, ReportSummary
-from coref_lib.documents.document import Chains, Document
-from coref_lib.metrics.pairing import Paired
+from coref_lib.documents.document import Chains, Document, Record
 from coref_lib.metrics.result import NO_VALUE
 from coref_lib.report.pages import assets, labels_of, templates
 from coref_schemas.stored import Json
@@ -38,9 +37,13 @@ _PRIORITIES = 6
 class Page(NamedTuple):
     """What the rest of the report needs to know of a document's page."""
 
-    number: int
-    entry: PageEntry
+    name: str
+    metadata: dict[str, str]
     errors: list[Json]  # as the list of errors shows them
+
+    def entry(self, slices: Sequence[str]) -> PageEntry:
+        values = {by: self.metadata.get(by, NO_VALUE) for by in slices}
+        return PageEntry(self.name, page_path(self.name), values)
 
 
 def page_path(document: str) -> str:
@@ -48,23 +51,21 @@ def page_path(document: str) -> str:
     return f"pages/{xxhash.xxh3_64_hexdigest(document.encode())}.html"
 
 
-def make_page(
-    paired: Paired, analyser: Analyser, number: int, slices: Sequence[str], dashboard: str
-) -> tuple[Page, str]:
-    """With its HTML. Without responses, it shows the one system's entities alone."""
-    document, chains = paired.record.document, paired.record.coreference.chains
-    values = {by: document.metadata.get(by, NO_VALUE) for by in slices}
-    page = Page(number, PageEntry(document.id, page_path(document.id), values), [])
-    if not paired.responses:
-        alone = SystemOutput(next(iter(analyser.systems)), paired.record.coreference)
-        return page, _rendered(document, None, [_system(alone, [])], dashboard)
-    examined, systems = analyser.examine(paired), []
-    changes = _changes(examined)
+def page_of_entities(record: Record, system: str, dashboard: str) -> tuple[Page, str]:
+    """With its HTML, for one system without a key."""
+    document, alone = record.document, _system(SystemOutput(system, record.coreference), [])
+    return Page(document.id, document.metadata, []), _rendered(document, None, [alone], dashboard)
+
+
+def page_of_errors(examined: Examined, dashboard: str) -> tuple[Page, str]:
+    """With its HTML."""
+    document, chains = examined.paired.record.document, examined.paired.record.coreference.chains
+    page, systems, changes = Page(document.id, document.metadata, []), [], _changes(examined)
     for place, (output, findings) in enumerate(
         zip(examined.outputs, examined.findings, strict=True)
     ):
         listed = list(_listed(findings.errors, output, changes))
-        page.errors.extend(row | {"page": number} for row in listed)
+        page.errors.extend(listed)
         reasons, remark = _reasons(examined, place)
         features: dict[str, int] = {}
         errors = [
@@ -213,7 +214,7 @@ def front_pages(
     yield from assets()
     yield "index.html", templates().get_template("index.html").render(fields | of_overview).encode()
     if summary.has_key:
-        errors = [error for page in pages for error in page.errors]
+        errors = [error | {"page": n} for n, page in enumerate(pages) for error in page.errors]
         data = {"pages": fields["pages"], "errors": errors, "labels": fields["labels"]}
         yield (
             "errors.html",

@@ -6,11 +6,17 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from coref_lib.analysis.analyser import Analyser
-from coref_lib.analysis.summary import Analysed, Analysis, ReportSummary, System
+from coref_lib.analysis.summary import PAGE_BYTES, Analysed, Analysis, ReportSummary, System
 from coref_lib.analysis.totals import Particulars
 from coref_lib.documents.batches import Batch, Step
 from coref_lib.metrics.pairing import Paired
-from coref_lib.report.error_report import Page, front_pages, make_page
+from coref_lib.report.error_report import (
+    Page,
+    front_pages,
+    page_of_entities,
+    page_of_errors,
+    page_path,
+)
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import as_text
 from coref_schemas import SUMMARY_VERSION
@@ -19,7 +25,7 @@ from coref_schemas.settings import Settings
 from coref_schemas.stored import Json
 
 from ..io.files import storage
-from ..io.files.json_values import values_in, write_json, write_value
+from ..io.files.json_values import read_value, values_in, write_json, write_value
 from ..io.files.tables import write_table
 from ..io.outputs.publishing import publish_folder
 from ..io.pairs.pair_tasks import Pairing, store_rows
@@ -56,7 +62,11 @@ def analyze(
     with publish_folder(out, "analysis", overwrite, runner.shared_folder) as staged:
         pairing = pair_documents(runner, inputs, links)
         scratch, load = runner.scratch("analysis"), partial(analyser, explains=False)
-        counting = Step("FindErrors", _find_errors, staged.path, scratch, load=load)
+        writer = _PageWriter(staged.path, scratch, dashboard)
+        # If all get a page, none need be examined twice. A model's reasons take a closer look.
+        shows_all = pairing.documents <= settings.pages and pairing.size < PAGE_BYTES
+        at_once = writer if key and shows_all and not any(models.values()) else None
+        counting = Step("FindErrors", _find_errors, staged.path, scratch, at_once, load=load)
         conclude = partial(_conclude, systems, settings, scratch, pairing, by, preferred)
         # Without a key there is nothing to count, but the pages must still be chosen.
         counted = pairing if key else Pairing(pairing.folder)
@@ -64,10 +74,10 @@ def analyze(
         unpaired = [as_text(f"{systems[it.response].response} {it}") for it in pairing.unpaired]
         warn(unpaired)
         warn(found.warnings)
-        load = partial(analyser, explains=True)
-        paging = Step("WritePages", _write_pages, staged.path, found, dashboard, load=load)
-        pages = evaluate(runner, found.shown, paging, list, list, list[Page])
-        pages.sort(key=lambda page: page.number)
+        if not at_once:
+            paging = Step("WritePages", _write_pages, writer, load=partial(analyser, explains=True))
+            evaluate(runner, found.shown, paging, int, int, int)
+        pages = writer.pages(found.names)
         selection = "those that changed, " * bool(preferred)
         selection += "those with the most errors, and others " * bool(key) + "drawn at random"
         summary = ReportSummary(
@@ -78,7 +88,7 @@ def analyze(
             selection=selection,
             notes=found.notes + unpaired,
             systems=found.systems,
-            pages=[page.entry for page in pages],
+            pages=[page.entry(found.slices) for page in pages],
         )
         for name, content in front_pages(summary, pages, dashboard):
             storage.write(staged / name, content)
@@ -106,10 +116,29 @@ class _Concluded(NamedTuple):
     names: list[str]  # and their names, in that order
 
 
+class _PageWriter(NamedTuple):
+    out: str
+    scratch: str
+    dashboard: str
+
+    def write(self, page: Page, html: str) -> None:
+        storage.write(storage.join(self.out, page_path(page.name)), html.encode())
+        write_value(storage.join(self.scratch, page_path(page.name)), page)
+
+    def pages(self, names: Sequence[str]) -> list[Page]:
+        return [read_value(storage.join(self.scratch, page_path(name)), Page) for name in names]
+
+
 def _find_errors(
-    batch: Batch[Paired], analyser: Analyser, out: str, scratch: str
+    batch: Batch[Paired], analyser: Analyser, out: str, scratch: str, writer: _PageWriter | None
 ) -> Batch[Analysis]:
-    done = batch.map(lambda paired: Analysed.of(analyser.examine(paired), analyser.settings))
+    def analysed(paired: Paired) -> Analysed:
+        examined = analyser.examine(paired)
+        if writer:
+            writer.write(*page_of_errors(examined, writer.dashboard))
+        return Analysed.of(examined, analyser.settings)
+
+    done = batch.map(analysed)
     errors = [e for document in done.items for it in document.systems for e in it.errors]
     write_table(from_rows(errors, ERRORS), f"{out}/errors/{batch.name}.parquet")
     analysis = Analysis.of(done.items, len(analyser.systems))
@@ -141,14 +170,13 @@ def _conclude(
     return _Concluded(summaries, slices, notes, total.warnings(), shown, names)
 
 
-def _write_pages(
-    batch: Batch[Paired], analyser: Analyser, out: str, found: _Concluded, dashboard: str
-) -> Batch[list[Page]]:
-    def write_page(paired: Paired) -> Page:
-        number = found.names.index(paired.record.document.id)
-        page, html = make_page(paired, analyser, number, found.slices, dashboard)
-        storage.write(storage.join(out, page.entry.path), html.encode())
-        return page
+def _write_pages(batch: Batch[Paired], analyser: Analyser, writer: _PageWriter) -> Batch[int]:
+    def write_page(paired: Paired) -> int:
+        if paired.responses:
+            writer.write(*page_of_errors(analyser.examine(paired), writer.dashboard))
+        else:
+            (system,) = analyser.systems
+            writer.write(*page_of_entities(paired.record, system, writer.dashboard))
+        return 1
 
-    done = batch.map(write_page)
-    return done.holding([done.items])
+    return batch.map(write_page)

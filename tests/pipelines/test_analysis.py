@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -150,6 +151,15 @@ def test_pages_are_bounded_and_totals_are_not(analyze):
         "systems"
     ]
     assert every["systems"][0]["worst_documents"][0]["name"] in [p["name"] for p in some["pages"]]
+
+
+def test_a_page_is_the_same_whether_all_documents_get_one_or_only_some(analyze):
+    def pages(*options):
+        analyze("old.conll", "new.conll", *options)
+        return {path.name: path.read_text() for path in Path("report/pages").iterdir()}
+
+    some, every = pages("--pages", 3), pages()
+    assert len(some) == 3 and some.items() < every.items()
 
 
 def test_without_syntax_types_are_guessed_and_the_report_says_so(analyze, coref):
