@@ -112,7 +112,7 @@ def easy_first(families: Integers, scores: Floats) -> Integers:
 
     Pronouns without gender go last, in text order, as their tests depend on who is a he or a she.
     """
-    come_last = np.isin(families, (_I, _YOU, _IT, _WE, _THEY))
+    come_last = (families[:, None] == (_I, _YOU, _IT, _WE, _THEY)).any(1)
     return np.argsort(np.where(come_last, np.inf, -scores), kind="stable")
 
 

@@ -8,6 +8,7 @@ import regex
 
 from coref_lib.documents.batches import Tally
 from coref_lib.documents.document import Document
+from coref_lib.runtime.memo import Memo
 
 # A character of Chinese, Japanese, Thai and their like, as a pattern for `regex`.
 UNSPACED = r"[\p{Line_Break=ID}\p{Line_Break=CJ}\p{Line_Break=SA}]"
@@ -25,6 +26,8 @@ _FOREIGN = frozenset(
     mit auf hatte les est une il elle que qui pas dans una por ella su lo se es che della è não
     uma ele ela och att og ikke är han hun nie się jest ve bir""".split()
 )
+_LISTED = {word: n for n, words in enumerate((_ENGLISH, _SHARED, _FOREIGN)) for word in words}
+_UNLISTED, _NO_WORD = 3, 4
 
 
 def is_unspaced(word: str) -> bool:
@@ -41,16 +44,24 @@ def unwrapped_ideographs(text: str) -> str:
     return _WRAPPED.sub("", text)
 
 
+def _kind_of(word: str) -> int:
+    return _LISTED.get(word.lower(), _UNLISTED) if word.isalpha() else _NO_WORD
+
+
+_KINDS = Memo(_kind_of, 1 << 16)
+
+
 def is_plainly_not_english(document: Document) -> bool:
     """Most letters are not Latin, or the commonest English words are absent or outnumbered."""
-    words = list(filter(str.isalpha, document.words[:300]))
-    letters = "".join(words)
-    if not letters.isascii() and 10 <= len(letters) < 2 * len(_NOT_LATIN.findall(letters)):
-        return True
-    forms = list(map(str.lower, words))
-    lists = _ENGLISH, _SHARED, _FOREIGN
-    english, shared, foreign = (sum(map(each.__contains__, forms)) for each in lists)
-    return foreign > max(english, 1) or (len(words) >= 15 and english + shared < 0.04 * len(words))
+    words = document.words[:300]
+    if not "".join(words).isascii():
+        letters = "".join(filter(str.isalpha, words))
+        if 10 <= len(letters) < 2 * len(_NOT_LATIN.findall(letters)):
+            return True
+    kinds = bytes(map(_KINDS.__getitem__, words))
+    english, shared, foreign, others = map(kinds.count, range(_NO_WORD))
+    count = english + shared + foreign + others
+    return foreign > max(english, 1) or (count >= 15 and english + shared < 0.04 * count)
 
 
 def count_foreign(documents: Iterable[Document]) -> Tally:

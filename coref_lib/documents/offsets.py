@@ -147,7 +147,7 @@ def _find(words: list[str], text: str) -> tuple[Integers, Integers] | None:
 
 def _find_as_cut(words: list[str], text: str) -> tuple[Integers, Integers]:
     """Our parser's words are known to be all but the white space, and to hold none."""
-    places, lengths = np.flatnonzero(_is_visible(_codes(text))), _lengths(words)
+    places, lengths = _is_visible(_codes(text)).nonzero()[0], _lengths(words)
     ends = places[lengths.cumsum() - 1] + 1
     return ends - lengths, ends
 

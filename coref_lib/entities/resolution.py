@@ -10,7 +10,7 @@ from coref_lib.entities.chunking.chunks import chunks_of
 from coref_lib.entities.chunking.names import Names
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Chunk, Edit
-from coref_lib.entities.rewriting.edits import edited, edits_by_member
+from coref_lib.entities.rewriting.edits import Rewriting, edited
 from coref_lib.entities.summaries import Summary, summaries_of
 from coref_schemas.settings import Options
 
@@ -27,8 +27,12 @@ class Resolution:
         return Entities(self.record.document, self.record.coreference)
 
     @cached_property
+    def _rewriting(self) -> Rewriting:
+        return Rewriting(self.entities, self.options)
+
+    @property
     def edits(self) -> list[Edit]:
-        return list(edits_by_member(self.entities, self.options).values())
+        return list(self._rewriting.edits.values())
 
     @cached_property
     def resolved_text(self) -> str:
@@ -36,7 +40,7 @@ class Resolution:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.entities, self.options)
+        return Names(self.entities, self._rewriting)
 
     @cached_property
     def chunks(self) -> list[Chunk]:

@@ -86,7 +86,7 @@ def cluster_names(
         found = _by_known_names(bearers, own, known)
     numbers: dict[_Cluster, int] = {}
     of_each = np.array([numbers.setdefault(each, len(numbers)) for each in found], int)
-    of_occurrence, of_label = np.split(of_each, [len(occurrences.found)])
+    of_occurrence, of_label = of_each[: len(occurrences.found)], of_each[len(occurrences.found) :]
     people = [*(it.bearer if isinstance(it.bearer, Person) else None for it in numbers), None]
     rows = [*(it.known for it in numbers), None]
     genders = [

@@ -3,11 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from operator import itemgetter, or_
 from typing import NamedTuple
-
-import numpy as np
 
 from coref_lib.documents.language import is_unspaced
 from coref_lib.documents.offsets import LIST_MARKER, OffsetMap, paragraph_of_each_word
@@ -64,11 +62,11 @@ def _pieces(starts: Sequence[int], most_words: int) -> Iterator[tuple[int, int]]
 
 
 def _sentences(offsets: OffsetMap, headings: Set[int], most_words: int) -> Iterator[_Unit]:
-    are_spaced = np.append(True, offsets.plain_starts[1:] > offsets.plain_ends[:-1]).tolist()
+    are_spaced = [True, *(offsets.plain_starts[1:] > offsets.plain_ends[:-1]).tolist()]
     if offsets.document.spaced:  # without spaces, each character counts as a word
         are_spaced = list(map(or_, are_spaced, map(is_unspaced, offsets.document.words)))
     for start, end in offsets.document.sentences:
-        firsts = [start, *(word for word in range(start + 1, end) if are_spaced[word])]
+        firsts = [start, *compress(range(start + 1, end), are_spaced[start + 1 : end])]
         for word, words in _pieces(firsts, most_words):
             yield _Unit(offsets.starts.item(word), word, words, word in headings)
 
@@ -88,7 +86,8 @@ def _blocks(offsets: OffsetMap, most_words: int) -> Iterator[tuple[int, int, int
         yield from ((*row, most_words + _SLACK) for row in layout.rows)
         yield from ((*block, most_words) for block in (*layout.items, *layout.code))
     elif offsets.is_exact and offsets.document.words:
-        firsts = np.flatnonzero(np.diff(paragraph_of_each_word(offsets.document), prepend=-1))
+        paragraphs = paragraph_of_each_word(offsets.document)
+        firsts = [0, *((paragraphs[1:] != paragraphs[:-1]).nonzero()[0] + 1).tolist()]
         for start, end in pairwise([*offsets.starts[firsts].tolist(), len(offsets.text)]):
             if (marker := LIST_MARKER.match(offsets.text, start)) and marker[0][0] != "#":
                 yield start, end, most_words

@@ -3,17 +3,15 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence, Set
-from operator import itemgetter
 from typing import TypeVar
 
 from coref_lib.entities.clean_names import looks_like_a_name
 from coref_lib.entities.entities import Entities
 from coref_lib.entities.results import Edit
-from coref_lib.entities.rewriting.edits import edits_by_member, least_confidence, notes_by_member
+from coref_lib.entities.rewriting.edits import Rewriting
 from coref_lib.entities.rewriting.vetoes import is_suspect, under_anothers_heading
 from coref_lib.entities.tagged_names import names_among
 from coref_lib.mentions import lexicon
-from coref_schemas.settings import Options
 
 Placed = TypeVar("Placed", bound=tuple)
 _WORD = re.compile(r"\w+")
@@ -24,15 +22,14 @@ _LIKELY = 0.5
 
 
 class Names:
-    def __init__(self, entities: Entities, options: Options) -> None:
+    def __init__(self, entities: Entities, rewriting: Rewriting) -> None:
         self._entities, members = entities, entities.members
-        replaces = options.style == "replace" and members.parts_of_speech is None
-        self._replacements = edits_by_member(entities, options) if replaces else {}
-        self._edits = notes_by_member(entities, options) | self._replacements
-        heads = entities.offsets.starts[members.heads].tolist()
+        self._replacements = rewriting.edits if rewriting.replaces else {}
+        self._edits = rewriting.notes() | self._replacements
+        heads = map(entities.offsets.starts.item, members.heads)
         starts = dict(enumerate(heads)) | {member: e.start for member, e in self._edits.items()}
         self._members = sorted((start, member) for member, start in starts.items())
-        named = _named_mentions(entities, least_confidence(entities, options))
+        named = _named_mentions(entities, rewriting.least)
         known = {row.name for row in entities.known if row}
         self._mentions = sorted(
             each for each in named if each[1] in known or looks_like_a_name(each[1])
@@ -41,6 +38,8 @@ class Names:
     def needed(self, start: int, end: int) -> list[Edit]:
         """For each entity, the first edit that can be made before the chunk has named it."""
         entities, text = self._entities, self._entities.offsets.text
+        if not self._edits:
+            return []
         words, named, needed = {*_WORD.findall(text, start, end)}, set(), list[Edit]()
         for _, member in _between(self._members, start, end):
             entity = entities.members.entities.item(member) if member >= 0 else member
@@ -65,7 +64,7 @@ class Names:
 
 
 def _between(placed: Sequence[Placed], start: int, end: int) -> Sequence[Placed]:
-    return placed[slice(*(bisect_left(placed, at, key=itemgetter(0)) for at in (start, end)))]
+    return placed[bisect_left(placed, (start,)) : bisect_left(placed, (end,))]
 
 
 def _is_a_naming(entities: Entities, member: int, entity: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from coref_lib.documents.language import is_plainly_not_english
 from coref_lib.documents.offsets import OffsetMap
@@ -32,7 +33,7 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
     return "".join([*parts, text[start:end]])
 
 
-def least_confidence(entities: Entities, options: Options) -> float | None:
+def _least_confidence(entities: Entities, options: Options) -> float | None:
     """Of an edit. None where none may be made."""
     least, scored = options.min_confidence, entities.coreference.antecedent_scores
     document, is_english = entities.document, entities.members.parts_of_speech is None
@@ -43,31 +44,46 @@ def least_confidence(entities: Entities, options: Options) -> float | None:
     return scored.calibration.min_confidence if least is None else least
 
 
-def edits_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
-    """In the order of the text. That of a pronoun which is in no chain has a negative key."""
-    if (least := least_confidence(entities, options)) is None:
-        return {}
-    if entities.members.parts_of_speech is not None:
-        return dict(sorted(_in_any_language(entities, least), key=lambda each: each[1].start))
-    sources = Sources(entities, least)
-    if options.style == "replace":
-        return dict(_replacements(entities, sources))
-    # The confidence of an I or a you is not the model's, and so nor is its default.
-    of_voices = min(least, DEFAULT_CONFIDENCE) if options.min_confidence is None else least
-    found = dict(_annotations(entities, sources, of_voices))
-    edits = ((member, edit) for member, edit in found.items() if edit)
-    return dict(sorted(edits, key=lambda each: each[1].start))
+class Rewriting:
+    """A document's edits, by their members. That of a pronoun in no chain has a negative key."""
 
+    def __init__(self, entities: Entities, options: Options) -> None:
+        self._entities, self._options = entities, options
+        self._is_english = entities.members.parts_of_speech is None
+        self.replaces = options.style == "replace" and self._is_english
+        self.least = _least_confidence(entities, options)
 
-def notes_by_member(entities: Entities, options: Options) -> dict[int, Edit]:
-    """Every name that could be added in brackets, to pronouns and to descriptions."""
-    if (least := least_confidence(entities, options)) is None:
-        return {}
-    if entities.members.parts_of_speech is not None:
-        return dict(_in_any_language(entities, least))
-    sources = Sources(entities, least)
-    found = [*_descriptions(entities, sources, least), *_annotations(entities, sources, least)]
-    return {member: edit for member, edit in found if edit}
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources(self._entities, self.least or 0)
+
+    @cached_property
+    def edits(self) -> dict[int, Edit]:
+        """In the order of the text."""
+        entities, least = self._entities, self.least
+        if least is None:
+            return {}
+        if self.replaces:
+            return dict(_replacements(entities, self._sources))
+        if not self._is_english:
+            return dict(sorted(_in_any_language(entities, least), key=lambda each: each[1].start))
+        # The confidence of an I or a you is not the model's, and so nor is its default.
+        is_default = self._options.min_confidence is None
+        of_voices = min(least, DEFAULT_CONFIDENCE) if is_default else least
+        found = dict(_annotations(entities, self._sources, of_voices))
+        edits = ((member, edit) for member, edit in found.items() if edit)
+        return dict(sorted(edits, key=lambda each: each[1].start))
+
+    def notes(self) -> dict[int, Edit]:
+        """Every name that could be added in brackets, to pronouns and to descriptions."""
+        entities, least = self._entities, self.least
+        if least is None:
+            return {}
+        if not self._is_english:
+            return dict(_in_any_language(entities, least))
+        sources = self._sources
+        found = [*_descriptions(entities, sources, least), *_annotations(entities, sources, least)]
+        return {member: edit for member, edit in found if edit}
 
 
 def _in_any_language(entities: Entities, least: float) -> Iterator[tuple[int, Edit]]:
@@ -98,10 +114,10 @@ def _is_inside(offsets: OffsetMap, word: int) -> bool:
 
 
 def _replacements(entities: Entities, sources: Sources) -> Iterator[tuple[int, Edit]]:
-    if not (offered := list(sources)):
+    if not sources.offered:
         return
     repetitions = Repetitions(entities, sources.are_quoted)
-    for word, member, source, slot in offered:
+    for word, member, source, slot in sources.offered:
         if sources.are_quoted[word] or repetitions.would_repeat(member, source):
             continue
         if edit := _replacement(entities, word, source, slot):
@@ -112,7 +128,7 @@ def _replacements(entities: Entities, sources: Sources) -> Iterator[tuple[int, E
 def _annotations(
     entities: Entities, sources: Sources, least: float
 ) -> Iterator[tuple[int, Edit | None]]:
-    for word, member, source, slot in sources:
+    for word, member, source, slot in sources.offered:
         if not (sources.are_quoted[word] and may_be_the_speaker(entities, member, source.nouns)):
             bounds = _bounds(entities, source)
             yield (

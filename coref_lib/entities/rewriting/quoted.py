@@ -26,6 +26,8 @@ _SET_OFF = (
     r"(?<=:)\r?\n(?:\r?\n)*+(?:\t| {2})(?:.*\n(?:\r?\n)*+(?:\t| {2}))*+.*",
 )
 _IN_PLAIN_TEXT = re.compile("|".join(_SET_OFF), re.MULTILINE)
+# Each of those has one of these, which are many times as quick to look for.
+_SIGNS = re.compile(r">| (?i:message)|----|____|\[quote|: [A-Z]|:\r?\n|Sent: ")
 _INDENTED = re.compile(r"(?<=\n)\r?\n(?:(?:\t| {2}).*+\n?)++(?![^\r\n])")
 _OF_A_GENERATOR = re.compile(
     r"(?im)\{[%{][-<% ]*(?:block|pull)?quote\b(?s:.*?)(?:\{[%{][-<% ]*(?:end|/)\w*quote|\Z)"
@@ -72,7 +74,8 @@ def may_be_the_speaker(entities: Entities, member: int, nouns: Set[str]) -> bool
 
 def _set_off(text: str) -> Iterator[tuple[int, int]]:
     """What plain text has for a blockquote. An indent means nothing where most of it has one."""
-    yield from (match.span() for match in _IN_PLAIN_TEXT.finditer(text))
+    if _SIGNS.search(text):
+        yield from (match.span() for match in _IN_PLAIN_TEXT.finditer(text))
     indented = [match.span() for match in _INDENTED.finditer(text)]
     if 2 * sum(end - start for start, end in indented) < len(text) or len(indented) == 1:
         yield from indented

@@ -1,6 +1,7 @@
 """Keeping a sentence from naming an entity twice."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 
 from coref_lib.documents.document import Document
@@ -20,19 +21,25 @@ class Repetitions:
     def __init__(self, entities: Entities, are_quoted: Mask) -> None:
         self._entities, self._sentence_of = entities, _sentences_as_read(entities.offsets)
         self._firsts = _first_pronouns(entities, self._sentence_of, are_quoted)
-        self._genders = _genders_of_nouns(entities.document, self._sentence_of)
+        self._genders: dict[int, defaultdict[str, set[str]]] = {}
 
     def would_repeat(self, member: int, source: NameSource) -> bool:
         """By the sentence's words too, since the model may have missed a link."""
         word = self._entities.members.heads[member]
         family = lexicon.PRONOUNS[self._entities.document.lowered[word]]
         others = {_OTHER_GENDER.get(family)}  # "She married Pierre Curie" has not named her
-        uses = (self._genders[self._sentence_of[word], noun] - others for noun in source.nouns)
+        uses = (self._genders_near(word)[noun] - others for noun in source.nouns)
         return member not in self._firsts or any(uses)
 
     def add(self, member: int, source: NameSource) -> None:
         for noun in source.nouns:
-            self._genders[self._sentence_of[self._entities.members.heads[member]], noun].add("")
+            self._genders_near(self._entities.members.heads[member])[noun].add("")
+
+    def _genders_near(self, word: int) -> defaultdict[str, set[str]]:
+        if (number := self._sentence_of[word]) not in self._genders:
+            words = range(*(bisect_left(self._sentence_of, n) for n in (number, number + 1)))
+            self._genders[number] = _genders_of_nouns(self._entities.document, words)
+        return self._genders[number]
 
 
 def _sentences_as_read(offsets: OffsetMap) -> list[int]:
@@ -66,14 +73,12 @@ def _first_pronouns(
     return {*firsts.values()}
 
 
-def _genders_of_nouns(
-    document: Document, sentence_of: list[int]
-) -> defaultdict[tuple[int, str], set[str]]:
-    """By sentence and noun, what the title or first name before each use says. Or else ""."""
-    genders, gender = defaultdict(set), ""
-    for word, tag in enumerate(document.tags or []):
+def _genders_of_nouns(document: Document, words: range) -> defaultdict[str, set[str]]:
+    """By noun, what the title or first name before each use says. Or else ""."""
+    genders, gender, tags = defaultdict(set), "", document.tags or []
+    for word in words:
         form, is_capitalised = document.lowered[word], document.words[word][:1].isupper()
-        if tag.startswith("NN") or is_capitalised:
-            genders[sentence_of[word], form].add(gender)
-        gender = (gender or lexicon.gender_of_name(form) or "") if tag == "NNP" else ""
+        if tags[word].startswith("NN") or is_capitalised:
+            genders[form].add(gender)
+        gender = (gender or lexicon.gender_of_name(form) or "") if tags[word] == "NNP" else ""
     return genders

@@ -50,11 +50,14 @@ class Sources:
     def cut_off(self) -> Set[int]:
         return under_anothers_heading(self._entities)
 
-    def __iter__(self) -> Iterator[tuple[int, int, NameSource, Slot]]:
+    @cached_property
+    def offered(self) -> list[tuple[int, int, NameSource, Slot]]:
         """The word and member of each pronoun that has a source and a slot, in order."""
-        for word, member in sorted(self._pronouns.items()):
-            if (source := self._of(member)) and (slot := self.slots.of(word)):
-                yield word, member, source, slot
+        return [
+            (word, member, source, slot)
+            for word, member in sorted(self._pronouns.items())
+            if (source := self._of(member)) and (slot := self.slots.of(word))
+        ]
 
     def _of(self, pronoun: int) -> NameSource | None:
         entities, word = self._entities, self._entities.members.heads[pronoun]

@@ -11,18 +11,18 @@ from coref_schemas.records import CHUNKS, OF_PASSAGES
 from coref_schemas.stored import Json
 
 
-def _is_carried(name: str, value: Any, resolution: Resolution) -> bool:
+def _is_carried(name: str, value: Any, id: Any, resolution: Resolution) -> bool:
     """A chunk's own columns have the input's id, title and text, under whatever name that came."""
     record, text = resolution.record, resolution.entities.offsets.text
     if name == "id":
-        return as_json(value) != given_id(record)
+        return as_json(value) != id
     is_the_text = name not in record.document.metadata and value in (text, text.encode())
     return name != "title" and not is_the_text
 
 
 def chunk_rows(resolution: Resolution) -> Iterator[Json]:
     document, row = given_id(resolution.record), input_row(resolution)
-    names = (name for name, value in row.items() if _is_carried(name, value, resolution))
+    names = (name for name, value in row.items() if _is_carried(name, value, document, resolution))
     own = CHUNKS | (OF_PASSAGES if resolution.has_ids else {})
     carried = {name: f"input_{name}" if name in own else name for name in names}
     columns = {new: row[name] for name, new in carried.items()}

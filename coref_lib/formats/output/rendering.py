@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from coref_lib.documents.batches import Batch, Tally, first_messages
-from coref_lib.documents.document import Coreference, Record, Span, without_crossings
+from coref_lib.documents.document import Chains, Record, Span, without_crossings
 from coref_lib.entities.resolution import Resolution
 from coref_lib.entities.results import with_tags
 from coref_lib.formats.annotated import conllu, jsonlines
@@ -97,15 +97,16 @@ def _render(resolution: Resolution, target: str, new_chains: bool) -> tuple[str,
         return conllu.rewrite(record) if new_chains else conllu.named(text, document), []
     if record.source.format == target and not new_chains and (line := _as_e2e_wrote_it(record)):
         return line, []
-    coreference, lost = _writable(record.coreference, target)
-    if coreference.chains != record.coreference.chains:
+    chains, lost = _writable(record.coreference.chains, target)
+    if chains != record.coreference.chains:
+        coreference = replace(record.coreference, chains=chains, antecedent_scores=None)
         resolution = replace(resolution, record=replace(record, coreference=coreference))
     lost = _lost_layers(record, target) + lost
     if target == "jsonl":
         line = json.dumps(as_fields(resolution), ensure_ascii=False, check_circular=False)
         return f"{line}\n", lost
     document = jsonlines.with_its_part(document, given_fields(record.source))
-    if target == "conllu" and any(by_attribute(document, coreference.chains)[OVERFLOW]):
+    if target == "conllu" and any(by_attribute(document, chains)[OVERFLOW]):
         lost.append(f"repeated spans and those across sentences; they go in our own {OVERFLOW}=")
     return _COMPOSE[target](replace(resolution.record, document=document)), lost
 
@@ -118,8 +119,8 @@ def _as_e2e_wrote_it(record: Record) -> str | None:
     return json.dumps({"id": record.document.id} | fields, ensure_ascii=False) + "\n"
 
 
-def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[str]]:
-    lost, chains = [], coreference.chains
+def _writable(chains: Chains, target: str) -> tuple[Chains, list[str]]:
+    lost = []
     if any(span.nodes for chain in chains for span in chain):
         lost.append(_NODES)
         chains = [sorted(Span(*s[:2]) for s in chain if s.start < s.end) for chain in chains]
@@ -130,7 +131,7 @@ def _writable(coreference: Coreference, target: str) -> tuple[Coreference, list[
                 "mentions of one entity that overlap without nesting; the later is left out"
             )
         chains = nested
-    return replace(coreference, chains=list(filter(None, chains)), antecedent_scores=None), lost
+    return list(filter(None, chains)), lost
 
 
 def lost_in_standoff(record: Record) -> list[str]:
@@ -148,7 +149,7 @@ def lost_in_standoff(record: Record) -> list[str]:
 def _lost_layers(record: Record, target: str) -> list[str]:
     document, source = record.document, record.source.format
     speakers, blank = document.speakers, r"[ \t\r\n]" if target == "conll" else r"[\t\r\n]"
-    fields = jsonlines.load(record.source.text) if source == "jsonl" else {}
+    fields = given_fields(record.source) if source == "jsonl" else {}
     nested_fields = fields.keys() - jsonlines.OWN_FIELDS - document.metadata.keys()
     in_columns = target != "jsonl"
     losses = {

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from coref_lib.documents.document import Document, Record
@@ -40,15 +39,15 @@ def table_rows(resolution: Resolution) -> Iterator[Mapping[str, Any]]:
     record, results = resolution.record, result_fields(resolution, is_null=False)
     if "entities" not in results:
         results = {"entities": _entities(resolution)} | results
-    source = record.source._replace(element=input_row(resolution, results))
-    yield row_with(replace(record, source=source), results)
+    yield row_with(record, input_row(resolution, results), results)
 
 
 def input_row(resolution: Resolution, results: Iterable[str] = ("edits",)) -> Mapping[str, Any]:
     """One is made up for words or prepared records, without the fields of earlier `results`."""
-    record, given = resolution.record, given_fields(resolution.record.source)
+    record = resolution.record
     if isinstance(record.source.element, Mapping):
         return record.source.element
+    given = given_fields(record.source)
     hidden = jsonlines.OWN_FIELDS | {*results, "quotations"}
     others = (
         {k: v for k, v in given.items() if k not in hidden} if given else record.document.metadata
@@ -56,22 +55,24 @@ def input_row(resolution: Resolution, results: Iterable[str] = ("edits",)) -> Ma
     return {"id": given_id(record), "text": resolution.entities.offsets.text} | others
 
 
-def row_with(record: Record, results: Json) -> TypedRow:
+def row_with(record: Record, row: Any, results: Json) -> TypedRow:
     """The input's row, with an id and the results. A column that those would hide is renamed."""
-    row: Any = record.source.element
     given = given_fields(record.source)
     results = results | {"quotations": results.get("quotations")}
     if "resolved_text" in results and given.get("text", "") is None:
         results["resolved_text"] = None
     names = {name: f"input_{name}" if name in results else name for name in row}
-    named = {} if given.get("id") in map(row.get, row) or "id" in row else {"id": given_id(record)}
+    id = given.get("id", short_id(record.document))
+    named = {} if "id" in row or given.get("id") in map(row.get, row) else {"id": id}
     fields = TypedRow(named | {names[name]: value for name, value in row.items()} | results)
     fields.cells = {names[name]: cell for name, cell in getattr(row, "cells", {}).items()}
     return fields
 
 
 def entity_rows(resolution: Resolution) -> Iterator[Json]:
-    entities, document = resolution.entities, given_id(resolution.record)
+    if not (entities := resolution.entities).coreference.chains:
+        return
+    document = given_id(resolution.record)
     for number, own in enumerate(entities.members.of_entity):
         row = {"document": document, "entity": number, "name": entities.names[number]}
         yield (
@@ -162,7 +163,8 @@ def corpus_field(resolution: Resolution, entity: int | None) -> Json:
 
 def _entities(resolution: Resolution) -> list[Json]:
     """As `Entity.to_dict` gives them, without the time that making those takes."""
-    entities = resolution.entities
+    if not (entities := resolution.entities).coreference.chains:
+        return []
     text, confidences = entities.offsets.text, entities.confidences
     mentions = [
         {"start": start, "end": end, "text": text[start:end], "confidence": confidence}

@@ -16,6 +16,8 @@ from coref_lib.formats.files import Columns
 from coref_lib.markup.languages import MARKUPS, PLAIN, prose_of
 from coref_lib.runtime.errors import InputError, printable, quoted
 
+_OF_ROWS = {"jsonl", *MARKUPS}
+
 
 class TypedRow(dict[str, Any]):
     """A row from Parquet. Its cells, each a column and a place in it, keep their exact types."""
@@ -160,8 +162,8 @@ def unparsed(name: str, text: str, markup: str | None, metadata: dict[str, str])
 
 
 def given_fields(source: Source) -> dict[str, Any]:
-    """Those of a row or of a line of JSON. Other formats have none."""
-    return jsonlines.load(source.text) if source.format in ("jsonl", *MARKUPS) else {}
+    """Those of a row or of a line of JSON, which its reader has checked. Others have none."""
+    return json.loads(source.text.strip()) if source.format in _OF_ROWS else {}
 
 
 def read_elements(elements: Any, columns: Columns) -> Batch[Record]:

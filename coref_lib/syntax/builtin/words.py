@@ -1,7 +1,7 @@
 """Cutting a text into words as the treebanks do, with what its layout says of each."""
 
 import re
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -148,15 +148,15 @@ def words_in(text: str) -> Words:
     for item in items:
         cut[item] = (runs[item],)
     lengths = np.fromiter(map(len, cut), np.int64, len(cut))
-    firsts, count = np.cumsum(lengths) - lengths, int(lengths.sum())
-    check_length(count, 1)
+    check_length(count := int(lengths.sum()), 1)
+    firsts, is_aside = lengths.cumsum() - lengths, np.zeros(count, np.bool_)
     spaced, opens = np.zeros(count, np.bool_), np.zeros(count, np.int32)
     spaced[firsts], opens[firsts[paragraphs]] = True, PARAGRAPH
-    is_marker = np.zeros(len(runs), np.bool_)
     if ">" in text:
-        is_marker[:] = list(map(_QUOTING.__contains__, runs))
-    is_marker[items] = True
-    words = Words(list(chain.from_iterable(cut)), spaced, opens, np.repeat(is_marker, lengths))
+        items += compress(range(len(runs)), map(_QUOTING.__contains__, runs))
+    for marker in items:
+        is_aside[firsts[marker] : firsts[marker] + lengths[marker]] = True
+    words = Words(list(chain.from_iterable(cut)), spaced, opens, is_aside)
     return _without_spaces(words) if " " in "".join(runs) else words
 
 

@@ -111,7 +111,9 @@ class ConversationWriter(NamedTuple):
                 rejections.append(own._replace(source=record.source))
                 continue
             kept.append(record)
-            written.append(self._written(row_with(record, share.results), share.whole))
+            written.append(
+                self._written(row_with(record, record.source.element, share.results), share.whole)
+            )
             tally = tally + share.tally if share.tally else tally
         tally.counts["documents"] = len(kept)
         if written:
