@@ -14,6 +14,8 @@ from benchmarks import (
     corpus,
     evaluation,
     languages,
+    losing_a_worker,
+    peers,
     pronouns,
     resolver,
     scale,
@@ -34,6 +36,8 @@ BENCHMARKS = {
         speed.start_up,
         speed.first_run,
         scale.scale,
+        losing_a_worker.local_workers,
+        losing_a_worker.flink,
         scale.driver_memory,
         scale.training_scale,
         resolver.kernels,
@@ -56,12 +60,13 @@ BENCHMARKS = {
         balanced.balanced,
         balanced.links,
         balanced.balanced_speed,
+        balanced.encoder_share,
         accurate.accurate,
         accurate.accurate_speed,
         accurate.accurate_long,
         languages.languages,
         syntax.syntax,
-        text.raw_text,
+        peers.peers,
         text.raw_speed,
         text.raw_stages,
         text.outputs,
@@ -86,13 +91,18 @@ BENCHMARKS = {
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The folder that docs/development.md describes.  [default: $COREF_CORPORA]",
 )
-def main(names: tuple[str, ...], corpora: Path) -> None:
+@click.option(
+    "--baseline",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The coref command of another version, which `analysis` times beside this one.",
+)
+def main(names: tuple[str, ...], corpora: Path, baseline: Path | None) -> None:
     """Run the named benchmarks, or all of them."""
     may_go_without(10_000)  # so that a short run warms up, by compiling
     with tempfile.TemporaryDirectory() as folder:
         for name in names or BENCHMARKS:
             print(f"\n{name}: {BENCHMARKS[name].__doc__}", flush=True)
-            BENCHMARKS[name](Bench(corpora.resolve(), Path(folder)))
+            BENCHMARKS[name](Bench(corpora.resolve(), Path(folder), baseline))
 
 
 main()

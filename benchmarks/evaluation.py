@@ -1,5 +1,8 @@
 """The speed of scoring and of error analysis."""
 
+from functools import partial
+from statistics import median
+
 from benchmarks.harness import FAST, Bench, coref, write_rows
 
 
@@ -20,11 +23,15 @@ def analysis(bench: Bench) -> None:
         peer.with_suffix(".dev.conll"),
         peer.with_suffix(".dev.antecedents"),
     )
-    for times in (1, 25, 50, 100):
+    out = "--out", bench.folder / "report", "--overwrite"
+    if bench.baseline:
+        once = partial(coref, "analyze", *given[:2], "--antecedents", given[2], *out)
+        ratios = [once().seconds / once(program=bench.baseline).seconds for _ in range(9)]
+        print(f"{median(ratios):.2f} of the baseline's time, as the median of nine pairs")
+    for times in (1, 50, 100):
         key, response, links = (bench.repeated(path, times) for path in given)
-        out = bench.folder / "report"
-        run = coref("analyze", key, response, "--antecedents", links, "--out", out, "--overwrite")
-        overview = (out / "index.html").stat().st_size / 1000
+        run = coref("analyze", key, response, "--antecedents", links, *out)
+        overview = (out[1] / "index.html").stat().st_size / 1000
         sizes = f"driver {run.driver_megabytes:.0f} MB, overview {overview:.0f} kB"
         print(f"{times:>3} times: {run}, {sizes}")
 

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,15 +34,15 @@ class Measured(NamedTuple):
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
 
-def _peak_of(process: int) -> int:
+def peak_of(process: int) -> int:
     """Linux's own high-water mark, which sampling cannot miss."""
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0])
 
 
-def coref(*arguments: object) -> Measured:
+def coref(*arguments: object, program: Path = COREF) -> Measured:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         began, done, sizes, peaks = time.perf_counter(), threading.Event(), [[0]], [[0]]
-        process = subprocess.Popen([COREF, *map(str, arguments)], stdout=out, stderr=err)
+        process = subprocess.Popen([program, *map(str, arguments)], stdout=out, stderr=err)
 
         def sample() -> None:  # not often, since it takes time from the workers
             while not done.wait(0.1 if len(sizes) < 20 else 0.5):
@@ -49,7 +50,7 @@ def coref(*arguments: object) -> Measured:
                     driver = psutil.Process(process.pid)
                     family = driver, *driver.children()
                     sizes.append([p.memory_info().rss for p in family])
-                    peaks.append([_peak_of(p.pid) for p in family])
+                    peaks.append([peak_of(p.pid) for p in family])
 
         threading.Thread(target=sample, daemon=True).start()
         process.wait()
@@ -67,9 +68,14 @@ def conll_f1(key: Path, response: Path, *options: object) -> float:
     return 100 * json.loads(coref("score", key, response, "--json", *options).out)["conll_f1"]
 
 
-def write_rows(path: Path, rows: list[dict]) -> Path:
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+def write_rows(path: Path, rows: Iterable[dict]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
     return path
+
+
+def write_texts(path: Path, texts: Iterable[str]) -> Path:
+    return write_rows(path, ({"id": number, "text": text} for number, text in enumerate(texts)))
 
 
 def yardstick(path: Path) -> float:
@@ -89,6 +95,7 @@ def yardstick(path: Path) -> float:
 class Bench:
     corpora: Path
     folder: Path
+    baseline: Path | None = None  # the `coref` of another version
 
     def ontogum(self, name: str) -> Path:
         return self.corpora / "ontogum" / name

@@ -1,10 +1,7 @@
-"""Speed on raw text, against Stanford CoreNLP where Maven and Java are at hand."""
+"""Speed on raw text."""
 
-import json
 import os
 import re
-import shutil
-import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -12,7 +9,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.harness import FAST, Bench, conll_f1, coref, write_rows
+from benchmarks.harness import FAST, Bench, coref, write_texts
 from benchmarks.plain_text import texts_in
 from coref_lib.documents.batches import Batch, run_steps
 from coref_lib.documents.document import Record
@@ -27,68 +24,13 @@ from coref_lib.syntax.builtin import parsing
 from coref_lib.syntax.parser import add_syntax, find_parser
 from coref_pipelines.runners.local_workers import collect_garbage_rarely
 from coref_schemas.settings import Options
-from tests.corpora import SAMPLE, read
+from tests.corpora import read
 
 _PARSERS = "builtin", "en_core_web_md"
-_CORENLP = "4.5.10"
-_POM = """<project><modelVersion>4.0.0</modelVersion>
-<groupId>peer</groupId><artifactId>peer</artifactId><version>1</version>
-<dependencies>{}</dependencies></project>"""
-_DEPENDENCY = """<dependency><groupId>edu.stanford.nlp</groupId>
-<artifactId>stanford-corenlp</artifactId><version>{}</version>{}</dependency>"""
-
-
-def _corenlp(bench: Bench, texts: dict[str, str]) -> tuple[float, Path]:
-    folder = bench.folder / "corenlp"
-    folder.mkdir()
-    parts = (_DEPENDENCY.format(_CORENLP, c) for c in ("", "<classifier>models</classifier>"))
-    (folder / "pom.xml").write_text(_POM.format("".join(parts)))
-    subprocess.run(["mvn", "-q", "-B", "dependency:copy-dependencies"], cwd=folder, check=True)
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    (folder / "list").write_text("\n".join(texts))
-    command = """java -Xmx8g -cp target/dependency/* edu.stanford.nlp.pipeline.StanfordCoreNLP
-        -annotators tokenize,pos,lemma,ner,depparse,coref -coref.algorithm statistical
-        -ner.applyFineGrained false -threads 2 -fileList list -outputFormat json"""
-    began = time.perf_counter()
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    seconds, rows = time.perf_counter() - began, []
-    for name, text in texts.items():
-        found = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
-        # Java counts UTF-16 units, which differ from characters after an emoji.
-        at = [n for n, c in enumerate(text + " ") for _ in range(1 + (ord(c) > 0xFFFF))]
-        clusters = [
-            [
-                (at[words[0]["characterOffsetBegin"]], at[words[-1]["characterOffsetEnd"]])
-                for m in chain
-                if (tokens := found["sentences"][m["sentNum"] - 1]["tokens"])
-                and (words := tokens[m["startIndex"] - 1 : m["endIndex"] - 1])
-            ]
-            for chain in found["corefs"].values()
-        ]
-        rows.append({"id": name, "text": text, "clusters": [c for c in clusters if len(c) > 1]})
-    return seconds, write_rows(bench.folder / "corenlp.jsonl", rows)
-
-
-def raw_text(bench: Bench) -> None:
-    """OntoGUM dev as untokenised text, with each parser and with CoreNLP."""
-    key, out = bench.ontogum("dev-text.jsonl"), bench.folder / "raw-out.jsonl"
-    texts = {record.document.id: record.document.raw_text for record in read(key)}
-    path = write_rows(bench.folder / "raw.jsonl", [{"id": n, "text": texts[n]} for n in texts])
-    for parser in _PARSERS:
-        run = coref("predict", path, *FAST, "--parser", parser, "--out", out, "--overwrite")
-        print(
-            f"{parser}: {run}, {run.words / run.seconds:,.0f} words/s, F1 {conll_f1(key, out):.2f}"
-        )
-    if shutil.which("mvn"):
-        seconds, response = _corenlp(bench, texts)
-        speed = f"{seconds:.1f} s, {run.words / seconds:,.0f} words/s"
-        print(f"CoreNLP {_CORENLP}, statistical: {speed}, F1 {conll_f1(key, response):.2f}")
 
 
 def all_text(bench: Bench) -> Path:
-    rows = [{"id": n, "text": text} for n, text in enumerate(texts_in(bench.corpora))]
-    return write_rows(bench.folder / "corpus.jsonl", rows)
+    return write_texts(bench.folder / "corpus.jsonl", texts_in(bench.corpora))
 
 
 def raw_speed(bench: Bench) -> None:
@@ -130,25 +72,26 @@ def short_rows(bench: Bench) -> None:
     wanted = ["--out", folder / "o.jsonl", "--replace-pronouns", "--overwrite"]
     wanted += [f"--{name}={folder / name}.parquet" for name in ("table", "chunks", "entities")]
     for rows in texts, sentences:
-        path = write_rows(folder / "rows.jsonl", [{"text": text} for text in rows])
+        path = write_texts(folder / "rows.jsonl", rows)
         print(
             f"{len(rows):,} rows: {min(coref('predict', path, *FAST, *wanted) for _ in range(2))}"
         )
 
 
 def cores(bench: Bench) -> None:
-    """Each model on all cores and pinned to one, on about as much text as takes it 15 seconds."""
-    texts, every = list(texts_in(bench.corpora)), os.sched_getaffinity(0)
-    for model, step in ("fast", 1), ("balanced", 8), ("accurate", 32):
-        path = write_rows(bench.folder / "rows.jsonl", [{"text": text} for text in texts[::step]])
+    """Each model pinned to one core and on all, on text that takes one core about a minute."""
+    texts, every = texts_in(bench.corpora), os.sched_getaffinity(0)
+    shares = {"fast": texts * 6, "balanced": texts[::2], "accurate": texts[::10]}
+    for model, own in (shares | {"multilingual": texts[::12]}).items():
         options = "--model", model, "--out", bench.folder / "o.jsonl", "--overwrite"
-        coref("predict", SAMPLE / "paragraph.txt", *options)
-        runs = []
+        coref("predict", write_texts(bench.folder / "rows.jsonl", own[::200]), *options)  # warms up
+        path, runs = write_texts(bench.folder / "rows.jsonl", own), []
         for allowed in {min(every)}, every:
             os.sched_setaffinity(0, allowed)
             runs.append(coref("predict", path, *options))
         one, all = runs
-        print(f"{model}, {one.words:,} words: {one} against {all}, {one.seconds / all.seconds:.2f}")
+        ratio = f"{one.seconds / all.seconds:.2f}"
+        print(f"{model}, {one.words:,} words: {one} against {all}, {ratio}", flush=True)
 
 
 def _by_stage(batches: list[list[Record]]) -> dict[str, float]:
