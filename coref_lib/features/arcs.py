@@ -176,8 +176,8 @@ def _add_by_group(
             count += 1
             keys[group, 0] = own_key(features, mention, feature, OF_ANTECEDENT)
             keys[group, 1] = joint_key(features, anaphor, mention, feature)
-            send_for(weights, keys[group, 0], own_type, 0)
-            send_for(weights, keys[group, 1], own_type, 0)
+            for key in keys[group]:
+                send_for(weights, key, own_type, features.rows[mention].type)
         for group in range(count):
             types = own_type, features.rows[firsts[feature, group]].type
             terms[group] = weigh(weights, keys[group, 0], *types)
