@@ -6,6 +6,8 @@ anaphor takes one antecedent or several.
 
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from coref_lib.approaches import decisions as d
 from coref_lib.approaches.approach import Approach, Arcs, Example
 from coref_lib.documents.antecedent_scores import TopCandidates, no_top_candidates
@@ -13,7 +15,7 @@ from coref_lib.features.arcs import new_memo, score_arcs
 from coref_lib.features.candidates import Candidates, antecedents_of, keep_top_candidates
 from coref_lib.features.layout import Features
 from coref_lib.features.weights import Learner
-from coref_lib.runtime.arrays import Weights
+from coref_lib.runtime.arrays import Floats, Weights
 from coref_lib.runtime.kernels import borrowed, kernel
 from coref_schemas.settings import ModelSettings
 
@@ -103,7 +105,7 @@ def _learn(example: Example, start: int, end: int, learner: Learner, plan: Ranki
 @kernel
 def _decode(
     features: Features, candidates: Candidates, weights: Weights, edges: int, top: TopCandidates
-) -> list[tuple[int, int, float]]:
+) -> Floats:
     features, candidates, weights, top = borrowed((features, candidates, weights, top))
     arcs, memo = d.no_arcs(), new_memo(len(features.rows))
     for anaphor in range(len(features.rows)):
@@ -113,4 +115,5 @@ def _decode(
         d.note_arcs(arcs, anaphor, antecedents, scores, chosen)
         if len(top.scores):
             keep_top_candidates(top, anaphor, antecedents, scores)
-    return arcs
+    # A list would become Python's numbers first.
+    return np.array(arcs, np.float64) if len(arcs) else np.zeros((0, 3))

@@ -40,7 +40,7 @@ class Arcs(NamedTuple):
     scores: Floats
 
     @classmethod
-    def of(cls, arcs: list[tuple[int, int, float]]) -> "Arcs":
+    def of(cls, arcs: list[tuple[int, int, float]] | Floats) -> "Arcs":
         anaphors, antecedents, scores = np.array(arcs, np.float64).reshape(-1, 3).T
         return cls(anaphors.astype(np.int64), antecedents.astype(np.int64), scores)
 
