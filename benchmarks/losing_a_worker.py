@@ -39,7 +39,7 @@ class _Job:
             with suppress(psutil.Error, OSError, IndexError):
                 processes = {"driver": driver} | self._processes(driver)
                 self._peaks |= Counter({name: peak_of(it.pid) for name, it in processes.items()})
-                done = self._victim and len([*self._folder.glob("*.partial/receipts/*")])
+                done = self._victim and len([*self._folder.glob("*.partial/**/receipts/*")])
                 if done and done >= _KILLED_AFTER:
                     processes[self._victim].kill()
                     print(f"killed {self._victim} after {done} batches and {self._seconds():.0f} s")
@@ -96,7 +96,8 @@ def flink(bench: Bench) -> None:
     subprocess.run([script, "start"], check=True, env=variables)
     try:
         job = _Job(bench, daemons, "taskmanager-1")
-        print("status", job.run("--config", _ROOT / "configs/runners/flink.yaml"))
+        config = _ROOT / "configs/runners/flink.yaml"
+        print("status", job.run("--config", config, "--temp_location", bench.folder))
     finally:
         subprocess.run([script, "stop"], check=True, env=variables)
     job.report()
