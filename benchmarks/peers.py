@@ -1,6 +1,7 @@
 """Accuracy against speed, beside spaCy's pipeline alone and, where Maven is at hand, CoreNLP."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,14 +9,18 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import Bench, conll_f1, coref, write_rows
+import joblib
+
+from benchmarks.harness import Bench, conll_f1, coref, write_rows, write_texts
 from benchmarks.plain_text import texts_in
 from tests.corpora import read
 
 _PLOT = Path(__file__).parents[1] / "docs/peers.png"
+# Without the parts that our use of it leaves out. Small batches stay in the processor's cache.
 _SPACY = """import json, sys, spacy
 texts = (json.loads(line)["text"] for line in open(sys.argv[1], encoding="utf-8"))
-for _ in spacy.load("en_core_web_md").pipe(texts, batch_size=32, n_process=-1): pass"""
+pipeline = spacy.load("en_core_web_md", exclude=["lemmatizer", "attribute_ruler", "senter"])
+for _ in pipeline.pipe(texts, batch_size=8): pass"""
 _CORENLP = "4.5.10"
 _POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>peer</groupId><artifactId>peer</artifactId><version>1</version>
@@ -67,8 +72,13 @@ def _ours(bench: Bench, texts: dict[str, str], options: str) -> tuple[float, Pat
 
 
 def _spacy_alone(bench: Bench, texts: dict[str, str]) -> float:
-    path, began = _rows(bench, texts), time.perf_counter()
-    subprocess.run([sys.executable, "-c", _SPACY, path], check=True)
+    """A process for each core, which is quicker than its own `n_process`."""
+    cores, own = joblib.cpu_count(), sorted(texts.values(), key=len)
+    paths = [write_texts(bench.folder / f"{n}.jsonl", own[n::cores]) for n in range(cores)]
+    began, variables = time.perf_counter(), os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    runs = [subprocess.Popen([sys.executable, "-c", _SPACY, it], env=variables) for it in paths]
+    if any(run.wait() for run in runs):
+        sys.exit("spaCy failed")
     return time.perf_counter() - began
 
 
