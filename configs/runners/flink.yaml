@@ -8,5 +8,4 @@ beam:
   environment_options: [process_command=coref-worker]  # on the PATH of each TaskManager
   environment_cache_millis: 10000
   parallelism: 2
-  sdk_worker_parallelism: 2  # a Python process for each of a TaskManager's slots
   experiments: [disable_logging_submission_environment]  # a pip freeze before every job

@@ -130,9 +130,7 @@ def with_adapters_merged(weights: Tensors) -> Tensors:
     for found in filter(None, map(_DOWN.fullmatch, weights)):
         down, up = merged.pop(found[0]), merged.pop(found[0].replace("lora_A", "lora_B"))
         name = f"encoder.{found[1]}.weight"
-        # In float32 the last bits, and so some integers, would depend on the number of threads.
-        change = ADAPTER_SCALE * up.astype(np.float64) @ down
-        merged[name] = (weights[name] + change).astype(np.float32)
+        merged[name] = weights[name] + (ADAPTER_SCALE * up) @ down
     return merged
 
 

@@ -81,7 +81,6 @@ def main() -> None:
         logging.disable()
         os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would search every package for some
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on workers' cores
     terminal.stop_cleanly_on_signals()
     terminal.outlast_readers()
     local_workers.allow()

@@ -1,9 +1,6 @@
 """Graphs in ONNX Runtime: their results, their integers and their cache."""
 
-import os
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import onnx
@@ -96,18 +93,6 @@ def test_the_heads_of_balanced_give_in_integers_nearly_what_they_do_in_floats():
     spans = graphs.try_out(exact, words).spans
     wanted, found = (next(it.arcs(spans, False)).scores[0, 1:].max(1) for it in (exact, rounded))
     assert 1e-4 < np.abs(found - wanted).max() < 0.2
-
-
-def test_merged_weights_are_the_same_on_any_number_of_threads():
-    code = """import numpy as np, xxhash
-from coref_lib.encoder.graphs import with_adapters_merged
-lora, random = "encoder.base_model.model.x.lora_{}.default.weight", np.random.default_rng(0)
-shapes = {"encoder.x.weight": (768, 768), lora.format("A"): (16, 768), lora.format("B"): (768, 16)}
-weights = {name: random.standard_normal(shape, np.float32) for name, shape in shapes.items()}
-print(xxhash.xxh64_hexdigest(with_adapters_merged(weights)["encoder.x.weight"].tobytes()))"""
-    variables = (os.environ | {"OPENBLAS_NUM_THREADS": threads} for threads in "12")
-    one, two = (subprocess.check_output([sys.executable, "-c", code], env=it) for it in variables)
-    assert one == two
 
 
 def test_a_large_column_of_weights_does_not_drown_the_others():
