@@ -129,6 +129,7 @@ QUOTED = [
     ("It was:\n  Blunt.\n\n  {She} was late.", None),
     ("[quote, Bo]\n____\n{She} was late.\n____", None),
     ("[quote=Bo]{She} was late.[/quote]", None),
+    ("[QUOTE=Bo]{She} was late.[/QUOTE]", None),
     ("-----Original Message-----\nFrom: Bo\n\n{She} was late.", None),
     ("From: Bo\nSent: Monday\n\n{She} was late.", None),
     ("Bo told the court: {She} was late.", None),

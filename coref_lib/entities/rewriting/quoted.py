@@ -21,13 +21,13 @@ _SET_OFF = (
     r"^[- ]{2,}(?i:original|forwarded) (?i:message)(?s:.*)",
     r"(?<=\n)From: .*\s+Sent: (?s:.*)",  # as Outlook gives it
     r"^(?P<fence>____|----)\r?\n(?=\S)(?s:.*?)(?:^(?P=fence)\r?$|\Z)",  # AsciiDoc
-    r"\[quote\b(?s:.*?)(?:\[/quote\]|\Z)",  # BBCode
+    r"(?i:\[quote\b(?s:.*?)(?:\[/quote\]|\Z))",  # BBCode
     rf"\b{_SAID}[\w ]{{0,40}}: (?=[A-Z]).*(?:\n[a-z].*)*",
     r"(?<=:)\r?\n(?:\r?\n)*+(?:\t| {2})(?:.*\n(?:\r?\n)*+(?:\t| {2}))*+.*",
 )
 _IN_PLAIN_TEXT = re.compile("|".join(_SET_OFF), re.MULTILINE)
 # Each of those has one of these, which are many times as quick to look for.
-_SIGNS = re.compile(r">| (?i:message)|----|____|\[quote|: [A-Z]|:\r?\n|Sent: ")
+_SIGNS = re.compile(r">| (?i:message)|----|____|\[(?i:quote)|: [A-Z]|:\r?\n|Sent: ")
 _INDENTED = re.compile(r"(?<=\n)\r?\n(?:(?:\t| {2}).*+\n?)++(?![^\r\n])")
 _OF_A_GENERATOR = re.compile(
     r"(?im)\{[%{][-<% ]*(?:block|pull)?quote\b(?s:.*?)(?:\{[%{][-<% ]*(?:end|/)\w*quote|\Z)"
