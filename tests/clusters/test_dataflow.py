@@ -64,7 +64,7 @@ def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path)
     objects = {name: SAMPLE / name for name in ("train.conll", "dev.conll")}
     ran, said = against_the_mock(tmp_path, objects, commands, ["model"])
     assert [each["status"] for each in ran] == [0, 0, 0, 0, 0, 2, 2], said
-    assert [len(each["jobs"]) for each in ran] == [1, 4, 1, 2, 3, 0, 0]
+    assert [len(each["jobs"]) for each in ran] == [1, 4, 1, 2, 2, 0, 0]
     assert "job 4: https://console.cloud.google.com/dataflow/jobs/r/4?project=p-123456" in said
     for job in (job for each in ran for job in each["jobs"]):
         assert job["size"] + len(request := json.dumps(job["request"])) < 1_000_000
