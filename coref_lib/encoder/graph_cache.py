@@ -64,7 +64,8 @@ def _is_whole(folder: Path) -> bool:
 
 def _checksum_of(folder: Path) -> bytes:
     digest = xxhash.xxh3_64()
-    for path in sorted({*folder.iterdir()} - {folder / _CHECKSUM}):
+    # A copy from another machine may have gained hidden files, such as .DS_Store.
+    for path in sorted({*folder.glob("[!.]*")} - {folder / _CHECKSUM}):
         with path.open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     return digest.digest()

@@ -34,9 +34,7 @@ from coref_schemas.stored import Encoder, EncoderDescription
 
 EXPORTED = Path(__file__).with_name("exported")  # by scripts/export_graphs.py, without weights
 _DOWN = re.compile(r"encoder\.base_model\.model\.(.+)\.lora_A\.default\.weight")  # as peft names it
-_NARROWEST = (
-    128  # of a head's maps in integers; the narrower ones give its scores, and take no time
-)
+_NARROWEST = 128  # of a head's maps in integers; narrower ones take little time
 
 
 def shipped_graph(encoder: Encoder, depth: int | None, whole: bool) -> Path:

@@ -70,7 +70,8 @@ class OnnxNetwork(Network):
 
     @classmethod
     def open(cls, folder: Path, vocabulary: Vocabulary, device: str, threads: int) -> Self:
-        sessions = {it.stem: open_session(it, device, threads) for it in folder.glob("*.onnx")}
+        graphs = folder.glob("[!.]*.onnx")
+        sessions = {it.stem: open_session(it, device, threads) for it in graphs}
         return cls(sessions, vocabulary, device)
 
     def __post_init__(self) -> None:

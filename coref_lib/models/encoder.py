@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 STUDENT = "sentence-transformers/all-MiniLM-L6-v2"  # for distillation, unless another is named
 STUDENTS_WINDOW = 256  # in so narrow an encoder, attention to more would take most of the time
 _THREADS = 4  # more gain less than another process does
+_SMALL_ENCODER = 50 << 20  # bytes in a model's file; each core can then afford a copy
 _LOADING = threading.Lock()
 _SCALE = 50.0  # of sparse scores, against log-odds
 _STRONGEST = 8.0  # among links that it rates above this, the encoder chooses alone
@@ -83,7 +84,7 @@ class AdaptedEncoder(Model):
         if device_named(self.machine.device) == "cuda":
             return os.cpu_count() or 1
         # Beside a small encoder, the steps in Python take too long for its other threads to wait.
-        return 1 if self.trained.description.whole else _THREADS
+        return 1 if 0 < len(self.trained.encoder) < _SMALL_ENCODER else _THREADS
 
     def load(self, caches: bool = True) -> None:
         from coref_lib.encoder.inference import Ranker

@@ -131,6 +131,15 @@ def test_the_pretrained_encoder_is_checked_and_needed_only_once(scores, trained,
     assert Ranker(trained, None).rank([document])[0].scores.tolist() == first
 
 
+def test_a_copied_cache_serves_despite_hidden_files(scores, tmp_path, monkeypatch):
+    first = scores()
+    (graph,) = tmp_path.rglob("encode.onnx")
+    for name in ".DS_Store", "._encode.onnx":
+        graph.with_name(name).write_bytes(b"of a Mac")
+    monkeypatch.setattr(graphs, "save_graphs", None)
+    assert scores() == first
+
+
 def test_a_cache_that_cannot_be_written_is_done_without(scores, tmp_path):
     (tmp_path / "cache").touch()
     without = scores()

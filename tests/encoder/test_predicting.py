@@ -11,11 +11,11 @@ from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.encoder.network import blocks_of
 from coref_lib.formats.files import Piece
-from coref_lib.models.kinds import ACCURATE
+from coref_lib.models.kinds import ACCURATE, ModelFile
 from coref_lib.resolver import InputError, Resolver
 from coref_pipelines.io.inputs.finding import Inputs, Split
 from coref_pipelines.runners import runner
-from coref_schemas.settings import Settings
+from coref_schemas.settings import Options, Settings
 from tests.corpora import SAMPLE, read
 from tests.encoder.tiny import write_tiny_encoder
 
@@ -183,6 +183,13 @@ def test_cores_are_shared(monkeypatch, cores, asked, each, workers, threads):
     monkeypatch.setattr(runner, "_cores", lambda: cores)
     rows = [Piece("rows.jsonl", "named", start=n) for n in range(100)]
     assert shared_among(rows, asked, each) == (workers, threads)
+
+
+def test_only_a_small_encoder_gets_a_worker_for_each_core():
+    model = ModelFile("balanced", options=Options(device="cpu")).load()
+    assert model.cores_for_a_worker() == 1
+    model.trained = model.trained._replace(encoder=bytes(100 << 20))
+    assert model.cores_for_a_worker() == 4
 
 
 def shared_among(pieces, asked, each):
