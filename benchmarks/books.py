@@ -1,12 +1,14 @@
 """Whole novels, quotations and transcripts, with and without entity consolidation."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import Bench, conll_f1, coref
+from coref_lib import Entity, Resolver
 from coref_lib.documents.document import Record
 from coref_lib.mentions.lexicon import PRONOUNS
 from coref_schemas import ENGLISH_NAMES
@@ -33,6 +35,38 @@ def novels(bench: Bench) -> None:
                 names, together, sharing = kept(cast, result["text"], entities)
                 print(f"{model}, {novel}, {stage}: {run}, {run.words:,} words; ", end="")
                 print(f"{together / names:.1%} of {names:,} names, {sharing} sharing an entity")
+
+
+def _spelling(name: str) -> tuple[str, ...]:
+    return tuple(word for word in re.findall(r"[a-z]+", name.lower()) if word not in ("the", "s"))
+
+
+def _character(entity: Entity, aliases: dict[tuple[str, ...], str]) -> str | None:
+    """The one whose names the entity's mentions spell most often."""
+    named = Counter(filter(None, (aliases.get(_spelling(it.text)) for it in entity.mentions)))
+    return max(named, key=named.__getitem__, default=None)
+
+
+def speakers(bench: Bench) -> None:
+    """Right speakers in six whole novels, by whether the text names them beside the quotation."""
+    keys = rows_of(bench.corpora / "novels/dev.jsonl.gz")
+    for model in ENGLISH_NAMES:
+        total, right = Counter(), Counter()
+        for key in keys:
+            result = Resolver.load(model).resolve(key["text"])
+            cast = key["characters"]
+            aliases = {_spelling(alias): name for name in cast for alias in cast[name]}
+            characters = {n: _character(it, aliases) for n, it in enumerate(result.entities)}
+            for wanted in key["quotations"]:
+                start, end = wanted["spans"][0]
+                found = (
+                    it.speaker for it in result.quotations if it.start < end and start < it.end
+                )
+                total.update(kinds := ("all", wanted["type"]))
+                right.update(kinds * (characters.get(next(found, None)) == wanted["speaker"]))
+        print(
+            model, {kind: f"{right[kind] / n:.1%} of {n}" for kind, n in total.items()}, flush=True
+        )
 
 
 def transcripts(bench: Bench) -> None:

@@ -1,7 +1,5 @@
 """`multilingual`, on the languages that people annotated and on the model-labelled ones."""
 
-import gzip
-import json
 from collections import Counter
 
 from benchmarks.harness import Bench, conll_f1, coref, write_rows
@@ -42,7 +40,5 @@ def languages(bench: Bench) -> None:
     for key in *(bench.corpora / name for name in _DEV), labelled:
         run = coref("predict", key, "--model", "multilingual", "--out", out, "--overwrite")
         f1 = conll_f1(key, out, "--singletons", "drop")
-        with (gzip.open if key.suffix == ".gz" else open)(key, "rb") as lines:
-            keys = list(map(json.loads, lines))
         print(f"{key.parent.name}/{key.name}: F1 {f1:.2f}, {run.words:,} words in {run}")
-        print(f"  {_outcomes(keys, resolver)}", flush=True)
+        print(f"  {_outcomes(judging.rows_of(key), resolver)}", flush=True)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from xopen import xopen
 
 OWN_CASES = Path(__file__).with_name("rewriting_cases.jsonl")
 THIRD_PERSON = set("he him his she her hers it its they them their theirs".split())
@@ -13,7 +14,8 @@ SENTENCE_END = re.compile(r"[.?!]\W*\s|\n")
 
 
 def rows_of(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+    with xopen(path, "rb") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
 
 
 def chain_at(key, start, end, least_shared=0):
