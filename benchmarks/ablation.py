@@ -16,7 +16,7 @@ from coref_lib.features import extended, templates
 from coref_lib.features.preparation import prepare
 from coref_lib.learning.examples import make_example
 from coref_lib.metrics.result import Result
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 from tests.corpora import read
 
 FOLDS, SEEDS = 4, range(3)

@@ -12,13 +12,13 @@ from coref_schemas.settings import Options
 from tests.entities import judging
 
 _LEAST = 0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, None  # the last is the model's own
-_PLOT = Path(__file__).parents[1] / "docs/confidence.png"
+_PLOT = Path(__file__).parents[1] / "docs/images/confidence.png"
 _LIKE_OURS = {"substance": "object", "plant": "object"}
 _MARK = re.compile(r"\((\d+)-([a-z]+)[^()]*(\))?|(\d+)\)")
 
 
 def confidence(bench: Bench) -> None:
-    """On OntoGUM dev as raw text. This also draws docs/confidence.png."""
+    """On OntoGUM dev as raw text. This also draws docs/images/confidence.png."""
     from matplotlib.figure import Figure
 
     keys = judging.rows_of(bench.ontogum("dev-text.jsonl"))

@@ -15,7 +15,7 @@ from benchmarks.harness import Bench, conll_f1, coref, write_rows, write_texts
 from benchmarks.plain_text import texts_in
 from tests.corpora import read
 
-_PLOT = Path(__file__).parents[1] / "docs/peers.png"
+_PLOT = Path(__file__).parents[1] / "docs/images/peers.png"
 # Without the parts that our use of it leaves out. Small batches stay in the processor's cache.
 _SPACY = """import json, sys, spacy
 texts = (json.loads(line)["text"] for line in open(sys.argv[1], encoding="utf-8"))
@@ -83,7 +83,7 @@ def _spacy_alone(bench: Bench, texts: dict[str, str]) -> float:
 
 
 def peers(bench: Bench) -> None:
-    """F1 on OntoGUM dev as raw text, and speed on a share of all text. It draws docs/peers.png."""
+    """F1 on OntoGUM dev as raw text, and speed on a share of all text. It draws their plot."""
     key, every = bench.ontogum("dev-text.jsonl"), texts_in(bench.corpora)
     dev = {record.document.id: record.document.raw_text for record in read(key)}
     # Slower systems get every nth text, so that start-up weighs little on any.

@@ -78,5 +78,5 @@ def mixing(bench: Bench) -> None:
 
 def approaches(bench: Bench) -> None:
     """Every variant with the classic features: five epochs on OntoGUM train, scored on dev."""
-    data = bench.ontogum("train.conll"), bench.ontogum("dev.conll")
+    data = bench.ontogum("train.conllu"), bench.ontogum("dev.conllu")
     print(coref("survey", *data, "--features", "classic", "--out", bench.folder / "survey").out)

@@ -22,7 +22,7 @@ from coref_lib.learning.perceptron import make_pass
 from coref_lib.metrics.result import Result
 from coref_lib.models.prediction import score_against
 from coref_lib.models.sparse import SparseModel
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 from coref_schemas.stored import Json
 from tests.corpora import CLASSIC, read
 

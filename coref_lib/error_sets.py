@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from coref_lib.analysis.errors import CATEGORIES, CAUSES, KINDS, Error
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.errors import InputError, how_to_install
 from coref_lib.runtime.stored_files import require_version
 from coref_schemas import RECORDS_VERSION
 from coref_schemas.records import VERSION_KEY
@@ -27,16 +27,19 @@ def _require_field(name: str) -> None:
 
 
 class ErrorSet:
-    """Errors held in memory. `&` and `-` compare them by their place, whatever their system."""
+    """Some errors. `a & b` has those that two systems share, and `a - b` those only in `a`."""
 
     def __init__(self, errors: Iterable[Error] = ()) -> None:
         self._errors = list(errors)
 
     @classmethod
     def read(cls, folder: str | os.PathLike[str]) -> "ErrorSet":
+        """Read the errors of a report that `coref analyze` wrote."""
         paths = sorted(Path(folder, "errors").glob("*.parquet"))
         if not paths:
-            raise InputError("this is no folder that `coref analyze` wrote with a key", str(folder))
+            raise InputError(
+                "this is not a folder that `coref analyze` wrote with a key", str(folder)
+            )
         errors: list[Error] = []
         for path in paths:
             table = pq.read_table(path)
@@ -55,7 +58,7 @@ class ErrorSet:
         return f"<ErrorSet of {len(self):,}>"
 
     def filter(self, test: Callable[[Error], bool] | None = None, /, **fields: Any) -> "ErrorSet":
-        """The errors that pass the test and have these values."""
+        """The errors that pass the test, and whose fields have these values."""
         for name in fields:
             _require_field(name)
         for name, known in _VALUES.items():
@@ -65,7 +68,7 @@ class ErrorSet:
         return ErrorSet(filter(test, matching))
 
     def group_by(self, by: str | Callable[[Error], Any]) -> dict[Any, "ErrorSet"]:
-        """A set for each value of a field or a function, the largest first."""
+        """An `ErrorSet` for each value of a field or a function, the largest first."""
         if isinstance(by, str):
             _require_field(by)
         groups: dict[Any, list[Error]] = {}
@@ -89,7 +92,7 @@ def save_chart(
     by: str = "category",
     stack: str = "cause",
 ) -> None:
-    """A bar for each set and each value of `by`, divided by `stack`, as .svg or .png."""
+    """Draw a bar chart of named sets, as .svg or .png. It needs the extra `plot`."""
     if Path(path).suffix not in (".svg", ".png"):
         raise InputError("a chart's name should end in .svg or .png", str(path))
     bars = {}
@@ -108,7 +111,7 @@ def _save_stacked_bars(
         from matplotlib import rc_context
         from matplotlib.figure import Figure
     except ImportError:
-        raise InputError("charts need Matplotlib: pip install '.[plot]' in a clone") from None
+        raise InputError(f"charts need Matplotlib; run: {how_to_install('plot')}") from None
 
     groups = list(dict.fromkeys(group for group, _ in bars))
     several = len(bars) > len(groups)

@@ -17,7 +17,8 @@ from coref_lib.metrics.resampling import p_values
 from coref_lib.metrics.table import LABELS, aligned, percent
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import Settings
 from coref_schemas.stored import Json, StoredTrial
 
 _LEGEND = """F1 on dev after the last epoch{gold}, and seconds of training and scoring.

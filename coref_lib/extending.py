@@ -1,4 +1,4 @@
-"""What a plug-in may import. This module is public; docs/extending.md describes it."""
+"""What a plug-in may import. This module is public; docs/reference/plug-ins.md describes it."""
 
 from coref_lib.approaches.approach import Approach, Arcs, Example
 from coref_lib.approaches.decisions import find_correct, link_costs

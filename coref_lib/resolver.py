@@ -59,7 +59,7 @@ _BATCH = 64
 
 @dataclass(frozen=True, repr=False)
 class Resolved:
-    """A text and its entities, in order of their first mention. The rest is made on demand."""
+    """A text and its entities, in order of first mention. Notebooks show it in colour."""
 
     text: str
     entities: list[Entity]
@@ -80,26 +80,26 @@ class Resolved:
 
     @property
     def edits(self) -> list[Edit]:
-        """One for each pronoun that can safely be given its entity's name, in order."""
+        """An `Edit` for each pronoun that was given a name."""
         return self._parts.edits if self._parts.options.replace_pronouns else []
 
     @property
     def quotations(self) -> list[Quotation]:
-        """What people are quoted as saying, in order."""
+        """Each `Quotation` in the text."""
         return self._parts.entities.quotations or []
 
     @property
     def chunks(self) -> list[Chunk]:
-        """The text in parts that can be read alone."""
+        """The text cut into passages, each a `Chunk`."""
         return self._parts.chunks
 
     @property
     def tagged_text(self) -> str:
-        """The text with each mention as [mention]#N."""
+        """The text as `--show` prints it."""
         return with_tags(self.text, self.entities)
 
     def to_dict(self) -> Json:
-        """As a line of `coref predict`'s JSON Lines has it, without an id."""
+        """The fields of a line of JSON Lines output, without an id."""
         fields = as_fields(self._parts)
         return {name: value for name, value in fields.items() if name not in ("id", "doc_key")}
 
@@ -111,7 +111,7 @@ class Resolved:
 
 
 class Resolver:
-    """Make one with `load`. Threads may share it, and it can be pickled."""
+    """A loaded model. Make one with `load`. Threads may share it, and it can be pickled."""
 
     def __init__(
         self,
@@ -143,7 +143,7 @@ class Resolver:
         plugins: Iterable[str] = (),
         **options: Any,
     ) -> "Resolver":
-        """A bundled model's name, or a file. The options are the flags of `coref predict`."""
+        """Load fast, balanced (the default), accurate, multilingual or a model's file."""
         name = None if model is None else os.fspath(model)
         chosen = options_from(options, replace_pronouns=True)
         if chosen.parser and os.path.exists(chosen.parser):  # wherever a copy may be unpickled
@@ -155,10 +155,11 @@ class Resolver:
         return _unpickled, self._made_from
 
     def resolve(self, text: str | None) -> Resolved:
+        """Return a `Resolved`. None or NaN gives an empty one."""
         return next(self.resolve_many([text]))
 
     def resolve_many(self, texts: Iterable[str | None]) -> Iterator[Resolved]:
-        """In order, and quicker than one at a time. None or NaN gives an empty result."""
+        """Yield a `Resolved` for each text. This works in batches, so it is faster."""
         if isinstance(texts, str):
             raise InputError("resolve_many takes several texts; use resolve for one")
         for batch in self._batches(iter(texts)):
@@ -185,12 +186,17 @@ class Resolver:
 
 
 class Corpus(NamedTuple):
-    results: list[Resolved]  # whose entities have their `corpus_entity`
+    """The results with each entity's `corpus_entity` filled in, and each `CorpusEntity`."""
+
+    results: list[Resolved]
     entities: list[CorpusEntity]  # in the order of their ids
 
 
 def link_corpus(results: Iterable[Resolved]) -> Corpus:
-    """Join entities across texts, in memory. Resolve them `with_names`, so that none is missed."""
+    """Join entities across texts, in memory, and return a `Corpus`.
+
+    Resolve the texts with `with_names=True`, so that a name which occurs once is not missed.
+    """
     given = list(results)
     if not all(isinstance(result, Resolved) for result in given):
         raise InputError("link_corpus takes results, such as those of Resolver.resolve_many")

@@ -16,7 +16,7 @@ Clusters = Iterable[Iterable[Sequence[int]]]
 
 
 class Scorer:
-    """Collects documents one at a time. A span is (start, end), or (start, end, head)."""
+    """Scores documents one at a time."""
 
     def __init__(
         self,
@@ -38,7 +38,10 @@ class Scorer:
         name: str | None = None,
         metadata: Mapping[str, object] | None = None,
     ) -> None:
-        """Score one document. Without a name, it is numbered from 1."""
+        """Score one document. Each side is a list of entities, and each entity a list of spans.
+
+        A span is `(start, end)`. To match by head it is `(start, end, head)`, with `end` excluded.
+        """
         name = str(len(self._names) + 1 if name is None else name)
         if name in self._names:
             raise InputError(f"a document named {name!r} was added before")
@@ -49,7 +52,7 @@ class Scorer:
         self._names.add(name)
 
     def result(self) -> Result:
-        """The scores so far. Adding more documents does not change it."""
+        """Return a `Result` for the documents so far."""
         copy = Result()
         copy += self._result
         return copy

@@ -16,7 +16,8 @@ from coref_lib.names.gazetteer import Gazetteer
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import ReadFile
 from coref_lib.syntax.parser import add_syntax, find_parser, parser_to_use, tokenise_only
-from coref_schemas.settings import ENGLISH, ModelSettings, Options
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import ENGLISH, Options
 
 TOKENISE = Step("Tokenise", tokenise_only)
 _FROM_MULTILINGUAL = "one that is trained --from multilingual does"
@@ -107,7 +108,7 @@ def _require_possible(file: ModelFile) -> None:
     if options.consolidate_entities and (lack := _against_consolidation(model)):
         raise InputError(f"entity consolidation needs {lack}", file.given)
     if options.names and options.consolidate_entities is False:
-        raise InputError("known names work through entity consolidation, so leave that on")
+        raise InputError("known names need entity consolidation, so do not turn that off")
     if options.names and (lack := _against_consolidation(model)):
         raise InputError(f"known names need {lack}", file.given)
     if options.names and model.language != ENGLISH:
@@ -116,7 +117,9 @@ def _require_possible(file: ModelFile) -> None:
         cause = "names, and entities across a corpus, need a model that knows parts of speech"
         raise InputError(f"{cause}; {_FROM_MULTILINGUAL}", file.given)
     if options.min_confidence and not model.calibration:
-        raise InputError(f"{NO_CONFIDENCE}; train it again, or ask for a least confidence of 0")
+        raise InputError(
+            f"{NO_CONFIDENCE}; train it again with --dev, or set the minimum confidence to 0"
+        )
 
 
 def cautions(model: Model, rewrites: bool) -> Iterator[str]:

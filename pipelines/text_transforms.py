@@ -32,12 +32,18 @@ _WITH_A_CALL_FOR_EACH_CORE = "DataflowRunner", "FlinkRunner", "PortableRunner", 
 
 
 class Resolutions(NamedTuple):
-    resolved: beam.PCollection  # each as a line of `coref predict`'s JSON Lines
-    rejected: beam.PCollection  # each as {"row": ..., "cause": ...}
+    """A resolved row is a dict like a line of JSON Lines output.
+
+    It also has `chunks` if `chunk_words` or `chunk_overlap` is given. A rejected row has `row`
+    and `cause`, and `traceback` if a bug was the cause.
+    """
+
+    resolved: beam.PCollection
+    rejected: beam.PCollection
 
 
 class ResolveTexts(beam.PTransform):
-    """From rows with a text, or from strings, to `Resolutions`. The options are `Resolver`'s."""
+    """Takes strings, dicts or named tuples, and gives `Resolutions`."""
 
     _is_of_a_corpus = False
 
@@ -87,13 +93,18 @@ def _as_elements(batch: Batch[Resolution], with_chunks: bool) -> Batch[Json]:
 
 
 class CorpusResolutions(NamedTuple):
+    """As `Resolutions`, and a dict for each row that `--corpus-entities` would write."""
+
     resolved: beam.PCollection
     rejected: beam.PCollection
-    entities: beam.PCollection  # each as a row of `--corpus-entities`
+    entities: beam.PCollection
 
 
 class ResolveCorpus(ResolveTexts):
-    """As `ResolveTexts`, with entities joined across all the rows of a window."""
+    """Also joins entities across the rows of a window, and gives `CorpusResolutions`.
+
+    It shuffles every result once, which Beam's local runner does in memory.
+    """
 
     _is_of_a_corpus = True
 
@@ -144,13 +155,13 @@ def _mention_rows(resolved: Any) -> Iterator[Any]:
     for number, entity in enumerate(resolved["entities"]):
         for mention in entity["mentions"]:
             row = {"id": resolved["id"], "entity": number, "entity_name": entity["name"]}
-            row["entity_type"] = entity.get("type")  # rows of the first release have none
+            row["entity_type"] = entity.get("type")  # stored rows may have none
             row |= {name: entity[name] for name in ("corpus_entity",) if name in entity}
             yield row | mention | {"is_representative": mention == entity["representative"]}
 
 
 class FlattenMentions(beam.PTransform):
-    """From resolved rows to a row for each mention."""
+    """Takes resolved rows, and gives a dict for each mention."""
 
     def expand(self, resolved: beam.PCollection) -> beam.PCollection:
         return resolved | beam.FlatMap(_mention_rows).with_output_types(dict)

@@ -27,7 +27,7 @@ Corpus = Place | Sequence[Place]
 
 
 class TrainedModel:
-    """Make one with `train` or `load`."""
+    """A model in memory. Make one with `train` or `load`. `language` is its language's code."""
 
     def __init__(self, content: bytes, name: str, parser: str | None = None) -> None:
         self._content, self._parser, model = content, parser, read_model(content, name)
@@ -36,18 +36,19 @@ class TrainedModel:
 
     @classmethod
     def load(cls, model: Place = "fast") -> "TrainedModel":
-        """A file, or the name of a bundled model."""
+        """Load a bundled model or a model's file."""
         file = ModelFile(os.fspath(model), storage.read_if_file)
         return cls(file.content(), file.path)
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
+        """Write the file that `--model` takes."""
         if storage.is_file(os.fspath(path)) and not overwrite:
             raise InputError("this file exists; pass overwrite=True to replace it", os.fspath(path))
         check_file(os.fspath(path), overwrite)
         storage.write(os.fspath(path), self._content)
 
     def evaluate(self, corpus: Place, *, plugins: Iterable[str] = (), **settings: Any) -> Result:
-        """As `coref predict` and then `coref score`, with the parser that `train` was given."""
+        """Resolve an annotated corpus and return its scores, as a `Result`."""
         usual = {"parser": self._parser, "gold_mentions": self._gold_mentions}
         chosen, key = _settings(usual | settings), _path(corpus)
         with open_runner(chosen, plugins=plugins) as runner:
@@ -56,7 +57,7 @@ class TrainedModel:
             return scores_of(runner, key, out, chosen)
 
     def resolver(self, **options: Any) -> Resolver:
-        """The options are those of `Resolver.load`."""
+        """Return a `Resolver` with this model."""
         with TemporaryDirectory() as folder:
             (path := Path(folder, "model")).write_bytes(self._content)
             return Resolver.load(path, parser=options.pop("parser", self._parser), **options)
@@ -74,7 +75,7 @@ def train(
     plugins: Iterable[str] = (),
     **settings: Any,
 ) -> TrainedModel:
-    """As `coref train`. The settings are those of a config file."""
+    """Train as `coref train` does, with the settings of a config, and return a `TrainedModel`."""
     from .jobs.train import train
 
     if not (_paths(corpus) or unlabelled):

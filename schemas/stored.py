@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from . import CALIBRATION_VERSION, ENCODER_MODEL_VERSION, VERSION
-from .settings import DEFAULT_CONFIDENCE, ENGLISH, ModelSettings
+from .model_settings import ModelSettings
+from .settings import DEFAULT_CONFIDENCE, ENGLISH
 
 if TYPE_CHECKING:
     import numpy as np

@@ -17,7 +17,7 @@ from coref_lib.encoder.model_file import TrainedNetwork
 from coref_lib.models.encoder import STUDENT, STUDENTS_WINDOW
 from coref_lib.models.kinds import BALANCED
 
-PICTURE = Path(__file__).parents[1] / "docs/students.png"
+PICTURE = Path(__file__).parents[1] / "docs/images/students.png"
 SHARES, DEPTHS = (0, 0.1, 0.3), (2, 4, 6)  # of the labelled text, and of the encoder
 
 

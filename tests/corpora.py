@@ -17,7 +17,7 @@ from coref_lib.models.prediction import chains_of
 from coref_lib.models.sparse import SparseModel
 from coref_pipelines.io.inputs.finding import find_inputs
 from coref_pipelines.io.inputs.reading import read_piece
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 CLASSIC = ModelSettings(features="classic")
 ROOT = Path(__file__).parents[1]

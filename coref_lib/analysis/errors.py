@@ -23,7 +23,7 @@ CHANGES = ("same", "changed", "new", "fixed")
 
 
 class Error(NamedTuple):
-    """A row of schemas.records.ERRORS."""
+    """One error, as a row of the report's `errors/` has it."""
 
     system: str
     document: str
@@ -47,7 +47,7 @@ class Error(NamedTuple):
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """Two systems that fail to resolve a mention err alike, whichever link their trees pick."""
+        # Two systems that fail to resolve a mention err alike, whichever link their trees pick.
         link = (self.antecedent_start, self.antecedent_end) if self.kind == "precision" else ()
         return self.document, self.kind, self.anaphor_start, self.anaphor_end, *link
 

@@ -138,7 +138,7 @@ class Explainer:
         antecedent, is_missed, link, chosen, best = decision
         view, names = self._view, {span: self._named(it) for span, it in listed.items()}
         if not view.terms and not self._is_in_the_response(link):
-            yield "Run again, the model decides otherwise here, so this was nearly a tie."
+            yield "The model decided differently when it was run again, so this was nearly a tie."
         if chosen is None:
             instead = f" instead of {names[antecedent]}" if is_missed else ""
             yield f"Entity consolidation gave it {names[link.antecedent]}{instead}."
@@ -190,9 +190,9 @@ class Explainer:
     def _why_none_was_right(self, anaphor: Span) -> str:
         first = self._first_extracted[self._entity_of[anaphor]]
         if first is None or first >= anaphor:
-            return "It could not choose rightly: no right antecedent was extracted."
+            return "It could not be right, since no correct antecedent was extracted."
         if self._view.terms:
-            return "It could not choose rightly: no right antecedent was within its window."
+            return "It could not be right, since no correct antecedent was within its window."
         return "No right antecedent was among its likeliest candidates."
 
     def _is_in_the_response(self, link: Link) -> bool:

@@ -9,7 +9,7 @@ from coref_lib.approaches.incremental import Incremental
 from coref_lib.approaches.pair import Pair
 from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError, quoted
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 _OF_HYPEREDGES = ("cluster-size", "agreement", "pair-aggregates")
 

@@ -17,7 +17,7 @@ from coref_lib.features.layout import Features
 from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Floats, Weights
 from coref_lib.runtime.kernels import borrowed, kernel
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 
 class RankingPlan(NamedTuple):

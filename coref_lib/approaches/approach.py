@@ -12,7 +12,7 @@ from coref_lib.features.layout import Features
 from coref_lib.features.weights import Learner
 from coref_lib.runtime.arrays import Floats, Integers, Mask, Weights
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ModelSettings, Parts
+from coref_schemas.model_settings import ModelSettings, Parts
 
 FALSE_NEW, WRONG_LINK, FALSE_ANAPHOR = range(3)
 
@@ -63,7 +63,9 @@ class Approach:
         self.parts = Parts(**known | given)
 
     def refuse(self, reason: str) -> None:
-        raise InputError(f"the approach {self.settings.approach!r} cannot be used so: {reason}")
+        raise InputError(
+            f"the approach {self.settings.approach!r} cannot be used with these parts: {reason}"
+        )
 
     @property
     def costs(self) -> list[float]:

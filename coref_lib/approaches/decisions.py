@@ -153,7 +153,7 @@ def defer(
 ) -> None:
     """Note an update toward the gold alternatives and away from the chosen ones.
 
-    Each arc takes a whole step, or all share one: see docs/models.md.
+    Each arc takes a whole step, or all share one: see docs/reference/training.md.
     """
     count = 0
     for index in range(len(gold) if shared else 0):

@@ -19,7 +19,7 @@ from coref_lib.features.layout import DUMMY, Features
 from coref_lib.features.weights import Learner, weigh
 from coref_lib.runtime.arrays import Floats, Integers, Mask, Weights
 from coref_lib.runtime.kernels import kernel
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 Alternatives = tuple[Integers, Floats]  # antecedents and their scores
 
@@ -37,7 +37,7 @@ class Incremental(Approach):
         "step": None,
     }
     per_document = True
-    # An update sums a whole document, so it is large and there are few: see docs/models.md.
+    # An update sums a whole document, so it is large and there are few. Costs must match that.
     default_cost = 1000.0, 300.0
     mentions_per_shard = 60_000
 

@@ -19,7 +19,7 @@ from coref_lib.features.layout import Features
 from coref_lib.features.weights import BIAS, Learner, move
 from coref_lib.runtime.arrays import Floats, Integers, Mask, Weights
 from coref_lib.runtime.kernels import kernel
-from coref_schemas.settings import Cost, ModelSettings
+from coref_schemas.model_settings import Cost, ModelSettings
 
 # Pairs must be well shuffled: an anaphor's pairs in a row cost a point of F1. Without resampling
 # nearly all are negative, and a few that share an anaphor are scored at once to save time.

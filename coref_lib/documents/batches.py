@@ -47,7 +47,7 @@ class Rejection(NamedTuple):
             return cls(path, line, error.cause, document)
         if is_of_the_environment(error):
             raise error
-        cause = f"{_OUR_BUG}, and no fault of this document: {error!r}"
+        cause = f"{_OUR_BUG}, and not a fault in this document: {error!r}"
         cause = str(error) if isinstance(error, PluginError) else cause
         return cls(path, line, cause, document, "".join(traceback.format_exception(error)))
 
@@ -114,10 +114,12 @@ class Tally:
 
     def describe(self) -> str:
         counts = self.counts
-        shown = [name for name in ("documents", "words", "mentions", "entities") if name in counts]
+        shown = [name for name in ("documents", "words", "entities") if name in counts]
         text = ", ".join(counted(counts[name], name) for name in shown)
+        if "mentions" in counts and "entities" not in counts:
+            text += f", {counted(counts['mentions'], 'candidate mentions')}"
         if gold := counts["gold_mentions"]:
-            text += f" (among them {counts['gold_mentions_found'] / gold:.1%} of the gold ones)"
+            text += f" (with {counts['gold_mentions_found'] / gold:.1%} of the annotated ones)"
         return text
 
     def describe_left_out(self) -> str:
@@ -131,7 +133,9 @@ class Tally:
         if count := self.counts["not_english"]:
             which = quoted(self.not_english[0]) + f" and {count - 1:,} more" * (count > 1)
             advice = "for other languages, pass --model multilingual"
-            yield [f"the text of {which} does not look like English, as it must here; {advice}"]
+            yield [
+                f"the text of {which} does not look like English, which this model needs; {advice}"
+            ]
         if first := self.first_rejected:
             yield [f"{self.rejected:,} of {read:,} documents were rejected"]
         if bug := next((rejection for rejection in first if rejection.traceback), None):

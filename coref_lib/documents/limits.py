@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit is far above any real corpus; docs/formats.md has them."""
+"""How large an input may be. Each limit is far above any real corpus."""
 
 DOCUMENT_BYTES = 256 << 20  # after decompression
 # A gzip file may expand to this size, or to this many times its own. Corpora reach about 15.

@@ -45,7 +45,7 @@ def read_phrases(bits: Sequence[str], offset: int, lines: Sequence[int], what: s
         if parsed is None:
             if bit in ("-", "_"):
                 continue
-            raise InputError(f"{quoted(bit)} is no part of a {what}", line=lines[word - offset])
+            raise InputError(f"{quoted(bit)} is not part of a {what}", line=lines[word - offset])
         labels, closed = parsed
         for label in labels:
             unclosed.append((label, word))

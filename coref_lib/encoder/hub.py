@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.errors import InputError, how_to_install, quoted
 from coref_schemas.stored import Encoder
 
 VOCABULARY, WEIGHTS = ("config.json", "tokenizer.json"), "model.safetensors"
@@ -19,7 +19,7 @@ _OF_A_DISK = errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDI
 
 def require_extra(purpose: str = "training an encoder") -> None:
     if not all(map(find_spec, _EXTRA)):
-        raise InputError(f"{purpose} needs PyTorch: pip install '.[train]' in a clone")
+        raise InputError(f"{purpose} needs PyTorch; run: {how_to_install('train')}")
 
 
 def encoder_folder(name: str, revision: str | None = None) -> Path:
@@ -86,7 +86,7 @@ def _why_not_downloaded(error: BaseException, name: str, revision: str | None) -
         return "is gated, and you have no access. Ask for it on the hub, and run: hf auth login"
     if isinstance(error, errors.HFValidationError | errors.RepositoryNotFoundError):
         advice = "name its folder with --encoder, or if it is private, run: hf auth login"
-        return f"is no folder, and is not on the hub; {advice}"
+        return f"is neither a folder nor on the hub; {advice}"
     if isinstance(error, errors.RevisionNotFoundError):
         return f"has no revision {quoted(revision or 'main')} on the hub"
     if isinstance(error, errors.RemoteEntryNotFoundError):

@@ -205,7 +205,7 @@ class Vocabulary(NamedTuple):
         tokenizer.encode_special_tokens = True  # "<s>" in a text is text
         around, config = tokenizer.encode("").ids, json.loads((folder / "config.json").read_bytes())
         if len(around) != 2 or config.get("is_encoder_decoder"):
-            raise InputError("this is not an encoder of BERT's kind", str(folder))
+            raise InputError("this is not a BERT-like encoder", str(folder))
         marks = around[0], around[1], config.get("pad_token_id") or 0
         # RoBERTa's first two positions are never used.
         positions = config.get("max_position_embeddings", _LONGEST_INPUT)

@@ -17,10 +17,12 @@ class _Result:
 
 @dataclass(frozen=True)
 class Mention(_Result):
+    """Words that refer to an entity. `kind` is name, noun, verb, demonstrative or pronoun."""
+
     start: int
     end: int
     text: str
-    kind: str  # name, noun, verb, demonstrative or pronoun
+    kind: str
     confidence: float | None = None  # that it refers to what its entity's representative does
 
     def to_dict(self) -> Json:
@@ -29,6 +31,8 @@ class Mention(_Result):
 
 @dataclass(frozen=True)
 class Entity(_Result):
+    """A person or thing, with all of its mentions in one text."""
+
     name: str  # the words of the representative mention that name it
     representative: Mention
     mentions: tuple[Mention, ...]
@@ -59,13 +63,15 @@ class CorpusEntity(_Result):
 
 @dataclass(frozen=True)
 class Bounds(_Result):
+    """The place in the text from which an edit took its name."""
+
     start: int
     end: int
 
 
 @dataclass(frozen=True)
 class Edit(_Result):
-    """`replacement` takes the place of `text`."""
+    """One change to the text: `replacement` takes the place of `text`."""
 
     start: int
     end: int
@@ -80,6 +86,8 @@ class Edit(_Result):
 
 @dataclass(frozen=True)
 class Quotation(_Result):
+    """Quoted speech, and who says it."""
+
     start: int
     end: int
     text: str  # with its marks
@@ -90,6 +98,8 @@ class Quotation(_Result):
 
 @dataclass(frozen=True)
 class Chunk(_Result):
+    """A passage that can be read alone."""
+
     start: int
     end: int
     text: str
@@ -102,7 +112,7 @@ class Chunk(_Result):
 
     @property
     def metadata(self) -> dict[str, str]:
-        """What it has of title, headings and entities, as text: many stores take no lists."""
+        """The title, headings and entities as strings, for stores that take no lists."""
         listed = {"headings": " > ".join(self.headings), "entities": "; ".join(self.entities)}
         return {name: text for name, text in ({"title": self.title} | listed).items() if text}
 

@@ -18,7 +18,7 @@ from coref_lib.mentions.head_words import numbered
 from coref_lib.runtime import plugins
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.kernels import kernel
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 CLASSIC_VERSION = 1
 _CLASSIC = (

@@ -16,7 +16,7 @@ from coref_lib.mentions.columns import Text
 from coref_lib.mentions.extraction import classic_mentions, gold_spans, with_dependencies
 from coref_lib.mentions.morphology import about_bare_words
 from coref_lib.runtime import plugins
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 
 class Evidence(NamedTuple):

@@ -24,8 +24,8 @@ from coref_lib.runtime.arrow_lists import (
     struct_lists,
     value_lists,
 )
+from coref_schemas.model_settings import ModelSettings
 from coref_schemas.records import FEATURES, MENTIONS, from_rows
-from coref_schemas.settings import ModelSettings
 
 _MADE_WITH = b"coref_feature_settings"
 

@@ -11,7 +11,9 @@ from pydantic import ValidationError
 from coref_lib.formats.files import Utf8File, decode
 from coref_lib.runtime.errors import InputError, quoted
 from coref_schemas import BUNDLED_NAMES
-from coref_schemas.settings import FineTuning, ModelSettings, Nightly, Options, Settings
+from coref_schemas.model_settings import FineTuning, ModelSettings
+from coref_schemas.nightly_settings import Nightly
+from coref_schemas.settings import Options, Settings
 from coref_schemas.stored import Json
 
 _CORPORA = {"train", "dev", "test", "calibration_inputs", "unlabelled"}

@@ -128,7 +128,7 @@ def _saved_list(text: str) -> list[Any]:
     try:
         return list(yaml.load(text, yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError):
-        raise InputError(f"{quoted(text)} is no list; divide its items by ;") from None
+        raise InputError(f"{quoted(text)} is not a list; separate its items with ;") from None
 
 
 def _families(given: str) -> tuple[str, ...]:
@@ -139,6 +139,6 @@ def _families(given: str) -> tuple[str, ...]:
     unlisted = "they" if _NEOPRONOUNS.fullmatch(text) else None
     found = {PRONOUNS.get(word, unlisted) for word in re.findall(r"\w+", text) if word != "or"}
     if not found or not found <= {*_THIRD_PERSON}:
-        cause = "are not such as she/her, he/him, they/them or it"
+        cause = "are not in a form such as she/her, he/him, they/them or it"
         raise InputError(f"the pronouns {quoted(given)} {cause}")
     return tuple(family for family in _THIRD_PERSON if family in found)

@@ -246,7 +246,7 @@ def _why_unknown(opening: bytes, piece: Piece) -> str:
         return "lines end in a bare carriage return; save the file with LF or CRLF"
     kind, found = named_as(piece.path), annotated.recognise_at_the_top(opening.decode("latin-1"))
     if kind and found:
-        return f"the content is {found.described}, which this file's ending denies"
+        return f"the content is {found.described}, which does not match the file's extension"
     if opening.lstrip().startswith((b"[", b"{")):
         return "this looks like JSON, but not like JSON Lines with one document on each line"
     known = ", or ".join(format.described for format in annotated.FORMATS.values())

@@ -26,8 +26,8 @@ from coref_lib.runtime import plugins
 from coref_lib.runtime.arrays import Integers
 from coref_lib.runtime.arrow_lists import lists_of, split_rows, split_values, value_lists, values_of
 from coref_lib.runtime.errors import InputError, quoted
+from coref_schemas.model_settings import ModelSettings
 from coref_schemas.records import EXAMPLES
-from coref_schemas.settings import ModelSettings
 
 _LABELS = EXAMPLES.field("labels").type.value_type
 

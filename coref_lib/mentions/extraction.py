@@ -8,7 +8,7 @@ from coref_lib.mentions import constituents, dependencies, tree_arrays
 from coref_lib.mentions.attributes import NUMERIC_NAMES, CandidateSpan, Describer, ExtractedMention
 from coref_lib.mentions.constituents import head_of
 from coref_lib.runtime.errors import InputError, quoted
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 _FILLERS = frozenset(["mm", "hmm", "ahem", "um"])
 

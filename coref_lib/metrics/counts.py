@@ -12,6 +12,8 @@ CONLL_METRICS = ("muc", "bcub", "ceafe")
 
 
 class Score(NamedTuple):
+    """One metric's figures, from 0 to 1."""
+
     recall: float
     precision: float
     f1: float

@@ -31,7 +31,7 @@ class ScoredDocument(NamedTuple):
 
 @dataclass
 class Result:
-    """Results add, and an empty one is zero."""
+    """The scores of some documents."""
 
     _total: Statistics = field(default_factory=Statistics)
     _rows: list[ScoredDocument] = field(default_factory=list)
@@ -62,15 +62,17 @@ class Result:
 
     @property
     def conll_f1(self) -> float:
+        """CoNLL F1, from 0 to 1."""
         return self._total.conll_f1()
 
     @property
     def metrics(self) -> dict[str, Score]:
+        """The `Score` of each metric, by its name in the JSON output."""
         return self._total.scores()
 
     @property
     def signature(self) -> str:
-        """Two scores compare only if their settings here agree."""
+        """The settings of the scorer. Only scores with the same settings can be compared."""
         used = zip(*self._rules, strict=True)
         named = zip(Rules._fields, used, strict=False)
         settings = [f"{name}:{'+'.join(sorted(set(values)))}" for name, values in named]
@@ -83,10 +85,11 @@ class Result:
         return sorted(self._rows, key=lambda row: row.name)
 
     def documents(self) -> dict[str, "Result"]:
+        """A `Result` for each document, by name."""
         return {row.name: Result._of([row]) for row in self._by_name()}
 
     def slices(self, by: str) -> dict[str, "Result"]:
-        """A result for each value of a metadata field."""
+        """A `Result` for each value of a metadata field."""
         fields = sorted({name for row in self._rows for name in row.metadata})
         if by not in fields:
             known = f"they have {', '.join(fields)}" if fields else "they have none"

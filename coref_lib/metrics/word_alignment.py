@@ -34,7 +34,7 @@ def on_key_words(key: Document, response: Document, coreference: Coreference) ->
     chains = [sorted(map(move, chain)) for chain in coreference.chains]
     notes = coreference.notes
     if key.raw_text is None and response.raw_text is None:
-        notes += ("the text is cut into other words than the key's; matched by characters",)
+        notes += ("the text is tokenised differently from the key; matched by characters",)
     if (links := coreference.links) is not None:
         links = [
             Link(move(a), b and move(b), score)

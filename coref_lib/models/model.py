@@ -9,7 +9,8 @@ from typing import ClassVar, NamedTuple, Self
 from coref_lib.approaches.approach import LinkedMentions
 from coref_lib.documents.document import BUILTIN, SPACY, Chains, Document
 from coref_lib.features.preparation import Evidence, prepare, words_alone
-from coref_schemas.settings import ENGLISH, ModelSettings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import ENGLISH
 from coref_schemas.stored import Calibration, Provenance
 
 SYNTAX = {

@@ -38,7 +38,8 @@ from coref_lib.metrics.document_score import score_document
 from coref_lib.metrics.result import Result
 from coref_lib.models.model import Model, Needs
 from coref_lib.runtime.arrays import Floats, Integers, Mask
-from coref_schemas.settings import ENGLISH, ModelSettings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import ENGLISH
 from coref_schemas.stored import Calibration
 
 

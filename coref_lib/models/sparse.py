@@ -26,8 +26,8 @@ from coref_lib.runtime.arrays import Mask, Weights
 from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import refusing_damage, require_version
 from coref_schemas import MODEL_VERSION, VERSION
+from coref_schemas.model_settings import ModelSettings
 from coref_schemas.records import WEIGHTS
-from coref_schemas.settings import ModelSettings
 from coref_schemas.stored import Calibration, Provenance
 
 _SLIGHT = 0.2

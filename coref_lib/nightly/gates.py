@@ -7,7 +7,7 @@ from coref_lib.analysis.errors import errors_where
 from coref_lib.metrics.resampling import FEWEST_TO_TEST, SIGNIFICANCE
 from coref_lib.metrics.table import LABELS, p_value, percent
 from coref_lib.nightly.figures import WHOLE, Figure
-from coref_schemas.settings import Gate
+from coref_schemas.nightly_settings import Gate
 
 BASELINE, TONIGHT = "baseline", "tonight"  # the systems of a night's report
 _ROUNDING = 1e-9

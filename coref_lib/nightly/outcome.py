@@ -11,8 +11,8 @@ from coref_lib.nightly.figures import WHOLE, Figure
 from coref_lib.nightly.gates import Check, check_gate
 from coref_lib.runtime.errors import InputError
 from coref_schemas import NIGHTLY_VERSION
+from coref_schemas.nightly_settings import Nightly
 from coref_schemas.records import NIGHTLY_SCORES
-from coref_schemas.settings import Nightly
 from coref_schemas.stored import Json
 
 _CHANGES_SHOWN = 5
@@ -36,7 +36,7 @@ class ChangedError:
 class Changes:
     """How many errors belong to anaphors that are newly wrong, fixed or changed, and some of them.
 
-    The first release had no `changed`: it counted such errors under both of the others.
+    A stored run without `changed` counted such errors under both of the others.
     """
 
     new: int
@@ -111,7 +111,8 @@ class Run:
             ]
             if plan.baseline:
                 self.notes.append(
-                    "The baseline is pinned; change the pin for this to hold tomorrow."
+                    "The baseline is pinned; change `baseline` in the config, or the next run "
+                    "will fail too."
                 )
 
     def conll(self) -> list[Figure]:
@@ -147,7 +148,7 @@ def run_from_json(data: bytes, path: str) -> Run:
             return _RUN.validate_python(fields)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError("this run is damaged; remove its folder", path) from None
-    raise InputError("a later coref-beam wrote this run; upgrade to read it", path)
+    raise InputError("a newer coref-beam wrote this run; upgrade to read it", path)
 
 
 def scores_table(run: Run) -> pa.Table:

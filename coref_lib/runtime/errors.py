@@ -1,6 +1,7 @@
 """The kinds of failure, and how messages show the user's text."""
 
 import re
+import shlex
 import sys
 
 STANDARD_INPUT = "/standard-input/stdin"  # how the path of a job's copy of it ends
@@ -9,7 +10,7 @@ _OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 
 class InputError(ValueError):
-    """Input or settings that cannot be used."""
+    """The `ValueError` that is raised for input or settings that cannot be used."""
 
     def __init__(self, cause: str, path: str | None = None, line: int | None = None) -> None:
         super().__init__(cause, path, line)
@@ -23,7 +24,7 @@ class InputError(ValueError):
 
 
 class JobError(RuntimeError):
-    """A job failed for a reason other than its input."""
+    """Raised when a job fails for a reason other than its input."""
 
     def __init__(self, message: str, traceback: str | None = None) -> None:
         super().__init__(message)
@@ -40,6 +41,11 @@ def is_of_the_environment(error: Exception) -> bool:
     if numba := sys.modules.get("numba"):  # a job without kernels does not import it
         kinds += (numba.NumbaError,)
     return isinstance(error, kinds)
+
+
+def how_to_install(extra: str) -> str:
+    """By this Python's own pip, which has coref-beam and so fetches only what the extra needs."""
+    return f"{shlex.quote(sys.executable)} -m pip install 'coref-beam[{extra}]'"
 
 
 def shown_path(path: str) -> str:

@@ -79,7 +79,7 @@ def _announce() -> None:
     with suppress(OSError):
         marker.touch()
     for say in _listeners * is_news:
-        say("Compiling kernels for this machine, which happens once and may take a minute")
+        say("Compiling for this machine. This happens once, and may take a minute")
     _listeners.clear()
 
 

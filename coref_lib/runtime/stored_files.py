@@ -35,7 +35,7 @@ def refusing_damage(path: str, kind: str = "a coref model") -> Iterator[None]:
 
 def require_version(found: int, latest: int, what: str, path: str) -> None:
     if found > latest:
-        raise InputError(f"a later coref-beam wrote {what}; upgrade to read it", path)
+        raise InputError(f"a newer coref-beam wrote {what}; upgrade to read it", path)
 
 
 def fingerprint(value: object) -> str:

@@ -12,7 +12,9 @@ from .job import INPUTS, JobCommand, Status, open_job, option, status_of
 from .terminal import show
 
 _SCORING = "singletons match seed"
-_JSON = option("--json", "as_json", is_flag=True, help="Print unrounded fractions of 1.")
+_JSON = option(
+    "--json", "as_json", is_flag=True, help="Print JSON, with unrounded scores from 0 to 1."
+)
 
 
 def _as_fraction(context: click.Context, option: click.Parameter, f1: float | None) -> float | None:
@@ -25,21 +27,26 @@ def _as_fraction(context: click.Context, option: click.Parameter, f1: float | No
 @click.argument("key")
 @click.argument("response")
 @_JSON
-@option("--by", metavar="FIELD", multiple=True, help="Also score each slice, such as genre.")
+@option(
+    "--by",
+    metavar="FIELD",
+    multiple=True,
+    help="Also break the scores down by this field of the key's metadata, such as genre.",
+)
 @option("--per-document", is_flag=True, help="Also score each document.")
 @option(
     "--bootstrap",
     metavar="N",
     type=click.IntRange(0, 1_000_000),
     default=0,
-    help="Give 95% intervals from N samples, such as 1000.",
+    help="Add 95% confidence intervals from N resamples of the documents, such as 1000.",
 )
 @option(
     "--fail-under",
     metavar="F1",
     type=float,
     callback=_as_fraction,
-    help="Exit with 4 if CoNLL F1 is below this, as in 60.5 or 0.605.",
+    help="Exit with status 4 if CoNLL F1 is below this, as in 60.5 or 0.605.",
 )
 def score(
     key: str,
@@ -51,7 +58,10 @@ def score(
     fail_under: float | None,
     **flags: Any,
 ) -> Status:
-    """Score a RESPONSE against the gold chains in KEY."""
+    """Score any system's output with the standard metrics.
+
+    KEY has the correct entities, and RESPONSE the system's. They may be in different formats.
+    """
     from coref_lib.metrics.table import Detail, score_summary, score_table
 
     from ..jobs.score import score
@@ -73,11 +83,17 @@ def score(
 @click.argument("response_a")
 @click.argument("response_b")
 @_JSON
-@option("--trials", type=click.IntRange(1), default=10_000, show_default=True, help="Random swaps.")
+@option(
+    "--trials",
+    type=click.IntRange(1),
+    default=10_000,
+    metavar="N",
+    help="The number of trials in the randomisation test.  [default: 10000]",
+)
 def compare(
     key: str, response_a: str, response_b: str, as_json: bool, trials: int, **flags: Any
 ) -> Status:
-    """Test whether two responses differ significantly."""
+    """Test whether two systems' scores differ significantly."""
     from coref_lib.metrics.table import comparison_summary, comparison_table
 
     from ..jobs.score import score
@@ -93,11 +109,18 @@ def compare(
 @click.command(cls=JobCommand)
 @INPUTS
 @option(
-    "--out", metavar="PATH", required=True, help="A .conll, .conllu or .jsonl file, a folder, or -."
+    "--out",
+    metavar="PATH",
+    required=True,
+    help="A .jsonl, .conll or .conllu file, a folder, or - for standard output.",
 )
-@option("--format", type=click.Choice([*WRITTEN_FORMATS, "brat"]), help="For a folder, or for -.")
+@option(
+    "--format",
+    type=click.Choice([*WRITTEN_FORMATS, "brat"]),
+    help="The format, where --out is a folder or -.",
+)
 def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any) -> Status:
-    """Write documents and their chains in another format."""
+    """Convert annotated documents to another format."""
     with open_job(**flags) as job:
         from ..jobs.convert import convert
 
@@ -108,14 +131,27 @@ def convert(inputs: tuple[str, ...], out: str, format: str | None, **flags: Any)
     return status_of(tally.rejected)
 
 
-@click.command(cls=JobCommand, settings="pages")
+@click.command(cls=JobCommand, settings="recall_tree precision_tree pages")
 @click.argument("paths", metavar="KEY RESPONSE...", nargs=-1, required=True)
 @option("--out", metavar="DIR", required=True, help="The folder for the report.")
-@option("--antecedents", metavar="FILE", multiple=True, help="A response's own links.")
-@option("--model", metavar="MODEL", multiple=True, help="The model that made a response.")
-@option("--recall-tree", metavar="NAME", help="scores (default), accessibility or distance.")
-@option("--precision-tree", metavar="NAME", help="links (default), or as --recall-tree.")
-@option("--by", metavar="FIELD", multiple=True, help="Slices to show.  [default: genre]")
+@option(
+    "--antecedents",
+    metavar="FILE",
+    multiple=True,
+    help="The links that a system chose, as predict --antecedents writes them.",
+)
+@option(
+    "--model",
+    metavar="MODEL",
+    multiple=True,
+    help="The model that made a response, so that the report can explain its errors.",
+)
+@option(
+    "--by",
+    metavar="FIELD",
+    multiple=True,
+    help="Break the errors down by this metadata field.  [default: genre]",
+)
 def analyze(
     paths: tuple[str, ...],
     out: str,
@@ -126,8 +162,8 @@ def analyze(
 ) -> Status:
     """Find each system's errors and write a report.
 
-    Repeat --antecedents and --model in the order of the responses, with - to skip one. Given a
-    single path, this shows its entities alone.
+    Repeat --model and --antecedents in the order of the responses, with - to skip one. Given
+    only one file, the report shows that file's entities.
     """
     from coref_lib.analysis.summary import name_systems
 
@@ -144,10 +180,18 @@ def analyze(
 
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="CONFIG")
-@option("--out", metavar="DIR", required=True, help="The history; the same every night.")
-@option("--accept", is_flag=True, help="Make this run the baseline though gates fail.")
+@option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    help="The folder for the history. Use the same one every night.",
+)
+@option("--accept", is_flag=True, help="Make this run the baseline even if gates fail.")
 def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags: Any) -> Status:
-    """Evaluate a candidate against the last run that passed."""
+    """Evaluate a resolver, and fail if it has become worse.
+
+    CONFIG is a YAML file with the section nightly.
+    """
     from coref_lib.nightly.messages import markdown
 
     from ..io.outputs.nightly_history import record_error

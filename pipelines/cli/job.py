@@ -57,15 +57,24 @@ class JobCommand(click.Command):
 
     def __init__(self, *args: Any, settings: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.epilog = "Beam's own options, such as --runner, work too."
+        self.epilog = "Apache Beam's options, such as --runner and --temp_location, work too."
         self._settings = [*settings.split(), "encoding", "workers"]
         running = partial(Flag, group="Running")
         self.params += [
             running(
-                ["--config"], metavar="FILE", multiple=True, help="Settings in YAML; flags win."
+                ["--config"],
+                metavar="FILE",
+                multiple=True,
+                help="Read settings from this YAML file. Flags override it, and so does a later "
+                "file.",
             ),
-            running(["--plugin"], metavar="MODULE", multiple=True, help="Allow its code to run."),
-            running(["--overwrite"], is_flag=True, help="Replace what coref wrote before."),
+            running(
+                ["--plugin"],
+                metavar="MODULE",
+                multiple=True,
+                help="Allow settings and models to run the code in this Python module.",
+            ),
+            running(["--overwrite"], is_flag=True, help="Replace the output of an earlier run."),
         ]
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:

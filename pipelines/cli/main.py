@@ -22,7 +22,10 @@ from .job import Status
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="coref-beam")
 def coref() -> None:
-    """Coreference resolution, scoring and error analysis for large corpora."""
+    """Find which words of a text refer to the same person or thing.
+
+    To try it: coref predict FILE --show
+    """
 
 
 for command in (*modelling.COMMANDS, *evaluating.COMMANDS):
@@ -41,7 +44,7 @@ def _run(arguments: Sequence[str]) -> int:
         if command and any(option.name == "resume" for option in command.params):
             for note in getattr(failure, "__notes__", ()):
                 if note.startswith(KEPT):
-                    terminal.show(f"{note}; --resume goes on from it", err=True)
+                    terminal.show(f"{note}; --resume continues from there", err=True)
         raise
 
 

@@ -1,30 +1,46 @@
 """The subcommands that prepare, train and predict."""
 
+import shutil
 from functools import partial
 from typing import Any
 
 import click
+
+from coref_lib.runtime.errors import InputError
 
 from .job import INPUTS, JobCommand, Status, open_job, option, status_of
 from .terminal import show
 
 _ROWS = "id_column text_column"
 _OF_TRAINING = "approach features epochs shards parser device with_singletons gold_mentions"
-_RESUME = option("--resume", is_flag=True, group="Running", help="Go on from where a run stopped.")
+_RESUME = option(
+    "--resume", is_flag=True, group="Running", help="Continue a run that was interrupted."
+)
+_RESUMABLE = "The folder for the results. Name it again to continue an interrupted run."
 _output = partial(option, group="Outputs")
+
+
+def _bundled(name: str) -> str:
+    from importlib.resources import files
+
+    return str(files("coref_configs") / name)
 
 
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="[CONFIG]", required=False)
-@option("--out", metavar="DIR", required=True, help="The folder for every result.")
+@option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    help="The folder for the model, predictions, scores and report.",
+)
 def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> Status:
-    """Prepare, train, predict, score and analyse.
+    """Train, predict, score and analyse in one go.
 
-    Without a CONFIG, this runs on the bundled sample.
+    CONFIG is a YAML file that sets train, and dev or test. Without one, the sample corpus is used.
+    Running it again reuses the stages whose data and settings have not changed.
     """
-    from importlib.resources import files
-
-    configs = (file, *config) if file else config or (str(files("coref_configs") / "sample.yaml"),)
+    configs = (file, *config) if file else config or (_bundled("sample.yaml"),)
     with open_job(configs, **flags) as job:
         from ..jobs.run import run
 
@@ -37,9 +53,13 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
 
 @click.command(cls=JobCommand, settings=f"{_ROWS} markup parser features")
 @INPUTS
-@option("--out", metavar="DIR", required=True, help="The folder for the records.")
+@option("--out", metavar="DIR", required=True, help="The folder to write.")
 def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
-    """Store documents, mentions and features as Parquet."""
+    """Parse documents once, for several later jobs.
+
+    This stores the documents, their mentions and their features as Parquet. Give that folder to
+    train or predict as INPUT.
+    """
     with open_job(**flags) as job:
         from ..jobs.prepare import prepare
 
@@ -50,15 +70,40 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 
 
 @click.command(cls=JobCommand, settings=f"{_OF_TRAINING} language seed teacher labels {_ROWS}")
-@click.argument("inputs", metavar="INPUT...", nargs=-1)
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @option("--out", metavar="MODEL", required=True, help="The model file to write.")
-@option("--dev", metavar="INPUT", multiple=True, help="Score each epoch and keep the best.")
-@option("--from", "from_model", metavar="MODEL", help="Go on from a bundled model or a file.")
-@option("--encoder", metavar="NAME", help="Adapt this encoder, from the hub or a folder.")
-@option("--unlabelled", metavar="INPUT", multiple=True, group="Distillation", help="Text to label.")
+@option(
+    "--dev",
+    metavar="INPUT",
+    multiple=True,
+    help="Score each epoch on these annotated documents, keep the best, and calibrate its "
+    "confidence on them.",
+)
+@option(
+    "--from",
+    "from_model",
+    metavar="MODEL",
+    help="Start from this model: fast, balanced, accurate, multilingual or a file.",
+)
+@option(
+    "--encoder",
+    metavar="NAME",
+    help="Train a network on this pretrained encoder: a name on the Hugging Face hub, or a folder.",
+)
+@option(
+    "--unlabelled",
+    metavar="INPUT",
+    multiple=True,
+    group="Distillation",
+    help="Raw text for the teacher to label.",
+)
 @_RESUME
 def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
-    """Train a model on annotated documents, on text that a teacher labels, or on both."""
+    """Train a model on annotated documents.
+
+    By default this trains a new sparse model. With --teacher and --unlabelled, a small network
+    learns from another model's predictions, and INPUT is optional.
+    """
     with open_job(train=inputs, **flags) as job:
         if not (inputs or job.settings.unlabelled):
             raise click.UsageError(
@@ -75,12 +120,23 @@ def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Stat
 
 @click.command(cls=JobCommand, settings="shards seed")
 @click.argument("inputs", metavar="TREEBANK...", nargs=-1, required=True)
-@option("--out", metavar="PARSER", required=True, help="The file to write, for --parser.")
-@option("--dev", metavar="TREEBANK", multiple=True, help="Score each epoch, keep the best.")
-@option("--epochs", type=int, help="Passes over the treebank.  [default: 10]")
+@option("--out", metavar="PARSER", required=True, help="The parser file to write.")
+@option(
+    "--dev",
+    metavar="TREEBANK",
+    multiple=True,
+    help="Score each epoch on this treebank, and keep the best.",
+)
+@option(
+    "--epochs", type=int, metavar="N", help="The number of passes over the treebank.  [default: 10]"
+)
 @_RESUME
 def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
-    """Train a parser for raw text on CoNLL-U."""
+    """Train your own English parser, to use as --parser.
+
+    A TREEBANK is CoNLL-U with tags and dependencies. The parser learns names from the entity
+    types in Entity=, as GUM has them, and finds none without those.
+    """
     with open_job(train=inputs, **flags) as job:
         from ..jobs.train_parser import train_parser
 
@@ -92,31 +148,68 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 
 @click.command(cls=JobCommand, settings=f"* gold_mentions {_ROWS} speaker_column group_by")
 @INPUTS
-@_output("--out", metavar="PATH", help="A .conll, .conllu or .jsonl file, a folder, or -.")
-@_output("--show", is_flag=True, help="Print each text with its entities tagged.")
-@_output("--table", metavar="FILE", help="Each row with its results: .parquet, .csv, .tsv, .jsonl.")
-@_output("--entities", metavar="FILE", help="A row per entity, with its aliases and count.")
-@_output("--chunks", metavar="FILE", help="A row per chunk, with the names that it lacked.")
-@_output("--mentions", metavar="FILE", help="A row per mention, with its entity and offsets.")
-@_output("--sentences", metavar="FILE", help="A row per sentence, with the names that it lacked.")
-@_output("--quotations", metavar="FILE", help="A row per quotation, with its speaker.")
-@_output("--corpus-entities", metavar="FILE", help="A row per named entity of all the documents.")
-@_output("--antecedents", metavar="FILE", help="Also write each link; .parquet has scores.")
-@_output("--texts", metavar="DIR", help="Each text rewritten, as a file in its own format.")
-@_output("--html", metavar="FILE", help="A page to read: the text, with any one entity lit.")
-@_output("--brat", metavar="DIR", help="Each text with its entities, to correct in brat.")
+@_output(
+    "--out",
+    metavar="PATH",
+    help="Write the documents with their entities to a .jsonl, .conll or .conllu file, to a "
+    "folder, or with - to standard output.",
+)
+@_output(
+    "--show",
+    is_flag=True,
+    help="Print each text, with its mentions in brackets and numbered by entity.",
+)
+@_output("--table", metavar="FILE", help="Write the input's rows with their results added.")
+@_output("--entities", metavar="FILE", help="Write a row for each entity of each document.")
+@_output(
+    "--chunks",
+    metavar="FILE",
+    help="Cut each text into chunks for a search index, add the names that a chunk lacks, and "
+    "write a row for each.",
+)
+@_output("--mentions", metavar="FILE", help="Write a row for each mention.")
+@_output(
+    "--sentences",
+    metavar="FILE",
+    help="Write a row for each sentence, with names added as in chunks.",
+)
+@_output("--quotations", metavar="FILE", help="Write a row for each quotation, with its speaker.")
+@_output(
+    "--corpus-entities",
+    metavar="FILE",
+    help="Join named entities across documents, and write a row for each.",
+)
+@_output(
+    "--antecedents",
+    metavar="FILE",
+    help="Beside another output, write the link from each anaphor to its antecedent.",
+)
+@_output("--texts", metavar="DIR", help="Write a copy of each text with its pronouns rewritten.")
+@_output(
+    "--html",
+    metavar="FILE",
+    help="Write a page on which to read the texts and follow their entities.",
+)
+@_output(
+    "--brat",
+    metavar="DIR",
+    help="Write each text with its entities, to correct in the annotation tool brat.",
+)
 @option(
     "--model",
     metavar="MODEL",
     group="Model",
-    help="balanced (default), fast, accurate, multilingual or a file.",
+    help="fast, balanced, accurate, multilingual, or a file from train.  [default: balanced]",
 )
 @_RESUME
 def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: Any) -> Status:
-    """Find the entities in raw text or in annotated documents. The input - is standard input.
+    """Find which words refer to the same person or thing.
 
-    Name one output or more. Unless --chunks or --sentences is one, --style and --min-confidence
-    imply --replace-pronouns.
+    INPUT is a file, a folder, a quoted glob, or - for standard input. Name one output or more.
+    A FILE of rows ends in .parquet, .csv, .tsv or .jsonl.
+
+    --style and --min-confidence imply --replace-pronouns, unless you ask for --chunks or
+    --sentences, which they then apply to.
     """
     from coref_schemas.settings import implies_rewriting
 
@@ -124,10 +217,7 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
 
     wanted = Destinations(*map(flags.pop, Destinations._fields))
     if not (wanted.out or wanted.show or {*wanted.paths} - {"antecedents"}):
-        outputs = "--table FILE, --chunks FILE, --texts DIR, --entities FILE, --mentions FILE"
-        outputs += ", --sentences FILE, --quotations FILE, --corpus-entities FILE"
-        outputs += ", --html FILE, --brat DIR"
-        raise click.UsageError(f"Give --out PATH, {outputs} or --show.")
+        raise click.UsageError("Name an output, such as --show, --out PATH or --table FILE.")
     if implies_rewriting(flags, wanted.has_passages):
         flags["replace_pronouns"] = True
     with open_job(**flags) as job:
@@ -148,9 +238,12 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
 
 @click.command(cls=JobCommand)
 @click.argument("file", metavar="CONFIG")
-@option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
+@option("--out", metavar="DIR", required=True, help=_RESUMABLE)
 def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
-    """Search a grid of settings for the best on dev."""
+    """Search a grid of settings for the best sparse model.
+
+    CONFIG is a YAML file that sets train, dev and tune. The winning settings go to best.yaml.
+    """
     with open_job((file, *config), **flags) as job:
         from ..jobs.trials import tune
 
@@ -164,11 +257,24 @@ def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
 @click.command(cls=JobCommand, settings="epochs")
 @click.argument("train")
 @click.argument("dev")
-@option("--out", metavar="DIR", required=True, help="The same folder again resumes.")
-@option("--only", metavar="PATTERN", multiple=True, help="Some variants, as in 'pair-*'.")
-@option("--features", metavar="NAME", default="classic", show_default=True)
+@option("--out", metavar="DIR", required=True, help=_RESUMABLE)
+@option(
+    "--only",
+    metavar="PATTERN",
+    multiple=True,
+    help="Train only the variants that match, as in 'pair-*'.",
+)
+@option(
+    "--features",
+    metavar="NAME",
+    default="classic",
+    help="The features of every variant.  [default: classic]",
+)
 def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
-    """Train and compare every variant, as the thesis's chapter 8 does."""
+    """Train and compare every kind of model in the thesis.
+
+    Each variant is trained on the annotated corpus TRAIN, and scored on DEV.
+    """
     with open_job(**flags) as job:
         from ..jobs.trials import survey
 
@@ -179,4 +285,16 @@ def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     return status_of(rejected)
 
 
-COMMANDS = (run, prepare, train, train_parser, predict, tune, survey)
+@click.command()
+@click.option("--out", metavar="DIR", required=True, help="The folder to create.")
+def sample(out: str) -> Status:
+    """Copy the sample files that the guides use."""
+    try:
+        shutil.copytree(_bundled("sample"), out)
+    except FileExistsError:
+        raise InputError("this exists already; name a new folder", out) from None
+    show(f"Wrote the sample files to {out}")
+    return Status.DONE
+
+
+COMMANDS = (predict, train, run, prepare, train_parser, tune, survey, sample)

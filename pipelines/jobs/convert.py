@@ -7,7 +7,8 @@ from coref_lib.documents.batches import Step, Tally
 from coref_lib.entities.resolution import describe
 from coref_lib.formats.output.rendering import Style
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ModelSettings, Options
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import Options
 
 from ..flows import over_documents
 from ..io.files import storage
@@ -35,7 +36,7 @@ def convert(
         out = f"{runner.scratch('converted')}.{format or 'jsonl'}"
     inputs, out = runner.find_inputs(paths), runner.reachable(out)
     if format and format_of(out) not in (format, None):
-        raise InputError(f"--format {format} disagrees with this file's ending", out)
+        raise InputError(f"--format {format} disagrees with this file's extension", out)
     with (
         Publication({out: not format_of(out)}, overwrite) as publication,
         unfinished_work(aside(out), shared_like=runner.shared_folder) as work,

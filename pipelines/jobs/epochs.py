@@ -15,7 +15,8 @@ from coref_lib.models.model import Model
 from coref_lib.runtime.errors import InputError, as_text
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.steps import feature_steps
-from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import Settings
 from coref_schemas.stored import Ancestor, Calibration, Json
 
 from ..flows import Flow, Training, over_documents
@@ -149,7 +150,7 @@ def publish(
 
 def or_a_warning(calibration: Calibration | None) -> Calibration | None:
     if calibration is None:
-        cause = "too little was held out to calibrate it; give more documents, best as --dev"
+        cause = "there is too little text to calibrate it on; give more documents, ideally as --dev"
         warn([f"the model gives no confidence, since {cause}"])
     return calibration
 

@@ -20,8 +20,9 @@ from coref_lib.runtime import plugins
 from coref_lib.runtime.errors import InputError, counted
 from coref_lib.runtime.stored_files import fingerprint
 from coref_schemas import VERSION
+from coref_schemas.nightly_settings import Candidate
 from coref_schemas.records import NIGHTLY_DOCUMENTS
-from coref_schemas.settings import Candidate, Options, Settings
+from coref_schemas.settings import Options, Settings
 
 from ..io.files import storage
 from ..io.files.json_values import MANIFEST, read_manifest, values_in, write_value
@@ -118,7 +119,7 @@ class _Evaluation:
 
 def nightly(runner: Runner, out: str, settings: Settings, accept: bool = False) -> Run:
     if (plan := settings.nightly) is None:
-        raise InputError("the config must have a section 'nightly'; see configs/nightly.yaml")
+        raise InputError("the config must have a section 'nightly', with 'sets' and 'candidate'")
     history, run = History(runner.reachable(out)), new_run()
     try:
         evaluation = _Evaluation(runner, history, run, settings)

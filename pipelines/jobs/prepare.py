@@ -7,7 +7,8 @@ from coref_lib.features.preparation import Prepared
 from coref_lib.features.records import feature_settings
 from coref_lib.learning.examples import prepared_tables
 from coref_lib.steps import feature_steps
-from coref_schemas.settings import ModelSettings, Settings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import Settings
 
 from ..flows import over_documents
 from ..io.files import storage

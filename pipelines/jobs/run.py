@@ -12,7 +12,8 @@ from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
 from coref_schemas import CHECKPOINT_VERSION
-from coref_schemas.settings import ModelSettings, Options, Settings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import Options, Settings
 from coref_schemas.stored import Json, RunState, StageOfRun
 
 from ..io.files import storage
@@ -59,7 +60,7 @@ class _Stages:
             if self._state.version > CHECKPOINT_VERSION:
                 raise ValueError(self._state.version)
         except ValueError:
-            raise InputError("this file is damaged, or from a later coref-beam", path) from None
+            raise InputError("this file is damaged, or from a newer coref-beam", path) from None
 
     def __truediv__(self, name: str) -> str:
         return storage.join(self._folder, name)

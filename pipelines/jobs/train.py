@@ -8,7 +8,8 @@ from coref_lib.models.kinds import MULTILINGUAL
 from coref_lib.models.model import Model
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ENGLISH, FineTuning, Settings
+from coref_schemas.model_settings import FineTuning
+from coref_schemas.settings import ENGLISH, Settings
 from coref_schemas.stored import Json, Provenance
 
 from ..runners.runner import Runner

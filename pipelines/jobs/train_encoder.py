@@ -19,7 +19,8 @@ from coref_lib.models.kinds import ModelFile
 from coref_lib.models.model import Machine, Needs
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ENGLISH, FineTuning, ModelSettings, Settings
+from coref_schemas.model_settings import FineTuning, ModelSettings
+from coref_schemas.settings import ENGLISH, Settings
 from coref_schemas.stored import Calibration, EncoderDescription, Json, Provenance
 
 from ..io.files import storage
@@ -111,7 +112,7 @@ def _refuse_what_does_not_apply(runner: Runner, settings: Settings) -> None:
         raise InputError("a sparse model can be mixed in only for English")
     given = settings.of_model().model_dump(exclude_defaults=True).keys() - _SHARED_SETTINGS
     if given:
-        raise InputError(f"only a sparse model has {', '.join(sorted(given))}, and no encoder")
+        raise InputError(f"only a sparse model has {', '.join(sorted(given))}; leave that out")
 
 
 def _encoder_for(settings: Settings, start: AdaptedEncoder | None) -> AbstractContextManager[Path]:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from coref_lib.learning.sharding import default_shard_count
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ENGLISH, ModelSettings, Settings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import ENGLISH, Settings
 
 from ..io.files import storage
 from ..io.outputs.publishing import Publication

@@ -20,7 +20,8 @@ from coref_lib.runtime.errors import InputError
 from coref_lib.runtime.stored_files import fingerprint
 from coref_lib.syntax.parser import find_parser, installed_name, parser_to_use
 from coref_schemas import TRIALS_VERSION
-from coref_schemas.settings import ENGLISH, ModelSettings, Settings
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import ENGLISH, Settings
 from coref_schemas.stored import StoredTrial, TrialsState
 
 from ..flows import Flow
@@ -64,12 +65,12 @@ class Trials:
         if not (settings.train and settings.dev):
             raise InputError("the config must set 'train' and 'dev'")
         if settings.from_model:
-            raise InputError("every trial starts from nothing; leave out 'from_model'")
+            raise InputError("every trial is trained from scratch; leave out 'from_model'")
         if settings.model_language != ENGLISH and settings.needs_english:
-            raise InputError("only sparse models are compared so, and those are for English")
+            raise InputError("this command trains only sparse models, which are for English")
         if settings.encoder or settings.teacher:
             which = "encoder" if settings.encoder else "teacher"
-            raise InputError(f"only sparse models are compared so; leave out '{which}'")
+            raise InputError(f"this command trains only sparse models; leave out '{which}'")
         self._runner, self._folder, self._settings = runner, runner.reachable(folder), settings
         self._corpora: dict[str, list[Corpus]] = {}
         state = TrialsState(version=TRIALS_VERSION, data=_contents(runner, settings))

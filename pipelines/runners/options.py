@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
 
-from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.errors import InputError, how_to_install, quoted
 
 from ..io.files import storage
 
@@ -63,7 +63,7 @@ def check_dataflow(options: BeamOptions) -> None:
             faults.append(f"set --{name} to a gs:// path")
             break
     if not storage.can_reach("gs") or ("setup_file" in options and not find_spec("build")):
-        faults.append("install the extra with pip install '.[gcp]' in a clone")
+        faults.append(f"install the extra with {how_to_install('gcp')}")
     if "setup_file" in options and not os.path.isfile(options["setup_file"]):
         faults.append(f"--setup_file {options['setup_file']} does not exist")
     if faults:

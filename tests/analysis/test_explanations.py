@@ -83,7 +83,7 @@ def test_a_right_antecedent_that_was_never_extracted_is_named_as_the_cause(seen)
     lacking = next(s for w in range(9) if (s := Span(w, w + 1)) not in view.mentions_at)
     explainer = Explainer(view, document, [[lacking, link.anaphor]], Coreference([]))
     why = explainer.of_link(link, link.antecedent, is_missed=False)
-    assert why.right is None and "no right antecedent was extracted" in why.verdict
+    assert why.right is None and "no correct antecedent was extracted" in why.verdict
 
 
 def test_the_right_column_is_the_best_antecedent_that_the_model_had(seen):

@@ -14,7 +14,7 @@ from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.perceptron import make_pass
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 from tests.approaches import reference
 from tests.corpora import ROOT, from_trees, resolved
 from tests.oracle import both_ways, empty_learner, kernel_scores

@@ -9,6 +9,7 @@ import pytest
 
 from coref_pipelines.io.files import storage
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
+from tests.manual.following import blocks_of
 
 CONFIG = ROOT / "configs/runners/dataflow.yaml"
 PLACE = "--project", "p-123456", "--region", "r", "--temp_location", "gs://bucket/tmp"
@@ -77,6 +78,17 @@ def test_each_job_is_submitted_whole_and_gives_the_local_result(coref, tmp_path)
         assert str(tmp_path) not in request and str(ROOT) not in request
     coref("train", SAMPLE / "train.conll", "--out", tmp_path / "local", *options)
     assert weights(tmp_path / "model") == weights(tmp_path / "local")
+
+
+@pytest.mark.slow
+def test_the_guide(tmp_path):
+    blocks = blocks_of(ROOT / "docs/guides/clusters.md")
+    config, commands = (block for block in blocks if "dataflow" in block.file + block.text)
+    (tmp_path / config.file).write_text(config.text)
+    command = commands.text.splitlines()[-1].split()[1:]
+    objects = {"texts/story.txt": SAMPLE / "story.txt"}
+    (ran,), said = against_the_mock(tmp_path, objects, [command], [])
+    assert (ran["status"], len(ran["jobs"])) == (0, 1), said
 
 
 @pytest.mark.slow

@@ -13,6 +13,7 @@ import pytest
 from tests.consolidation.talks import TURNS
 from tests.corpora import ROOT, SAMPLE, unavailable, weights
 from tests.encoder.tiny import write_tiny_encoder
+from tests.manual.following import follow
 from tests.release import cases
 
 pytestmark = pytest.mark.slow
@@ -32,11 +33,15 @@ def fails_once(document, mention):
 """
 
 
+def require_java():
+    if not (shutil.which("java") and shutil.which("mvn")):
+        unavailable("Flink needs Java and mvn")
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """The folder in which its workers find plug-ins."""
-    if not (shutil.which("java") and shutil.which("mvn")):
-        unavailable("Flink needs Java and mvn")
+    require_java()
     folder, script = tmp_path_factory.mktemp("flink"), ROOT / "deploy/flink/cluster.sh"
     environment = os.environ | {
         "PYTHON": sys.executable,
@@ -49,6 +54,18 @@ def cluster(tmp_path_factory):
         yield folder
     finally:
         subprocess.run([script, "stop"], env=environment, check=True)
+
+
+def test_the_guide(tmp_path):
+    require_java()
+    (tmp_path / "coref-beam").symlink_to(ROOT)
+    home = {"COREF_FLINK_HOME": str(tmp_path / "home")}
+    try:
+        follow(ROOT / "docs/guides/clusters.md", tmp_path, **home)
+    finally:
+        subprocess.run(
+            [ROOT / "deploy/flink/cluster.sh", "stop"], env=os.environ | home, check=True
+        )
 
 
 def test_every_job_gives_the_local_result(coref, cluster, tmp_path, monkeypatch):

@@ -176,5 +176,5 @@ def test_work_is_not_resumed_with_other_names_nor_written_over_them(coref, tmp_p
 
 
 def test_they_need_consolidation(table):
-    with pytest.raises(InputError, match="leave that on"):
+    with pytest.raises(InputError, match="do not turn that off"):
         Resolver.load("fast", names=table, consolidate_entities=False)

@@ -34,7 +34,7 @@ sys.exit(execute(["predict", {str(SAMPLE / "paragraph.txt")!r}, "--model=accurat
     places |= {"HF_HOME": HF_HOME, "NUMBA_CACHE_DIR": cache_folder().parent}
     variables = {k: str(v) for k, v in (os.environ | places).items() if not k.startswith("ORT_")}
     shown = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
-    assert "[She]#1 opened [it]#2" in shown
+    assert "[She]#1 runs [it]#2" in shown
     assert [each.name for each in tmp_path.iterdir()] == ["graphs"]
 
 

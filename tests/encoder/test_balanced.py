@@ -31,7 +31,7 @@ from coref_pipelines.cli.main import execute
 sys.exit(execute(["predict", {str(SAMPLE / "paragraph.txt")!r}, *{MODEL}, "--show"]))"""
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path), "HF_ASSETS_CACHE": str(tmp_path)}
     shown = subprocess.check_output([sys.executable, "-c", code], env=os.environ | offline)
-    assert b"[She]#1 opened [it]#2" in shown
+    assert b"[She]#1 runs [it]#2" in shown
     later = code.replace("torch=None", "torch=None, onnx=None")  # whose import is slow
     assert subprocess.check_output([sys.executable, "-c", later], env=os.environ | offline) == shown
 

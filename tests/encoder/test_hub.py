@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 SIZE = 2_500_000
 ASKED = []
 ANSWERS = {
-    "absent": (404, "RepoNotFound", "is not on the hub"),
+    "absent": (404, "RepoNotFound", "nor on the hub"),
     "gated": (403, "GatedRepo", "is gated, and you have no access"),
     "forbidden": (403, "", "HTTP 403): you have no access"),
     "moved": (404, "RevisionNotFound", "has no revision"),

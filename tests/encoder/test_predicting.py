@@ -122,7 +122,7 @@ def test_a_damaged_or_later_file_is_refused(tiny_model, tmp_path):
 def test_training_without_the_extra_names_it(coref, monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
     result = coref("train", DEV, "--from", "accurate", "--out", "m")
-    assert result.status == 2 and "pip install '.[train]'" in result.err
+    assert result.status == 2 and "pip install 'coref-beam[train]'" in result.err
 
 
 def test_a_gpu_without_its_provider_is_refused_with_what_to_install(coref):

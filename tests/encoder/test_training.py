@@ -158,7 +158,7 @@ def test_resuming_gives_the_same_file(coref, tiny_encoder, tmp_path, monkeypatch
 
     with monkeypatch.context() as patched:
         patched.setattr(EncoderCheckpoints, "save", failing)
-        assert "--resume goes on" in coref(*train, "--out", "m").err
+        assert "--resume continues" in coref(*train, "--out", "m").err
     assert "other 'seed'" in coref(*train, "--out", "m", "--resume", "--seed", 1).err
     state = tmp_path / "m.partial/epochs/0002.state"
     state.write_bytes((kept := state.read_bytes())[:-9])
@@ -190,7 +190,7 @@ def test_run_trains_an_encoder_with_further_corpora(coref, tiny_encoder, tmp_pat
         (["--approach", "tree"], "only a sparse model has approach"),
         (["--runner", "PortableRunner"], "trained on one machine"),
         (["--encoder", "."], "this encoder has no config.json"),
-        (["--encoder", "no/such/folder"], "is no folder"),
+        (["--encoder", "no/such/folder"], "neither a folder"),
         (["--device", "abacus"], "'auto', 'cpu' or 'cuda'"),
     ],
 )

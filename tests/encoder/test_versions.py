@@ -7,7 +7,7 @@ import pytest
 
 from coref_lib.encoder.inference import Ranker
 from coref_lib.encoder.model_file import TrainedNetwork
-from coref_schemas.settings import FineTuning
+from coref_schemas.model_settings import FineTuning
 from tests.corpora import FIXTURES, SAMPLE, read
 
 

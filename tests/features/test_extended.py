@@ -12,7 +12,7 @@ from coref_lib.learning.examples import label, make_example
 from coref_lib.learning.mixing import Mixture
 from coref_lib.learning.perceptron import make_pass
 from coref_lib.models.sparse import SparseModel
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 from tests.corpora import SAMPLE, from_dependencies, from_trees, random_document, read, resolved
 
 EXTENDED = ModelSettings(hash_bits=18)

@@ -54,8 +54,8 @@ def test_offsets_may_count_a_byte_order_mark_and_carriage_returns(tmp_path, text
         ("T7\tPerson 4 9\tmet", "the text has '😀 met' at these offsets, and not 'met'"),
         ("T7\tPerson 400 403\tmet", "the text has '' at these offsets"),
         ("T1\tPerson 0 3\tZoë", "'T1' is also on line 1"),
-        ("R3\tCoref Arg1:T1 Arg2:T9", "'T9' is no span of this file"),
-        ("T7 Person 0 3 Zoë", "is no annotation in brat's format"),
+        ("R3\tCoref Arg1:T1 Arg2:T9", "'T9' is not a span of this file"),
+        ("T7 Person 0 3 Zoë", "is not an annotation in brat's format"),
     ],
 )
 def test_a_fault_is_named_with_its_line(coref, tmp_path, line, cause):

@@ -170,12 +170,12 @@ def test_raw_text_keeps_its_character_offsets():
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"tokens": WORDS, "clusters": [[[4, 7]]]}, "no span of the document"),
-        ({"tokens": WORDS, "clusters": [[[3, 2]]]}, "no span of the document"),
+        ({"tokens": WORDS, "clusters": [[[4, 7]]]}, "not a span of the document"),
+        ({"tokens": WORDS, "clusters": [[[3, 2]]]}, "not a span of the document"),
         ({"tokens": WORDS, "clusters": [[0, 1]]}, "is not a span"),
         ({"tokens": WORDS, "clusters": [[["Ada", "She"]]]}, "is not a span"),
         ({"sentences": ["Ada rows"], "clusters": []}, "list of sentences"),
-        ({"text": TEXT, "clusters": [[[14, 16]]]}, "no span of the document"),
+        ({"text": TEXT, "clusters": [[[14, 16]]]}, "not a span of the document"),
         ({"id": "\ud800", "tokens": []}, "surrogate"),
     ],
 )

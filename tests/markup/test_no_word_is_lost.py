@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from coref_lib.formats.raw_text.rows import unparsed
 from tests.corpora import ROOT
 
-# By the names that docs/text.md gives them.
+# By the names that docs/reference/input.md gives them.
 LEFT_OUT = {
     "markdown": {
         "front matter": [],
@@ -103,6 +103,6 @@ def test_each_word_is_read_or_is_in_a_construct_that_is_left_out(markup, pattern
 
 
 def test_the_docs_list_each_construct_that_is_left_out():
-    docs = (ROOT / "docs/text.md").read_text().lower()
+    docs = (ROOT / "docs/reference/input.md").read_text().lower()
     listed = docs.partition("### what is left out")[2].partition("\n#")[0]
     assert [name for kind in LEFT_OUT.values() for name in kind if name not in listed] == []

@@ -1,6 +1,5 @@
 import itertools
 import random
-import re
 import subprocess
 import sys
 
@@ -8,7 +7,6 @@ import numpy as np
 import pytest
 
 from coref_lib.scoring import InputError, Scorer, compare
-from tests.corpora import ROOT
 
 
 def random_clusters(rng):
@@ -87,8 +85,9 @@ def test_misuse_is_explained():
         compare(scored(FIRST), scored(FIRST[:2], KEYS[:2]))
 
 
-def test_the_documented_example_runs_without_beam_or_numba():
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/scoring.md").read_text(), re.S)
-    check = "import sys; assert not {'apache_beam', 'numba'} & set(sys.modules)"
-    done = subprocess.run([sys.executable, "-c", example + check], capture_output=True, text=True)
-    assert (done.returncode, done.stdout.splitlines()) == (0, re.findall(r"  # (.*)", example))
+def test_scoring_needs_neither_beam_nor_numba():
+    code = "import sys; from coref_lib.scoring import Scorer, compare\n"
+    code += "(scorer := Scorer()).add([[(0, 2), (5, 6)]], [[(0, 2), (5, 6)]])\n"
+    code += "assert compare(scorer.result(), scorer.result())['conll'] == 1\n"
+    code += "assert not {'apache_beam', 'numba'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,10 +6,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from coref_lib.analysis.summary import name_systems
-from coref_lib.error_sets import ErrorSet
+from coref_lib.error_sets import ErrorSet, save_chart
 from coref_lib.models.kinds import FAST
 from coref_pipelines.io.inputs import finding
-from tests.corpora import ROOT, SAMPLE, read
+from tests.corpora import SAMPLE, read
 
 DEV = SAMPLE / "dev.conll"
 
@@ -182,9 +182,8 @@ def test_a_folder_brings_its_decisions_and_mentions_unasked(analyze, coref, mode
     assert rows["cause"] != found("new.conll")[2]["cause"]
 
 
-def test_the_documented_examples_run(analyze, coref, tmp_path):
-    tree, api = re.findall(r"```python\n(.*?)```", (ROOT / "docs/analysis.md").read_text(), re.S)
-    (tmp_path / "my_trees.py").write_text(tree)
+def test_a_users_own_tree_runs_on_workers_and_its_errors_can_be_charted(analyze, coref, tmp_path):
+    (tmp_path / "my_trees.py").write_text("def first_mention(anaphor, earlier): return earlier[0]")
     own = "--recall-tree", "my_trees:first_mention"
     refused = coref("analyze", DEV, "old.conll", *own, "--out", "x")
     assert refused.status == 2 and "--plugin my_trees" in refused.err
@@ -195,6 +194,8 @@ def test_the_documented_examples_run(analyze, coref, tmp_path):
     assert {
         (e.document, e.antecedent_start) for e in ErrorSet.read("report").filter(kind="recall")
     } <= firsts
-    exec(api + "save_chart({'new': new}, 'recall.png')", {})
+    by_system = ErrorSet.read("report").filter(kind="recall").group_by("system")
+    for name in ("recall.svg", "recall.png"):
+        save_chart(by_system, name)
     assert "he/she" in (tmp_path / "recall.svg").read_text()
     assert (tmp_path / "recall.png").read_bytes().startswith(b"\x89PNG")

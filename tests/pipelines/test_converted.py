@@ -119,7 +119,7 @@ def test_a_message_gives_its_words_however_it_is_encoded(coref, data):
             lambda: epub(more={"META-INF/encryption.xml": '<a URI="a.xhtml"/>'}),
             "encrypted",
         ),
-        ("a.epub", docx, "no .epub file"),
+        ("a.epub", docx, "not a valid .epub file"),
         ("a.pptx", lambda: archive({"a.xml": bytes(40 << 20)}), "expands more than 250 times"),
         ("a.eml", lambda: b"Subject: x\n\ncaf\xe9", "--encoding"),
     ],
@@ -167,4 +167,4 @@ def test_without_the_extra_the_rejection_names_it(coref, monkeypatch):
     monkeypatch.setitem(sys.modules, "markitdown", None)
     Path("a.docx").write_bytes(docx())
     done = coref("predict", "a.docx", "--model", "fast", "--out", "-")
-    assert done.status == 2 and "extra `documents`" in done.err
+    assert done.status == 2 and "coref-beam[documents]" in done.err

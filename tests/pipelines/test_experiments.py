@@ -1,5 +1,4 @@
 import json
-import re
 import sys
 
 import numpy as np
@@ -11,8 +10,9 @@ from coref_lib.features.pair_tables import PairTable
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime import plugins
 from coref_pipelines.jobs import trials
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 from tests.corpora import ROOT, SAMPLE, read
+from tests.manual.following import blocks_of
 from tests.oracle import both_ways, empty_learner, kernel_scores
 
 TRAIN, DEV = SAMPLE / "train.conll", SAMPLE / "dev.conll"
@@ -24,17 +24,23 @@ def conll_f1(coref, response):
 
 def test_the_documented_plugins_train_and_resolve_on_workers(coref, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/extending.md").read_text()
-    (tmp_path / "my_coref.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
-    (tmp_path / "mine.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.S)[0])
+    for block in blocks_of(ROOT / "docs/reference/plug-ins.md"):
+        if block.file:
+            (tmp_path / block.file).write_text(block.text)
     train = "train", TRAIN, "--config", "mine.yaml", "--out", "m", "--epochs", 1, "--shards", 2
     predict = "predict", DEV, "--model", "m", "--out", "p.conll"
-    allowed = "--plugin", "my_coref", "--workers", 2, "--direct_running_mode=multi_processing"
+    allowed = (
+        "--plugin=my_parts",
+        "--plugin=my_approach",
+        "--workers=2",
+        "--direct_running_mode=multi_processing",
+    )
     for command in (train, predict):
-        sys.modules.pop("my_coref", None)
+        for name in ("my_parts", "my_approach"):
+            sys.modules.pop(name, None)
         refused = coref(*command)
-        assert refused.status == 2 and "--plugin my_coref" in refused.err
-        assert "my_coref" not in sys.modules
+        assert refused.status == 2 and "--plugin my_approach" in refused.err
+        assert not {"my_parts", "my_approach"} & {*sys.modules}
         done = coref(*command, *allowed)
         assert done.status == 0, done.err
     assert (

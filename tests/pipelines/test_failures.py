@@ -33,7 +33,7 @@ FILES = {
         ("prepare bare.conll --out out --parser en_nowhere", "spaCy"),
         ("prepare skeleton.conll --out out", "skeleton"),
         (f"prepare {SAMPLE}/dev.conll --out .", "files that coref did not write"),
-        ("prepare good.conll --out notes.log/out", "no writable folder"),
+        ("prepare good.conll --out notes.log/out", "not a writable folder"),
         ("prepare good.conll --out out --runner Nowhere", "'Nowhere' cannot be used"),
         ("prepare good.conll --out out --config beam.yaml", "Beam has no option 'runer'"),
         ("train unlabelled.conll --out out", "no coreference chains"),

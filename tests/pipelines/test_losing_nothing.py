@@ -306,7 +306,7 @@ def test_two_jobs_do_not_mix_their_files(coref, monkeypatch):
 
     monkeypatch.setattr(analyze, "front_pages", meanwhile)
     assert coref(*command).status == 0
-    assert second[0].returncode == 2 and b"another coref is writing" in second[0].stderr
+    assert second[0].returncode == 2 and b"another job is writing" in second[0].stderr
 
 
 @pytest.mark.parametrize(("name", "options"), [("jsonl", ()), ("conllu", ("--format", "conllu"))])

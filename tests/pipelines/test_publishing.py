@@ -191,7 +191,7 @@ def test_a_stop_while_printing_is_resumed(coref, monkeypatch):
     command = *FOLDER.split(), "--show", "--config", "c.yaml"
     with monkeypatch.context() as patch:
         patch.setattr(extras, "print_shards", lambda _: 1 / 0)
-        assert "--resume goes on" in coref(*command).err
+        assert "--resume continues" in coref(*command).err
     resumed = coref(*command, "--resume")
     assert "Resuming: 0 of" in resumed.err and "[her]#1" in resumed.out
     assert outputs() == outputs(with_work=False)

@@ -1,17 +1,19 @@
 import datetime
 import json
-import re
 import subprocess
 import sys
 
+import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from apache_beam.testing.util import assert_that, equal_to
 
 from coref_lib.syntax import parser, spacy_parser
 from coref_lib.syntax import parser as parsers
 from coref_pipelines.io.inputs import finding
-from tests.corpora import FIXTURES, ROOT, SAMPLE, read
+from coref_pipelines.text_transforms import ResolveTexts
+from tests.corpora import FIXTURES, SAMPLE, read
 
 CURIE = "Marie Curie moved to Paris in 1891.\r\n\r\nShe studied physics, and her work won prizes."
 
@@ -187,17 +189,11 @@ def test_fast_keeps_its_accuracy(coref, corpora, tmp_path):
         assert 100 * json.loads(coref("score", key, out, "--json").out)["conll_f1"] >= least
 
 
-def test_the_examples_in_the_docs_run(capfd, spacy):
-    page = (ROOT / "docs/text.md").read_text()
-    api, component, pipeline = re.findall(r"```python\n(.*?)```", page, re.S)
-    exec(api, {})
-    assert "Marie Curie [(0, 11, 'Marie Curie'), (36, 39, 'She')]" in capfd.readouterr().out
-    exec(component, {})
-    assert "[Marie Curie, She]" in capfd.readouterr().out
-    exec(pipeline, {})
-    out = capfd.readouterr().out
-    assert "'Marie Curie', 'entity_type': 'person', 'start': 28, 'end': 31, 'text': 'She'" in out
-    assert "'cause': \"'body' should be a string" in out
+def test_a_row_that_the_transform_cannot_use_is_rejected_with_its_cause():
+    with beam.Pipeline("FnApiRunner") as pipeline:
+        rows = pipeline | beam.Create([{"body": 5}]) | ResolveTexts(text_column="body")
+        causes = rows.rejected | beam.Map(lambda row: row["cause"].partition(" or ")[0])
+        assert_that(causes, equal_to(["'body' should be a string"]))
 
 
 def test_a_short_text_is_resolved_without_beam_or_scipy():

@@ -63,7 +63,9 @@ def test_training_stopped_in_mid_epoch_resumes_to_the_same_weights(
     messages = process.communicate(timeout=60)[1]
     wait_for(lambda: not any(c.is_running() and c.status() != "zombie" for c in children))
     assert children and not Path("m").exists()
-    assert stop == signal.SIGKILL or ("--resume goes on" in messages and "interrupted" in messages)
+    assert stop == signal.SIGKILL or (
+        "--resume continues" in messages and "interrupted" in messages
+    )
     Path("stall").unlink()
     assert "other 'seed'" in coref(*train, "--out", "m", "--resume", "--seed", 1).err
     assert "other training data" in coref("train", DEV, *train[2:], "--out", "m", "--resume").err

@@ -18,7 +18,7 @@ from coref_lib.models.sparse import SparseModel
 from coref_lib.resolver import Resolver
 from coref_lib.syntax import parser as parsers
 from coref_pipelines.io.outputs.destinations import Destinations
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 from coref_schemas.stored import Provenance
 from tests.corpora import SAMPLE, read
 

@@ -96,7 +96,7 @@ def test_a_damaged_parser_fails_the_job_and_no_document(coref, train, tmp_path, 
 
 def test_a_parser_from_a_later_release_says_so(train, monkeypatch):
     monkeypatch.setattr(parser_file, "PARSER_VERSION", 0)
-    with pytest.raises(InputError, match="a later coref-beam wrote this parser"):
+    with pytest.raises(InputError, match="a newer coref-beam wrote this parser"):
         parser_file.TrainedParser.from_bytes(parser_file.BUNDLED_PARSER.read_bytes(), "p")
 
 

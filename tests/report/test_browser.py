@@ -81,7 +81,7 @@ def test_an_antecedent_that_was_never_extracted_is_named_as_the_cause(page, core
     assert coref("predict", key, "--model", "fast", "--out", ours).status == 0
     assert coref("analyze", key, ours, "--model", "fast", "--out", tmp_path / "r").status == 0
     visit(page, page_of(tmp_path / "r", "a"), "error=recall-4-5")
-    expect(page.locator("#verdict")).to_contain_text("no right antecedent was extracted")
+    expect(page.locator("#verdict")).to_contain_text("no correct antecedent was extracted")
     expect(page.locator("#verdict")).to_contain_text("It never extracted “sadly” (B)")
     expect(page.locator("#weights b")).to_have_text(["Features", "Chosen A"])
 

@@ -58,7 +58,7 @@ def read(annotations: str, text: str) -> Standoff:
     links = [(line, ids) for line, kind, ids in relations if kind not in ignored]
     for line, ids in links or _linked_by_labels(spans):
         if unknown := [id for id in ids if id not in spans]:
-            raise InputError(f"{quoted(unknown[0])} is no span of this file", line=line)
+            raise InputError(f"{quoted(unknown[0])} is not a span of this file", line=line)
         for id in ids[1:]:
             smaller, larger = sorted((entity_of[ids[0]], entity_of[id]), key=len)
             if smaller is not larger:
@@ -116,7 +116,7 @@ def _parse(annotations: str) -> tuple[dict[str, _Marked], list[tuple[int, str, l
         elif id and spans[id].is_cut_short:
             spans[id] = spans[id]._replace(quote=f"{spans[id].quote} {line}")
         else:
-            raise InputError(f"{quoted(line)} is no annotation in brat's format", line=number)
+            raise InputError(f"{quoted(line)} is not an annotation in brat's format", line=number)
     return spans, relations
 
 

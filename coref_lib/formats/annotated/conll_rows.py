@@ -181,7 +181,7 @@ def numbered_sentences(text: str) -> list[Sentence] | None:
         lines = {number for numbers, _ in words for number in numbers}
         for number, row in (each for own in sentences for each in zip(*own, strict=True)):
             if number not in lines and row[-1] not in BLANK:
-                raise InputError("chains belong on words, and this line is none", line=number)
+                raise InputError("this line has chains, but is not a word", line=number)
     return words
 
 

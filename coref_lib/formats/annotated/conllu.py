@@ -138,7 +138,7 @@ def _read_heads(cells: list[str], layout: _Layout) -> list[int]:
 
     refuse(
         (given < 0) | (given > sizes),
-        lambda w: f"the head {quoted(cells[w])} is no word of this sentence of {sizes[w]}",
+        lambda w: f"the head {quoted(cells[w])} is not a word of this sentence of {sizes[w]}",
     )
     heads = np.where(given > 0, np.repeat(layout.starts, lengths) + given - 1, -1)
     # Each round doubles the distance to the ancestor; the last place stands for all roots' parent.

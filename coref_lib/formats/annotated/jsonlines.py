@@ -52,7 +52,9 @@ def load(text: str) -> Fields:
         cause = f"the line is not valid JSON at character {error.pos + 1}: {error.msg}"
         raise InputError(cause.removesuffix(" starting at"), line=first_line_of(text)) from None
     except UnicodeEncodeError:
-        raise InputError("the line has half of a surrogate pair, which is no character") from None
+        raise InputError(
+            "the line has half of a surrogate pair, which is not a character"
+        ) from None
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or has too long a number") from None
     if not isinstance(fields, dict):
@@ -238,7 +240,7 @@ def parse(raw: RawDocument) -> tuple[Document, Coreference]:
     def checked(span: list[int]) -> Span:
         found = read_span(span)
         if found is None or not found[0] < found[1] <= len(document.words):
-            cause = f"{quoted(str(span))} in '{field}' is no span of the document"
+            cause = f"{quoted(str(span))} in '{field}' is not a span of the document"
             raise InputError(f"{cause}, which has {counted(len(document.words), 'words')}")
         return Span(*found)
 

@@ -16,7 +16,7 @@ from coref_lib.formats.files import Columns, Piece, Utf8File, ending
 from coref_lib.formats.raw_text.messages import read_message
 from coref_lib.formats.raw_text.rows import record_of
 from coref_lib.markup.prose import MARKDOWN
-from coref_lib.runtime.errors import InputError, counted, printable
+from coref_lib.runtime.errors import InputError, counted, how_to_install, printable
 
 _MEBIBYTES = f"{limits.CONVERTED_BYTES >> 20} MiB"
 _QUOTING = "Quote", "Intense Quote", "Block Text", "Quotations"  # of Word and LibreOffice
@@ -113,12 +113,10 @@ def _converting(kind: str) -> Iterator[None]:
         yield
     except Exception as error:  # each format's library has its own
         if isinstance(error, ImportError) or isinstance(error.__cause__, ImportError):
-            cause = (
-                f"{kind} files need the extra `documents`: pip install '.[documents]' in a clone"
-            )
+            cause = f"{kind} files need a converter; run: {how_to_install('documents')}"
         else:
             why = printable(str(error).partition("\n")[0][:200]) or repr(error)
-            cause = f"this is no {kind} file, or is damaged, locked or too large: {why}"
+            cause = f"this is not a valid {kind} file, or is damaged, locked or too large: {why}"
         raise InputError(cause) from error
 
 

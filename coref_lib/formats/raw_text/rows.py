@@ -84,7 +84,9 @@ def checked_text(text: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError:
-        raise InputError("the text has half of a surrogate pair, which is no character") from None
+        raise InputError(
+            "the text has half of a surrogate pair, which is not a character"
+        ) from None
     return text
 
 

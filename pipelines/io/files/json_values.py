@@ -54,8 +54,8 @@ def read_manifest(folder: str, name: str = MANIFEST) -> Manifest | None:
     except (ValueError, LookupError, TypeError):
         return None
     if manifest is None:
-        raise InputError("a later coref-beam wrote this folder; upgrade to read it", path)
-    if manifest.kind != TEXTS:  # the first release, on Windows, wrote that system's separator
+        raise InputError("a newer coref-beam wrote this folder; upgrade to read it", path)
+    if manifest.kind != TEXTS:  # a folder from Windows has that system's separator
         manifest.files = {name.replace("\\", "/"): size for name, size in manifest.files.items()}
     if any({"", ".."} & {*name.split("/")} for name in manifest.files):
         raise InputError("the manifest lists a file outside its folder", path)

@@ -19,7 +19,7 @@ from fsspec import AbstractFileSystem
 from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import glob_translate
 
-from coref_lib.runtime.errors import InputError
+from coref_lib.runtime.errors import InputError, how_to_install
 
 WORK = ".partial"  # how the name of all that is unfinished ends
 FILE, CLOSED_FOLDER, OTHER = "file", "closed folder", "other"
@@ -98,7 +98,7 @@ def _store_of(path: str) -> AbstractFileSystem:
     if scheme not in _EXTRAS:
         raise InputError(f"{scheme}:// is not supported; use a local path, gs:// or s3://", path)
     if not can_reach(scheme):
-        cause = f"{scheme}:// needs an extra: pip install '.[{_EXTRAS[scheme][0]}]' in a clone"
+        cause = f"{scheme}:// needs more packages; run: {how_to_install(_EXTRAS[scheme][0])}"
         raise InputError(cause, path)
     option = storage_options().get
     if scheme == "gs":

@@ -98,9 +98,7 @@ def columns_of_turns(settings: Settings) -> Columns | None:
     if speaker is None and group is None:
         return None
     if settings.markup in MARKUPS:
-        raise InputError(
-            f"--speaker-column and --group-by take plain text, and no {settings.markup}"
-        )
+        raise InputError(f"--speaker-column and --group-by need plain text, not {settings.markup}")
     return columns_of(settings)._replace(markup=PLAIN, speaker=speaker, group=group)
 
 

@@ -8,7 +8,7 @@ from coref_schemas.stored import Manifest
 from ..files import storage
 from ..files.json_values import LISTS, MANIFEST, read_manifest
 
-WRITTEN_BY_US = "coref-beam wrote this; name it to have it read"
+WRITTEN_BY_US = "coref-beam wrote this; to have it read, name it as an input"
 SHARDS = "documents/"
 
 _SLASH = re.compile("/")

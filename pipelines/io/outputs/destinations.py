@@ -6,7 +6,8 @@ from coref_lib.documents.batches import Tally
 from coref_lib.formats.output.rendering import Style
 from coref_lib.runtime.errors import InputError
 from coref_schemas import records
-from coref_schemas.settings import ENGLISH, ModelSettings, Options
+from coref_schemas.model_settings import ModelSettings
+from coref_schemas.settings import ENGLISH, Options
 
 from ..files import storage
 from ..files.json_values import read_manifest

@@ -66,7 +66,7 @@ def _check_writable(path: str) -> None:
     while not os.path.exists(parent):
         parent = os.path.dirname(parent)
     if not os.path.isdir(parent) or not os.access(parent, os.W_OK):
-        raise InputError(f"this cannot be written, since {parent} is no writable folder", path)
+        raise InputError(f"this cannot be written, since {parent} is not a writable folder", path)
 
 
 class StagedFolder:

@@ -51,7 +51,9 @@ class History:
         if not storage.is_file(self / _MARK):
             files = {file.path for file in storage.files_at(self.folder)}
             if self / _MARK not in files and any(not p.endswith(WORK) for p in files):
-                raise InputError("this folder holds files that are no nightly history", folder)
+                raise InputError(
+                    "this folder holds files that are not part of a nightly history", folder
+                )
             storage.make_folder(self.folder)
             write_json({"version": NIGHTLY_VERSION}, self / _MARK)
 
@@ -97,7 +99,9 @@ class History:
         finished = self.finished()
         if pinned is not None:
             if pinned not in finished:
-                raise InputError(f"the baseline {quoted(pinned)} is no run here", self / "runs")
+                raise InputError(
+                    f"the baseline {quoted(pinned)} is not a run in this history", self / "runs"
+                )
             return self.read(pinned)
         earlier = (run for id in reversed(finished) for run in self._read_all([id]))
         return next((run for run in earlier if run.can_be_baseline), None)

@@ -11,8 +11,8 @@ from coref_lib.learning.mixing import Change, Mixture
 from coref_lib.models.kinds import ModelFile
 from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.errors import InputError
+from coref_schemas.model_settings import ModelSettings
 from coref_schemas.records import CHANGES
-from coref_schemas.settings import ModelSettings
 
 from ..files import storage
 from ..files.json_values import read_value, write_value

@@ -26,7 +26,7 @@ def warn(messages: Iterable[str], listed_in: str = "") -> None:
         say(f"warning: {message}")
     if others := distinct[_WARNINGS_SHOWN:]:
         count = f"{'at least ' * (len(distinct) == MOST_MESSAGES)}{len(others):,}"
-        where = listed_in and f"; {listed_in}, in or beside the output, has all"
+        where = listed_in and f"; {listed_in}, in or beside the output, lists them all"
         say(f"warning: and {count} more{where}")
 
 

@@ -13,7 +13,7 @@ from coref_lib.learning.examples import Labelled, examples_table, label_examples
 from coref_lib.learning.sharding import Fold, assign_shards
 from coref_lib.learning.treebanks import TreebankDocument, label_syntax, treebank_table
 from coref_lib.runtime.stored_files import fingerprint
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 from ..files import storage
 from ..files.json_values import read_value, values_in, write_value

@@ -19,7 +19,7 @@ from coref_lib.models.sparse import SparseModel
 from coref_lib.runtime.arrays import Weights
 from coref_lib.syntax.builtin.parser_file import TrainedParser, rounded
 from coref_lib.syntax.builtin.templates import TEMPLATES
-from coref_schemas.settings import ModelSettings
+from coref_schemas.model_settings import ModelSettings
 
 from .stored_examples import Shard
 

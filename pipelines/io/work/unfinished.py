@@ -16,7 +16,7 @@ from ..files.storage import WORK, open_like
 from .failures import naming_what_remains
 from .progress import say
 
-KEPT = "What is finished is kept in"  # how the note on an error begins
+KEPT = "The finished work is kept in"  # how the note on an error begins
 STATE, _DISCARDED = "unfinished.json", "discarded.json"
 _LOCK = f"lock{WORK}"
 
@@ -36,7 +36,7 @@ def alone_in(folder: str) -> Iterator[None]:
         try:
             stack.enter_context(FileLock(path / _LOCK, blocking=False))
         except Timeout:
-            raise InputError("another coref is writing this output now", folder) from None
+            raise InputError("another job is writing this output now", folder) from None
         except (OSError, NotImplementedError):
             pass  # some network file systems have no locks
         try:
@@ -62,7 +62,7 @@ def _read_state(folder: str) -> Json | None:
     except (ValueError, LookupError, TypeError):
         raise InputError("this file is damaged; remove its folder to start again", path) from None
     if is_later:
-        raise InputError("a later coref-beam wrote this folder; upgrade, or remove it", folder)
+        raise InputError("a newer coref-beam wrote this folder; upgrade, or remove it", folder)
     return state
 
 
@@ -96,7 +96,7 @@ def unfinished_work(
             cause = f"this work was begun with other {', '.join(changed)}"
             raise InputError(f"{cause}; leave out --resume to start again", folder)
         if state and state["of"] and not resume:
-            say("Starting afresh; --resume would have gone on from the work of an earlier run")
+            say("Starting afresh; --resume would have continued an earlier run")
         if not (state and resume):
             _empty(folder)
         if shared_like and not storage.is_remote(folder):
