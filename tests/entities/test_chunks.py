@@ -177,7 +177,7 @@ def test_an_overlap_repeats_whole_sentences_of_the_same_section(overlap, repeate
 def test_an_overlap_must_leave_room(coref):
     refused = coref("predict", "a.txt", "--chunks", "c.csv", "--chunk-overlap", 200)
     assert refused.status == 2 and "error: chunk_overlap" in refused.err
-    with pytest.raises(InputError, match=r"^the overlap"):
+    with pytest.raises(InputError, match=r"^chunk_overlap"):
         Resolver.load("fast", chunk_words=20, chunk_overlap=20)
 
 
