@@ -75,7 +75,10 @@ def train(
     plugins: Iterable[str] = (),
     **settings: Any,
 ) -> TrainedModel:
-    """Train as `coref train` does, with the settings of a config, and return a `TrainedModel`."""
+    """Train as `coref train` does, with the settings of a config, and return a `TrainedModel`.
+
+    A teacher's labels are kept only if you pass `labels`.
+    """
     from .jobs.train import train
 
     if not (_paths(corpus) or unlabelled):

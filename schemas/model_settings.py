@@ -55,7 +55,11 @@ class FineTuning(Section):
     depth: int | None = added_setting(None, "Use only this many of the encoder's layers.", ge=1)
     layers: int = setting(9, "How many of the top layers get adapters.", ge=1)
     window: int = added_setting(
-        400, "How many subwords the encoder reads at once. A new student has 256.", ge=32, le=512
+        400,
+        "How many subwords the encoder reads at once. The default student has 256, and is always "
+        "tuned whole.",
+        ge=32,
+        le=512,
     )
     rehearsals: int = added_setting(
         0,
@@ -95,7 +99,7 @@ class Cost(Section):
         ge=0,
     )
     metric: float = setting(
-        600.0, "With roll-outs, the cost of losing one key mention's share of F1.", ge=0
+        600.0, "With roll-outs, how much a loss in the metric adds to a decision's cost.", ge=0
     )
     function: Plugin | None = setting(None, "A plug-in that gives each mention's costs.")
 
@@ -178,13 +182,17 @@ class ModelSettings(Section):
     )
     pair_features: tuple[Plugin, ...] = setting((), "A list of plug-ins that describe a pair.")
     gold_mentions: bool = flag(
-        False, MODEL, None, "Use the mentions that the input annotates. Every result says so."
+        False,
+        MODEL,
+        None,
+        "Use the mentions that the input annotates, instead of finding them. Scores then say so.",
     )
     with_singletons: bool = False
     window: int | None = setting(
         None,
-        "How many earlier mentions each one is compared with, besides distant ones that share a "
-        "word. By default 30, or all with the classic features.",
+        "How many earlier mentions a pronoun is compared with, besides distant matches. Names and "
+        "nouns get a third as many. By default 30. The classic features treat all mentions "
+        "alike, and by default compare them all.",
         ge=1,
     )
     hash_bits: int = setting(

@@ -89,7 +89,9 @@ class Nightly(Section):
         None, "The name of a run to compare with. By default the last that passed or was accepted."
     )
     keep: int | None = setting(
-        None, "How many runs to keep besides the baseline. By default all.", ge=1
+        None,
+        "How many of the latest runs to keep. The baseline is always kept. By default all.",
+        ge=1,
     )
 
     @model_validator(mode="after")

@@ -118,7 +118,8 @@ class Options(Section):
         None,
         REWRITING,
         "P",
-        "Edit only where the model is at least this sure, from 0 to 1.  [default: the model's own]",
+        "Edit only where the model is at least this sure, from 0 to 1.  [default: 0.8 for fast, "
+        "0.9 for the other bundled models]",
         ge=0,
         le=1,
     )
@@ -169,7 +170,8 @@ class Settings(ModelSettings, Options):
         None,
         INPUT,
         "CODE",
-        "The corpus's language, such as cs or de. Any but English implies --from multilingual.",
+        "The corpus's language, such as cs or de. Any but English starts from multilingual, "
+        "unless you pass --from or --encoder.",
     )
     calibration_folds: Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10] | None = setting(
         None,
@@ -242,7 +244,8 @@ class Settings(ModelSettings, Options):
     beam: dict[str, str | int | float | bool | list[str]] = setting(
         {},
         "Beam's options by name, as in `{temp_location: /scratch}`. A flag replaces a single "
-        "value, and adds to a list.",
+        "value, and adds to a list. Options that would run code, such as `setup_file`, must be "
+        "flags.",
     )
     epochs_per_job: int | None = setting(
         None,

@@ -1,4 +1,7 @@
-"""Classes of words, by k-means over the input embeddings of an openly licensed encoder."""
+"""Classes of words, by k-means over the input embeddings of an openly licensed encoder.
+
+Another machine may give other classes, which stored models and parsers would not fit.
+"""
 
 import gzip
 import json

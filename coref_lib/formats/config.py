@@ -63,8 +63,6 @@ def with_paths(settings: Settings, locate: Callable[[str], str]) -> Settings:
         name: tuple(map(locate, getattr(settings, name)))
         for name in settings.model_fields_set & _CORPORA
     }
-    if setup_file := settings.beam.get("setup_file"):
-        located["beam"] = settings.beam | {"setup_file": locate(str(setup_file))}
     if settings.nightly:
         located["nightly"] = _nightly_with_paths(settings.nightly, locate)
     for name in settings.model_fields_set & {"from_model", "teacher"}:

@@ -186,7 +186,7 @@ def analyze(
     required=True,
     help="The folder for the history. Use the same one every night.",
 )
-@option("--accept", is_flag=True, help="Make this run the baseline even if gates fail.")
+@option("--accept", is_flag=True, help="Make this run the baseline even if its scores fail a gate.")
 def nightly(file: str, out: str, accept: bool, config: tuple[str, ...], **flags: Any) -> Status:
     """Evaluate a resolver, and fail if it has become worse.
 

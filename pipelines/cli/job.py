@@ -65,8 +65,8 @@ class JobCommand(click.Command):
                 ["--config"],
                 metavar="FILE",
                 multiple=True,
-                help="Read settings from this YAML file. Flags override it, and so does a later "
-                "file.",
+                help="Read settings from this YAML file. Flags override it, and a later file "
+                "replaces its sections.",
             ),
             running(
                 ["--plugin"],

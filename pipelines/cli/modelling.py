@@ -38,7 +38,8 @@ def run(file: str | None, out: str, config: tuple[str, ...], **flags: Any) -> St
     """Train, predict, score and analyse in one go.
 
     CONFIG is a YAML file that sets train, and dev or test. Without one, the sample corpus is used.
-    Running it again reuses the stages whose data and settings have not changed.
+    Running it again reuses the stages whose data and settings have not changed, and needs
+    --overwrite to redo the others.
     """
     configs = (file, *config) if file else config or (_bundled("sample.yaml"),)
     with open_job(configs, **flags) as job:
@@ -101,8 +102,8 @@ def prepare(inputs: tuple[str, ...], out: str, **flags: Any) -> Status:
 def train(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) -> Status:
     """Train a model on annotated documents.
 
-    By default this trains a new sparse model. With --teacher and --unlabelled, a small network
-    learns from another model's predictions, and INPUT is optional.
+    By default this trains a new sparse model, like fast. With --teacher and --unlabelled, a small
+    network learns from another model's predictions, and INPUT is optional.
     """
     with open_job(train=inputs, **flags) as job:
         if not (inputs or job.settings.unlabelled):
@@ -182,7 +183,7 @@ def train_parser(inputs: tuple[str, ...], out: str, resume: bool, **flags: Any) 
 @_output(
     "--antecedents",
     metavar="FILE",
-    help="Beside another output, write the link from each anaphor to its antecedent.",
+    help="Also write which earlier mention each mention was linked to.",
 )
 @_output("--texts", metavar="DIR", help="Write a copy of each text with its pronouns rewritten.")
 @_output(
@@ -208,8 +209,8 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
     INPUT is a file, a folder, a quoted glob, or - for standard input. Name one output or more.
     A FILE of rows ends in .parquet, .csv, .tsv or .jsonl.
 
-    --style and --min-confidence imply --replace-pronouns, unless you ask for --chunks or
-    --sentences, which they then apply to.
+    With --chunks or --sentences, --style and --min-confidence apply to that output. Otherwise
+    they turn on --replace-pronouns.
     """
     from coref_schemas.settings import implies_rewriting
 
@@ -267,7 +268,6 @@ def tune(file: str, out: str, config: tuple[str, ...], **flags: Any) -> Status:
 @option(
     "--features",
     metavar="NAME",
-    default="classic",
     help="The features of every variant.  [default: classic]",
 )
 def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
@@ -278,9 +278,13 @@ def survey(out: str, only: tuple[str, ...], **flags: Any) -> Status:
     with open_job(**flags) as job:
         from ..jobs.trials import survey
 
+        settings = job.settings
+        if "features" not in settings.model_fields_set:
+            settings = settings.model_copy(update={"features": "classic"})
+
         job.guard_inputs(job.settings.training_inputs, out)
         with job.alone_in(out):
-            text, rejected = survey(job.runner, out, job.settings, only, job.overwrite)
+            text, rejected = survey(job.runner, out, settings, only, job.overwrite)
     show(text)
     return status_of(rejected)
 

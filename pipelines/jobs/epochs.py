@@ -150,8 +150,8 @@ def publish(
 
 def or_a_warning(calibration: Calibration | None) -> Calibration | None:
     if calibration is None:
-        cause = "there is too little text to calibrate it on; give more documents, ideally as --dev"
-        warn([f"the model gives no confidence, since {cause}"])
+        cause = "too little text was set aside to calibrate it; give more documents as --dev"
+        warn([f"the model gives no confidence and will rewrite nothing, since {cause}"])
     return calibration
 
 

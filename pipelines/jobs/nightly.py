@@ -101,7 +101,9 @@ class _Evaluation:
         self.documents.append(measured.documents)
         for each in unpaired:
             if each.are_missing:
-                self.unusable.append(Check(f"{name}: a complete response", "failed", f"it {each}"))
+                self.unusable.append(
+                    Check(f"{name}: the response must be complete", "failed", f"it {each}")
+                )
             else:
                 run.notes.append(f"{name}: the response {each}.")
         run.check_gates(self.plan, name, measured.fields, baseline)
@@ -202,7 +204,7 @@ def _resolve_set(
 
 def _copy_response(name: str, path: str, max_age_hours: float | None, out: str) -> Check:
     """The copy lets a later night show which errors are new."""
-    title = f"{name}: a {'fresh ' if max_age_hours else ''}response"
+    title = f"{name}: the response must {'be recent' if max_age_hours else 'exist'}"
     try:
         pieces = (piece for split in find_inputs([path]).splits for piece in split.pieces)
         files = [storage.files_at(found)[0] for found in dict.fromkeys(p.path for p in pieces)]

@@ -123,6 +123,8 @@ def _remarks(wanted: Destinations, settings: Settings, model: Model) -> Tally:
     remarks = []
     if wanted.is_folder and str(wanted.out).lower().endswith((".parquet", ".csv", ".tsv", ".gz")):
         remarks.append(f"--out {wanted.out} is a folder; --table {wanted.out} would write one file")
+    elif wanted.is_folder and str(wanted.out).lower().endswith((".json", ".txt")):
+        remarks.append(f"--out {wanted.out} is a folder; a name ending in .jsonl would be one file")
     if settings.replace_pronouns or {*wanted.paths} - {"out", "antecedents", "brat"}:
         remarks += cautions(model, settings.replace_pronouns or wanted.has_passages)
     return Tally(warnings=remarks)

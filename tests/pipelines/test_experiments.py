@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import numpy as np
@@ -120,6 +121,17 @@ def test_tune_picks_the_best_mean_and_resumes(coref, tmp_path, monkeypatch):
     config["tune"]["grid"] = {"cost.false_neww": [1]}
     (tmp_path / "tune.yaml").write_text(yaml.safe_dump(config))
     assert "did you mean 'false_new'" in coref(*command).err
+
+
+@pytest.mark.parametrize(("config", "features"), [("", "classic"), ("features: lean", "lean")])
+def test_survey_has_the_classic_features_unless_a_config_names_others(
+    coref, tmp_path, config, features
+):
+    (tmp_path / "own.yaml").write_text(config)
+    options = "--only", "tree", "--epochs", 1, "--config", tmp_path / "own.yaml"
+    assert coref("survey", DEV, DEV, *options, "--out", tmp_path / "out").status == 0
+    stored = "".join(path.read_text() for path in (tmp_path / "out").rglob("*.json"))
+    assert set(re.findall(r'"features": ?"(\w+)"', stored)) == {features}
 
 
 def test_survey_marks_a_significant_difference(coref, tmp_path):

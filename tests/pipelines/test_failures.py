@@ -20,6 +20,9 @@ FILES = {
     "broken.yaml": "train: [a\nseed: 1\n",
     "code.yaml": "seed: !!python/object/apply:os.getpid []\n",
     "beam.yaml": "beam: {runer: x}\n",
+    "imports.yaml": "beam: {runner: [DirectRunner, this.Runner]}\n",
+    "builds.yaml": "beam: {setup_file: setup.py}\n",
+    "starts.yaml": "beam: {environment_options: [process_command=./mine]}\n",
 }
 
 
@@ -36,6 +39,9 @@ FILES = {
         ("prepare good.conll --out notes.log/out", "not a writable folder"),
         ("prepare good.conll --out out --runner Nowhere", "'Nowhere' cannot be used"),
         ("prepare good.conll --out out --config beam.yaml", "Beam has no option 'runer'"),
+        ("run imports.yaml --out out", "imports.yaml: beam: runner would run code"),
+        ("run builds.yaml --out out", "pass --setup_file on the command line"),
+        ("run starts.yaml --out out", "environment_options would run code"),
         ("train unlabelled.conll --out out", "no coreference chains"),
         ("train good.conll --out notes.log", "--overwrite"),
         ("train good.conll --out models/", "name a file to write"),

@@ -93,3 +93,9 @@ def test_one_rule_says_which_jobs_run_on_beam(coref, tmp_path, monkeypatch, smal
     assert coref("convert", DEV, "--out", tmp_path / "p", "--workers=1").status == 0
     assert coref("score", DEV, tmp_path / "p", "--workers=1").status == 0
     assert len(jobs) == pipelines
+
+
+def test_a_row_without_the_text_column_is_empty_and_gets_a_warning():
+    with pytest.warns(UserWarning, match="some rows have no 'text'"):
+        (record,) = read_elements([{"body": "Ann left."}], Columns()).items
+    assert record.document.raw_text == ""

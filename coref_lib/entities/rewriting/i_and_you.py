@@ -61,7 +61,7 @@ class Voices:
         if (label := entities.speakers.get(entity, "")) in self._labelled_at:
             # The label is certain, which the entity's representative is not.
             of_label = confidence and round(
-                _OF_A_SELF * min(confidence / fitted_chances()[Rule.OWN_I], 1), 3
+                _OF_A_SELF * min(confidence / fitted_chances().item(Rule.OWN_I), 1), 3
             )
             return (self._names[label], self._labelled_at[label], of_label)
         name = entities.namings[entity].name

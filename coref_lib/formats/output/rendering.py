@@ -156,7 +156,7 @@ def _lost_layers(record: Record, target: str) -> list[str]:
         _UNREAD.get(source, ""): source in _UNREAD,
         "documents without words": target == "conllu" and not document.words,
         "parse trees": document.constituents,
-        "named entities": document.names and not document.parser,
+        "the input's column of names": document.names and not document.parser,
         "dependencies": document.heads and not document.parser and target != "conllu",
         "tags": document.tags and not (in_columns or document.parser),
         "the heads of mentions": record.coreference.heads and source == "conllu" != target,

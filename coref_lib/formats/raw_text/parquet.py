@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from coref_lib.documents.batches import Rejection
 from coref_lib.documents.document import Record
-from coref_lib.formats.files import Columns, Piece
+from coref_lib.formats.files import COMPRESSED, Columns, Piece
 from coref_lib.formats.raw_text.rows import TypedRow, missing_column, name_in, record_of
 from coref_lib.runtime.errors import InputError
 
@@ -59,7 +59,8 @@ def _parquet(file: Any, path: str, unit_of_int96: str = "us") -> Any:
             coerce_int96_timestamp_unit=unit_of_int96,
         )
     except (pa.ArrowException, OSError) as error:
-        raise InputError("this Parquet file is damaged or cut short", path) from error
+        fault = "must be decompressed" if COMPRESSED.search(path) else "is damaged or cut short"
+        raise InputError(f"this Parquet file {fault}", path) from error
 
 
 def row_ranges(file: BinaryIO, path: str, target: int) -> Iterator[tuple[int, int, int]]:

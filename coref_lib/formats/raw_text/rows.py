@@ -3,6 +3,7 @@
 import base64
 import json
 import math
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -148,8 +149,11 @@ def with_remark(record: Record, columns: Columns | None) -> Iterator[Record | Re
     """Warehouses leave a null text out of its row, but the name may as well be misspelt."""
     yield record
     if columns and isinstance(row := record.source.element, dict) and columns.text not in row:
-        cause = f"some rows have no {quoted(columns.text)}, and are taken as empty"
-        yield Remark(str(InputError(cause, record.source.path)))
+        yield Remark(str(InputError(_without_a_text(columns), record.source.path)))
+
+
+def _without_a_text(columns: Columns) -> str:
+    return f"some rows have no {quoted(columns.text)}, and are taken as empty"
 
 
 def unparsed(name: str, text: str, markup: str | None, metadata: dict[str, str]) -> Document:
@@ -173,7 +177,9 @@ def read_elements(elements: Any, columns: Columns) -> Batch[Record]:
     records, rejections = [], []
     for element in elements:
         try:
-            record = record_of(_as_row(element, columns), columns, str)
+            record = record_of(row := _as_row(element, columns), columns, str)
+            if columns.text not in row:
+                warnings.warn(_without_a_text(columns), stacklevel=1)
             records.append(replace(record, source=record.source._replace(element=element)))
         except Exception as error:
             source = Source("", "", "", element=element)

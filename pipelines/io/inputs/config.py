@@ -11,6 +11,18 @@ from coref_schemas.stored import Json
 
 from ..files import decoding, storage
 
+# Beam would import, build or run what these name, which no config may bring about.
+_RUN_CODE = frozenset(
+    """beam_plugin beam_plugins beam_services environment_config environment_option
+    environment_options extra_package extra_packages flink_job_server_jar jar_cache_dir
+    job_server_java_launcher job_server_jvm_properties job_server_jvm_property
+    kafka_streams_job_server_jar maven_repository_url prebuild_sdk_container_engine
+    prebuild_sdk_container_base_image prism_beam_version_override prism_location requirements_cache
+    requirements_file sdk_container_image sdk_harness_container_image_overrides sdk_location
+    setup_file spark_job_server_jar worker_harness_container_image""".split()
+)
+_OUR_WORKER = "process_command=coref-worker"
+
 
 def load_settings(*paths: str, **flags: Any) -> Settings:
     """A flag that was given wins over the files, a later file over an earlier one."""
@@ -27,7 +39,20 @@ def _load(path: str) -> Settings:
     if not storage.is_file(path):
         raise InputError("no such file", path)
     folder = os.path.dirname(storage.absolute(path))
-    return with_paths(read_settings(decoding.as_utf8(path)), partial(_relative_to, folder))
+    settings = read_settings(decoding.as_utf8(path))
+    for name, value in settings.beam.items():
+        if _runs_code(name, value):
+            cause = f"beam: {name} would run code, so a config cannot set it"
+            raise InputError(f"{cause}; if you trust it, pass --{name} on the command line", path)
+    return with_paths(settings, partial(_relative_to, folder))
+
+
+def _runs_code(name: str, value: object) -> bool:
+    values = list(map(str, value if isinstance(value, list) else [value]))
+    if name == "runner":  # with a full stop, it is a class to import
+        return any("." in it and not it.startswith("apache_beam.runners.") for it in values)
+    is_our_worker = name.startswith("environment_option") and values == [_OUR_WORKER]
+    return name in _RUN_CODE and not is_our_worker
 
 
 def _relative_to(folder: str, path: str) -> str:
