@@ -52,7 +52,8 @@ def test_the_generated_parts_are_up_to_date(page):
 
 def test_the_commands_that_cannot_be_run_here_are_well_formed():
     blocks = (block for page in PAGES for block in blocks_of(page) if block.language == "sh")
-    lines = [line for block in blocks for line in re.findall(r"(?m)^coref (.*)", block.text)]
+    script = "".join(block.text for block in blocks).replace("\\\n", "")
+    lines = re.findall(r"(?m)^coref (.*)", script)
     assert len(lines) > 10
     for name, *arguments in map(shlex.split, lines):
         cli.commands[name].make_context(name, arguments)

@@ -1,6 +1,7 @@
 """Settings from a YAML file and from flags."""
 
 import os
+import re
 from functools import partial
 from typing import Any
 
@@ -49,8 +50,8 @@ def _load(path: str) -> Settings:
 
 def _runs_code(name: str, value: object) -> bool:
     values = list(map(str, value if isinstance(value, list) else [value]))
-    if name == "runner":  # with a full stop, it is a class to import
-        return any("." in it and not it.startswith("apache_beam.runners.") for it in values)
+    if name == "runner":  # any other class would be imported
+        return not all(re.fullmatch(r"\w*|apache_beam\.[\w.]+Runner", it) for it in values)
     is_our_worker = name.startswith("environment_option") and values == [_OUR_WORKER]
     return name in _RUN_CODE and not is_our_worker
 
