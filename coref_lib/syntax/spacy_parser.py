@@ -18,7 +18,7 @@ from coref_lib.documents.document import Document, Phrase
 from coref_lib.documents.treebank_notation import AS_WRITTEN
 from coref_lib.formats.annotated.format import check_length
 from coref_lib.mentions.lexicon import BE
-from coref_lib.runtime.errors import InputError, quoted
+from coref_lib.runtime.errors import InputError, how_to_install, quoted
 
 _BATCH_WORDS = 4_000
 # A pipeline remembers each word that it has seen, so a long-lived worker starts afresh past this.
@@ -120,7 +120,7 @@ def _joined(document: Document, parsed: Iterator[Any]) -> Document:
 
 def _how_to_install(name: str) -> str:
     python = shlex.quote(sys.executable)
-    install = "" if find_spec("spacy") else f"{python} -m pip install 'spacy>=3.8,<4' && "
+    install = "" if find_spec("spacy") else f"{how_to_install('text')} && "
     return (
         f"install it with: {install}{python} -m spacy download {name} "
         f"(with conda: conda install -c conda-forge spacy-model-{name})"

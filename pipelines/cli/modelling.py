@@ -227,7 +227,13 @@ def predict(inputs: tuple[str, ...], model: str | None, resume: bool, **flags: A
         job.guard_inputs(
             [*inputs, model], *wanted.paths.values(), needs_chains=job.settings.gold_mentions
         )
-        tally = predict(job.runner, inputs, wanted, model, job.settings, job.overwrite, resume)
+        # A config may serve other outputs too, so it asks for rewriting only where there is room.
+        settings, given = job.settings, job.settings.model_dump(exclude_unset=True)
+        if wanted.holds_new_text and implies_rewriting(given, wanted.has_passages):
+            settings = settings.model_copy(
+                update={"replace_pronouns": given.get("replace_pronouns", True)}
+            )
+        tally = predict(job.runner, inputs, wanted, model, settings, job.overwrite, resume)
     if paths := ", ".join(wanted.paths.values()):
         written = tally.describe() + job.settings.gold_label
         show(

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import decimal
+import gzip
 import json
 from pathlib import Path
 
@@ -220,3 +221,23 @@ def read_rows(name):
         return pq.read_table(name).to_pylist()
     with open(name, newline="") as file:
         return list(csv.DictReader(file) if name.endswith(".csv") else map(json.loads, file))
+
+
+@pytest.mark.parametrize(("more", "edits"), [("", 1), ("replace_pronouns: false", 0)])
+def test_a_style_in_a_config_asks_for_rewriting_where_there_is_room(coref, tmp_path, more, edits):
+    (text := tmp_path / "a.txt").write_text("Marie Curie moved to Paris. She studied physics.")
+    (config := tmp_path / "own.yaml").write_text(f"style: annotate\n{more}")
+    row = json.loads(coref("predict", text, "--config", config, "--out", "-").out)
+    assert len(row.get("edits", [])) == edits
+    assert coref("predict", text, "--config", config, "--show").status == 0
+
+
+def test_a_folder_that_is_named_like_a_file_gets_a_warning(coref, tmp_path):
+    (text := tmp_path / "a.txt").write_text("Ann left.")
+    assert "is a folder" in coref("predict", text, "--out", tmp_path / "out.json").err
+
+
+def test_compressed_parquet_is_not_called_damaged(coref, tmp_path):
+    pq.write_table(pa.table({"text": ["Ann left."]}), plain := tmp_path / "rows.parquet")
+    (packed := tmp_path / "rows.parquet.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    assert "must be decompressed" in coref("predict", packed, "--show").err

@@ -129,7 +129,9 @@ def test_what_is_missing_comes_with_its_command(spacy, monkeypatch):
     with pytest.raises(InputError, match="'click' is not installed"):
         spacy_parser.choose_pipeline("click")
     monkeypatch.setattr(spacy_parser, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip install 'spacy.* -m spacy download en_core_web_md"):
+    with pytest.raises(
+        InputError, match=r"pip install 'coref-beam\[text\]' && .* -m spacy download en_core_web_md"
+    ):
         spacy_parser.choose_pipeline(None)
 
 

@@ -63,6 +63,11 @@ class Destinations(NamedTuple):
         """Of the documents. A folder keeps each one's own."""
         return "jsonl" if self.out == STANDARD_OUTPUT else format_of(self.out or "")
 
+    @property
+    def holds_new_text(self) -> bool:
+        holds_json = self.is_folder or self.format == "jsonl"
+        return bool(holds_json or self.table or self.texts or self.has_passages)
+
     def checked(self, replace_pronouns: bool, overwrite: bool) -> Publication:
         paths = self.paths
         if len({*map(storage.resolved, paths.values())}) < len(paths):
@@ -70,8 +75,7 @@ class Destinations(NamedTuple):
             raise InputError(f"--{flags} must be different paths")
         if self.show and self.out == STANDARD_OUTPUT:
             raise InputError("--show and --out - would both write to standard output")
-        holds_json = self.is_folder or self.format == "jsonl"
-        if replace_pronouns and not (holds_json or self.table or self.texts or self.has_passages):
+        if replace_pronouns and not self.holds_new_text:
             raise InputError(
                 "--replace-pronouns, --style and --min-confidence need an output for the new text: "
                 "--texts, --table, --chunks, --sentences, or --out as a .jsonl file, a folder or -"
